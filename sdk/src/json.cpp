@@ -13,6 +13,18 @@ long double widened(const Json& number) {
   return number.get_double();
 }
 
+/// Most fields that are looked for are absent, and a glance at each short key shows that sooner
+/// than Boost's own search does.
+const Json* findMember(const JsonObject& object, std::string_view key) {
+  constexpr std::size_t few = 16;
+  if (object.size() > few || key.empty()) return object.if_contains(key);
+  for (const auto& member : object) {
+    const std::string_view name = member.key();
+    if (name.size() == key.size() && name[0] == key[0] && name == key) return &member.value();
+  }
+  return nullptr;
+}
+
 bool sameObject(const JsonObject& left, const JsonObject& right) {
   return left.size() == right.size() && std::ranges::all_of(left, [&](const auto& member) {
            const Json* other = right.if_contains(member.key());
@@ -38,7 +50,7 @@ JsonArray toJsonArray(const std::vector<std::string>& texts) {
 }
 
 const Json* findField(const Json& message, std::string_view key) {
-  const Json* found = message.is_object() ? message.get_object().if_contains(key) : nullptr;
+  const Json* found = message.is_object() ? findMember(message.get_object(), key) : nullptr;
   return found && !found->is_null() ? found : nullptr;
 }
 
@@ -49,8 +61,8 @@ const Json& field(const Json& message, std::string_view key) {
 }
 
 std::string_view textField(const Json& message, std::string_view key) {
-  const Json& value = field(message, key);
-  return value.is_string() ? std::string_view(value.get_string()) : std::string_view();
+  const Json* found = findField(message, key);
+  return found && found->is_string() ? std::string_view(found->get_string()) : std::string_view();
 }
 
 std::vector<std::string> textsField(const Json& message, std::string_view key) {

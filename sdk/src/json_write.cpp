@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include <mortise/json.hpp>
 #include <mortise/text.hpp>
@@ -8,14 +10,42 @@
 namespace mortise {
 namespace {
 
+/// Gathers small pieces on the stack, so that the string behind it grows seldom: for most messages,
+/// once and to their exact size.
+class Output {
+ public:
+  explicit Output(std::string& text) : text_(text) {}
+
+  void operator+=(char c) {
+    if (used_ == room_.size()) flush();
+    room_[used_++] = c;
+  }
+
+  void operator+=(std::string_view piece) {
+    if (piece.size() > room_.size() - used_) flush();
+    if (piece.size() > room_.size()) {
+      text_ += piece;
+    } else {
+      used_ += piece.copy(room_.data() + used_, piece.size());
+    }
+  }
+
+  void flush() { text_.append(room_.data(), std::exchange(used_, 0)); }
+
+ private:
+  std::string& text_;
+  std::size_t used_ = 0;
+  std::array<char, 512> room_;
+};
+
 template <typename Number, typename... Format>
-void appendNumber(std::string& out, Number number, Format... format) {
+void appendNumber(Output& out, Number number, Format... format) {
   std::array<char, 40> digits{};
   const auto end = std::to_chars(digits.data(), digits.data() + digits.size(), number, format...);
-  out.append(digits.data(), end.ptr);
+  out += std::string_view(digits.data(), end.ptr);
 }
 
-void appendDouble(std::string& out, double number) {
+void appendDouble(Output& out, double number) {
   // Past 2^53 the plain form would read back as an integer that claims to be exact.
   const double size = std::abs(number);
   if (!std::isfinite(number)) {
@@ -27,7 +57,7 @@ void appendDouble(std::string& out, double number) {
   }
 }
 
-void appendEscape(std::string& out, unsigned char byte) {
+void appendEscape(Output& out, unsigned char byte) {
   constexpr std::string_view plain = "\"\\\n\r\t\b\f";
   constexpr std::string_view escaped = "\"\\nrtbf";
   constexpr std::string_view hex = "0123456789abcdef";
@@ -41,10 +71,42 @@ void appendEscape(std::string& out, unsigned char byte) {
   out += hex[byte % 16];
 }
 
+bool needsCare(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return byte < 0x20 || byte >= 0x80 || c == '"' || c == '\\';
+}
+
+void appendString(Output& out, std::string_view text) {
+  out += '"';
+  for (;;) {
+    const std::string_view plain(text.begin(), std::ranges::find_if(text, needsCare));
+    out += plain;
+    text.remove_prefix(plain.size());
+    if (text.empty()) break;
+
+    const Character character = firstCharacter(text);
+    if (!character.valid) {
+      out += replacement_character;
+    } else if (character.size == 1) {
+      appendEscape(out, static_cast<unsigned char>(text.front()));
+    } else {
+      out += text.substr(0, character.size);
+    }
+    text.remove_prefix(character.size);
+  }
+  out += '"';
+}
+
 class JsonWriter {
  public:
   JsonWriter(std::string& out, bool pretty) : out_(out), pretty_(pretty) {}
 
+  void writeWhole(const Json& value) {
+    write(value);
+    out_.flush();
+  }
+
+ private:
   void write(const Json& value) {
     switch (value.kind()) {
       case boost::json::kind::null:
@@ -63,7 +125,7 @@ class JsonWriter {
         appendDouble(out_, value.get_double());
         break;
       case boost::json::kind::string:
-        appendJsonString(out_, value.get_string());
+        appendString(out_, value.get_string());
         break;
       case boost::json::kind::array:
         writeAll('[', value.get_array(), ']');
@@ -74,10 +136,10 @@ class JsonWriter {
     }
   }
 
- private:
   void write(const boost::json::key_value_pair& member) {
-    appendJsonString(out_, member.key());
-    out_ += pretty_ ? ": " : ":";
+    appendString(out_, member.key());
+    out_ += ':';
+    if (pretty_) out_ += ' ';
     write(member.value());
   }
 
@@ -96,10 +158,10 @@ class JsonWriter {
   }
 
   void breakLine() {
-    if (pretty_) out_.append("\n").append(2 * depth_, ' ');
+    if (pretty_) out_ += '\n' + std::string(2 * depth_, ' ');
   }
 
-  std::string& out_;
+  Output out_;
   bool pretty_;
   std::size_t depth_ = 0;
 };
@@ -107,30 +169,13 @@ class JsonWriter {
 }  // namespace
 
 void appendJsonString(std::string& out, std::string_view text) {
-  out += '"';
-  std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    if (byte >= 0x80) {
-      const Character character = firstCharacter(text.substr(at));
-      if (!character.valid) {
-        out.append(text, copied, at - copied).append(replacement_character);
-        copied = at + character.size;
-      }
-      at += character.size;
-    } else if (byte < 0x20 || byte == '"' || byte == '\\') {
-      out.append(text, copied, at - copied);
-      appendEscape(out, byte);
-      copied = ++at;
-    } else {
-      ++at;
-    }
-  }
-  out.append(text, copied) += '"';
+  Output output(out);
+  appendString(output, text);
+  output.flush();
 }
 
 void appendJson(std::string& out, const Json& value) {
-  JsonWriter(out, false).write(value);
+  JsonWriter(out, false).writeWhole(value);
 }
 
 std::string writeJson(const Json& value) {
@@ -141,7 +186,7 @@ std::string writeJson(const Json& value) {
 
 std::string prettyJson(const Json& value) {
   std::string out;
-  JsonWriter(out, true).write(value);
+  JsonWriter(out, true).writeWhole(value);
   return out;
 }
 

@@ -43,6 +43,14 @@ TEST(Json, AnyBytesAreWrittenAsAValidString) {
   });
 }
 
+TEST(Json, AStringOfAnyLengthIsWrittenWhole) {
+  for (std::size_t length = 0; length < 1100; ++length) {
+    const std::string plain(length, 'a');
+    const std::string quoted = '"' + plain + R"(\né")";
+    ASSERT_EQ(writeJson(JsonArray{plain + "\né", 12}), '[' + quoted + ",12]");
+  }
+}
+
 TEST(Json, IntegersKeepSixtyFourBits) {
   const std::string text = "[-9223372036854775808,9007199254740993,18446744073709551615]";
   EXPECT_EQ(writeJson(parseJson(text)), text);
@@ -89,6 +97,17 @@ TEST(Json, FieldsOfTheWrongTypeReadAsEmpty) {
   EXPECT_EQ(integerField(message, "whole"), 2);
   EXPECT_EQ(integerField(message, "half"), std::nullopt);
   EXPECT_TRUE(arrayField(Json(3), "any").empty());
+}
+
+TEST(Json, AFieldIsFoundAmongAnyNumberOfOthers) {
+  Json message = JsonObject{{"", -1}};
+  for (int count = 0; count < 40; ++count) {
+    const std::string key = "key" + std::to_string(count);
+    ASSERT_EQ(findField(message, key), nullptr);
+    message.get_object()[key] = count;
+    ASSERT_EQ(integerField(message, key), count);
+    ASSERT_EQ(integerField(message, ""), -1);
+  }
 }
 
 TEST(Json, PrettyFormIndents) {
