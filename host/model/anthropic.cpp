@@ -28,7 +28,8 @@ class AnthropicDecoder final : public Decoder {
   explicit AnthropicDecoder(ReplyText& text) : text_(text) {}
 
   bool readEvent(const net::Event& event) override {
-    const Json message = readMessage(event);
+    const EventMessage parsed(event);
+    const Json& message = parsed.json();
     const std::string_view type =
         findField(message, "type") != nullptr ? textField(message, "type") : event.name;
     const std::int64_t index = integerField(message, "index").value_or(0);

@@ -54,7 +54,7 @@ class ChatDecoder final : public Decoder {
       complete_ = ended_ = true;
       return true;
     }
-    return read(readMessage(event), data);
+    return read(EventMessage(event).json(), data);
   }
 
   void readWhole(std::string_view body) override {
@@ -81,7 +81,7 @@ class ChatDecoder final : public Decoder {
     const Json& choice = firstChoice(message);
     for (const Json* part : {&message, &choice, &groq}) {
       if (part->is_null()) continue;
-      if (reportsError(*part)) throw faultOfMessage(*part);
+      if (part != &message && reportsError(*part)) throw faultOfMessage(*part);
       if (const Json& usage = field(*part, "usage"); usage.is_object()) readUsage(usage);
     }
     if (choice.is_null()) return false;

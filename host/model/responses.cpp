@@ -50,7 +50,8 @@ class ResponsesDecoder final : public Decoder {
   explicit ResponsesDecoder(ReplyText& text) : text_(text) {}
 
   bool readEvent(const net::Event& event) override {
-    const Json message = readMessage(event);
+    const EventMessage parsed(event);
+    const Json& message = parsed.json();
     const std::string_view type =
         findField(message, "type") != nullptr ? textField(message, "type") : event.name;
     const std::int64_t index = integerField(message, "output_index").value_or(latest_);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <mortise/detail/json_storage.hpp>
 #include <mortise/text.hpp>
 
 #include "types/to_schema.hpp"
@@ -13,6 +14,22 @@ namespace {
 
 /// Far above any real count, and low enough that sums cannot overflow.
 constexpr std::int64_t max_token_count = 1'000'000'000;
+
+Json messageIn(std::string_view data, const detail::JsonStorage& storage) {
+  std::optional<Json> message = detail::tryParseJson(data, JsonRules::lenient, storage);
+  if (!message) throw faultOfNonsense(data);  // to skip it could leave a hole in some arguments
+  if (reportsError(*message)) throw faultOfMessage(*message);
+  return std::move(*message);
+}
+
+Json messageIn(const net::Event& event, const detail::JsonStorage& storage) {
+  const std::string_view data = trim(event.data);
+  if (event.name == "error") {
+    throw faultOfMessage(tryParseJson(data, JsonRules::lenient).value_or(Json(data)));
+  }
+  if (!data.starts_with('{') && !data.starts_with("[{")) return nullptr;
+  return messageIn(data, storage);
+}
 
 }  // namespace
 
@@ -133,20 +150,10 @@ bool Diagnosis::blames(std::string_view field) const {
 }
 
 Json readMessage(std::string_view data) {
-  std::optional<Json> message = tryParseJson(data, JsonRules::lenient);
-  if (!message) throw faultOfNonsense(data);  // to skip it could leave a hole in some arguments
-  if (reportsError(*message)) throw faultOfMessage(*message);
-  return std::move(*message);
+  return messageIn(data, {});
 }
 
-Json readMessage(const net::Event& event) {
-  const std::string_view data = trim(event.data);
-  if (event.name == "error") {
-    throw faultOfMessage(tryParseJson(data, JsonRules::lenient).value_or(Json(data)));
-  }
-  if (!data.starts_with('{') && !data.starts_with("[{")) return nullptr;
-  return readMessage(data);
-}
+EventMessage::EventMessage(const net::Event& event) : json_(messageIn(event, &memory_)) {}
 
 std::int64_t tokensField(const Json& json, std::string_view key) {
   return std::clamp<std::int64_t>(integerField(json, key).value_or(0), 0, max_token_count);

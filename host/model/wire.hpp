@@ -1,10 +1,13 @@
 // What the model APIs have in common, in writing a request and in reading a reply.
 #pragma once
 
+#include <array>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include <boost/json/monotonic_resource.hpp>
 
 #include "model/api.hpp"
 
@@ -75,8 +78,20 @@ inline constexpr std::string_view unfinished_arguments = "{";
 /// Throws a Fault if `data` is not JSON, or reports an error.
 Json readMessage(std::string_view data);
 
-/// The same for an event. One that holds no JSON at all, such as a keep-alive, gives null.
-Json readMessage(const net::Event& event);
+/// The same for an event. A reply has hundreds, so its JSON is kept on the stack. Assigning a part
+/// of it to another value makes a copy that lasts; constructing a value from a part does not.
+class EventMessage {
+ public:
+  explicit EventMessage(const net::Event& event);
+
+  /// Null for an event that holds no JSON at all, such as a keep-alive.
+  const Json& json() const { return json_; }
+
+ private:
+  std::array<unsigned char, 4 * kibibyte> room_;
+  boost::json::monotonic_resource memory_{room_.data(), room_.size()};
+  Json json_;
+};
 
 std::int64_t tokensField(const Json& json, std::string_view key);
 

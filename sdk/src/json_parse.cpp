@@ -10,6 +10,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/value_stack.hpp>
 
+#include <mortise/detail/json_storage.hpp>
 #include <mortise/json.hpp>
 #include <mortise/text.hpp>
 
@@ -17,6 +18,7 @@ namespace mortise {
 namespace {
 
 using boost::system::error_code;
+using detail::JsonStorage;
 using ParseFault = boost::json::error;
 
 /// Exact. Gives false if the number is out of range.
@@ -44,7 +46,9 @@ class ValueBuilder {
   static constexpr std::size_t max_key_size = boost::json::string::max_size();
   static constexpr std::size_t max_string_size = boost::json::string::max_size();
 
-  explicit ValueBuilder(JsonRules rules) : exact_(rules == JsonRules::exact) { stack_.reset(); }
+  ValueBuilder(JsonRules rules, const JsonStorage& storage) : exact_(rules == JsonRules::exact) {
+    stack_.reset(storage);
+  }
 
   Json release() { return stack_.release(); }
 
@@ -205,10 +209,11 @@ std::string causeOf(const error_code& error, std::string_view text, std::size_t 
   return "unexpected `" + std::string(text.substr(offset, next.size)) + "`";
 }
 
-std::variant<Json, Failure> read(std::string_view text, JsonRules rules) {
+std::variant<Json, Failure> read(std::string_view text, JsonRules rules,
+                                 const JsonStorage& storage) {
   boost::json::parse_options options;
   options.max_depth = rules == JsonRules::exact ? max_json_depth : 2 * max_json_depth;
-  boost::json::basic_parser<ValueBuilder> parser(options, rules);
+  boost::json::basic_parser<ValueBuilder> parser(options, rules, storage);
   error_code error;
   const std::size_t offset = parser.write_some(false, text.data(), text.size(), error);
   if (!error && offset == text.size()) return parser.handler().release();
@@ -217,19 +222,20 @@ std::variant<Json, Failure> read(std::string_view text, JsonRules rules) {
   return Failure{causeOf(error, text, offset), offset};
 }
 
-std::variant<Json, Failure> readMending(std::string_view text, JsonRules rules) {
-  auto result = read(text, rules);
+std::variant<Json, Failure> readMending(std::string_view text, JsonRules rules,
+                                        const JsonStorage& storage) {
+  auto result = read(text, rules, storage);
   if (rules == JsonRules::exact || std::holds_alternative<Json>(result)) return result;
   const std::string_view body = text.starts_with(byte_order_mark) ? text.substr(3) : text;
   const std::string mended = withoutLoneSurrogates(mendUtf8(body));
   if (mended == text) return result;
-  return read(mended, rules);
+  return read(mended, rules, storage);
 }
 
 }  // namespace
 
 Json parseJson(std::string_view text, JsonRules rules) {
-  auto result = readMending(text, rules);
+  auto result = readMending(text, rules, {});
   if (auto* value = std::get_if<Json>(&result)) return std::move(*value);
   const auto& failure = std::get<Failure>(result);
   const Position position = positionOf(text, failure.offset);
@@ -239,7 +245,12 @@ Json parseJson(std::string_view text, JsonRules rules) {
 }
 
 std::optional<Json> tryParseJson(std::string_view text, JsonRules rules) {
-  auto result = readMending(text, rules);
+  return detail::tryParseJson(text, rules, {});
+}
+
+std::optional<Json> detail::tryParseJson(std::string_view text, JsonRules rules,
+                                         const JsonStorage& storage) {
+  auto result = readMending(text, rules, storage);
   if (auto* value = std::get_if<Json>(&result)) return std::move(*value);
   return std::nullopt;
 }
