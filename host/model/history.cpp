@@ -21,6 +21,11 @@ bool showsImages(const StepForm& form) {
   return !form.opening && form.result_bytes == 0 && !form.quirks.has(Quirk::no_images);
 }
 
+std::optional<std::size_t> sumOf(std::optional<std::size_t> left,
+                                 std::optional<std::size_t> right) {
+  return right ? left.value_or(0) + *right : left;
+}
+
 void cutResult(std::string& text, std::size_t bytes) {
   if (text.size() <= bytes) return;
   std::string cut = fmt::format("{}\n[truncated to fit the context; it had {} bytes]",
@@ -57,12 +62,26 @@ Step present(const Step& whole, const StepForm& form) {
 }  // namespace
 
 std::vector<std::string_view> History::steps(const Trim& trim) const {
+  const Transcript::Settled& before = settled(trim);
   std::vector<std::string_view> steps;
-  steps.reserve(transcript_.size());
-  for (std::size_t index = trim.first; index < transcript_.size(); ++index) {
-    if (const std::string_view text = step(index, trim); !text.empty()) steps.push_back(text);
-  }
+  steps.reserve(before.encodings.size() + 1);
+  steps.assign(before.encodings.begin(), before.encodings.end());
+  if (const std::string_view text = step(before.count, trim); !text.empty()) steps.push_back(text);
   return steps;
+}
+
+const Transcript::Settled& History::settled(const Trim& trim) const {
+  Transcript::Settled& known = transcript_.settled();
+  if (known.form != form_ || known.origin != origin_ || known.trim != trim ||
+      known.task != transcript_.task()) {
+    known = {form_, std::string(origin_), trim, transcript_.task()};
+  }
+  for (; known.count + 1 < transcript_.size(); ++known.count) {
+    const std::string_view text = step(known.count, trim);
+    if (!text.empty()) known.encodings.push_back(text);
+    known.image_surplus = sumOf(known.image_surplus, imageSurplus(known.count, trim));
+  }
+  return known;
 }
 
 std::string_view History::step(std::size_t index, const Trim& trim) const {
@@ -78,11 +97,8 @@ std::size_t History::weight(std::size_t index, const Trim& trim) const {
 }
 
 std::optional<std::size_t> History::imageSurplus(const Trim& trim) const {
-  std::optional<std::size_t> total;
-  for (std::size_t index = trim.shortened; index < transcript_.size(); ++index) {
-    if (const auto surplus = imageSurplus(index, trim)) total = total.value_or(0) + *surplus;
-  }
-  return total;
+  const Transcript::Settled& before = settled(trim);
+  return sumOf(before.image_surplus, imageSurplus(before.count, trim));
 }
 
 std::optional<std::size_t> History::imageSurplus(std::size_t index, const Trim& trim) const {

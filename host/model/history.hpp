@@ -37,6 +37,9 @@ class History {
   bool hasReasoning(const Trim& trim) const;
 
  private:
+  /// Of all steps but the latest.
+  const Transcript::Settled& settled(const Trim& trim) const;
+
   /// Nothing if `trim` drops the step.
   std::optional<StepForm> formOf(std::size_t index, const Trim& trim) const;
   std::optional<std::size_t> imageSurplus(std::size_t index, const Trim& trim) const;

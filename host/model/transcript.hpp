@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -42,6 +43,20 @@ class Transcript {
     Memo<StepForm> encodings;
   };
 
+  /// What the latest request had of the steps that can no longer change, so that the next one need
+  /// look only at those added since. It holds while the first four fields are the same.
+  struct Settled {
+    StepForm form;
+    std::string origin;
+    Trim trim;
+    std::size_t task = 0;
+
+    std::size_t count = 0;
+    std::vector<std::string_view> encodings;  ///< into the entries, which forks share
+    std::optional<std::size_t> image_surplus;
+  };
+  Settled& settled() const { return settled_; }
+
   /// As they stand inside a JSON string.
   std::string_view escapedInstructions() const { return *instructions_; }
 
@@ -70,6 +85,7 @@ class Transcript {
   std::vector<std::size_t> id_hashes_;  // of all calls; unlike a set, it costs a fork one copy
   std::size_t task_ = 0;
   Trim trim_;
+  mutable Settled settled_;
 };
 
 }  // namespace mortise::model
