@@ -191,6 +191,7 @@ class ChatApi final : public Api {
 
   std::string encodeStep(const Step& step, Quirks quirks) const override {
     std::string out;
+    out.reserve(256);
     if (step.hasReply()) appendAssistantMessage(out, step, quirks);
     appendToolMessages(out, step);
     appendResultImages(out, step, quirks);

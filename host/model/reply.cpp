@@ -20,7 +20,7 @@ ToolCall callFromJson(const Json& json) {
 }
 
 JsonObject usageToJson(const Usage& usage) {
-  JsonObject json;
+  JsonObject json(3);
   if (usage.input_tokens != 0) json["input_tokens"] = usage.input_tokens;
   if (usage.cached_tokens != 0) json["cached_tokens"] = usage.cached_tokens;
   if (usage.cache_write_tokens != 0) json["cache_write_tokens"] = usage.cache_write_tokens;
@@ -40,7 +40,7 @@ Usage usageFromJson(const Json& json) {
 }  // namespace
 
 JsonObject toJson(const Reply& reply) {
-  JsonObject json(4);
+  JsonObject json(6);
   if (!reply.text.empty()) json["text"] = reply.text;
   if (!reply.calls.empty()) {
     JsonArray& calls = json["calls"].emplace_array();

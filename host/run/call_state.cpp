@@ -17,7 +17,7 @@ std::string_view nameOf(Verdict verdict) {
 }
 
 JsonObject toJson(const CallResult& result) {
-  JsonObject json;
+  JsonObject json(6);  // the gate adds to it
   json["text"] = result.text;
   if (result.is_json) json["json"] = true;
   if (result.failed) json["failed"] = true;

@@ -1,5 +1,6 @@
 // The effects of docs/abi.md: from a strategy's JSON to the parts that do the work, and back.
 #include <algorithm>
+#include <list>
 
 #include <mortise/text.hpp>
 
@@ -25,7 +26,7 @@ JsonObject replyItem(Completed completed) {
     calls.push_back(
         JsonObject{{"id", call.id}, {"name", call.name}, {"arguments", call.arguments}});
   }
-  JsonObject item;
+  JsonObject item(3);
   item["text"] = completed.value ? writeJson(*completed.value) : completed.reply.text;
   item["calls"] = std::move(calls);
   if (completed.value) item["value"] = std::move(*completed.value);
@@ -33,7 +34,10 @@ JsonObject replyItem(Completed completed) {
 }
 
 JsonObject resultItem(const CallResult& result) {
-  JsonObject item{{"text", result.text}, {"failed", result.failed}, {"ran", result.ran}};
+  JsonObject item(4);
+  item["text"] = result.text;
+  item["failed"] = result.failed;
+  item["ran"] = result.ran;
   if (result.is_json) item["value"] = parseJson(result.text);
   return item;
 }
@@ -68,7 +72,7 @@ void addEvidence(const Call& call, Trail& trail) {
 JsonArray Frame::complete(const Batch& batch) {
   std::vector<Completion> completions;
   std::vector<Chat*> chats;
-  std::deque<Chat> forks;
+  std::list<Chat> forks;
   for (const Json& item : batch.items) {
     completions.push_back(completionFor(item));
     // Of several items on one transcript, only the first can keep its reply there.

@@ -43,8 +43,9 @@ void checkSameCall(const Record& first, const CallRequest& request) {
 
 /// The next entry of `call`, which it takes to heart at once.
 NewEntry advance(Call& call, std::string_view kind, JsonObject body) {
-  for (auto& member : std::exchange(call.opening, {}))
-    body[member.key()] = std::move(member.value());
+  JsonObject opening = std::exchange(call.opening, {});
+  if (body.empty()) std::swap(body, opening);
+  for (auto& member : opening) body[member.key()] = std::move(member.value());
   if (!body.contains("tool")) body["tool"] = call.state.tool;
   NewEntry entry{call.key, kind, std::move(body)};
   call.state.apply(kind, entry.body);
@@ -87,6 +88,14 @@ bool goTogether(const Call& left, const Call& right) {
     return call.tool && call.tool->kind == agent::ToolKind::external;
   };
   return (reads(left) && reads(right)) || (external(left) && external(right));
+}
+
+std::string callInput(std::string_view tool, const Json& arguments) {
+  std::string input = R"({"tool":)";
+  appendJsonString(input, tool);
+  appendJson(input += R"(,"arguments":)", arguments);
+  input += '}';
+  return input;
 }
 
 /// The caller of a single tool stands in for the model, and may have a use for bytes of any kind.
@@ -194,6 +203,7 @@ void Gate::admit(std::span<Call> calls, const agent::Offer& offer, Author author
 std::optional<JsonObject> Gate::screen(Call& call, const agent::Offer& offer, bool within_step,
                                        bool first_to_run) {
   const auto& [name, text] = *call.request;
+  call.opening.reserve(5);
   call.opening["tool"] = call.tool ? call.tool->name() : name;
   call.opening["asked"] = text;
   if (const std::string& route = bindings_.agent()->route(); !route.empty())
@@ -311,7 +321,7 @@ void Gate::execute(Call& call) {
   types::fillDefaults(*tool.parameters, arguments);
 
   const auto began = Clock::now();
-  const auto outcome = dispatch(run_, bindings_.agent(), dispatchFor(call, std::move(arguments)));
+  const auto outcome = dispatch(run_, bindings_.agent(), dispatchFor(call, arguments));
   if (!outcome) {
     finish(call,
            {.text = messages::notRun(tool.name(), tool.instance->whyStuck()), .failed = true});
@@ -323,7 +333,7 @@ void Gate::execute(Call& call) {
   }
 }
 
-Dispatch Gate::dispatchFor(Call& call, Json arguments) {
+Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
   const agent::Tool& tool = *call.tool;
   const bool searches = tool.kind == agent::ToolKind::search;
   const auto record_intent = [this, &call] {
@@ -334,8 +344,7 @@ Dispatch Gate::dispatchFor(Call& call, Json arguments) {
   return {.instance = *tool.instance,
           .operation = searches ? "retrieve" : "call",
           .json = searches ? retrieveInput(textField(arguments, "query"), default_hits)
-                           : writeJson(JsonObject{{"tool", tool.own_name},
-                                                  {"arguments", std::move(arguments)}}),
+                           : callInput(tool.own_name, arguments),
           .key = call.key,
           .timeout = tool.timeout,
           .safe_to_repeat = tool.safeToRepeat(),

@@ -57,7 +57,7 @@ class Gate {
   void runInOrder(std::span<Call> calls);
   void settle(Call& call);
   void execute(Call& call);
-  Dispatch dispatchFor(Call& call, Json arguments);
+  Dispatch dispatchFor(Call& call, const Json& arguments);
   void runAgent(Call& call);
   void revisitAgents(std::span<const Call> calls);
   loader::Outcome askAgent(const Call& call);
