@@ -13,7 +13,7 @@ struct Instance::Call {
   std::shared_ptr<Services> services;
 
   std::mutex mutex;
-  std::condition_variable_any returned;
+  std::condition_variable changed;
   std::optional<Outcome> outcome;  // guarded by mutex, as is the end of the turn
 
   void perform(Plugin& plugin) noexcept {
@@ -29,7 +29,13 @@ struct Instance::Call {
       turn.reset();
       outcome = std::move(result);
     }
-    returned.notify_one();
+    changed.notify_one();
+  }
+
+  /// Under the lock, so that the waiter is either asleep or yet to look at its token.
+  void interrupt() {
+    const std::scoped_lock lock(mutex);
+    changed.notify_one();
   }
 };
 
@@ -68,10 +74,12 @@ Outcome Instance::call(Turn turn, std::string_view operation, std::string json,
   call->services = std::move(services);
   runInBackground([call, &plugin = *plugin_] { call->perform(plugin); });
 
+  // Cancellation::wait would be woken with a lock still held, and so sleep a second time.
+  const std::stop_callback on_stop(cancellation.token, [&] { call->interrupt(); });
   std::unique_lock lock(call->mutex);
-  if (cancellation.wait(call->returned, lock, [&] { return call->outcome.has_value(); })) {
-    return std::move(*call->outcome);
-  }
+  call->changed.wait_until(lock, cancellation.deadline,
+                           [&] { return call->outcome || cancellation.token.stop_requested(); });
+  if (call->outcome) return std::move(*call->outcome);
   if (!concurrent_) {
     const std::scoped_lock state_lock(mutex_);
     stuck_ = true;
