@@ -108,13 +108,15 @@ RunRecord recordIn(const Query& row, Status status) {
   return run;
 }
 
-std::int64_t nextPosition(Connection& db, std::int64_t run) {
-  const std::int64_t first = run * entries_per_run;
-  Query last = db.query(
-      "SELECT position FROM entries WHERE position >= ? AND position < ? "
-      "ORDER BY position DESC LIMIT 1",
-      first, first + entries_per_run);
-  return last.next() ? last.integer(0) + 1 : first;
+/// Nothing if the tenure is over. It is one statement, since every commit pays for it.
+std::optional<std::int64_t> nextPosition(Connection& db, Tenure tenure) {
+  const std::int64_t first = tenure.run * entries_per_run;
+  Query next = db.query(
+      "SELECT (SELECT max(position) + 1 FROM entries WHERE position < ?) "
+      "FROM runs WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
+      first + entries_per_run, tenure.run, tenure.epoch);
+  if (!next.next()) return std::nullopt;
+  return std::max(first, next.integer(0));
 }
 
 }  // namespace
@@ -193,12 +195,9 @@ void deleteUnusedManifests(Connection& db) {
 }
 
 bool insertEntries(Connection& db, Tenure tenure, std::span<const Entry> entries) {
-  if (!db.query("SELECT 1 FROM runs WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
-                tenure.run, tenure.epoch)
-           .next()) {
-    return false;
-  }
-  std::int64_t position = nextPosition(db, tenure.run);
+  const std::optional<std::int64_t> next = nextPosition(db, tenure);
+  if (!next) return false;
+  std::int64_t position = *next;
   if (position + std::ssize(entries) > (tenure.run + 1) * entries_per_run) {
     throw unusable(db.file(), fmt::format("a run may have at most {} entries", entries_per_run),
                    "start a new run");
