@@ -1,6 +1,7 @@
+# Loading the shared spdlog would add a twentieth to every start, and one file uses it.
 mortise_add_layer(
   base
-  LINKS spdlog::spdlog Threads::Threads
+  LINKS spdlog::spdlog_header_only Threads::Threads
   SOURCES base64.cpp
           cancellation.cpp
           diagnostics.cpp

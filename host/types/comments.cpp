@@ -65,6 +65,7 @@ bool isJsdoc(std::string_view name) {
 /// The tag of ours that `name` is, or is close to.
 std::optional<std::string> tagMeantBy(std::string_view name) {
   if (name.empty() || isJsdoc(name)) return std::nullopt;
+  if (std::ranges::count(ourTags(), name) != 0) return std::string(name);
   const std::vector<std::string> nearest = nearestNames(name, ourTags(), 1);
   if (nearest.empty()) return std::nullopt;
   return nearest.front();
