@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <mortise/ranking.hpp>
+#include <mortise/detail/ranking.hpp>
 
 #include "agent/offer.hpp"
 #include "model/model.hpp"

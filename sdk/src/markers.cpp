@@ -117,6 +117,21 @@ std::optional<Sighting> sightAny(std::string_view text, std::size_t at,
   return std::nullopt;
 }
 
+/// `text` less white space and the Markdown emphasis around the whole of it.
+std::string withoutEmphasis(std::string_view text) {
+  text = trim(text);
+  const std::string_view stars = text.substr(0, leading(text, "*"));
+  const std::string_view inner = text.substr(stars.size());
+  const std::size_t close = inner.find('*');
+  if (stars.empty() || close == std::string_view::npos || inner.starts_with(' ')) {
+    return std::string(text);
+  }
+  const std::size_t closing = leading(inner.substr(close), "*");
+  const std::string_view rest = inner.substr(close + closing);
+  if (closing != stars.size() || !comparable(rest).empty()) return std::string(text);
+  return std::string(trim(inner.substr(0, close))).append(rest);
+}
+
 }  // namespace
 
 std::string Section::line() const {
@@ -141,20 +156,6 @@ std::vector<Section> readSections(std::string_view reply,
   }
   close_section(reply.size());
   return sections;
-}
-
-std::string withoutEmphasis(std::string_view text) {
-  text = trim(text);
-  const std::string_view stars = text.substr(0, leading(text, "*"));
-  const std::string_view inner = text.substr(stars.size());
-  const std::size_t close = inner.find('*');
-  if (stars.empty() || close == std::string_view::npos || inner.starts_with(' ')) {
-    return std::string(text);
-  }
-  const std::size_t closing = leading(inner.substr(close), "*");
-  const std::string_view rest = inner.substr(close + closing);
-  if (closing != stars.size() || !comparable(rest).empty()) return std::string(text);
-  return std::string(trim(inner.substr(0, close))).append(rest);
 }
 
 std::vector<std::string> stopsBefore(std::string_view label) {

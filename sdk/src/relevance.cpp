@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include <mortise/detail/ranking.hpp>
 #include <mortise/language.hpp>
-#include <mortise/ranking.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise {

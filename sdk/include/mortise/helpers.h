@@ -1,4 +1,5 @@
-/* Conveniences for C, over plugin.h. They are all inline, and no part of the ABI. */
+/* Conveniences for C, over plugin.h. They are all inline, and no part of the ABI. Names that start
+ * with mortise_detail are for this file alone. */
 #ifndef MORTISE_HELPERS_H
 #define MORTISE_HELPERS_H
 
@@ -40,11 +41,11 @@ static inline mortise_status mortise_refuse(mortise_sink* sink, mortise_status s
 typedef struct mortise_string {
   mortise_sink sink; /* first, so that a pointer to it is a pointer to the whole */
   const char* text;  /* never NULL, and it ends in a NUL */
-  char* owned;
+  char* owned;       /* for this file alone */
 } mortise_string;
 
-static inline void mortise_keep_part(mortise_sink* sink, mortise_part_kind kind,
-                                     mortise_text media_type, mortise_text data) {
+static inline void mortise_detail_keep_part(mortise_sink* sink, mortise_part_kind kind,
+                                            mortise_text media_type, mortise_text data) {
   (void)kind;
   (void)media_type;
   mortise_string* string = (mortise_string*)sink;
@@ -56,7 +57,7 @@ static inline void mortise_keep_part(mortise_sink* sink, mortise_part_kind kind,
 }
 
 static inline mortise_string mortise_new_string(void) {
-  const mortise_string string = {{sizeof(mortise_sink), mortise_keep_part}, "", NULL};
+  const mortise_string string = {{sizeof(mortise_sink), mortise_detail_keep_part}, "", NULL};
   return string;
 }
 
@@ -65,7 +66,7 @@ static inline void mortise_free_string(mortise_string* string) {
   *string = mortise_new_string();
 }
 
-static inline mortise_string mortise_vformat(const char* format, va_list values) {
+static inline mortise_string mortise_detail_vformat(const char* format, va_list values) {
   mortise_string string = mortise_new_string();
   va_list again;
   va_copy(again, values);
@@ -84,7 +85,7 @@ __attribute__((format(printf, 1, 2))) static inline mortise_string mortise_forma
     const char* format, ...) {
   va_list values;
   va_start(values, format);
-  const mortise_string string = mortise_vformat(format, values);
+  const mortise_string string = mortise_detail_vformat(format, values);
   va_end(values);
   return string;
 }
@@ -96,7 +97,7 @@ __attribute__((format(printf, 4, 5))) static inline mortise_status mortise_ask(
     ...) {
   va_list values;
   va_start(values, format);
-  mortise_string json = mortise_vformat(format, values);
+  mortise_string json = mortise_detail_vformat(format, values);
   va_end(values);
   mortise_free_string(result);
   const mortise_status status = context->request(context, mortise_text_of(operation),

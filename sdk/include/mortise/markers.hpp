@@ -47,9 +47,6 @@ struct Chain {
 /// Splits a reply at its last "So the answer is", or at words to that effect.
 Chain readChain(const std::string& reply);
 
-/// `text` less white space and the Markdown emphasis around the whole of it.
-std::string withoutEmphasis(std::string_view text);
-
 /// Stop sequences that end a reply where it starts a line with a label, in its usual forms.
 /// Servers take at most four, and match them exactly, so the reply must still be read with care.
 std::vector<std::string> stopsBefore(std::string_view label);

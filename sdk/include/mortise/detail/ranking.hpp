@@ -1,4 +1,5 @@
-// Ranking a collection that fits in memory. A document is known by its position.
+// Ranking a collection that fits in memory, for the host and the bundled plugins. A document is
+// known by its position.
 #pragma once
 
 #include <cstddef>
