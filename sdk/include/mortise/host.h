@@ -34,9 +34,7 @@ typedef uint64_t mortise_host;
 
 /* A function of the program: a tool, a model, a listener to a run, or the log. */
 typedef struct mortise_callback {
-  /* sizeof this table, as the program was compiled. Members are only ever added at the end. */
-  size_t size;
-
+  size_t size; /* its sizeof, as for the tables of plugin.h */
   void* data;
 
   /* As a plugin's `invoke`, with `data` for the instance.

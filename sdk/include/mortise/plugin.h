@@ -3,7 +3,11 @@
  * A plugin is a shared library that exports one symbol, mortise_plugin_entry. Everything else is
  * an operation: a name and a JSON object go in, and a status and typed parts come out. The ABI
  * grows by operations and JSON fields, which docs/abi.md lists. Either side answers an operation
- * that it does not know with MORTISE_UNSUPPORTED, and ignores a field that it does not know.
+ * that it does not know with MORTISE_UNSUPPORTED, and ignores a field that it does not know. A
+ * status that it does not know counts as MORTISE_FAILED, and such a kind of part as bytes.
+ *
+ * Tables. Each starts with its own sizeof, as its maker was compiled. Members are only ever added
+ * at the end, so read one that is newer than version 1 only if `size` covers it.
  *
  * Memory. Every pointer is borrowed until the function that got it returns. Nothing is freed on
  * the other side, and no exception or longjmp may cross.
@@ -57,7 +61,6 @@ enum {
 /* Where results go. Whoever asks for an operation owns its sink. */
 typedef struct mortise_sink mortise_sink;
 struct mortise_sink {
-  /* sizeof this table, as its owner was compiled. Members are only ever added at the end. */
   size_t size;
 
   /* Copies one part of the result. `media_type` is empty except for bytes.
