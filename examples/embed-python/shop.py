@@ -35,7 +35,7 @@ async def refund(dollars: Annotated[float, "@minimum 0 @maximum 50"]) -> str:
 
 
 async def main() -> None:
-    run = host.loads(MANIFEST).start("My tea was cold.")
+    run = host.load_text(MANIFEST).start("My tea was cold.")
     async for event in run:
         if event.kind == "result":
             print(event.body["tool"], "gave", event.body["text"])

@@ -59,7 +59,9 @@ Pending readPending(std::string run, const Json& json) {
           .id = stringField(json, "id"),
           .kind = stringField(json, "kind"),
           .tool = stringField(json, "tool"),
-          .arguments = field(json, "arguments")};
+          .arguments = field(json, "arguments"),
+          .question = stringField(json, "question"),
+          .reason = stringField(json, "reason")};
 }
 
 Report readReport(Json json) {
@@ -67,7 +69,9 @@ Report readReport(Json json) {
                 .status = stringField(json, "status"),
                 .answer = stringField(json, "answer"),
                 .output = field(json, "output"),
-                .error = stringField(field(json, "error"), "message")};
+                .unconfirmed = flagField(json, "unconfirmed"),
+                .error = stringField(field(json, "error"), "message"),
+                .error_kind = stringField(field(json, "error"), "kind")};
   for (const Json& item : arrayField(json, "pending")) {
     report.pending.push_back(readPending(report.run, item));
   }
@@ -156,20 +160,21 @@ void Host::addExternalTool(const Json& signature, const ToolOptions& options) co
   declareTool(signature, options, nullptr);
 }
 
-void Host::addModel(std::string_view name, Model model, bool concurrent) const {
-  ask(host_, "model", {{"name", name}, {"concurrent", concurrent}},
+void Host::addModel(std::string_view name, Model model, const ModelOptions& options) const {
+  ask(host_, "model", {{"name", name}, {"concurrent", options.concurrent}},
       [model = std::move(model)](Context& context) {
         return Result().json(model(context.input(), context));
       });
 }
 
-Agent Host::load(const std::filesystem::path& file, const std::vector<std::string>& set) const {
-  return {host_, ask(host_, "load", {{"path", file.string()}, {"set", toJsonArray(set)}})};
+Agent Host::load(const std::filesystem::path& path,
+                 const std::vector<std::string>& overrides) const {
+  return {host_, ask(host_, "load", {{"path", path.string()}, {"set", toJsonArray(overrides)}})};
 }
 
 Agent Host::loadText(std::string_view toml, const std::filesystem::path& folder,
-                     const std::vector<std::string>& set) const {
-  JsonObject input{{"text", toml}, {"folder", folder.string()}, {"set", toJsonArray(set)}};
+                     const std::vector<std::string>& overrides) const {
+  JsonObject input{{"text", toml}, {"folder", folder.string()}, {"set", toJsonArray(overrides)}};
   return {host_, ask(host_, "load", std::move(input))};
 }
 

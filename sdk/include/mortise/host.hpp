@@ -49,16 +49,20 @@ struct Pending {
   std::string kind;  ///< "approval", "question", "external" or "unknown_outcome"
   std::string tool;
   Json arguments;
+  std::string question;  ///< of a "question"
+  std::string reason;    ///< why it waits, where the kind does not say it all
 };
 
 struct Report {
   std::string run;
   std::string status;  ///< such as "done", "paused", "limit", "failed" or "cancelled"
   std::string answer;
-  Json output;        ///< the answer, if it is typed
-  std::string error;  ///< the message, if there is one
+  Json output;               ///< the answer, if it is typed
+  bool unconfirmed = false;  ///< the strategy's own checks did not bear the answer out
+  std::string error;         ///< the message, if there is one
+  std::string error_kind;    ///< such as "model", "outage" or "limit"
   std::vector<Pending> pending;
-  Json json;  ///< all of it, with `usage` and the error's `kind`
+  Json json;  ///< all of it, with `usage`
 };
 
 /// A step of a run, or the `report` that ends its work in the background.
@@ -113,6 +117,10 @@ struct ToolOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
 };
 
+struct ModelOptions {
+  bool concurrent = false;  ///< otherwise it gets one request at a time
+};
+
 /// An agent that a Host has loaded. A copy is the same agent.
 class Agent {
  public:
@@ -163,14 +171,15 @@ class Host {
   void addExternalTool(const Json& signature, const ToolOptions& options = {}) const;
 
   /// A manifest chooses it with `url = "program"` and this `name`.
-  void addModel(std::string_view name, Model model, bool concurrent = false) const;
+  void addModel(std::string_view name, Model model, const ModelOptions& options = {}) const;
 
-  /// Each of `set` is KEY=VALUE, as for --set.
-  Agent load(const std::filesystem::path& file, const std::vector<std::string>& set = {}) const;
+  /// Each of `overrides` is KEY=VALUE, as for --set.
+  Agent load(const std::filesystem::path& path,
+             const std::vector<std::string>& overrides = {}) const;
 
   /// The manifest's paths are relative to `folder`.
   Agent loadText(std::string_view toml, const std::filesystem::path& folder = ".",
-                 const std::vector<std::string>& set = {}) const;
+                 const std::vector<std::string>& overrides = {}) const;
 
   /// Decides a call, and works on this thread until the run ends or pauses again.
   Report resume(const Pending& pending, const Decision& decision, const Watch& watch = {}) const;

@@ -28,6 +28,15 @@ class Context:
         return str(self._facts["scope"])
 
     @property
+    def agent(self) -> str:
+        return str(self._facts["agent"])
+
+    @property
+    def conversation(self) -> str:
+        """Empty if the run is part of none."""
+        return str(self._facts.get("conversation", ""))
+
+    @property
     def key(self) -> str:
         """The same on every retry and resume of this call. No other call has it."""
         return str(self._facts["key"])

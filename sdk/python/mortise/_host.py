@@ -28,6 +28,7 @@ class Agent:
     def start(
         self,
         text: str,
+        /,
         *,
         context: Mapping[str, str] | None = None,
         conversation: str = "",
@@ -40,6 +41,7 @@ class Agent:
     def run(
         self,
         text: str,
+        /,
         *,
         context: Mapping[str, str] | None = None,
         conversation: str = "",
@@ -161,7 +163,9 @@ class Host:
         """Each of `overrides` is KEY=VALUE, as for --set."""
         return self._load(path=os.fspath(path), set=list(overrides))
 
-    def loads(self, toml: str, *, folder: PathLike = ".", overrides: Sequence[str] = ()) -> Agent:
+    def load_text(
+        self, toml: str, *, folder: PathLike = ".", overrides: Sequence[str] = ()
+    ) -> Agent:
         """The manifest's paths are relative to `folder`."""
         return self._load(text=toml, folder=os.fspath(folder), set=list(overrides))
 
@@ -172,9 +176,10 @@ class Host:
     def report(self, run: str) -> Report:
         return read_report(self._host, self.request("report", run=run))
 
-    def runs(self, status: Status, limit: int = 100) -> list[Report]:
+    def runs(self, status: Status | None = None, *, limit: int = 100) -> list[Report]:
         """The newest first."""
-        listed = self.request("runs", status=status, limit=limit)
+        wanted = {"status": status} if status else {}
+        listed = self.request("runs", limit=limit, **wanted)
         return [read_report(self._host, report) for report in listed["runs"]]
 
     def cancel(self, run: str) -> None:

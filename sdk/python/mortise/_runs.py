@@ -15,16 +15,17 @@ Status = Literal["running", "interrupted", "paused", "done", "limit", "failed", 
 _under_way: list["Run"] = []
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Event:
     """A step of a run, such as a `draft`, a `reply` or a `result`."""
 
+    run: str
     kind: str
     key: str
     body: Any
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Pending:
     """A call that waits. Each decision lets the run go on, in the background."""
 
@@ -33,6 +34,8 @@ class Pending:
     kind: Literal["approval", "question", "external", "unknown_outcome"]
     tool: str
     arguments: dict[str, Any]
+    question: str | None
+    reason: str | None
     _host: int = dataclasses.field(repr=False)
 
     def approve(self) -> "Run":
@@ -54,15 +57,29 @@ class Pending:
         return Run(self._host, "resume", {"run": self.run, "id": self.id, **decision})
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Report:
     run: str
     status: Status
     answer: str | None
     output: Any
+    unconfirmed: bool
     error: HostError | None
     pending: list[Pending]
     usage: dict[str, float]
+
+
+def _read_pending(host: int, run: str, json: Any) -> Pending:
+    return Pending(
+        run=run,
+        id=json["id"],
+        kind=json["kind"],
+        tool=json["tool"],
+        arguments=json["arguments"],
+        question=json.get("question"),
+        reason=json.get("reason"),
+        _host=host,
+    )
 
 
 def read_report(host: int, json: Any) -> Report:
@@ -72,11 +89,9 @@ def read_report(host: int, json: Any) -> Report:
         status=json["status"],
         answer=json.get("answer"),
         output=json.get("output"),
+        unconfirmed=json.get("unconfirmed", False),
         error=error and HostError(error["message"], error["kind"]),
-        pending=[
-            Pending(run, item["id"], item["kind"], item["tool"], item["arguments"], host)
-            for item in json["pending"]
-        ],
+        pending=[_read_pending(host, run, item) for item in json["pending"]],
         usage=json["usage"],
     )
 
@@ -176,7 +191,7 @@ class Run:
         return read_report(self._host, self._end.body)
 
     def _hear(self, json: Any, _context: int) -> object:
-        event = Event(json["kind"], json.get("key", ""), json["body"])
+        event = Event(run=self.id, kind=json["kind"], key=json.get("key", ""), body=json["body"])
         with self._lock:
             if event.kind in ("report", "error"):
                 self._end = event

@@ -122,6 +122,7 @@ TEST(Embedding, AModelThatFailsEndsTheRunWithItsReason) {
   const Report report = host.loadText(own_model).run("Hi.");
   EXPECT_EQ(report.status, "failed");
   EXPECT_THAT(report.error, says("own", "no weights"));
+  EXPECT_EQ(report.error_kind, "model");
 }
 
 TEST(Embedding, ExternalCallsAreAnsweredLaterAndAllAtOnce) {

@@ -38,7 +38,7 @@ def load(host, tool):
         last = request["messages"][-1]
         return last["content"] if last["role"] == "tool" else {"calls": [{"name": tool}]}
 
-    return host.loads(MANIFEST)
+    return host.load_text(MANIFEST)
 
 
 class Package(unittest.IsolatedAsyncioTestCase):
@@ -98,7 +98,7 @@ class Package(unittest.IsolatedAsyncioTestCase):
 
         offered = []
         self.host.model("own")(lambda request: offered.extend(request["tools"]) or "Hi.")
-        self.assertEqual(self.host.loads(MANIFEST).run("Hi.").answer, "Hi.")
+        self.assertEqual(self.host.load_text(MANIFEST).run("Hi.").answer, "Hi.")
         function = offered[0]["function"]
         self.assertEqual(function["description"], "Say hello.")
         wanted = {"name": {"type": "string", "description": "Who is greeted. For example: Ada."}}
@@ -110,7 +110,7 @@ class Package(unittest.IsolatedAsyncioTestCase):
         with self.assertRaisesRegex(TypeError, r"opaque\(lock\).*no JSON form"):
             self.host.tool(opaque)
         with self.assertRaisesRegex(mortise.HostError, "agent:1:.*did you mean model") as caught:
-            self.host.loads("[modle]")
+            self.host.load_text("[modle]")
         self.assertEqual(caught.exception.kind, "manifest")
 
     def test_an_exception_goes_to_the_model_and_the_log(self):
@@ -165,12 +165,13 @@ class Package(unittest.IsolatedAsyncioTestCase):
                 host.tool(external=True)(fetch)
                 load(host, "fetch")
                 [paused] = host.runs("paused")
+                self.assertEqual(host.runs(), [paused])
                 self.assertEqual(paused.pending[0].result(7).wait().answer, "7")
 
     def test_callbacks_cannot_be_given_a_sandbox(self):
         for line in ("sandbox.network = false", "isolation = 'process'", "env.A = 'b'"):
             with self.assertRaisesRegex(mortise.HostError, "its own process"):
-                self.host.loads(f"{SCRIPTED}\n[plugins.program]\n{line}")
+                self.host.load_text(f"{SCRIPTED}\n[plugins.program]\n{line}")
 
     def test_a_daemon_finds_the_worker_from_a_library_with_a_relative_path(self):
         script = """if True:
@@ -181,7 +182,7 @@ class Package(unittest.IsolatedAsyncioTestCase):
             host = mortise.Host()
             os.chdir("/")
             signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-            print(host.loads(sys.argv[1]).call("calculate", {"expression": "6 * 7"}).answer)
+            print(host.load_text(sys.argv[1]).call("calculate", {"expression": "6 * 7"}).answer)
         """
         isolated = "plugins.calculator = { isolation = 'process', sandbox.network = false }"
         command = [sys.executable, "-B", "-c", script, f"{SCRIPTED}\n{isolated}"]
@@ -196,7 +197,7 @@ class Package(unittest.IsolatedAsyncioTestCase):
             def spin() -> None:
                 while True:
                     time.sleep(0.0001)
-            agent = host.loads("model = { api = 'scripted', replies = [{}] }")
+            agent = host.load_text("model = { api = 'scripted', replies = [{}] }")
             print(agent.call("spin").status, host.close(0))
         """
         ended = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
