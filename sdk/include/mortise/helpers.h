@@ -41,7 +41,7 @@ static inline mortise_status mortise_refuse(mortise_sink* sink, mortise_status s
 typedef struct mortise_string {
   mortise_sink sink; /* first, so that a pointer to it is a pointer to the whole */
   const char* text;  /* never NULL, and it ends in a NUL */
-  char* owned;       /* for this file alone */
+  char* owned;       /* NULL until it has been given a text */
 } mortise_string;
 
 static inline void mortise_detail_keep_part(mortise_sink* sink, mortise_part_kind kind,
