@@ -60,8 +60,8 @@ endfunction()
 
 # mortise_add_plugin_test(TARGET PLUGIN target SOURCES file...)
 #
-# Builds a program that may use testing.hpp, and adds it to CTest. The macro PLUGIN_FOLDER is the
-# folder that the plugin was built into.
+# Builds a program that may use testing.hpp, and adds it to CTest. The macro MORTISE_PLUGIN_FOLDER
+# is the folder that the plugin was built into.
 function(mortise_add_plugin_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PLUGIN" "SOURCES")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_PLUGIN OR NOT arg_SOURCES)
@@ -69,7 +69,8 @@ function(mortise_add_plugin_test target)
   endif()
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE Mortise::host_cpp)
-  target_compile_definitions(${target} PRIVATE "PLUGIN_FOLDER=\"$<TARGET_FILE_DIR:${arg_PLUGIN}>\"")
+  target_compile_definitions(${target}
+                             PRIVATE "MORTISE_PLUGIN_FOLDER=\"$<TARGET_FILE_DIR:${arg_PLUGIN}>\"")
   add_dependencies(${target} ${arg_PLUGIN})
   add_test(NAME ${target} COMMAND ${target})
 endfunction()

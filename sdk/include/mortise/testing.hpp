@@ -1,5 +1,5 @@
 // Testing a plugin in the real host, so that every call passes the real gate. It needs no model and
-// no test framework, and suits any. mortise_add_plugin_test() defines PLUGIN_FOLDER.
+// no test framework, and suits any. mortise_add_plugin_test() defines MORTISE_PLUGIN_FOLDER.
 #pragma once
 
 #include <deque>

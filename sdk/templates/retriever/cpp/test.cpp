@@ -1,7 +1,7 @@
 #include <mortise/testing.hpp>
 
 int main() {
-  auto plugin = mortise::PluginTest::ofTools(PLUGIN_FOLDER);
+  auto plugin = mortise::PluginTest::ofTools(MORTISE_PLUGIN_FOLDER);
   mortise::Expectations expect;
 
   // A model reaches a retriever through this tool.

@@ -1,7 +1,7 @@
 #include <mortise/testing.hpp>
 
 int main() {
-  auto plugin = mortise::PluginTest::ofStrategy(PLUGIN_FOLDER, "checks = 1");
+  auto plugin = mortise::PluginTest::ofStrategy(MORTISE_PLUGIN_FOLDER, "checks = 1");
   plugin.host().addTool("type lookUp = () => string;",
                         [](const mortise::Json& /*arguments*/) { return "Canberra"; });
   mortise::Expectations expect;
