@@ -60,7 +60,7 @@ block()
   configure_file(sdk/cmake/MortisePlugin.cmake ${config} COPYONLY)
   configure_file(sdk/cmake/plugin.version ${config} COPYONLY)
   write_basic_package_version_file(${config}/MortiseConfigVersion.cmake
-                                   COMPATIBILITY SameMajorVersion)
+                                   COMPATIBILITY AnyNewerVersion)
   configure_file(sdk/cmake/mortise.pc.in lib/pkgconfig/mortise.pc @ONLY)
   configure_file(sdk/cmake/mortise-cpp.pc.in lib/pkgconfig/mortise-cpp.pc @ONLY)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig
