@@ -47,6 +47,17 @@ std::string joinedInstructions(const std::string& own, std::vector<std::string> 
   return join(of_plugins, "\n\n");
 }
 
+manifest::Secrets allSecrets(const manifest::AgentManifest& manifest, const Assembly& assembly) {
+  manifest::Secrets secrets = manifest::secretsOf(manifest);
+  for (const Tool& tool : assembly.tools) {
+    if (!tool.agent) continue;
+    secrets.insert(secrets.end(), tool.agent->secrets().begin(), tool.agent->secrets().end());
+  }
+  std::ranges::sort(secrets, std::greater());  // a key comes before any that it starts with
+  secrets.erase(std::ranges::unique(secrets).begin(), secrets.end());
+  return secrets;
+}
+
 std::string snapshotOf(const manifest::AgentSource& source) {
   JsonObject snapshot{{"name", source.name},
                       {"folder", source.folder.string()},
@@ -120,6 +131,7 @@ Agent::Agent(manifest::AgentManifest manifest, const Nesting& nesting, Findings&
       route_(nesting.route()),
       assembly_(assemble(manifest_, nesting, findings)),
       snapshot_(snapshotOf(nesting.source())),
+      secrets_(allSecrets(manifest_, assembly_)),
       instructions_(joinedInstructions(manifest_.instructions, assembly_.instructions)) {
   std::vector<const Tool*> tools;
   tools.reserve(assembly_.tools.size());

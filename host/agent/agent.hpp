@@ -10,6 +10,7 @@
 #include "agent/nesting.hpp"
 #include "agent/offer.hpp"
 #include "agent/strategies.hpp"
+#include "manifest/masking.hpp"
 #include "model/model.hpp"
 
 namespace mortise::agent {
@@ -37,6 +38,9 @@ class Agent {
 
   /// What a run stores of its agent; see `sourceFromSnapshot`.
   const std::string& snapshot() const { return snapshot_; }
+
+  /// The keys that it, and the agents that it has as tools, were given.
+  const manifest::Secrets& secrets() const { return secrets_; }
 
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
   const std::vector<Source>& sources() const { return assembly_.sources; }
@@ -69,6 +73,7 @@ class Agent {
   std::string route_;
   Assembly assembly_;
   std::string snapshot_;
+  manifest::Secrets secrets_;
   std::vector<Diagnostic> warnings_;
   std::string instructions_;
   std::map<std::string, model::Model, std::less<>> models_;

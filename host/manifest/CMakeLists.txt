@@ -4,6 +4,7 @@ mortise_add_layer(
   LINKS tomlplusplus::tomlplusplus
   SOURCES agent_manifest.cpp
           document.cpp
+          masking.cpp
           models.cpp
           overrides.cpp
           placement.cpp

@@ -1,12 +1,10 @@
 #include "model/endpoint.hpp"
 
-#include <algorithm>
-
 #include <mortise/text.hpp>
 
 #include "base/file.hpp"
 #include "base/log.hpp"
-#include "manifest/secrets.hpp"
+#include "manifest/masking.hpp"
 #include "model/chat.hpp"
 #include "model/wire.hpp"
 #include "net/retry.hpp"
@@ -16,9 +14,6 @@ namespace {
 
 constexpr std::size_t max_reply_bytes = 64 * mebibyte;
 constexpr std::size_t max_quoted_bytes = 1000;
-
-/// A shorter key is a placeholder, and to hide it would garble every message.
-constexpr std::size_t least_secret_bytes = 4;
 
 const Api& apiOf(manifest::Api api) {
   switch (api) {
@@ -38,23 +33,6 @@ std::string originOf(const manifest::ModelSettings& settings, const Api& api) {
                              settings.name));
 }
 
-/// The key, and whatever looks like one in the headers or the URL's query.
-std::vector<std::string> secretsOf(const manifest::ModelSettings& settings, std::string key) {
-  std::vector<std::string> secrets{std::move(key)};
-  for (const auto& [name, value] : settings.headers) {
-    if (manifest::mayNameSecret(name)) secrets.push_back(value.substr(value.rfind(' ') + 1));
-  }
-  if (const std::size_t query = settings.url.find('?'); query != std::string::npos) {
-    for (const auto pair : split(std::string_view(settings.url).substr(query + 1), '&')) {
-      const std::size_t equals = pair.find('=');
-      if (manifest::mayNameSecret(pair.substr(0, equals)))
-        secrets.emplace_back(pair.substr(equals + 1));
-    }
-  }
-  std::erase_if(secrets, [](const std::string& text) { return text.size() < least_secret_bytes; });
-  return secrets;
-}
-
 }  // namespace
 
 Endpoint::Endpoint(manifest::ModelSettings settings, Transport transport)
@@ -67,7 +45,7 @@ Endpoint::Endpoint(manifest::ModelSettings settings, Transport transport)
   if (transport_) settings_.stream = false;
   const std::string key(trim(environmentVariable(settings_.key_env).value_or("")));
   has_key_ = !key.empty();
-  secrets_ = secretsOf(settings_, key);
+  secrets_ = manifest::secretsOf(settings_);
 
   net::Headers usual = api_.headers(key);
   usual.emplace_back("Content-Type", "application/json");
@@ -127,9 +105,7 @@ std::string Endpoint::describe(const Fault& fault) const {
 }
 
 std::string Endpoint::withoutSecrets(std::string_view text) const {
-  std::string clean(text);
-  for (const std::string& secret : secrets_) clean = replaceAll(clean, secret, "[key]");
-  return clean;
+  return manifest::withoutSecrets(std::string(text), secrets_);
 }
 
 std::string Endpoint::cureFor(const Fault& fault) const {

@@ -1,6 +1,7 @@
 #include "run/dispatch.hpp"
 
 #include "base/log.hpp"
+#include "loader/masking.hpp"
 #include "net/retry.hpp"
 #include "run/services.hpp"
 
@@ -24,7 +25,9 @@ std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, c
                                                std::move(services), cancellation);
   // A call that gave up because it was told to has not said what it did, any more than one that
   // hung.
-  if (outcome.ok() || !cancellation.requested()) return outcome;
+  if (outcome.ok() || !cancellation.requested()) {
+    return loader::masked(std::move(outcome), run.handle()->secrets());
+  }
   outer.check();
   return loader::Outcome::failure(loader::Status::lost,
                                   "timed out after " + formatDuration(work.timeout));

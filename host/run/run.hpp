@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "manifest/masking.hpp"
 #include "model/model.hpp"
 #include "run/budget.hpp"
 #include "run/journal.hpp"
@@ -28,16 +29,18 @@ struct EndOfJournal {
 /// The part of a run that a call may hold on to, even after it has been abandoned.
 class RunHandle {
  public:
-  RunHandle(std::string id, Request request, std::shared_ptr<store::Store> notes,
-            std::function<void(const Event&)> observer)
+  RunHandle(std::string id, Request request, manifest::Secrets secrets,
+            std::shared_ptr<store::Store> notes, std::function<void(const Event&)> observer)
       : id_(std::move(id)),
         request_(std::move(request)),
+        secrets_(std::move(secrets)),
         notes_(std::move(notes)),
         observed_(observer != nullptr),
         observer_(std::move(observer)) {}
 
   const std::string& id() const { return id_; }
   const Request& request() const { return request_; }
+  const manifest::Secrets& secrets() const { return secrets_; }
   store::Store& notes() const { return *notes_; }
   bool observed() const { return observed_; }
 
@@ -49,6 +52,7 @@ class RunHandle {
  private:
   std::string id_;
   Request request_;
+  manifest::Secrets secrets_;
   std::shared_ptr<store::Store> notes_;
   bool observed_;
   std::mutex mutex_;

@@ -139,8 +139,8 @@ Report Runner::replay(const std::string& id, const std::vector<std::string>& ove
   source.overrides.insert(source.overrides.end(), overrides.begin(), overrides.end());
   const auto agent = loader_(std::move(source), agent::Keys::optional);
   Setup setup = setUp(record, agent);
-  Run run(std::make_shared<RunHandle>(id, setup.request, notes_, nullptr), agent->manifest().limits,
-          std::move(setup.records), nullptr);
+  Run run(std::make_shared<RunHandle>(id, setup.request, agent->secrets(), notes_, nullptr),
+          agent->manifest().limits, std::move(setup.records), nullptr);
 
   std::optional<Report> replayed;
   EndOfJournal end;
@@ -216,8 +216,8 @@ agent::AgentPtr Runner::agentFor(const std::string& snapshot) {
 Report Runner::work(Setup& setup, store::Claim& claim, const Controls& controls) const {
   const LogFields in_log({{"run", setup.id}});
   const agent::AgentPtr& agent = setup.bindings.agent();
-  const auto handle =
-      std::make_shared<RunHandle>(setup.id, setup.request, notes_, controls.observer);
+  const auto handle = std::make_shared<RunHandle>(setup.id, setup.request, agent->secrets(), notes_,
+                                                  controls.observer);
   Run run(handle, agent->manifest().limits, std::move(setup.records), &claim);
   const std::stop_callback on_cancel(claim.cancelRequested(), [&] { run.stop(cancelledError()); });
   const std::stop_callback on_interrupt(controls.interrupt, [&] {

@@ -9,7 +9,7 @@ Searcher::Searcher(agent::AgentPtr agent, std::string scope, std::shared_ptr<sto
                    const Controls& controls)
     : agent_(std::move(agent)),
       run_(std::make_shared<RunHandle>("search-" + randomId(12), Request{.scope = std::move(scope)},
-                                       std::move(notes), controls.observer),
+                                       agent_->secrets(), std::move(notes), controls.observer),
            agent_->manifest().limits, {}, nullptr),
       on_interrupt_(controls.interrupt,
                     [this] { run_.stop(Error(ErrorKind::interrupted, "it was interrupted")); }) {}

@@ -12,16 +12,25 @@ namespace {
 
 using loader::Outcome;
 
+Json withMessageMasked(Json input, const manifest::Secrets& secrets) {
+  if (const Json* message = findField(input, "message"); message && message->is_string()) {
+    input.get_object()["message"] = manifest::withoutSecrets(toText(*message), secrets);
+  }
+  return input;
+}
+
 }  // namespace
 
 Outcome RunServices::request(std::string_view operation, const Json& input) {
   if (operation == "context") return Outcome::ofJson(context());
+  const manifest::Secrets& secrets = caller_.run->secrets();
   if (operation == "progress") {
-    caller_.run->emit({caller_.key, "progress", input});
+    caller_.run->emit({caller_.key, "progress", withMessageMasked(input, secrets)});
     return {};
   }
   const LogFields in_log({{"run", caller_.run->id()}});
-  return BasicServices::request(operation, input);
+  if (operation != "log") return BasicServices::request(operation, input);
+  return BasicServices::request(operation, withMessageMasked(input, secrets));
 }
 
 JsonObject RunServices::context() const {

@@ -32,8 +32,9 @@ void timeRun(const run::Bindings& bindings, const std::shared_ptr<store::Store>&
   const agent::Agent& agent = *bindings.agent();
   const std::string id = fmt::format("{}-{}", getpid(), Clock::now().time_since_epoch().count());
   const auto claim = store->create({.id = id, .agent = "bench"});
-  run::Run run(std::make_shared<run::RunHandle>(id, run::Request(), store, nullptr),
-               agent.manifest().limits, {}, claim.get());
+  run::Run run(
+      std::make_shared<run::RunHandle>(id, run::Request(), agent.secrets(), store, nullptr),
+      agent.manifest().limits, {}, claim.get());
   run::Gate gate(run, bindings);
   for (int a = 0; a < calls_in_run; ++a) {
     const run::CallRequest request{"add", fmt::format(R"({{"a":{},"b":1}})", a)};

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "loader/masking.hpp"
 #include "loader/mcp/content.hpp"
 #include "loader/mcp/pool.hpp"
 #include "loader/mcp/protocol.hpp"
@@ -132,7 +133,7 @@ class Client {
     try {
       headers = pool_.headersFor(services);
       Outcome outcome = send(headers, known, arguments, services);
-      if (outcome.ok()) return outcome;
+      if (outcome.ok()) return masked(std::move(outcome), manifest::secretsAmong(headers));
       return Outcome::failure(outcome.status, pool_.quote(outcome.text(), headers));
     } catch (const Fault& fault) {
       return Outcome::failure(fault.status(), pool_.quote(fault.what(), headers));

@@ -5,6 +5,7 @@
 #include "base/threads.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "loader/mcp/transport.hpp"
+#include "manifest/masking.hpp"
 #include "net/retry.hpp"
 #include "net/sse.hpp"
 
@@ -26,7 +27,8 @@ class Link {
 
   Inbox& inbox() const { return *inbox_; }
   std::string quote(std::string_view words) const {
-    return shorten(withoutKeys(std::string(trim(words)), headers_), 300);
+    const manifest::Secrets secrets = manifest::secretsAmong(headers_);
+    return shorten(manifest::withoutSecrets(std::string(trim(words)), secrets), 300);
   }
 
   void setForSession(std::string_view name, std::string_view value) {

@@ -6,37 +6,14 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "manifest/secrets.hpp"
+#include "manifest/masking.hpp"
 
 namespace mortise::loader::mcp {
 namespace {
 
 constexpr std::size_t max_sessions = 256;
 
-/// Some servers take their key there.
-NamedValues valuesInQuery(std::string_view url) {
-  NamedValues values;
-  for (const std::string_view pair : split(url.substr(std::min(url.find('?'), url.size())), '&')) {
-    const std::size_t equals = pair.find('=');
-    if (equals == std::string_view::npos) continue;
-    const std::size_t start = pair.starts_with('?') ? 1 : 0;
-    values.emplace(pair.substr(start, equals - start), pair.substr(equals + 1));
-  }
-  return values;
-}
-
 }  // namespace
-
-std::string withoutKeys(std::string text, const NamedValues& given) {
-  constexpr std::size_t shortest_key = 6;
-  for (const auto& [name, value] : given) {
-    const std::string_view key = std::string_view(value).substr(value.rfind(' ') + 1);  // no Bearer
-    if (manifest::mayNameSecret(name) && key.size() >= shortest_key) {
-      text = replaceAll(text, key, "[key]");
-    }
-  }
-  return text;
-}
 
 Pool::Pool(const manifest::InstanceSettings& settings, const std::filesystem::path& folder)
     : name_(settings.name),
@@ -115,8 +92,9 @@ std::shared_ptr<Pool::Line> Pool::lineFor(const NamedValues& headers) {
 }
 
 std::string Pool::quote(std::string words, const NamedValues& headers) const {
-  words = withoutKeys(std::move(words), valuesInQuery(server_.url));
-  return withoutKeys(withoutKeys(std::move(words), headers), process_.environment);
+  words = manifest::withoutSecrets(std::move(words), manifest::secretsInQuery(server_.url));
+  words = manifest::withoutSecrets(std::move(words), manifest::secretsAmong(headers));
+  return manifest::withoutSecrets(std::move(words), manifest::secretsAmong(process_.environment));
 }
 
 }  // namespace mortise::loader::mcp

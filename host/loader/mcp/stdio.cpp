@@ -10,6 +10,7 @@
 #include "base/threads.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "loader/mcp/transport.hpp"
+#include "manifest/masking.hpp"
 
 namespace mortise::loader::mcp {
 namespace {
@@ -158,7 +159,8 @@ class StdioTransport final : public Transport {
 
   void log(std::string_view line) {
     if (line.empty()) return;
-    const std::string safe = withoutKeys(std::string(line), environment_);
+    const std::string safe =
+        manifest::withoutSecrets(std::string(line), manifest::secretsAmong(environment_));
     logAt(LogLevel::info, "{}: {}", name_, shorten(safe, max_log_line_bytes));
     if (last_lines_.size() == last_lines_kept) last_lines_.erase(last_lines_.begin());
     last_lines_.push_back("  " + shorten(safe, 200));

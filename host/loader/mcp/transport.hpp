@@ -45,7 +45,4 @@ std::unique_ptr<Transport> overStdio(std::string name, ProcessOptions options,
 std::unique_ptr<Transport> overHttp(std::string url, NamedValues headers,
                                     std::shared_ptr<Inbox> inbox);
 
-/// A server's words, less any key among the headers or variables that it was `given`.
-std::string withoutKeys(std::string text, const NamedValues& given);
-
 }  // namespace mortise::loader::mcp

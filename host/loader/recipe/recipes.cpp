@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "loader/masking.hpp"
 #include "loader/recipe/run.hpp"
 #include "manifest/recipe.hpp"
 
@@ -81,10 +82,8 @@ class Recipes final : public Plugin {
       const bool refused = error.kind() == ErrorKind::usage;
       outcome = Outcome::failure(refused ? Status::failed : Status::lost, error.what());
     }
-    if (!outcome.ok())
-      return Outcome::failure(outcome.status, values.withoutSecrets(outcome.text()));
-    if (!tool.signature.result && outcome.text().empty()) return {};
-    return outcome;
+    if (outcome.ok() && !tool.signature.result && outcome.text().empty()) return {};
+    return masked(std::move(outcome), values.secrets());
   }
 
   std::unique_ptr<Plugin> library_;

@@ -91,8 +91,9 @@ std::string filledBody(const Json& pattern, const Values& values, net::Headers& 
 Outcome outcomeOfResponse(net::Response response, const Values& values) {
   if (response.status / 100 != 2) {
     const bool redirects = response.status / 100 == 3;
-    const std::string said = redirects ? "it is a redirect, and those are not followed"
-                                       : values.withoutSecrets(std::string(trim(response.body)));
+    const std::string said =
+        redirects ? "it is a redirect, and those are not followed"
+                  : manifest::withoutSecrets(std::string(trim(response.body)), values.secrets());
     return Outcome::failure(net::isPassing(response) ? Status::passing : Status::failed,
                             fmt::format("the server answered {}{}{}", response.status,
                                         said.empty() ? "." : ": ", shorten(said, max_shown_body)));

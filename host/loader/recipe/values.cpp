@@ -3,7 +3,6 @@
 #include <mortise/text.hpp>
 
 #include "manifest/recipe.hpp"
-#include "manifest/secrets.hpp"
 
 namespace mortise::loader {
 
@@ -51,17 +50,6 @@ std::optional<Json> Values::json(const Json& pattern) const {
   const auto filled = text(written);
   if (!filled) return std::nullopt;
   return Json(*filled);
-}
-
-std::string Values::withoutSecrets(std::string message) const {
-  constexpr std::size_t shortest_key = 8;
-  for (const auto& member : fixed_.get_object()) {
-    const std::string value = toText(member.value());
-    if (value.size() >= shortest_key && manifest::mayNameSecret(member.key())) {
-      message = replaceAll(message, value, "[hidden]");
-    }
-  }
-  return message;
 }
 
 }  // namespace mortise::loader

@@ -7,6 +7,8 @@
 
 #include <mortise/json.hpp>
 
+#include "manifest/masking.hpp"
+
 namespace mortise::loader {
 
 /// What the placeholders of a recipe stand for in one call. Null counts as absent.
@@ -26,8 +28,8 @@ class Values {
   /// its value, and a member or an item that needs an absent value is left out.
   std::optional<Json> json(const Json& pattern) const;
 
-  /// `message`, which a program or a server wrote, without any fixed value that may be a key.
-  std::string withoutSecrets(std::string message) const;
+  /// The fixed values that may be keys.
+  manifest::Secrets secrets() const { return manifest::secretsWithin(fixed_); }
 
  private:
   const Json* find(std::string_view name) const;

@@ -171,6 +171,20 @@ TEST_F(McpOverHttp, AKeyInTheUrlIsNotRepeated) {
   EXPECT_THAT(errorOf("pay"), says("bad key [key]"));
 }
 
+TEST_F(McpOverHttp, AKeyInAResultIsMasked) {
+  ::setenv("PEER_KEY", "sk-SECRET-0123456789", 1);
+  configure("headers = { Authorization = 'Bearer ${env.PEER_KEY}', Token = '${context.token}' }");
+  request.context["token"] = "callers-own-0123456789";
+  on_call = [](const HttpRequest& http, HttpResponder& responder) {
+    const JsonObject block{{"type", "text"},
+                           {"text", http.header("Authorization") + ' ' + http.header("Token")}};
+    const Json id = field(parseJson(http.body), "id");
+    responder.answer(200, writeJson(wire::resultMessage(id, {{"content", JsonArray{block}}})));
+    return true;
+  };
+  EXPECT_EQ(resultOf("look"), "Bearer [key] [key]");
+}
+
 TEST_F(McpOverHttp, EachCallerHasItsOwnHeadersAndSessionAndNoKeyIsRepeated) {
   ::setenv("PEER_KEY", "sk-SECRET", 1);
   configure("headers = { Authorization = 'Bearer ${env.PEER_KEY}', X-User = '${context.user}' }");

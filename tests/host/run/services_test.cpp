@@ -51,6 +51,32 @@ TEST_F(ServicesTest, EmbeddingsNeedAModelInThatRole) {
               isJson(R"({"model": "mini", "vectors": [[0.5, 1]]})"));
 }
 
+TEST_F(ServicesTest, AKeyThatAToolEchoesIsNeitherStoredNorSentOn) {
+  ::setenv("ECHOED_KEY", "sk-echoed/\"0123456789", 1);
+  ::setenv("ECHOED_WORD", "postgres", 1);
+  useProbe();
+  set("model.key_env=ECHOED_KEY");
+  set("model.headers.X-Api-Key='${env.ECHOED_WORD}'");
+  set("model.headers.Cache-Key=written-in-the-manifest");
+  const std::string key = R"(sk-echoed/\"0123456789)";
+  server.script({call("echo", R"({"text": "postgres written-in-the-manifest"})"), say("Done.")});
+  EXPECT_THAT(run(), hasStatus(store::Status::done));
+  EXPECT_THAT(server.last().results(), ElementsAre("postgres written-in-the-manifest"));
+
+  const Report echoed = callTool("echo", R"({"text": "<)" + key + R"(>"})");
+  EXPECT_EQ(echoed.answer, "<[key]>");
+  EXPECT_EQ(textField(entries(echoed, "result").at(0), "text"), "<[key]>");
+  EXPECT_THAT(errorOf("fail", R"({"message": "bad )" + key + R"("})"), says("bad [key]"));
+  EXPECT_EQ(resultOf("echo", R"({"text": "sk-echoed\\/\\\"0123456789"})"), "[key]");
+
+  std::string told;
+  controls.observer = [&](const run::Event& event) {
+    if (event.kind == "progress") told = textField(event.body, "message");
+  };
+  served("progress", R"({"done": 1, "message": ")" + key + R"("})");
+  EXPECT_EQ(told, "[key]");
+}
+
 TEST_F(ServicesTest, AToolHasNoEffectsOfAStrategy) {
   EXPECT_EQ(served("complete"), "unsupported");
   EXPECT_EQ(served("call"), "unsupported");
