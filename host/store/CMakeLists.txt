@@ -12,6 +12,7 @@ mortise_add_layer(
           sqlite/owner_lock.cpp
           sqlite/sqlite_store.cpp
           sqlite/tables.cpp
+          sqlite/wiper.cpp
           store.cpp
           watches.cpp)
 

@@ -11,34 +11,13 @@
 #include "store/sqlite/committer.hpp"
 #include "store/sqlite/open.hpp"
 #include "store/sqlite/tables.hpp"
+#include "store/sqlite/wiper.hpp"
 #include "store/watches.hpp"
 
 namespace mortise::store::sqlite {
 namespace {
 
 constexpr Duration poll_interval{100};
-
-/// Writers wait while `forget` waits for readers, so it does not wait long.
-constexpr Duration longest_wait_for_readers{2000};
-
-/// Removes what deleted rows have left in the files. Zeroing them (secure_delete) is not enough:
-/// when SQLite moves a row to another page it may leave a copy, and only a rebuild finds those.
-void wipe(Connection& db) {
-  const auto unfinished = [&](std::string_view reason) {
-    return Error(ErrorKind::store,
-                 "the runs are deleted, but traces of them may remain on disk until a later forget "
-                 "succeeds: {}",
-                 reason);
-  };
-  try {
-    db.runScript("VACUUM");
-    if (db.emptyLog(longest_wait_for_readers)) return;
-  } catch (const Error& error) {
-    throw unfinished(error.what());
-  }
-  throw unfinished(
-      fmt::format("another program is reading {}; close that program", db.file().string()));
-}
 
 class SqliteStore final : public Store {
  public:
@@ -102,7 +81,8 @@ class SqliteStore final : public Store {
   Forgotten forget(const RunFilter& filter) override {
     Forgotten forgotten;
     committer_.commit([&](Connection& db) { forgotten = deleteMatching(db, filter); });
-    committer_.use(wipe);  // even if nothing matched, since an earlier wipe may have failed
+    if (forgotten.still_running > 0 && forgotten.runs + forgotten.notes == 0) return forgotten;
+    wiper_.wipe();  // even if nothing matched, since an earlier wipe may have failed
     committer_.sync();
     return forgotten;
   }
@@ -258,6 +238,7 @@ class SqliteStore final : public Store {
 
   OwnerLock lock_;
   Committer committer_;
+  Wiper wiper_{committer_};
   const IsHeld is_held_ = std::bind_front(&SqliteStore::isHeld, this);
 
   std::mutex mutex_;                         // never held while waiting for committer_

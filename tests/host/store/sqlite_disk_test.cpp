@@ -173,6 +173,25 @@ TEST_F(SqliteDisk, ForgetSaysWhenAReaderKeepsTracesAndTheNextOneFinishes) {
   EXPECT_EQ(allBytes().find("<secret>"), std::string::npos);
 }
 
+TEST_F(SqliteDisk, ThoseWhoForgetAtOnceShareARebuildAndARefusalCausesNone) {
+  constexpr std::size_t count = 12;
+  const auto store = open();
+  const auto id_of = [](std::size_t index) { return fmt::format("<secret {}>", index); };
+  for (std::size_t index = 0; index < count; ++index) {
+    addRun(*store, {.id = id_of(index)}, Status::done);
+  }
+  const auto live = store->create({.id = "live"});
+  // Each rebuild raises this by one.
+  const auto version = [&] { return std::stoi(Outsider(file).run("PRAGMA schema_version")); };
+  const int before = version();
+  EXPECT_EQ(store->forget({.id = "live"}).still_running, 1);
+  EXPECT_EQ(version(), before);
+
+  runTogether(count, [&](std::size_t index) { store->forget({.id = id_of(index)}); });
+  EXPECT_THAT(version() - before, testing::AllOf(testing::Ge(1), testing::Le(6)));
+  EXPECT_EQ(allBytes().find("<secret"), std::string::npos);
+}
+
 TEST_F(SqliteDisk, GrowsOnlyWithWhatIsAppended) {
   constexpr std::size_t runs = 20;
   constexpr std::size_t steps = 200;

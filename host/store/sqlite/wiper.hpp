@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mutex>
+
+#include "store/sqlite/committer.hpp"
+
+namespace mortise::store::sqlite {
+
+/// Removes what deleted rows have left in the files. Zeroing them (secure_delete) is not enough:
+/// when SQLite moves a row to another page it may leave a copy, and only a rebuild finds those.
+///
+/// Every write waits for a rebuild. So callers share one, and after each the store is left alone
+/// for many times as long: however often runs are forgotten, other work has most of its time.
+class Wiper {
+ public:
+  explicit Wiper(Committer& committer) : committer_(committer) {}
+
+  /// Returns when nothing is left of what was deleted before the call, or throws an Error that says
+  /// that traces may remain. Any number of threads may call it.
+  void wipe();
+
+ private:
+  void rebuild(Connection& db);
+
+  Committer& committer_;
+
+  std::mutex mutex_;               // guards all below, and is held while resting
+  Clock::time_point clean_as_of_;  // when the last rebuild that succeeded began
+  Clock::time_point rested_at_;
+};
+
+}  // namespace mortise::store::sqlite
