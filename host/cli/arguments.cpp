@@ -325,7 +325,7 @@ class Grammar {
     CLI::App& forget = add("forget", forgetCommand, "Delete runs, leaving no trace on disk");
     addFilledText(forget, "RUN", options_.run, "", "The run's id");
     addText(forget, "--scope", options_.scope, "NAME",
-            "All runs of this scope; alone, its notes too");
+            "All runs of this scope; alone, its notes too, but no plugin's files");
     addText(forget, "--older-than", options_.older_than, "AGE",
             "All runs idle for this long, as in 30d");
     addStore(forget);

@@ -161,6 +161,11 @@ int forgetCommand(const Options& options, Console& console) {
     console.tellLine(Tone::plain, fmt::format("Forgot {} and {}.", countOf(runs, "run", "runs"),
                                               countOf(notes, "note", "notes")));
   }
+  if (options.scope && options.run.empty() && !options.older_than) {
+    console.tellLine(Tone::waiting,
+                     "Files that plugins keep for this scope, such as its documents and their "
+                     "index, are not in the store and remain; see docs/documents.md.");
+  }
   if (still_running == 0) return exit_status::done;
   console.tellLine(Tone::bad, fmt::format("mortise: {} still running; cancel first, then forget",
                                           countOf(still_running, "run is", "runs are")));

@@ -115,7 +115,9 @@ TEST_F(Commands, RunsAreListedFilteredAndForgotten) {
   EXPECT_THAT(mortise({"runs", "--limit", "1"}).err, says("--limit"));
 
   EXPECT_EQ(mortise({"forget", "--older-than", "1h", "--json"}).json().at("runs"), 0);
-  EXPECT_EQ(mortise({"forget", "--scope", "a", "--json"}).json().at("runs"), 1);
+  const Finished forgot = mortise({"forget", "--scope", "a", "--json"});
+  EXPECT_EQ(forgot.json().at("runs"), 1);
+  EXPECT_THAT(forgot.err, says("index", "remain"));
   for (const char* file : {"store.db", "store.db-wal"}) {
     EXPECT_EQ(readFile(folder.path() / file).find("X998"), std::string::npos);
   }
