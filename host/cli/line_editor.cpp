@@ -2,6 +2,7 @@
 
 #include <clocale>
 #include <cstdio>
+#include <string_view>
 
 #include <histedit.h>
 #include <langinfo.h>
@@ -9,6 +10,7 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
+#include "base/file.hpp"
 #include "cli/interruption.hpp"
 
 namespace mortise::cli {
@@ -29,6 +31,38 @@ char* currentPrompt(EditLine* editor) {
   return static_cast<std::string*>(prompt)->data();
 }
 
+/// While it lives, the terminal puts marks around pasted text, which tell it from typing.
+class MarkedPastes {
+ public:
+  MarkedPastes() { send("\x1b[?2004h"); }
+  ~MarkedPastes() { send("\x1b[?2004l"); }
+  MarkedPastes(const MarkedPastes&) = delete;
+  MarkedPastes& operator=(const MarkedPastes&) = delete;
+
+ private:
+  static void send(const char* code) {
+    if (environmentVariable("TERM").value_or("dumb") != "dumb") std::fputs(code, stderr);
+  }
+};
+
+/// Follows the mark that opens a paste. All of it joins the line, so that none of it acts as a key.
+unsigned char insertPaste(EditLine* editor, wint_t /*key*/) {
+  constexpr std::wstring_view end_mark = L"\x1b[201~";
+  std::wstring pasted;
+  wchar_t next = 0;
+  wchar_t open_break = 0;  // CR and LF together, in either order, are one line break
+  while (!pasted.ends_with(end_mark)) {
+    if (el_wgetc(editor, &next) != 1) return CC_EOF;
+    const bool breaks = next == L'\r' || next == L'\n';
+    const bool completes = breaks && open_break != 0 && next != open_break;
+    open_break = breaks && !completes ? next : L'\0';
+    if (!completes && next != 0) pasted += breaks ? L'\n' : next;
+  }
+  pasted.resize(pasted.size() - end_mark.size());
+  el_winsertstr(editor, pasted.c_str());
+  return CC_REFRESH;
+}
+
 }  // namespace
 
 LineEditor::LineEditor() : history_(history_init(), history_end), editor_(openEditor(), el_end) {
@@ -42,11 +76,14 @@ LineEditor::LineEditor() : history_(history_init(), history_end), editor_(openEd
   el_set(editor_.get(), EL_HIST, history, history_.get());
   el_set(editor_.get(), EL_SIGNAL, 1);
   el_source(editor_.get(), nullptr);
+  el_wset(editor_.get(), EL_ADDFN, L"insert-paste", L"Insert pasted text", insertPaste);
+  el_set(editor_.get(), EL_BIND, "\\e[200~", "insert-paste", nullptr);
 }
 
 LineEditor::Input LineEditor::read(std::string prompt, const std::string& draft) {
   // libedit restores the terminal and then passes a signal on; this keeps it from ending us.
   const Interruption interruption;
+  const MarkedPastes marked_pastes;
   prompt_ = std::move(prompt);
   if (!draft.empty()) el_push(editor_.get(), draft.c_str());
   int count = 0;

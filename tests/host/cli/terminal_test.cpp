@@ -91,5 +91,13 @@ TEST_F(Terminal, AChatGoesOnAfterCtrlCAndRecallsEarlierInput) {
   EXPECT_THAT(server.last().text(), AllOf(says("Quick one."), Not(says("Discarded."))));
 }
 
+TEST_F(Terminal, APasteOfManyLinesIsOneTurn) {
+  server.script({say("Read.")});
+  Program screen = startMortise({"chat", "AGENT"}, true);
+  answer(screen, "you> ", "See: \x1b[200~one\r\r\ttwo\r\nthree\r\x1b[201~End.\n");
+  ASSERT_TRUE(screen.awaitOutput("Read."));
+  EXPECT_EQ(server.last().lastText(), "See: one\n\n\ttwo\nthree\nEnd.");
+}
+
 }  // namespace
 }  // namespace mortise::test
