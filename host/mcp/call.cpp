@@ -6,7 +6,6 @@
 
 #include "base/log.hpp"
 #include "loader/mcp/protocol.hpp"
-#include "mcp/supervision.hpp"
 #include "run/entry_kinds.hpp"
 #include "run/messages.hpp"
 
@@ -49,8 +48,9 @@ JsonObject formFor(const run::Pending& pending, const std::string& agent) {
 
 class ToolCall {
  public:
-  ToolCall(run::Runner& runner, const Offering& offering, const Json& params, const Peer& peer)
-      : runner_(runner),
+  ToolCall(const Server& server, const Offering& offering, const Json& params, const Peer& peer)
+      : server_(server),
+        runner_(server.runner()),
         offering_(offering),
         params_(params),
         peer_(peer),
@@ -162,7 +162,7 @@ class ToolCall {
     const auto work = [this](const run::Controls& controls) {
       return runner_.start(offering_.agent, request_, controls);
     };
-    report_ = Supervision::perform({offering_.agent, request_, true, controls_, work});
+    report_ = server_.perform({offering_.agent, request_, true, controls_, work});
   }
 
   void decide(const run::Decision& decision) {
@@ -170,7 +170,7 @@ class ToolCall {
     const auto work = [&](const run::Controls& controls) {
       return runner_.resume(request_.id, decision, controls);
     };
-    report_ = Supervision::perform({offering_.agent, request_, false, controls_, work});
+    report_ = server_.perform({offering_.agent, request_, false, controls_, work});
   }
 
   /// The state grants nothing: it only names a pause, and all that is believed is in the store. The
@@ -238,6 +238,7 @@ class ToolCall {
     return result;
   }
 
+  const Server& server_;
   run::Runner& runner_;
   const Offering& offering_;
   const Json& params_;
@@ -258,10 +259,10 @@ JsonObject errorResult(std::string_view text) {
   return result;
 }
 
-JsonObject performCall(run::Runner& runner, const Offering& offering, const Json& params,
+JsonObject performCall(const Server& server, const Offering& offering, const Json& params,
                        const Peer& peer) {
   try {
-    return ToolCall(runner, offering, params, peer).perform();
+    return ToolCall(server, offering, params, peer).perform();
   } catch (const Error& error) {
     return errorResult(fmt::format("Error: {}", error.what()));
   }

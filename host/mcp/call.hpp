@@ -38,7 +38,7 @@ struct Peer {
 };
 
 /// Gives the result, which is of no use if the call was cancelled. Throws a Refusal.
-JsonObject performCall(run::Runner& runner, const Offering& offering, const Json& params,
+JsonObject performCall(const Server& server, const Offering& offering, const Json& params,
                        const Peer& peer);
 
 /// A result that tells the model why there is no other.

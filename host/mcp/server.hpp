@@ -1,19 +1,6 @@
 // Agents and their tools, offered to MCP clients of either era. There is no I/O here: a transport
-// hands each message to a Session, and sends what comes back. stdio.cpp is one. For Streamable
-// HTTP:
-//
-// - Keep one Server for all agents, and make a new one to reload them. Check Origin, Host and the
-//   token first; the token gives the Caller.
-// - A POST with an `Mcp-Session-Id` goes to that Session, if it is the same caller's; if there is
-// no
-//   such session, answer 404. Any other POST goes to a new Session. If that is `legacy()`
-//   afterwards, keep it under a random id, and send the id as `Mcp-Session-Id`. Otherwise it lasts
-//   only as long as the request: the modern era keeps its state in the store, so any replica may
-//   take the next one.
-// - Pass the request's headers in the Delivery. If the Reception has `work`, answer with an event
-//   stream: what `send` gets, then what `work` gives. If not, answer `http_status` with any
-//   `response`.
-// - Stop `gone` when the client hangs up. DELETE closes a Session, and GET is a 405.
+// hands each message to a Session, and sends what comes back. stdio.cpp is one, and
+// serve/mcp_route.cpp another.
 #pragma once
 
 #include <functional>
@@ -31,15 +18,32 @@ namespace mortise::mcp {
 
 class Menu;
 
+/// A call's run, from its start or a decision to its end or its next pause.
+struct Stretch {
+  const agent::AgentPtr& agent;
+  const run::Request& request;  ///< with the run's id
+  bool is_new;
+  const run::Controls& controls;
+  std::function<run::Report(const run::Controls&)> work;
+};
+
+/// Has a stretch's work done, under the stretch's controls and any of its own. It is for a
+/// transport that has to count, watch or stop the runs that calls become.
+using Supervisor = std::function<run::Report(const Stretch&)>;
+
 /// Any number of threads and sessions may use one.
 class Server {
  public:
   /// With several agents, each tool's name starts with that of its agent. Each call is a run of
   /// `runner`, which must outlive the server.
-  Server(run::Runner& runner, std::vector<agent::AgentPtr> agents)
-      : runner_(runner), agents_(std::move(agents)) {}
+  Server(run::Runner& runner, std::vector<agent::AgentPtr> agents, Supervisor supervisor = {})
+      : runner_(runner), agents_(std::move(agents)), supervisor_(std::move(supervisor)) {}
 
   run::Runner& runner() const { return runner_; }
+
+  run::Report perform(const Stretch& stretch) const {
+    return supervisor_ ? supervisor_(stretch) : stretch.work(stretch.controls);
+  }
 
   /// As the agents' tools are now.
   std::shared_ptr<const Menu> menu();
@@ -47,11 +51,15 @@ class Server {
  private:
   run::Runner& runner_;
   std::vector<agent::AgentPtr> agents_;
+  Supervisor supervisor_;
 
   std::mutex mutex_;                     // guards all below
   std::vector<agent::AgentPtr> listed_;  // the versions of the agents that the menu shows
   std::shared_ptr<const Menu> menu_;
 };
+
+/// Whether a client with these capabilities can put a form to its user.
+bool fillsForms(const Json& capabilities);
 
 /// Whom a session serves.
 struct Caller {

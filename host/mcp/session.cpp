@@ -29,12 +29,6 @@ JsonObject ourCapabilities() {
   return {{"tools", JsonObject()}};
 }
 
-/// An empty `elicitation` is how forms were declared before there was another mode.
-bool fillsForms(const Json& capabilities) {
-  const JsonObject* modes = field(capabilities, "elicitation").if_object();
-  return modes && (modes->empty() || modes->contains("form"));
-}
-
 void checkHeaders(const Json& message, const net::Headers& headers) {
   for (const auto& [name, wanted] : wire::routingHeaders(message)) {
     if (net::findHeader(headers, name) == wanted) continue;
@@ -95,6 +89,12 @@ Reception refuse(const Json& request, const Refusal& refusal, int http_status) {
 }
 
 }  // namespace
+
+// An empty `elicitation` is how forms were declared before there was another mode.
+bool fillsForms(const Json& capabilities) {
+  const JsonObject* modes = field(capabilities, "elicitation").if_object();
+  return modes && (modes->empty() || modes->contains("form"));
+}
 
 class Session::State : public std::enable_shared_from_this<State> {
  public:
@@ -238,7 +238,7 @@ class Session::State : public std::enable_shared_from_this<State> {
     const Json& params = field(call.message, "params");
     try {
       return responseTo(call.message, call.modern,
-                        performCall(server_.runner(), call.offering, params, call.peer));
+                        performCall(server_, call.offering, params, call.peer));
     } catch (const Refusal& refusal) {
       return wire::errorMessage(field(call.message, "id"), refusal.code(), refusal.what());
     } catch (const std::exception& error) {

@@ -8,7 +8,6 @@
 #include "base/threads.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "mcp/server.hpp"
-#include "mcp/supervision.hpp"
 #include "serve/access.hpp"
 #include "serve/encoding.hpp"
 #include "serve/follower.hpp"
@@ -21,9 +20,7 @@ constexpr std::string_view fills_forms_mark = "-forms";
 
 std::string sessionIdFor(const Json& initialize) {
   const Json& capabilities = field(field(initialize, "params"), "capabilities");
-  const JsonObject* modes = field(capabilities, "elicitation").if_object();
-  const bool fills_forms = modes && (modes->empty() || modes->contains("form"));
-  return randomId(26).append(fills_forms ? fills_forms_mark : "");
+  return randomId(26).append(mcp::fillsForms(capabilities) ? fills_forms_mark : "");
 }
 
 std::string handshakeOf(std::string_view session_id) {
@@ -39,9 +36,28 @@ std::vector<agent::AgentPtr> agentsOf(const Catalog& catalog) {
   return agents;
 }
 
+/// The service counts, limits, watches and drains these runs like its own. It never picks one up:
+/// its client could not get the outcome, and may have made the call again.
+run::Report supervise(Backend& backend, const mcp::Stretch& stretch) {
+  const auto work = [&stretch](run::Controls controls) {
+    std::stop_source either;
+    const auto stop = [&either] { either.request_stop(); };
+    const std::stop_callback on_drain(controls.interrupt, stop);
+    const std::stop_callback on_cancel(stretch.controls.interrupt, stop);
+    controls.interrupt = either.get_token();
+    controls.observer = [&stretch, own = controls.observer](const run::Event& event) {
+      own(event);
+      stretch.controls.observer(event);
+    };
+    return stretch.work(controls);
+  };
+  return backend.active().launch({stretch.agent, stretch.request, stretch.is_new}, work).get();
+}
+
 struct McpClient {
   explicit McpClient(const Call& call)
-      : server(call.backend.runner(), agentsOf(*call.catalog)),
+      : server(call.backend.runner(), agentsOf(*call.catalog),
+               std::bind_front(supervise, std::ref(call.backend))),
         session(server, {.name = call.caller.name,
                          .scope = call.caller.hasEveryScope() ? "" : call.caller.scope,
                          .context = call.caller.context,
@@ -68,24 +84,6 @@ std::shared_ptr<McpClient> clientFor(const Call& call) {
     client->session.receive({.text = handshakeOf(id)});
   }
   return client;
-}
-
-/// The service counts, limits, watches and drains these runs like its own. It never picks one up:
-/// its client could not get the outcome, and may have made the call again.
-run::Report supervise(Backend& backend, const mcp::Stretch& stretch) {
-  const auto work = [&stretch](run::Controls controls) {
-    std::stop_source either;
-    const auto stop = [&either] { either.request_stop(); };
-    const std::stop_callback on_drain(controls.interrupt, stop);
-    const std::stop_callback on_cancel(stretch.controls.interrupt, stop);
-    controls.interrupt = either.get_token();
-    controls.observer = [&stretch, own = controls.observer](const run::Event& event) {
-      own(event);
-      stretch.controls.observer(event);
-    };
-    return stretch.work(controls);
-  };
-  return backend.active().launch({stretch.agent, stretch.request, stretch.is_new}, work).get();
 }
 
 /// What a call has for its client, kept so that the run never waits for the socket.
@@ -154,7 +152,6 @@ void makeMcpCall(Call& call, const mcp::Reception& reception, McpReplies& replie
                  std::stop_source& gone) {
   runTogether(2, [&](std::size_t side) {
     if (side == 0) {
-      const mcp::Supervision supervision(std::bind_front(supervise, std::ref(call.backend)));
       replies.finish(reception.work());
       return;
     }
