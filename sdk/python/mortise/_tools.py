@@ -5,6 +5,7 @@ import concurrent.futures
 import inspect
 import re
 import textwrap
+import types
 import typing
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -24,7 +25,7 @@ class Tool:
     def __init__(self, function: Callable[..., Any], name: str, signature: str | None) -> None:
         self._function = function
         hints = typing.get_type_hints(function, include_extras=True)
-        self._contexts = [name for name, hint in hints.items() if hint is Context]
+        self._contexts = [name for name, hint in hints.items() if _is_context(hint)]
         self._void = hints.get("return") is type(None)
         self._parameters = Shape("")
         if signature is None:
@@ -73,6 +74,16 @@ def model_handler(function: Callable[[dict[str, Any]], Any]) -> Handler:
         return _finish(reply, Context(address), None) if inspect.iscoroutine(reply) else reply
 
     return handle
+
+
+def _is_context(hint: Any) -> bool:
+    """Whether it is Context, perhaps annotated, or optional so that others can call the tool."""
+    origin, parts = typing.get_origin(hint), typing.get_args(hint)
+    if origin is typing.Annotated:
+        return _is_context(parts[0])
+    if origin in (typing.Union, types.UnionType):
+        return all(part is type(None) or _is_context(part) for part in parts)
+    return hint is Context
 
 
 def _read_docstring(text: str) -> tuple[str, dict[str, str]]:

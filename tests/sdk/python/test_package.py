@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import unittest
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, Optional, TypedDict
 
 import mortise
 
@@ -85,6 +85,18 @@ class Package(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(agent.call("book", {"seats": [1]}).output[0], "**/any")
         for bad in ({"seats": [0]}, {"days": {"a": "soon"}}, {"spot": [4, 0]}, {"row": 0}):
             self.assertIn("was not run", str(agent.call("book", bad).error))
+
+    def test_the_context_may_be_optional(self):
+        @self.host.tool(effect="read")
+        def whose(
+            old: Optional[mortise.Context] = None,  # noqa: UP007, UP045
+            new: mortise.Context | None = None,
+        ) -> str:
+            """Say whose run it is."""
+            return f"{old.values['who']} {new is old}"
+
+        report = load(self.host, "whose").run("Go.", context={"who": "Ada"})
+        self.assertEqual(report.answer, "Ada True")
 
     def test_the_model_reads_the_docstring(self):
         @self.host.tool
