@@ -119,6 +119,10 @@ AgentPtr Agent::latest(const AgentPtr& original) {
   return successor;
 }
 
+void Agent::logWarnings() const {
+  for (const Diagnostic& warning : warnings_) logText(LogLevel::warning, describe(warning));
+}
+
 bool Agent::outdated() const {
   const auto changed = [](const auto& server) { return server.second.outdated(); };
   const auto changed_within = [](const Tool& tool) { return tool.agent && tool.agent->outdated(); };

@@ -43,6 +43,8 @@ class Agent {
   const manifest::Secrets& secrets() const { return secrets_; }
 
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
+  void logWarnings() const;
+
   const std::vector<Source>& sources() const { return assembly_.sources; }
 
   /// The agent's own and its plugins'. `${context.NAME}` and `${today}` are left for the run.

@@ -18,6 +18,7 @@
 #include "eval/page.hpp"
 #include "eval/summary.hpp"
 #include "eval/training_data.hpp"
+#include "loader/search_path.hpp"
 
 namespace mortise::cli {
 namespace {
@@ -128,9 +129,10 @@ eval::Evaluation evaluationFrom(const Options& options) {
                             .variants = given.variants,
                             .overrides = options.overrides});
   if (evaluation.method == eval::Method::judge) {
-    evaluation.judge = eval::loadJudge(
-        given.judge.empty() ? manifest::readAgentSource(given.paths.front(), options.overrides)
-                            : manifest::readAgentSource(given.judge, {}));
+    const bool has_judge = !given.judge.empty();
+    evaluation.judge = eval::loadJudge(manifest::readAgentSource(
+        loader::findManifest(has_judge ? given.judge : given.paths.front()),
+        has_judge ? std::vector<std::string>() : options.overrides));
   }
   evaluation.check();
   return evaluation;
@@ -152,11 +154,7 @@ std::string chooseId(const EvalOptions& given, const eval::Bookmark& bookmark,
 void runWatched(eval::Evaluation& evaluation, const eval::Ledger& ledger, const Options& options,
                 const Console& console) {
   EvalView view(options, console);
-  for (const eval::Contender& contender : evaluation.contenders) {
-    for (const Diagnostic& warning : contender.agent->warnings()) {
-      logAt(LogLevel::warning, "{}", describe(warning));
-    }
-  }
+  for (const eval::Contender& contender : evaluation.contenders) contender.agent->logWarnings();
   const Interruption interruption;
   try {
     runTrials(evaluation, ledger, interruption.token(),

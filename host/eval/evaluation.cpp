@@ -7,6 +7,7 @@
 
 #include "base/threads.hpp"
 #include "eval/assistant.hpp"
+#include "loader/search_path.hpp"
 #include "run/bindings.hpp"
 
 namespace mortise::eval {
@@ -35,8 +36,9 @@ Contender loadContender(const Lineup& lineup, const std::string& path, const std
   std::vector<std::string> overrides = lineup.overrides;
   if (!strategy.empty()) overrides.insert(overrides.begin(), strategyOverride(strategy));
   if (!variant.empty()) overrides.push_back(variant);
-  auto agent = agent::Agent::load(manifest::readAgentSource(path, std::move(overrides)),
-                                  agent::Keys::required);
+  auto agent = agent::Agent::load(
+      manifest::readAgentSource(loader::findManifest(path), std::move(overrides)),
+      agent::Keys::required);
 
   std::vector<std::string> parts{lineup.manifests.size() > 1 ? path : "", strategy, variant};
   std::erase(parts, "");

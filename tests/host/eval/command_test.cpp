@@ -44,6 +44,12 @@ class Eval : public AgentFixture {
   }
 };
 
+TEST_F(Eval, FindsABundledAgentByItsName) {
+  const Finished finished = mortise({"eval", "thermostat-scripted", "data"});
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  EXPECT_THAT(finished.out, says("thermostat-scripted"));
+}
+
 TEST_F(Eval, ComparesStrategiesInOneTable) {
   set("model.price={input=0, output=1000}");
   server.script({say("Paris"), say("Hm. So the answer is Paris"), say("Quito"), say("Lima.")});
