@@ -1,7 +1,5 @@
 #include "api/additions.hpp"
 
-#include <algorithm>
-
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
@@ -42,10 +40,8 @@ types::Signature parsedSignature(std::string_view text) {
   try {
     return types::parseSignature(text);
   } catch (const types::SyntaxError& error) {
-    const std::string_view before = text.substr(0, error.offset());
-    const std::string_view line = before.substr(before.rfind('\n') + 1);
-    throw Error(ErrorKind::usage, "signature:{}:{}: {}", std::ranges::count(before, '\n') + 1,
-                line.size() + 1, error.what());
+    const Position at = positionOf(text, error.offset());
+    throw Error(ErrorKind::usage, "signature:{}:{}: {}", at.line, at.column, error.what());
   }
 }
 

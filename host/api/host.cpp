@@ -6,7 +6,6 @@
 #include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
-#include "base/log.hpp"
 #include "loader/search_path.hpp"
 #include "manifest/document.hpp"
 #include "manifest/embedding.hpp"
@@ -127,24 +126,6 @@ run::Request requestIn(const Json& input) {
   return request;
 }
 
-std::optional<run::Decision> decisionIn(const Json& input) {
-  using enum run::Verdict;
-  std::optional<run::Decision> decision;
-  for (const run::Verdict verdict : {approve, deny, edit, answer, result}) {
-    const Json* value = input.get_object().if_contains(nameOf(verdict));
-    if (!value) continue;
-    if (decision) {
-      throw Error(ErrorKind::usage, "give one decision, not both `{}` and `{}`",
-                  nameOf(decision->verdict), nameOf(verdict));
-    }
-    decision = {.id = std::string(textField(input, "id")),
-                .verdict = verdict,
-                .text = verdict == result ? writeJson(*value) : toText(*value),
-                .by = optionalText(input, "by").value_or(std::string(manifest::embedder_name))};
-  }
-  return decision;
-}
-
 }  // namespace
 
 void checkInput(std::string_view operation, const types::Type& shape, const Json& input) {
@@ -217,11 +198,9 @@ Json Host::load(const Json& input, const Callback& /*callback*/) {
   }
   agent::AgentPtr agent = loadWith(embedder, std::move(source), agent::Keys::required);
 
+  agent->logWarnings();
   JsonArray warnings;
-  for (const Diagnostic& warning : agent->warnings()) {
-    logAt(LogLevel::warning, "{}", describe(warning));
-    warnings.emplace_back(describe(warning));
-  }
+  for (const Diagnostic& warning : agent->warnings()) warnings.emplace_back(describe(warning));
   const std::string handle = optionalText(input, "agent").value_or(run::newRunId());
   JsonObject loaded{{"agent", handle},
                     {"name", agent->manifest().name},
@@ -261,7 +240,10 @@ Json Host::start(const Json& input, const Callback& listener) {
 }
 
 Json Host::resume(const Json& input, const Callback& listener) {
-  const std::optional<run::Decision> decision = decisionIn(input);
+  std::optional<run::Decision> decision = run::readDecision(input.as_object());
+  if (decision) {
+    decision->by = optionalText(input, "by").value_or(std::string(manifest::embedder_name));
+  }
   // One that names no call must not queue, or it could decide a call that nobody has seen.
   Turn turn{.run = std::string(textField(input, "run")),
             .listener = listener,

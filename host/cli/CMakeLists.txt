@@ -1,7 +1,6 @@
 mortise_add_layer(
   cli
-  USES check eval run serve
-  USES run eval mcp serve
+  USES check eval mcp run serve
   LINKS CLI11::CLI11 PkgConfig::libedit
   SOURCES approver.cpp
           arguments.cpp

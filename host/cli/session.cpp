@@ -2,7 +2,6 @@
 
 #include <mortise/text.hpp>
 
-#include "base/log.hpp"
 #include "cli/approver.hpp"
 #include "cli/interruption.hpp"
 #include "cli/narration.hpp"
@@ -111,8 +110,7 @@ JsonObject contextFrom(const Options& options) {
 agent::AgentPtr loadAgent(const Options& options, agent::Keys keys) {
   auto agent = agent::Agent::load(
       manifest::readAgentSource(loader::findManifest(options.path), options.overrides), keys);
-  for (const Diagnostic& warning : agent->warnings())
-    logAt(LogLevel::warning, "{}", describe(warning));
+  agent->logWarnings();
   return agent;
 }
 

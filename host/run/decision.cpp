@@ -24,24 +24,6 @@ std::vector<Verdict> verdictsFor(PendingKind kind) {
   return {};
 }
 
-KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records) {
-  std::vector<KeyedCall> waiting = callsIn(records);
-  std::erase_if(
-      waiting, [](const KeyedCall& call) { return call.state.phase != CallState::Phase::waiting; });
-  if (waiting.empty()) throw Error(ErrorKind::conflict, "the run is not waiting for a decision");
-  if (id.empty() && waiting.size() == 1) return waiting.front();
-
-  std::vector<std::string> ids;
-  for (const KeyedCall& call : waiting) {
-    if (call.state.pending.id == id) return call;
-    ids.push_back(fmt::format("{} ({})", call.state.pending.id, call.state.tool));
-  }
-  if (id.empty()) {
-    throw Error(ErrorKind::usage, "several calls wait; pick one with --id: {}", listNames(ids));
-  }
-  throw Error(ErrorKind::conflict, "{} is not waiting; these are: {}", id, listNames(ids));
-}
-
 void checkVerdict(Verdict verdict, const Pending& pending) {
   const std::vector<Verdict> allowed = verdictsFor(pending.kind);
   if (std::ranges::find(allowed, verdict) != allowed.end()) return;
@@ -99,6 +81,46 @@ Json decidedValue(const Decision& decision, const CallState& call, const Binding
 }
 
 }  // namespace
+
+std::optional<Decision> readDecision(const JsonObject& request) {
+  using enum Verdict;
+  const Json* id = request.if_contains("id");
+  std::optional<Decision> decision;
+  for (const Verdict verdict : {approve, deny, edit, answer, result}) {
+    const Json* value = request.if_contains(nameOf(verdict));
+    if (!value) continue;
+    if (decision) {
+      throw Error(ErrorKind::usage, "give one decision, not both `{}` and `{}`",
+                  nameOf(decision->verdict), nameOf(verdict));
+    }
+    decision = {.id = id ? toText(*id) : "",
+                .verdict = verdict,
+                .text = verdict == result ? writeJson(*value) : toText(*value)};
+  }
+  if (id && !decision) {
+    throw Error(ErrorKind::usage, "with `id`, give approve, deny, edit, answer or result");
+  }
+  return decision;
+}
+
+KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records) {
+  std::vector<KeyedCall> waiting = callsIn(records);
+  std::erase_if(
+      waiting, [](const KeyedCall& call) { return call.state.phase != CallState::Phase::waiting; });
+  if (waiting.empty()) throw Error(ErrorKind::conflict, "the run is not waiting for a decision");
+  if (id.empty() && waiting.size() == 1) return waiting.front();
+
+  std::vector<std::string> ids;
+  for (const KeyedCall& call : waiting) {
+    if (call.state.pending.id == id) return call;
+    ids.push_back(fmt::format("{} ({})", call.state.pending.id, call.state.tool));
+  }
+  if (id.empty()) {
+    throw Error(ErrorKind::usage, "several calls wait; pick one with `id` or --id: {}",
+                listNames(ids));
+  }
+  throw Error(ErrorKind::conflict, "{} is not waiting; these are: {}", id, listNames(ids));
+}
 
 Record recordDecision(const Decision& decision, const std::vector<Record>& records,
                       const Bindings& bindings) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,14 @@ struct Decision {
   std::string text;  ///< a reason, an answer, or as JSON the edited arguments or the result
   std::string by;
 };
+
+/// The decision in a request to resume, `{id?, approve | deny | edit | answer | result}`, if it has
+/// one. Throws an Error of kind `usage` if it has two, or only an id.
+std::optional<Decision> readDecision(const JsonObject& request);
+
+/// The call that waits under `id`, or with none, the only one that waits. Throws an Error of kind
+/// `conflict` if there is no such call, or `usage` if there are several.
+KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records);
 
 /// Checks a decision against what the run waits for, and gives the entry that records it. Throws an
 /// Error of kind `conflict` if nothing waits for it, or `usage` if it is faulty.

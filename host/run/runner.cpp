@@ -175,10 +175,13 @@ Report Runner::cancel(const std::string& id) {
   if (report.status == Status::cancelled) return report;
   checkNotEnded(report);
 
-  report = {.run = id,
-            .status = Status::cancelled,
-            .error = Failure{ErrorKind::cancelled, cancelledError().what()}};
-  for (const Record& entry : readRecords(*store_, id)) report.usage.count(entry.kind, entry.body);
+  return end(record, Status::cancelled, {ErrorKind::cancelled, cancelledError().what()});
+}
+
+Report Runner::end(const store::RunRecord& record, Status status, Failure reason) {
+  Report report{.run = record.id, .status = status, .error = std::move(reason)};
+  for (const Record& entry : readRecords(*store_, record.id))
+    report.usage.count(entry.kind, entry.body);
   store_->claim(record, {})->release(report.status, writeJson(toJson(report)));
   return report;
 }
@@ -201,7 +204,9 @@ Runner::Setup Runner::setUp(const store::RunRecord& record, agent::AgentPtr agen
 
 void Runner::remember(const agent::AgentPtr& agent) {
   const std::scoped_lock lock(mutex_);
-  agents_[agent->snapshot()] = agent;
+  if (agents_.insert_or_assign(agent->snapshot(), agent).second) {
+    std::erase_if(agents_, [](const auto& known) { return known.second.expired(); });
+  }
 }
 
 agent::AgentPtr Runner::agentFor(const std::string& snapshot) {

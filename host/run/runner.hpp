@@ -42,6 +42,9 @@ class Runner {
   /// Ends a run for good, whichever process has it.
   Report cancel(const std::string& id);
 
+  /// Gives a run that nobody owns this outcome. Throws as Store::claim does.
+  Report end(const store::RunRecord& record, store::Status status, Failure reason);
+
   /// Throws an Error of kind `not_found`.
   store::RunRecord find(const std::string& id) const;
 

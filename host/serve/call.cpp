@@ -1,8 +1,5 @@
 #include "serve/call.hpp"
 
-#include <algorithm>
-
-#include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
@@ -41,30 +38,6 @@ bool isSameRequest(const store::RunRecord& record, const agent::Agent& agent,
   return record.agent == agent.manifest().name && first.scope == request.scope &&
          first.input == request.input && first.conversation == request.conversation &&
          first.context == request.context && first.history == request.history;
-}
-
-/// By the journal, which knows before the run has come to rest.
-std::vector<run::Pending> waitingIn(store::Store& store, const std::string& run) {
-  std::vector<run::Pending> waiting;
-  for (run::KeyedCall& call : run::callsIn(run::readRecords(store, run))) {
-    if (call.state.phase != run::CallState::Phase::waiting) continue;
-    waiting.push_back(std::move(call.state.pending));
-  }
-  return waiting;
-}
-
-run::Pending choosePending(const std::vector<run::Pending>& waiting, const std::string& id) {
-  if (waiting.empty()) throw Error(ErrorKind::conflict, "the run is not waiting for a decision");
-  if (id.empty() && waiting.size() == 1) return waiting.front();
-  std::vector<std::string> ids;
-  for (const run::Pending& pending : waiting) {
-    if (pending.id == id) return pending;
-    ids.push_back(fmt::format("{} ({})", pending.id, pending.tool));
-  }
-  if (id.empty()) {
-    throw Error(ErrorKind::usage, "several calls wait; pick one with `id`: {}", listNames(ids));
-  }
-  throw Error(ErrorKind::conflict, "{} is not waiting; these are: {}", id, listNames(ids));
 }
 
 /// A question or an external call is put to whoever the run is for. The rest guard the operator.
@@ -152,7 +125,9 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
       throw Error(ErrorKind::conflict, "the run is of {}, which is not served here", record.agent);
     }
     if (decision) {
-      const run::Pending pending = choosePending(waitingIn(backend.store(), run_id), decision->id);
+      // By the journal, which knows before the run has come to rest.
+      const run::Pending pending =
+          run::findWaiting(decision->id, run::readRecords(backend.store(), run_id)).state.pending;
       needAnyOf(rightsToDecide(pending.kind));
       decision->id = pending.id;  // so it cannot fall on another call than the one just checked
       decision->by = caller.name;

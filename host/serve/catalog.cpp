@@ -4,7 +4,6 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
 #include "loader/search_path.hpp"
 
 namespace mortise::serve {
@@ -16,9 +15,7 @@ Catalog::Catalog(const Settings& settings) {
       auto agent = agent::Agent::load(
           manifest::readAgentSource(loader::findManifest(file), settings.overrides),
           agent::Keys::required);
-      for (const Diagnostic& warning : agent->warnings()) {
-        logText(LogLevel::warning, describe(warning));
-      }
+      agent->logWarnings();
       const auto [first, is_new] = agents.emplace(agent->manifest().name, agent);
       if (is_new) continue;
       faults.push_back(fmt::format("{}: {} is called {} too; give each its own `name`", file,

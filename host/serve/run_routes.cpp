@@ -34,30 +34,8 @@ void startRun(Call& call) {
   answerLaunched(call, call.start(agent, std::move(request)));
 }
 
-std::optional<run::Decision> decisionIn(const Json& body) {
-  std::optional<run::Decision> decision;
-  for (const Verdict verdict :
-       {Verdict::approve, Verdict::deny, Verdict::edit, Verdict::answer, Verdict::result}) {
-    const Json* value = body.as_object().if_contains(nameOf(verdict));
-    if (!value) continue;
-    if (decision) {
-      throw Error(ErrorKind::usage, "give one decision, not both `{}` and `{}`",
-                  nameOf(decision->verdict), nameOf(verdict));
-    }
-    const bool is_json = verdict == Verdict::edit || verdict == Verdict::result;
-    decision = {
-        .id = std::string(textField(body, "id")),
-        .verdict = verdict,
-        .text = is_json ? writeJson(*value) : std::string(textField(body, nameOf(verdict)))};
-  }
-  if (!decision && findField(body, "id")) {
-    throw Error(ErrorKind::usage, "with `id`, give approve, deny, edit, answer or result");
-  }
-  return decision;
-}
-
 void resumeRun(Call& call) {
-  const std::optional<run::Decision> decision = decisionIn(call.body);
+  const std::optional<run::Decision> decision = run::readDecision(call.body.as_object());
   const store::RunRecord record = call.findRun(call.id);
   if (!decision && record.status == Status::paused) {
     call.exchange.answerJson(toJson(run::reportOf(record)));

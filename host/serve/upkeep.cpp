@@ -35,6 +35,16 @@ int pickupsSinceLastStep(const std::vector<store::Entry>& entries) {
   return pickups;
 }
 
+/// Forgets the runs that ended or failed more than `keep` ago.
+void forgetOldRuns(store::Store& store, Duration keep) {
+  for (const Status status : {Status::done, Status::limit, Status::failed, Status::cancelled}) {
+    const store::RunFilter old{.status = status, .updated_before = store::now() - keep};
+    if (store.list(old, 1).empty()) continue;  // to forget even nothing can take long
+    logWith(LogLevel::info, "old runs forgotten",
+            {{"status", store::nameOf(status)}, {"runs", store.forget(old).runs}});
+  }
+}
+
 }  // namespace
 
 Duration Recovery::sweep() {
@@ -97,13 +107,7 @@ void Recovery::giveUp(const Stranded& run) {
       "the run was picked up {} times and never took a step, so it may be what kills its host; "
       "give its plugins isolation = \"process\". A resume with no decision tries it once more",
       run.fruitless_pickups);
-  run::Report report{.run = run.record.id,
-                     .status = Status::failed,
-                     .error = run::Failure{ErrorKind::internal, message}};
-  for (const run::Record& entry : run::readRecords(backend_.store(), report.run)) {
-    report.usage.count(entry.kind, entry.body);
-  }
-  backend_.store().claim(run.record, {})->release(report.status, writeJson(toJson(report)));
+  backend_.runner().end(run.record, Status::failed, {ErrorKind::internal, message});
   backend_.metrics().count(runs_given_up, {{"agent", run.record.agent}});
   logText(LogLevel::error, message);
 }
@@ -111,15 +115,6 @@ void Recovery::giveUp(const Stranded& run) {
 bool Recovery::isTrialOver() const {
   return trial_->run.report.wait_for(Duration::zero()) == std::future_status::ready ||
          std::ranges::any_of(backend_.store().entries(trial_->run.id, trial_->entries), isStep);
-}
-
-void forgetOldRuns(store::Store& store, Duration keep) {
-  for (const Status status : {Status::done, Status::limit, Status::failed, Status::cancelled}) {
-    const store::RunFilter old{.status = status, .updated_before = store::now() - keep};
-    if (store.list(old, 1).empty()) continue;  // to forget even nothing can take long
-    logWith(LogLevel::info, "old runs forgotten",
-            {{"status", store::nameOf(status)}, {"runs", store.forget(old).runs}});
-  }
 }
 
 void forEachRun(store::Store& store, store::RunFilter filter,

@@ -42,14 +42,11 @@ class Recovery {
   std::optional<Trial> trial_;
 };
 
-/// Forgets the runs that ended or failed more than `keep` ago.
-void forgetOldRuns(store::Store& store, Duration keep);
-
 /// Visits all that match, the newest first, a page at a time.
 void forEachRun(store::Store& store, store::RunFilter filter,
                 const std::function<void(store::RunRecord&)>& visit);
 
-/// Does both of those jobs in the background, for as long as it lives.
+/// Picks runs up and forgets old ones, in the background, for as long as it lives.
 class Upkeep {
  public:
   explicit Upkeep(Backend& backend);

@@ -54,6 +54,8 @@ TEST_F(CApi, SaysWhatIsWrongWithARequest) {
   EXPECT_EQ(ask("forget", "{}"), MORTISE_FAILED);
   EXPECT_EQ(ask("resume", R"({"run": "r", "approve": true, "deny": "no"})"), MORTISE_FAILED);
   EXPECT_THAT(said.text, says("one decision"));
+  EXPECT_EQ(ask("resume", R"({"run": "r", "id": "0.0"})"), MORTISE_FAILED);
+  EXPECT_THAT(said.text, says("with `id`, give approve"));
 }
 
 TEST_F(CApi, ReleasesACallbackOnceWhateverHappens) {
