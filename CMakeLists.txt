@@ -18,6 +18,12 @@ add_subdirectory(host)
 add_subdirectory(plugins)
 include(cmake/Install.cmake)
 
+# docs/serving.md begins with this example, so it must be there after the quickstart's build.
+if(MORTISE_HAS_CLI AND (PROJECT_IS_TOP_LEVEL OR MORTISE_BUILD_TESTS))
+  add_subdirectory(examples/support/shop)
+  add_dependencies(mortise_product shop_plugin)
+endif()
+
 if(MORTISE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)

@@ -9,7 +9,7 @@ endif()
 set(archives mortise_sdk mortise_plugin mortise_host_cpp)
 set_target_properties(${archives} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# All that is installed.
+# All that is installed, and what the manual needs beside it.
 add_custom_target(mortise_product)
 add_dependencies(mortise_product ${programs} ${archives} libmortise mortise-worker plugins)
 
@@ -36,7 +36,7 @@ install(TARGETS libmortise LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_CO
 install(TARGETS ${programs} RUNTIME DESTINATION bin COMPONENT programs)
 install(TARGETS ${archives} ARCHIVE DESTINATION lib COMPONENT development)
 install(DIRECTORY docs examples DESTINATION share/doc/mortise COMPONENT documentation)
-install(FILES LICENSE DESTINATION share/doc/mortise COMPONENT documentation)
+install(FILES LICENSE README.md DESTINATION share/doc/mortise COMPONENT documentation)
 
 if(MORTISE_HAS_CLI)
   install(FILES host/cli/completion/mortise.bash DESTINATION share/bash-completion/completions

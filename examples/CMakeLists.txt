@@ -1,4 +1,3 @@
 add_subdirectory(dates)
 add_subdirectory(embed-c)
 add_subdirectory(embed-cpp)
-add_subdirectory(support/shop)
