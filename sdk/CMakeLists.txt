@@ -23,6 +23,7 @@ add_library(
   src/graph_check.cpp
   src/markers.cpp
   src/prompts.cpp
+  src/ranking.cpp
   src/relevance.cpp
   src/request.cpp
   src/result.cpp

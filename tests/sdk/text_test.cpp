@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <mortise/ranking.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise {
@@ -42,6 +43,15 @@ TEST(Text, ExpansionHappensOnce) {
 TEST(Text, SplittingAndJoiningKeepEmptyParts) {
   EXPECT_THAT(split("a,,b,", ','), testing::ElementsAre("a", "", "b", ""));
   EXPECT_EQ(join({"", "a"}, ","), ",a");
+}
+
+TEST(Ranking, TheBestOfEitherScoringBeatsWhatIsMiddlingInBothAndTheLeftWinsATie) {
+  const std::vector<double> left{0, 9, 8, 7, 6, 5, 4, 3, 2, 0, 0, 0, 0, 0, 0};
+  const std::vector<double> right{90, 0, 0, 0, 0, 0, 0, 0, 20, 80, 70, 60, 50, 40, 30};
+  const std::vector<double> fused = fuseScores(left, right);
+  EXPECT_THAT(bestPositions(fused, 3), testing::ElementsAre(1, 0, 8));
+  EXPECT_DOUBLE_EQ(fused[1], 1.0 / 6);
+  EXPECT_DOUBLE_EQ(fused[0], 1 / 6.5);
 }
 
 }  // namespace

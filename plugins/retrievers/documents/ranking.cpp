@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include <mortise/ranking.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise::documents {
@@ -164,17 +165,24 @@ Ranking rankByWords(Index& index, Analyser& analyser, std::string_view query, st
 }
 
 Ranking fuse(const Ranking& by_words, const Ranking& by_meaning, std::size_t top) {
-  // The usual 60 suits many rankings. With two, it would put any passage that is middling in both
-  // above the best of either, such as the only one that has a part's number.
-  constexpr double damping = 5;
-  std::map<PassageId, double> sums;
-  for (const Ranking* ranking : {&by_words, &by_meaning}) {
-    double rank = ranking == &by_words ? 0 : 0.5;  // words win a tie
-    for (const Scored& scored : *ranking) sums[scored.passage] += 1 / (damping + ++rank);
-  }
+  std::set<PassageId> found;
+  for (const Scored& scored : by_words) found.insert(scored.passage);
+  for (const Scored& scored : by_meaning) found.insert(scored.passage);
+  const std::vector<PassageId> passages(found.begin(), found.end());
+
+  const auto by_position = [&](const Ranking& ranking) {
+    std::vector<double> spread(passages.size());
+    for (const auto& [passage, score] : ranking) {
+      const auto at = std::ranges::lower_bound(passages, passage) - passages.begin();
+      spread[static_cast<std::size_t>(at)] = score;
+    }
+    return spread;
+  };
   std::vector<Scored> scores;
-  scores.reserve(sums.size());
-  for (const auto& [passage, sum] : sums) scores.push_back({passage, sum});
+  scores.reserve(passages.size());
+  for (const double score : fuseScores(by_position(by_words), by_position(by_meaning))) {
+    scores.push_back({passages[scores.size()], score});
+  }
   return bestOf(scores, top);
 }
 
