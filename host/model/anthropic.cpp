@@ -14,6 +14,10 @@ namespace {
 /// The API demands a cap. Thinking counts against it, and every current model allows this much.
 constexpr std::int64_t usual_max_tokens = 16'000;
 
+/// The server pauses a long turn with tools of its own. What was said until then is no answer.
+constexpr std::string_view turn_paused =
+    "Error: your turn was paused before its end. Go on, and then give your whole answer.";
+
 /// A block of the content, as far as it has come.
 struct ContentBlock {
   Json json = JsonObject{{"type", "text"}};  // a text may begin unannounced
@@ -87,6 +91,7 @@ class AnthropicDecoder final : public Decoder {
     }
     if (any_opaque) std::move(layout).saveIn(reply_);
     if (declined_ || !reply_.refusal.empty()) reply_.calls.clear();
+    if (paused_ && reply_.calls.empty() && reply_.refusal.empty()) reply_.refusal = turn_paused;
     reply_.usage.input_tokens =
         uncached_tokens_ + reply_.usage.cached_tokens + reply_.usage.cache_write_tokens;
     return std::move(reply_);
@@ -138,6 +143,7 @@ class AnthropicDecoder final : public Decoder {
   void readStop(std::string_view reason) {
     if (reason.empty()) return;
     declined_ = reason == "refusal";
+    paused_ = reason == "pause_turn";
     reply_.cut_short = reason == "max_tokens" || reason == "model_context_window_exceeded";
     complete_ = true;
   }
@@ -147,6 +153,7 @@ class AnthropicDecoder final : public Decoder {
   Reply reply_;
   std::int64_t uncached_tokens_ = 0;
   bool declined_ = false;
+  bool paused_ = false;
   bool complete_ = false;
   bool ended_ = false;
 };

@@ -106,6 +106,16 @@ TEST(Anthropic, DropsStaleReasoningForGoodAndKeepsWhatComesAfter) {
   EXPECT_THAT(rig.stepping(), failsWith(ErrorKind::model, "different conversation"));
 }
 
+TEST(Anthropic, APausedTurnIsNoAnswer) {
+  ApiRig rig(anthropic, {R"({"stop_reason": "pause_turn", "content": [
+    {"type": "text", "text": "I will search."},
+    {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}}]})",
+                         anthropic_ok});
+  EXPECT_THAT(rig.step().refusal, says("paused", "Go on"));
+  EXPECT_EQ(rig.step().refusal, "");
+  EXPECT_THAT(rig.text(), AllOf(says("I will search."), Not(says("server_tool_use"))));
+}
+
 TEST(Anthropic, RunsNoCallThatWasCutShortMisreadOrDeclined) {
   const auto calling = [](const std::string& input, const std::string& reason) {
     return R"({"content": [{"type": "tool_use", "id": "t", "name": "add", "input": )" + input +
