@@ -39,7 +39,6 @@ bool isEmptyResult(std::string_view text) {
 }
 
 void keepMostUrgent(std::vector<Problem>& problems) {
-  if (problems.empty()) return;
   const Priority highest = std::ranges::min(problems, {}, &Problem::priority).priority;
   std::erase_if(problems, [&](const Problem& problem) { return problem.priority != highest; });
 }
@@ -159,7 +158,10 @@ Verdict Observer::askCritic(const Attempt& attempt) const {
                                          {"criteria", options_.criteria},
                                          {"evidence", shownEvidence(attempt, run_.task())},
                                          {"answer", shownAnswer(attempt)}});
-  if (verdict.problems) keepMostUrgent(*verdict.problems);
+  if (!verdict.problems || verdict.problems->empty()) return verdict;
+  keepMostUrgent(*verdict.problems);
+  // A small model may write `pass` first, and only then find what is wrong.
+  if (verdict.problems->front().priority == Priority::high) verdict.pass = false;
   return verdict;
 }
 

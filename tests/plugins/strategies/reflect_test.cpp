@@ -52,6 +52,20 @@ TEST_F(Reflect, ChecksStopAtTheFirstThatFails) {
   EXPECT_THAT(sent(2), says(R"("yes" | "no")"));
 }
 
+TEST_F(Reflect, APassBesideAGraveProblemIsNoPass) {
+  use("reflect");
+  const auto passing_despite = [](std::string_view priority) {
+    return say(fmt::format(R"({{"pass": true, "score": 0.9, "problems": [
+        {{"error_type": "logic", "priority": "{}", "suggestion": "Add again."}}]}})",
+                           priority));
+  };
+  server.script({say("5"), passing_despite("high"), say("4"), passing_despite("medium")});
+  const run::Report report = run();
+  EXPECT_EQ(report.answer, "4");
+  EXPECT_FALSE(report.unconfirmed);
+  EXPECT_THAT(sent(2), says("Add again."));
+}
+
 TEST_F(Reflect, AToolChecksTheAnswer) {
   folder.write("grader/plugin.toml", R"([plugin]
 name = "grader"
