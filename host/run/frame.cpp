@@ -39,6 +39,25 @@ bool isStrategysFault(const Error& error) {
   return error.kind() == ErrorKind::usage || error.kind() == ErrorKind::manifest;
 }
 
+/// The images that a call of `chat`'s last reply brought to the fork with which it was made. They
+/// never cross to a strategy, so one that edits a result cannot hand them back.
+std::vector<model::Image> imagesFromForks(const Chat& chat, const model::ToolCall& call,
+                                          const std::deque<Chat>& chats) {
+  const std::size_t last = chat.transcript.size() - 1;
+  const auto& calls = chat.transcript.at(last).step.calls;
+  const auto found = std::ranges::find(calls, call.id, &model::ToolCall::id);
+  if (found == calls.end()) return {};
+  const auto index = static_cast<std::size_t>(found - calls.begin());
+  for (const Chat& other : chats) {
+    // A reply closes the step before it, so only forks made after the reply share that step.
+    const model::Transcript& fork = other.transcript;
+    if (fork.size() <= last || &fork.at(last - 1) != &chat.transcript.at(last - 1)) continue;
+    const auto& results = fork.at(last).step.results;
+    if (index < results.size() && !results[index].images.empty()) return results[index].images;
+  }
+  return {};
+}
+
 std::string runInput(const Task& task, const agent::Offer& tools, const agent::Strategy& strategy) {
   JsonArray sources;
   for (const agent::Source* source : task.sources) sources.emplace_back(source->name);
@@ -232,7 +251,7 @@ Outcome Frame::append(const Json& input) {
     const model::ToolCall call{.id = std::string(textField(input, "id")),
                                .name = std::string(textField(input, "name"))};
     const bool failed = flagField(input, "failed");
-    chat.transcript.addResult(call, std::move(text), failed);
+    chat.transcript.addResult(call, std::move(text), failed, imagesFromForks(chat, call, chats_));
     if (!failed) chat.refused_in_a_row = 0;
   } else {
     throw Error(ErrorKind::usage, "a message's role is user, assistant or tool");

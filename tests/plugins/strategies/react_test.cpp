@@ -52,6 +52,17 @@ TEST_F(React, CondensesALongResultButNeverAnError) {
   expectReplays(report);
 }
 
+TEST_F(React, AnImageOutlivesTheCondensingOfAResultBesideIt) {
+  use("react", "checkpoints = false\ncondense = true");
+  useFixture("services");
+  set("limits.tools_offered=50");
+  server.script({calls({{"picture"}, {"echo", writeJson(JsonObject{{"text", buried("1844.")}})}}),
+                 say("A dot.")});
+  EXPECT_EQ(run().answer, "A dot.");
+  EXPECT_THAT(server.last().results(), testing::Each(testing::SizeIs(testing::Le(1000))));
+  EXPECT_THAT(server.last().http.body, says("data:image/png;base64,iQA="));
+}
+
 TEST_F(React, TheCriticRefusesTwoFinishesAndTheThirdStandsUnconfirmed) {
   use("react", "[models.critic]\nname = 'small'");
   server.script({reply({"A secret thought.", {{"echo", R"({"text": "zebra facts"})"}}}), say("A."),
