@@ -13,17 +13,15 @@ namespace {
 /// Some legacy servers ignore whatever comes before `initialize`.
 constexpr Duration time_to_discover{3000};
 
-/// Services can only be asked whether a call is cancelled.
-constexpr Duration cancellation_interval{25};
-
 JsonObject modernMeta() {
   return {{meta::version, modern_version},
           {meta::capabilities, JsonObject()},
           {meta::client, identity()}};
 }
 
-bool isOver(const Patience& patience) {
-  return Clock::now() >= patience.deadline || (patience.call && patience.call->cancelled());
+Cancellation cancellationOf(const Patience& patience) {
+  return patience.call ? patience.call->terms().cancellation
+                       : Cancellation{.deadline = patience.deadline};
 }
 
 void reportProgress(const Json& params, Services& call) {
@@ -119,7 +117,9 @@ void Connection::initialize(Clock::time_point deadline) {
 
 Json Connection::request(std::string_view method, JsonObject params, const Patience& patience,
                          net::Headers mirrored) {
-  if (isOver(patience)) throw Fault(Status::failed, "the time ran out before it was sent");
+  if (cancellationOf(patience).requested()) {
+    throw Fault(Status::failed, "the time ran out before it was sent");
+  }
   const Inbox::Ticket ticket(*inbox_);
   const std::int64_t id = ticket.id();
 
@@ -142,9 +142,10 @@ Json Connection::request(std::string_view method, JsonObject params, const Patie
 }
 
 std::optional<Json> Connection::awaitResponse(std::int64_t id, const Patience& patience) {
-  while (!isOver(patience)) {
-    std::optional<Json> message = inbox_->next(id, cancellation_interval);
-    if (!message) continue;
+  const Cancellation cancellation = cancellationOf(patience);
+  while (!cancellation.requested()) {
+    std::optional<Json> message = inbox_->next(id, cancellation);
+    if (!message) break;
     if (!findField(*message, "method")) return message;
     if (patience.call) reportProgress(field(*message, "params"), *patience.call);
   }

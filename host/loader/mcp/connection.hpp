@@ -10,7 +10,7 @@ namespace mortise::loader::mcp {
 
 enum class Era { unknown, modern, legacy };
 
-/// How long a request is waited for: until the deadline, or until its call is cancelled.
+/// How long a request is waited for: until its call is cancelled, or with no call, the deadline.
 struct Patience {
   Clock::time_point deadline = Clock::time_point::max();
   Services* call = nullptr;  ///< also hears of progress

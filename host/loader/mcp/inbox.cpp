@@ -16,10 +16,10 @@ Inbox::Ticket::~Ticket() {
   inbox_.slots_.erase(id_);
 }
 
-std::optional<Json> Inbox::next(std::int64_t id, Duration patience) {
+std::optional<Json> Inbox::next(std::int64_t id, const Cancellation& cancellation) {
   std::unique_lock lock(mutex_);
   Slot& slot = slots_.at(id);
-  if (!changed_.wait_for(lock, patience, [&] { return !slot.messages.empty() || slot.fault; })) {
+  if (!cancellation.wait(changed_, lock, [&] { return !slot.messages.empty() || slot.fault; })) {
     return std::nullopt;
   }
   if (slot.messages.empty()) throw Fault(*slot.fault);

@@ -10,7 +10,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "base/units.hpp"
+#include "base/cancellation.hpp"
 #include "loader/outcome.hpp"
 
 namespace mortise::loader::mcp {
@@ -56,9 +56,9 @@ class Inbox {
     std::int64_t id_ = 0;
   };
 
-  /// A notification of progress, or the response; or nothing, after `patience`. Throws the Fault
-  /// that the request ended in.
-  std::optional<Json> next(std::int64_t id, Duration patience);
+  /// A notification of progress, or the response; or nothing, once it is cancelled. Throws the
+  /// Fault that the request ended in.
+  std::optional<Json> next(std::int64_t id, const Cancellation& cancellation);
 
   /// Takes any message. If that is a request, it gives the response to send.
   std::optional<Json> receive(Json message);
@@ -83,7 +83,7 @@ class Inbox {
 
   ChangeFlag tools_changed_;
   mutable std::mutex mutex_;  // guards all below
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::map<std::int64_t, Slot> slots_;
   std::int64_t last_id_ = 0;
   bool closed_ = false;

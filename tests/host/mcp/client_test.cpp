@@ -1,6 +1,9 @@
+#include <thread>
+
 #include <mortise/text.hpp>
 
 #include "base/base64.hpp"
+#include "loader/mcp/inbox.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "support/agent_fixture.hpp"
 
@@ -227,6 +230,18 @@ class McpInEitherEra : public McpOverHttp, public testing::WithParamInterface<bo
  protected:
   McpInEitherEra() { modern = GetParam(); }
 };
+
+TEST(McpInbox, AWaitWithNoDeadlineEndsWhenItIsCancelled) {
+  wire::Inbox inbox(std::make_shared<std::atomic<bool>>());
+  const wire::Inbox::Ticket ticket(inbox);
+  std::atomic<bool> progressed = false;
+  std::jthread waiter([&](const std::stop_token& token) {
+    progressed = inbox.next(ticket.id(), {token}).has_value();
+    EXPECT_FALSE(inbox.next(ticket.id(), {token}).has_value());
+  });
+  inbox.receive(wire::notification("notifications/progress", {{"progressToken", ticket.id()}}));
+  EXPECT_TRUE(eventually([&] { return progressed.load(); }));
+}  // the thread is stopped and joined here
 
 TEST_P(McpInEitherEra, ATimeoutCancelsTheCall) {
   configure("[tools.look]\ntimeout = '300ms'");
