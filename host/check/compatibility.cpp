@@ -5,9 +5,10 @@
 
 #include <mortise/text.hpp>
 
-#include "types/pattern.hpp"
+#include "types/constraints.hpp"
 #include "types/print.hpp"
 #include "types/validate.hpp"
+#include "types/values.hpp"
 
 namespace mortise::check {
 namespace {
@@ -20,69 +21,48 @@ using Changes = std::vector<std::string>;
 Type flattened(const Type& type) {
   if (!type.ref) return type;
   Type flat = flattened(*type.ref);
-  const auto overlay = [](auto& inner, const auto& outer) {
-    if (outer) inner = outer;
-  };
-  overlay(flat.number.minimum, type.number.minimum);
-  overlay(flat.number.maximum, type.number.maximum);
-  overlay(flat.number.exclusive_minimum, type.number.exclusive_minimum);
-  overlay(flat.number.exclusive_maximum, type.number.exclusive_maximum);
-  overlay(flat.number.multiple_of, type.number.multiple_of);
-  overlay(flat.string.min_length, type.string.min_length);
-  overlay(flat.string.max_length, type.string.max_length);
-  overlay(flat.string.pattern, type.string.pattern);
-  overlay(flat.array.min_items, type.array.min_items);
-  overlay(flat.array.max_items, type.array.max_items);
-  flat.array.unique |= type.array.unique;
-  if (!type.string.format.empty()) flat.string.format = type.string.format;
+  if (types::addConstraints(flat, type)) return flat;
+  // There is room for only one pattern, say, and the nearer is kept.
+  for (const auto& [constraint, value] : types::constraintsOf(type)) {
+    types::setConstraint(flat, constraint.keyword, value);
+  }
   return flat;
 }
 
-std::optional<double> boundOf(const std::optional<Json>& bound) {
-  return bound ? std::optional(bound->to_number<double>()) : std::nullopt;
-}
-
-template <typename Bound, typename Order>
-bool boundAllows(const std::optional<Bound>& wide, const std::optional<Bound>& narrow,
-                 Order order) {
-  return !wide || (narrow && order(*wide, *narrow));
+/// Whether all that keeps to `narrow` also keeps to `wide`.
+bool constraintImplies(const types::StatedConstraint& narrow, const types::StatedConstraint& wide) {
+  using Bounds = types::Constraint::Bounds;
+  if (narrow.constraint.keyword != wide.constraint.keyword) return false;
+  if (wide.constraint.bounds == Bounds::neither) return sameJson(narrow.value, wide.value);
+  const std::partial_ordering order = types::compareNumbers(narrow.value, wide.value);
+  return wide.constraint.bounds == Bounds::below ? std::is_gteq(order) : std::is_lteq(order);
 }
 
 /// The tags of `wide` that a value of `narrow` might break.
 Changes stricterTags(const Type& wide, const Type& narrow) {
-  constexpr std::less_equal below;
-  constexpr std::greater_equal above;
-  const auto number = [&](std::optional<Json> types::NumberRules::* bound, auto order) {
-    return boundAllows(boundOf(wide.number.*bound), boundOf(narrow.number.*bound), order);
-  };
-  const auto& pattern = wide.string.pattern;
-  const std::map<std::string, bool> allows{
-      {"@minimum", number(&types::NumberRules::minimum, below)},
-      {"@maximum", number(&types::NumberRules::maximum, above)},
-      {"@exclusiveMinimum", number(&types::NumberRules::exclusive_minimum, below)},
-      {"@exclusiveMaximum", number(&types::NumberRules::exclusive_maximum, above)},
-      {"@multipleOf", number(&types::NumberRules::multiple_of, std::equal_to())},
-      {"@minLength", boundAllows(wide.string.min_length, narrow.string.min_length, below)},
-      {"@maxLength", boundAllows(wide.string.max_length, narrow.string.max_length, above)},
-      {"@minItems", boundAllows(wide.array.min_items, narrow.array.min_items, below)},
-      {"@maxItems", boundAllows(wide.array.max_items, narrow.array.max_items, above)},
-      {"@uniqueItems", !wide.array.unique || narrow.array.unique},
-      {"@format", wide.string.format.empty() || wide.string.format == narrow.string.format},
-      {"@pattern", !pattern || (narrow.string.pattern &&
-                                pattern->source() == narrow.string.pattern->source())}};
+  const std::vector<types::StatedConstraint> kept = types::constraintsOf(narrow);
   Changes tags;
-  for (const auto& [tag, allowed] : allows) {
-    if (!allowed) tags.push_back(tag);
+  for (const types::StatedConstraint& stated : types::constraintsOf(wide)) {
+    const auto implies = [&](const auto& own) { return constraintImplies(own, stated); };
+    if (std::ranges::none_of(kept, implies)) {
+      tags.push_back(fmt::format("@{}", stated.constraint.keyword));
+    }
   }
   return tags;
 }
 
 bool allowsKinds(const Type& wide, const Type& narrow) {
   if (wide.never || wide.choices) return false;
-  if (wide.kinds.empty()) return true;
-  const auto has = [&](Kind kind) { return std::ranges::count(wide.kinds, kind) > 0; };
+  if (narrow.kinds.empty()) return wide.kinds.empty();
+  return std::ranges::all_of(narrow.kinds,
+                             [&](Kind kind) { return types::allowsKind(wide.kinds, kind); });
+}
+
+/// Whether `narrow` has only booleans and null, so few values that each can be tried, and all fit.
+bool allowsEachValue(const Type& wide, const Type& narrow) {
   return !narrow.kinds.empty() && std::ranges::all_of(narrow.kinds, [&](Kind kind) {
-    return has(kind) || (kind == Kind::integer && has(Kind::number));
+    if (kind == Kind::null) return types::fits(wide, Json());
+    return kind == Kind::boolean && types::fits(wide, Json(true)) && types::fits(wide, Json(false));
   });
 }
 
@@ -113,7 +93,7 @@ class Comparison {
   Changes compareAnew(const Type& wide_type, const Type& narrow_type, const std::string& path) {
     const Type wide = flattened(wide_type);
     const Type narrow = flattened(narrow_type);
-    if (narrow.never) return {};
+    if (narrow.never || allowsEachValue(wide_type, narrow)) return {};
     if (narrow.choices) return compareChoices(wide_type, *narrow.choices, path);
     Changes changes;
     for (const Type* branch : narrow.any_of) {

@@ -121,10 +121,15 @@ TEST_F(CheckCommand, AgainstAnOldVersionItReportsWhatWouldBreak) {
       {"{a: 1 | 2}) => any", "{a: 1}) => any", "f.a can no longer be 2"},
       {"{a: {b: number}[]}) => any", "{a: {/** @maximum 9 */ b: number}[]}) => any",
        "f.a[].b has a stricter @maximum"},
+      {"{a: object}) => any", "{/** @maxProperties 2 */ a: object}) => any",
+       "f.a has a stricter @maxProperties"},
+      {"{/** @minLength 1 */ a: string}) => any", "{/** @minLength 2 */ a: string}) => any",
+       "f.a has a stricter @minLength"},
       {"{/** @default 1 */ a?: number}) => any", "{a?: number}) => any", "had the default 1"},
       {"{}) => {a: string}", "{}) => {a?: string}", "f's result.a may now be absent"},
       {"{}) => string", "{}) => string | null", "f's result was string, and is now string | null"},
       {"{a: string | null}) => any", "{a: string}) => any", "was string | null, and is now string"},
+      {"{a: boolean}) => any", "{a: true}) => any", "f.a was boolean, and is now true"},
       {"{}) => string", "{}) => void", "no longer has a result"}};
   for (const auto& [old, now, message] : cases) {
     const Finished checked = against("type f = (_: " + old + ';', "type f = (_: " + now + ';');
@@ -132,6 +137,20 @@ TEST_F(CheckCommand, AgainstAnOldVersionItReportsWhatWouldBreak) {
     EXPECT_THAT(checked.err, says(message));
   }
   EXPECT_THAT(against("type f = () => any;", "type g = () => any;").err, says("tool f is gone"));
+}
+
+TEST_F(CheckCommand, LooserBoundsOnAnInputBreakNothing) {
+  const Finished checked =
+      against("type f = (_: { /** @minimum 1 @maximum 5 */ n: integer }) => any;",
+              "type f = (_: { /** @minimum 0 @maximum 5 */ n: number }) => any;");
+  EXPECT_EQ(checked.status, 0) << checked.err;
+}
+
+TEST_F(CheckCommand, ABooleanIsItsTwoValues) {
+  const Finished checked =
+      against("type f = (_: { a: boolean, b: boolean | null }) => true | false;",
+              R"(type f = (_: { a: true | false, b: true | false | null | "auto" }) => boolean;)");
+  EXPECT_EQ(checked.status, 0) << checked.err;
 }
 
 TEST_F(CheckCommand, WideningInputsAndAddingToResultsBreaksNothing) {
