@@ -9,6 +9,7 @@
 #include "base/file.hpp"
 #include "check/wording.hpp"
 #include "loader/search_path.hpp"
+#include "manifest/recipe.hpp"
 #include "types/repair.hpp"
 
 namespace mortise::check {
@@ -39,6 +40,9 @@ constexpr Rule confirm_in_prose{
     "confirm-in-prose",
     "A model will sometimes skip that, and only the host can make a call wait."};
 constexpr Rule bad_example{"bad-example", "A model copies an example, with its faults."};
+constexpr Rule may_run_code{
+    "may-run-code",
+    "The host cannot tell which words this program obeys, so a model may steer it."};
 
 /// A tool, as far as the rules are concerned.
 struct Subject {
@@ -47,6 +51,7 @@ struct Subject {
   manifest::Effect effect;
   bool guarded;  ///< whether a call needs approval, or is denied
   Place place;
+  std::vector<std::string> command;  ///< known only from a plugin's own manifest
 };
 
 /// Whether `type` has a property that a model would take for the value of `parameter`.
@@ -87,6 +92,7 @@ class Linter {
       checkDescription(tool);
       checkParameters(tool);
       checkApproval(tool);
+      checkCommand(tool);
       checkOverlap(tool);
     }
     return std::move(warnings_);
@@ -176,6 +182,14 @@ class Linter {
     }
   }
 
+  void checkCommand(const Subject& tool) {
+    const std::string_view program = manifest::programThatMayRunCode(
+        manifest::wordsOf(tool.command, *tool.signature->parameters));
+    if (tool.guarded || program.empty()) return;
+    warn(may_run_code, tool,
+         R"(gives free text to {}; list the choices, or set effect = "dangerous")", program);
+  }
+
   void checkOverlap(const Subject& tool) {
     if (subjects_.size() > most_compared) return;
     const types::Signature& ours = *tool.signature;
@@ -210,7 +224,7 @@ std::vector<Warning> lint(const manifest::PluginManifest& plugin) {
   subjects.reserve(plugin.tools.size());
   for (const manifest::ToolDeclaration& tool : plugin.tools) {
     subjects.push_back({&tool.signature, tool.signature.name, tool.effect,
-                        tool.effect == manifest::Effect::dangerous, tool.place});
+                        tool.effect == manifest::Effect::dangerous, tool.place, tool.command});
   }
   Linter linter(std::move(subjects));
   linter.readAllowances(manifestText(plugin.folder));

@@ -9,6 +9,7 @@ mortise_add_layer(
           overrides.cpp
           placement.cpp
           plugin_manifest.cpp
+          programs.cpp
           recipe.cpp
           secrets.cpp
           server.cpp

@@ -1,7 +1,6 @@
 #include "manifest/recipe.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <mortise/suggest.hpp>
 
@@ -11,50 +10,20 @@
 namespace mortise::manifest {
 namespace {
 
-constexpr auto interpreters = std::to_array<std::string_view>(
-    {"ash", "awk", "bash", "dash", "fish", "gawk", "ksh", "lua", "mawk", "node", "nodejs", "perl",
-     "php", "python", "ruby", "sh", "zsh"});
-
-/// "python" for "/usr/bin/python3.11".
-std::string_view programFamily(std::string_view word) {
-  const std::string_view name = word.substr(word.rfind('/') + 1);
-  return name.substr(0, name.find_first_of("0123456789"));
-}
-
-bool isInterpreter(std::string_view word) {
-  return std::ranges::count(interpreters, programFamily(word)) > 0;
-}
-
-bool isInterpreterOption(std::string_view word) {
-  return word.starts_with('-') || word.starts_with('+');
-}
-
-/// Whether the word after `option` belongs to it, and so is not yet the script.
-bool optionTakesValue(std::string_view family, std::string_view option) {
-  if (!isInterpreterOption(option)) return false;
-  if (family.ends_with("sh")) return option.ends_with('o') || option.ends_with('O');
-  if (family.ends_with("awk")) return option == "-v" || option == "-F";
-  if (family == "python") return option == "-W" || option == "-X";
-  if (family == "php") return option == "-d";
-  if (family == "lua") return option == "-l";
-  return option == "-I" || option == "-r" || option == "--require" || option == "--import";
-}
-
-/// Whether the word at `index` is what an interpreter runs: the first after its options.
-bool isScript(const std::vector<std::string>& command, std::size_t index) {
-  const auto word = command.begin() + static_cast<std::ptrdiff_t>(index);
-  const auto interpreter = std::find_if(command.begin(), word, isInterpreter);
-  if (interpreter == word) return false;
-  const std::string_view family = programFamily(*interpreter);
-  for (auto before = interpreter + 1; before != word; ++before) {
-    if (!isInterpreterOption(*before) && !optionTakesValue(family, *(before - 1))) return false;
-  }
-  // To awk, the value of an option is data.
-  return !family.ends_with("awk") || !optionTakesValue(family, *(word - 1));
-}
-
 bool usesArgument(std::string_view text) {
   return std::ranges::any_of(placeholdersIn(text), isArgument);
+}
+
+/// Whether every value of `type` is a number, a boolean or one that the author has listed.
+bool isHarmless(const types::Type& type) {
+  const types::Type& shape = types::resolved(type);
+  if (shape.choices) return true;
+  if (!shape.any_of.empty()) {
+    return std::ranges::all_of(shape.any_of, [](const auto* one) { return isHarmless(*one); });
+  }
+  return !shape.kinds.empty() && std::ranges::all_of(shape.kinds, [](types::Kind kind) {
+    return kind != types::Kind::string && kind != types::Kind::array && kind != types::Kind::object;
+  });
 }
 
 void gatherPlaceholders(const Json& value, std::vector<std::string>& names) {
@@ -79,16 +48,15 @@ class RecipeReader {
   std::vector<std::string> command(const Table& words) const {
     std::vector<std::string> command(words.itemCount());
     for (std::size_t index = 0; index < command.size(); ++index) {
-      if (!words.read(index, command[index])) continue;
-      checkNames(words, index);
-      if (!usesArgument(command[index])) continue;
-      if (index == 0) {
-        words.report(index, "an argument cannot choose the program");
-      } else if (isScript(command, index)) {
-        words.report(index,
-                     "an argument here would be run as code; pass it after the script, as in "
-                     "[\"sh\", \"-c\", 'wc -l -- \"$1\"', \"sh\", \"${{path}}\"]");
-      }
+      if (words.read(index, command[index])) checkNames(words, index);
+    }
+    if (!command.empty() && usesArgument(command.front())) {
+      words.report(std::size_t{0}, "an argument cannot choose the program");
+    } else if (const auto index = firstRunAsCode(wordsOf(command, parameters_))) {
+      words.report(*index,
+                   "an argument here would be run as code; make it a number or a list of choices, "
+                   "or pass it after a script, as in "
+                   "[\"sh\", \"-c\", 'wc -l -- \"$1\"', \"sh\", \"${{path}}\"]");
     }
     return command;
   }
@@ -188,6 +156,20 @@ std::vector<std::string> placeholdersOf(const ToolDeclaration& tool) {
 bool isArgument(std::string_view placeholder) {
   return placeholder != "$" && !placeholder.starts_with(config_prefix) &&
          !placeholder.starts_with(env_prefix);
+}
+
+std::vector<CommandWord> wordsOf(const std::vector<std::string>& command,
+                                 const types::Type& parameters) {
+  const auto is_free = [&](const std::string& name) {
+    const types::Property* property = types::findProperty(parameters, name);
+    return isArgument(name) && !(property && isHarmless(*property->type));
+  };
+  std::vector<CommandWord> words;
+  words.reserve(command.size());
+  for (const std::string& pattern : command) {
+    words.push_back({pattern, std::ranges::any_of(placeholdersIn(pattern), is_free)});
+  }
+  return words;
 }
 
 bool argumentReachesHost(const std::string& url) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "manifest/plugin_manifest.hpp"
+#include "manifest/programs.hpp"
 
 namespace mortise::manifest {
 
@@ -22,6 +23,10 @@ std::vector<std::string> placeholdersOf(const ToolDeclaration& tool);
 
 /// Whether a placeholder stands for an argument of the call, which a model chooses.
 bool isArgument(std::string_view placeholder);
+
+/// The words of a `command` as they are written, for a tool with these `parameters`.
+std::vector<CommandWord> wordsOf(const std::vector<std::string>& command,
+                                 const types::Type& parameters);
 
 /// Whether an argument comes before the end of the URL's host and port.
 bool argumentReachesHost(const std::string& url);

@@ -52,6 +52,23 @@ std::vector<std::string> wordsFor(const std::string& pattern, const Values& valu
   return words;
 }
 
+/// The manifest was checked as it is written. A setting may name a shell, though, and a word that
+/// is left out moves the next into its place.
+void refuseCode(const manifest::ToolDeclaration& tool, const Values& values) {
+  std::vector<manifest::CommandWord> words;
+  for (const auto& [pattern, free] : manifest::wordsOf(tool.command, *tool.signature.parameters)) {
+    for (const std::string& word : wordsFor(pattern, values)) {
+      words.push_back({free ? pattern : word, free});
+    }
+  }
+  if (const auto index = manifest::firstRunAsCode(words)) {
+    throw Error(ErrorKind::usage,
+                "nothing was done, since {} would be run as code. A setting or an argument that "
+                "comes before it in the command is absent, or names an interpreter.",
+                words[*index].text);
+  }
+}
+
 std::vector<std::string> commandLine(const manifest::ToolDeclaration& tool, const Values& values) {
   std::vector<std::string> line;
   for (auto pattern = tool.command.begin(); pattern != tool.command.end(); ++pattern) {
@@ -82,6 +99,7 @@ std::string lastWords(const ProcessResult& result) {
 Outcome runCommand(const manifest::ToolDeclaration& tool, const Values& values,
                    ProcessOptions surroundings, const manifest::Sandbox& sandbox,
                    const Cancellation& cancellation) {
+  refuseCode(tool, values);
   surroundings.command = commandLine(tool, values);
   ProcessResult result =
       runProcess(confined(std::move(surroundings), sandbox), max_recipe_bytes, cancellation);

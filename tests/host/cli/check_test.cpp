@@ -74,6 +74,22 @@ TEST_F(CheckCommand, EachRuleFindsItsFaultAndNoOther) {
   EXPECT_THAT(rulesBrokenBy(pluginOf(many)), ElementsAre("too-many-tools"));
 }
 
+TEST_F(CheckCommand, ItWarnsOfFreeTextForAProgramWithALanguage) {
+  const auto rules_with = [&](std::string_view type) {
+    folder.write("p/psql", "");
+    fs::permissions(folder.path() / "p/psql", fs::perms::owner_all);
+    folder.write("p/plugin.toml", fmt::format(R"([plugin]
+name = "p"
+[[tool]]
+command = ["./psql", "-c", "select count(*) from rooms where floor = ${{floor}}"]
+signature = '/** Count the rooms. */ type countRooms = (_: {{ floor: {} }}) => string;')",
+                                              type));
+    return rulesBrokenBy("p");
+  };
+  EXPECT_THAT(rules_with("string"), ElementsAre("may-run-code"));
+  EXPECT_THAT(rules_with("integer"), IsEmpty());
+}
+
 TEST_F(CheckCommand, SoundToolsGetNoWarning) {
   EXPECT_THAT(
       rulesBrokenBy(pluginOf({"// Find orders.\ntype findOrders = () => { id: string }[];",

@@ -14,7 +14,8 @@ class RecipeTest : public test::AgentFixture {
   void define(std::string_view recipe, std::string_view parameters = "a: string",
               std::string_view effect = "read") {
     folder.write("p/plugin.toml",
-                 fmt::format("[plugin]\nname = 'p'\nconfig = '{{ url: string }}'\n[[tool]]\n"
+                 fmt::format("[plugin]\nname = 'p'\n"
+                             "config = '{{ url: string, script?: string }}'\n[[tool]]\n"
                              "effect = '{}'\nsignature = 'type f = (_: {{ {} }}) => any;'\n{}",
                              effect, parameters, recipe));
     restart();
@@ -67,6 +68,14 @@ TEST_F(RecipeTest, ARecipeThatAValueCouldSubvertIsRefusedAtLoad) {
       {R"(command = ["bash", "-euo", "pipefail", "-c", "echo ${a}"])", "run as code"},
       {R"(command = ["python3", "-W", "ignore", "-c", "${a}"])", "run as code"},
       {R"(command = ["awk", "-F", ",", "/${a}/"])", "run as code"},
+      {R"(command = ["sed", "-r", "s/x/${a}/", "file"])", "run as code"},
+      {R"(command = ["sed", "-ne", "p", "file", "-e", "/${a}/d"])", "run as code"},
+      {R"(command = ["sed", "p", "--expression=${a}"])", "run as code"},
+      {R"(command = ["perl", "-e", "1;", "-e", "${a}"])", "run as code"},
+      {R"(command = ["node", "-p", "-e", "${a}"])", "run as code"},
+      {R"(command = ["sh", "-c", "--", "${a}"])", "run as code"},
+      {R"(command = ["timeout", "-k", "1", "5", "ssh", "box", "ls", "--", "${a}"])", "run as code"},
+      {R"(command = ["sudo", "-u", "ada", "env", "A=1", "${a}"])", "run as code"},
       {R"(command = ["echo", "${b}"])", "${b} is no argument"},
       {R"(command = ["no-such-program"])", "needs the program no-such-program"},
       {R"(http.url = "https://${a}.example.org/")", "cannot choose the host"},
@@ -86,6 +95,26 @@ TEST_F(RecipeTest, AValueMayFollowAScriptThatHasOptions) {
   EXPECT_EQ(resultOf("f", withA("x; y")), "x; y");
   define(R"(command = ["awk", "-v", "a=${a}", "BEGIN { print a }"])");
   EXPECT_EQ(resultOf("f", withA("x; y")), "x; y");
+  define(R"(command = ["env", "A=${a}", "timeout", "9", "printenv", "A"])");
+  EXPECT_EQ(resultOf("f", withA("x; y")), "x; y");
+  define(R"(command = ["echo", "ssh", "${a}", "${a}"])");
+  EXPECT_EQ(resultOf("f", withA("sh")), "ssh sh sh");
+}
+
+TEST_F(RecipeTest, ANumberOrAChoiceMayStandInAScript) {
+  define(R"(command = ["sed", "-n", "${n}${how}", "${a}"])",
+         R"(n: integer, how: "p" | "=", a: string)");
+  EXPECT_EQ(resultOf("f", R"({"n":1,"how":"p","a":"plugin.toml"})"), "[plugin]");
+}
+
+TEST_F(RecipeTest, NoSettingOrAbsentValueMakesAScriptOfAnArgument) {
+  configure("env.SHELL = 'sh'");
+  for (const char* recipe : {R"(command = ["sh", "-c", "${config.script}", "${a}"])",
+                             R"(command = ["awk", "-v", "b=${b}", "{ print b }", "${a}"])",
+                             R"(command = ["${env.SHELL}", "-c", "${a}"])"}) {
+    define(recipe, "a: string, b?: string");
+    EXPECT_THAT(errorOf("f", withA("echo ran")), says("${a} would be run as code")) << recipe;
+  }
 }
 
 TEST_F(RecipeTest, AnEmptySettingDoesNotLeaveTheHostToAValue) {

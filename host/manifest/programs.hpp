@@ -1,0 +1,24 @@
+// What well-known programs make of their arguments. No list of them can be complete.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace mortise::manifest {
+
+struct CommandWord {
+  std::string text;   ///< if it is `free`, as the manifest has it
+  bool free = false;  ///< whether it holds text that a model may choose at will
+};
+
+/// The first free word that would be taken for a program or for part of a script.
+std::optional<std::size_t> firstRunAsCode(std::span<const CommandWord> words);
+
+/// The program, if it is given a free word and has a language in which code and data cannot be
+/// told apart from outside. Otherwise it is empty.
+std::string_view programThatMayRunCode(std::span<const CommandWord> words);
+
+}  // namespace mortise::manifest
