@@ -86,9 +86,12 @@ std::vector<std::string> commandLine(const manifest::ToolDeclaration& tool, cons
   return line;
 }
 
-/// The end of what a program said is where its reason usually is.
-std::string lastWords(const ProcessResult& result) {
-  const std::string_view said = trim(trim(result.errors).empty() ? result.output : result.errors);
+/// The end of what a program said is where its reason usually is. Keys go first, or the cut could
+/// leave part of one.
+std::string lastWords(const ProcessResult& result, const Values& values) {
+  const std::string said = manifest::withoutSecrets(
+      std::string(trim(trim(result.errors).empty() ? result.output : result.errors)),
+      values.secrets());
   if (said.empty()) return ".";
   if (said.size() <= max_shown_errors) return fmt::format(": {}", said);
   return fmt::format(": ...{}", said.substr(said.size() - max_shown_errors));
@@ -108,8 +111,8 @@ Outcome runCommand(const manifest::ToolDeclaration& tool, const Values& values,
                             "was stopped for printing over " + formatSize(max_recipe_bytes));
   }
   if (result.exit.signal != 0) {
-    return Outcome::failure(Status::lost,
-                            "crashed: its program " + describe(result.exit) + lastWords(result));
+    return Outcome::failure(
+        Status::lost, "crashed: its program " + describe(result.exit) + lastWords(result, values));
   }
   // A program that embeds the host and ignores SIGCHLD leaves no status to read.
   if (result.exit.status < 0) {
@@ -117,7 +120,7 @@ Outcome runCommand(const manifest::ToolDeclaration& tool, const Values& values,
   }
   if (!result.exit.ok()) {
     return Outcome::failure(Status::failed,
-                            "its program " + describe(result.exit) + lastWords(result));
+                            "its program " + describe(result.exit) + lastWords(result, values));
   }
   std::string& text = result.output;
   if (text.ends_with('\n')) text.resize(text.size() - (text.ends_with("\r\n") ? 2 : 1));

@@ -32,6 +32,10 @@ class Recipes final : public Plugin {
     const bool isolated = placement.isolation == manifest::Isolation::process;
     surroundings_.environment = isolated ? placement.env : plainEnvironment(placement.env);
     surroundings_.folder = plugin.folder;
+    // A program may quote a variable that no placeholder names.
+    for (const auto& [name, value] : placement.env) {
+      fixed_.get_object()[std::string(manifest::env_prefix) + name] = value;
+    }
     for (const manifest::ToolDeclaration& tool : plugin.tools) {
       if (!hasRecipe(tool)) continue;
       tools_.emplace(tool.signature.name, tool);

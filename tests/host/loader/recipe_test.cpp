@@ -61,6 +61,15 @@ TEST_F(RecipeTest, AFailureHasTheProgramsOwnWordsAndAKilledWriteIsUnknown) {
   EXPECT_EQ(callTool("f").pending.at(0).kind, run::PendingKind::unknown_outcome);
 }
 
+TEST_F(RecipeTest, AFailureQuotesNoPartOfAGrantedKey) {
+  configure("env.SHOP_TOKEN = 'sk-0123456789-tail'");
+  define(R"(command = ["sh", "-c", 'printf "$SHOP_TOKEN%$1s" ! >&2; exit 1', "sh", "${n}"])",
+         "n: integer");
+  for (const char* padding : {R"({"n": 1})", R"({"n": 1195})"}) {
+    EXPECT_THAT(errorOf("f", padding), testing::AllOf(says("[key]"), testing::Not(says("tail"))));
+  }
+}
+
 TEST_F(RecipeTest, ARecipeThatAValueCouldSubvertIsRefusedAtLoad) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {R"(command = ["${a}"])", "cannot choose the program"},
