@@ -125,7 +125,7 @@ void streamEvents(Call& call) {
   const store::RunRecord record =
       follow(call.backend, call.run_id, skipped,
              [&](const std::vector<Happening>& news) { writer.write(runEvents(news)); });
-  writer.write(sentEvent("status", writeJson(toJson(run::reportOf(record)))));
+  writer.write(sentEvent("report", writeJson(toJson(run::reportOf(record)))));
 }
 
 }  // namespace
@@ -164,7 +164,7 @@ std::vector<Route> runRoutes() {
        "/v1/runs/{id}/events",
        streamEvents,
        "followRun",
-       "Stream a run's entries and drafts, and then its `status`.",
+       "Stream a run's entries and drafts, and then its `report`.",
        {.rights = {Right::read}},
        {.other_answer = "text/event-stream", .headers = {"Last-Event-ID"}}},
       {"POST",

@@ -73,7 +73,7 @@ TEST_F(ServiceLife, ARunThatAPersonInterruptedIsLeftToThem) {
   const std::string ours = run().run;
   server.script({say("Picked up."), say("Asked for.")});
   ASSERT_TRUE(reaches("/v1/runs/" + ours, "done"));
-  EXPECT_EQ(get("/v1/runs/" + theirs + "/events").events().back().name, "status");
+  EXPECT_EQ(get("/v1/runs/" + theirs + "/events").events().back().name, "report");
   EXPECT_EQ(post("/v1/runs/" + theirs + "/resume", "")["answer"], "Asked for.");
 }
 

@@ -106,9 +106,9 @@ TEST_F(ServedRuns, EventsGoOnFromTheLastOneSeen) {
   server.script({call("add", R"({"a": 1, "b": 2})"), say("Three.")});
   const std::string events = begin() + "/events";
   EXPECT_THAT(eventNames(get(events)),
-              ElementsAre("reply 1", "intent 2", "result 3", "reply 4", "status 4"));
+              ElementsAre("reply 1", "intent 2", "result 3", "reply 4", "report 4"));
   EXPECT_THAT(eventNames(get(events, {{"Last-Event-ID", "3"}})),
-              ElementsAre("reply 4", "status 4"));
+              ElementsAre("reply 4", "report 4"));
   EXPECT_THAT(get(events, {{"Last-Event-ID", "x"}}), isError(400));
 }
 
@@ -134,8 +134,8 @@ TEST_F(ServedRuns, DraftsComeFromTheReplicaWithTheRunAndEntriesFromAny) {
     names += event.name + ' ';
   }
   EXPECT_TRUE(std::string_view("Three.").starts_with(drafted)) << drafted;
-  EXPECT_THAT(names, testing::EndsWith("draft reply status "));
-  EXPECT_THAT(eventNames({.text = readToEnd(elsewhere)}), ElementsAre("reply 1", "status 1"));
+  EXPECT_THAT(names, testing::EndsWith("draft reply report "));
+  EXPECT_THAT(eventNames({.text = readToEnd(elsewhere)}), ElementsAre("reply 1", "report 1"));
 }
 
 TEST_F(ServedRuns, AReaderThatReadsNothingHoldsNoRunUp) {
