@@ -100,7 +100,7 @@ class Rag {
   mortise::Answer answerFrom(const Hits& hits, std::string_view query) const {
     const std::string task = prompts_.fill(
         "question",
-        {{"sources", passages(hits, query, options_.budget)}, {"question", run_.task()}});
+        {{"sources", passages(hits, query, options_.max_bytes)}, {"question", run_.task()}});
     const mortise::Transcript chat = prompts_.transcript(
         {.instructions = prompts_.fill("instructions"), .task = task, .typed = false});
     for (int corrections = 0;; ++corrections) {

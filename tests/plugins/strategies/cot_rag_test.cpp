@@ -60,7 +60,7 @@ TEST_F(Cot, TheConclusionMayBeTheAgentsTypedOutput) {
 constexpr const char* when_built = "When was the lighthouse built?";
 
 TEST_F(Rag, ShowsWhatIsRelevantWithinTheBudgetAndListsWhatWasCited) {
-  use("rag", "budget = 300");
+  use("rag", "max_bytes = 300");
   knows(when_built, "Coast", buried("The lighthouse was built in 1871."));
   knows(when_built, "Soup", "Simmer for an hour.");
   knows(when_built, "Guide", "The lighthouse dates from 1873.");
