@@ -15,6 +15,22 @@ JsonObject jsonContent(std::string_view shape, JsonObject& schemas) {
   return {{"application/json", JsonObject{{"schema", schema}}}};
 }
 
+void allowMoreFields(Json& schema) {
+  if (JsonObject* object = schema.if_object()) {
+    if (!flagField(schema, "additionalProperties", true)) object->erase("additionalProperties");
+    for (auto& member : *object) allowMoreFields(member.value());
+  } else if (JsonArray* array = schema.if_array()) {
+    for (Json& item : *array) allowMoreFields(item);
+  }
+}
+
+/// The same for an answer. A client that is generated from it must accept a later release's too.
+JsonObject answerContent(std::string_view shape, JsonObject& schemas) {
+  JsonObject content = jsonContent(shape, schemas);
+  allowMoreFields(schemas[shape]);
+  return content;
+}
+
 JsonArray parametersOf(const Route& route) {
   const JsonObject text{{"type", "string"}};
   JsonArray parameters;
@@ -35,14 +51,14 @@ JsonArray parametersOf(const Route& route) {
 
 JsonObject responsesOf(const Route& route, JsonObject& schemas) {
   JsonObject content;
-  if (!route.form.answer.empty()) content = jsonContent(route.form.answer, schemas);
+  if (!route.form.answer.empty()) content = answerContent(route.form.answer, schemas);
   if (!route.form.other_answer.empty()) content[route.form.other_answer] = JsonObject();
   JsonObject responses{{"200", JsonObject{{"description", "The answer."}, {"content", content}}}};
   if (!route.form.body.empty() && types::findProperty(shapeNamed(route.form.body), "wait")) {
     responses["202"] = JsonObject{{"description", "The run goes on."}, {"content", content}};
   }
   responses["default"] =
-      JsonObject{{"description", "An error."}, {"content", jsonContent("Problem", schemas)}};
+      JsonObject{{"description", "An error."}, {"content", answerContent("Problem", schemas)}};
   return responses;
 }
 
