@@ -169,7 +169,7 @@ int forgetCommand(const Options& options, Console& console) {
   if (still_running == 0) return exit_status::done;
   console.tellLine(Tone::bad, fmt::format("mortise: {} still running; cancel first, then forget",
                                           countOf(still_running, "run is", "runs are")));
-  return exit_status::usage;
+  return runs == 0 && notes == 0 ? exit_status::usage : exit_status::failed;
 }
 
 }  // namespace mortise::cli
