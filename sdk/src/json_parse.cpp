@@ -156,7 +156,8 @@ class ValueBuilder {
   }
 
   bool exact_;
-  std::array<unsigned char, 2048> scratch_;  // spares most messages an allocation
+  // Spares most messages an allocation. Boost builds values in it without aligning them.
+  alignas(Json) std::array<unsigned char, 2048> scratch_;
   boost::json::value_stack stack_{{}, scratch_.data(), scratch_.size()};
   std::string token_;              // the parts so far of a key or a number
   std::vector<std::string> keys_;  // of every object that is open
