@@ -118,14 +118,23 @@ TEST_F(Installed, TheProgramFindsItsFilesAndCompletesItsWords) {
   EXPECT_EQ(shell(complete), "resume\n--approve\n");
 }
 
-// These two compile the whole product.
+/// Each of these compiles the whole product.
+class FromSource : public Installed {
+ protected:
+  void SetUp() override {
+    if (std::getenv("MORTISE_TEST_FROM_SOURCE") == nullptr) {
+      GTEST_SKIP() << "set MORTISE_TEST_FROM_SOURCE=1 to compile the whole product again";
+    }
+    Installed::SetUp();
+  }
+};
 
-TEST_F(Installed, DISABLED_PipInstallsTheProject) {
+TEST_F(FromSource, PipInstallsTheProject) {
   shell("python3 -m venv venv; venv/bin/pip install $SOURCE");
   EXPECT_THAT(shell("venv/bin/python $SOURCE/examples/embed-python/shop.py"), says("refunded"));
 }
 
-TEST_F(Installed, DISABLED_FetchContentBuildsItIntoAProject) {
+TEST_F(FromSource, FetchContentBuildsItIntoAProject) {
   shell("mortise new tool hello; rm -r $PREFIX");
   shell(R"(sed -i 's/^find_package.*/include(..\/fetch.cmake)/' hello/CMakeLists.txt)");
   write("fetch.cmake", fencedBlocks(readFile(sourceDir() / "docs/installing.md"), "cmake").at(1));
