@@ -10,6 +10,7 @@ option(MORTISE_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Sanitizers.cmake)
 
 add_subdirectory(sdk)
 add_subdirectory(lib/formats)

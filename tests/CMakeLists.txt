@@ -4,18 +4,21 @@ include(GoogleTest)
 
 # Benchmarks and plugins are optimised like the product. The tests are not, which halves their
 # build time.
-add_subdirectory(bench)
+if(NOT MORTISE_SANITIZERS)
+  add_subdirectory(bench)
+endif()
 add_subdirectory(plugins)
 add_compile_options(-O0)
 
 mortise_precompile(mortise_test_headers <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(mortise_test_headers PRIVATE GTest::gmock)
 
-# mortise_add_test(NAME [LINKS library...] [NEEDS target...] SOURCES file...)
+# mortise_add_test(NAME [LINKS library...] [NEEDS target...] [UNSANITIZED filter] SOURCES file...)
 #
-# Builds build/tests/NAME_test, after the plugins and programs that it NEEDS when it runs.
+# Builds build/tests/NAME_test, after the plugins and programs that it NEEDS when it runs. The tests
+# that match the GoogleTest filter get the label `unsanitized`, which the sanitizers' presets skip.
 function(mortise_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS;NEEDS;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "UNSANITIZED" "LINKS;NEEDS;SOURCES")
   add_executable(${name}_test ${arg_SOURCES})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE ${arg_LINKS} mortise_test_support GTest::gmock_main)
@@ -23,7 +26,12 @@ function(mortise_add_test name)
   if(arg_NEEDS)
     add_dependencies(${name}_test ${arg_NEEDS})
   endif()
-  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  set(discovery ${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  if(arg_UNSANITIZED)
+    gtest_discover_tests(${discovery} TEST_FILTER ${arg_UNSANITIZED} PROPERTIES LABELS unsanitized)
+    list(APPEND discovery TEST_FILTER -${arg_UNSANITIZED})
+  endif()
+  gtest_discover_tests(${discovery})
 endfunction()
 
 add_subdirectory(support)

@@ -10,3 +10,6 @@ add_test(NAME api.python COMMAND Python3::Interpreter -B -m unittest discover
                                  -s ${PROJECT_SOURCE_DIR}/tests/sdk/python)
 set_property(TEST api.python PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/sdk/python
                                       MORTISE_LIBRARY=$<TARGET_FILE:libmortise>)
+if(MORTISE_SANITIZERS)
+  mortise_preload_sanitizer(api.python)
+endif()

@@ -2,6 +2,7 @@ mortise_add_test(
   loader
   LINKS mortise_agent_fixture PkgConfig::seccomp
   NEEDS dates_plugin puppet_plugin wrong_abi no_entry missing_symbol
+  UNSANITIZED WorkerTest.MemoryIsLimited # shadow memory is over any limit
   SOURCES instance_test.cpp package_test.cpp recipe_test.cpp worker_test.cpp)
 
 # Libraries that are no plugins for this host, each for its own reason.

@@ -169,6 +169,8 @@ TEST_F(Environment, AServerThatHangsUpOnAnUploadRaisesNoSignal) {
 
 TEST(ExitDeathTest, TransfersUnderWayAreDropped) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // OpenSSL leaks the error queue of each thread that outlives its own clean-up.
+  ::setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
   EXPECT_EXIT(exitWhileSending(), testing::ExitedWithCode(0), "the process is exiting");
 }
 
