@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <mortise/text_file.hpp>
@@ -25,7 +26,12 @@ std::string readTextFile(const std::filesystem::path& path, std::size_t max_byte
 bool writeAll(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return false;
+    if (count < 0 && errno == EAGAIN) {  // a parent may hand down a pipe that does not block
+      pollfd room{.fd = descriptor, .events = POLLOUT};
+      ::poll(&room, 1, -1);
+    } else if (count < 0 && errno != EINTR) {
+      return false;
+    }
     if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
   }
   return true;

@@ -153,10 +153,13 @@ void explainPause(const run::Report& report, const std::string& store, const Con
   }
 }
 
+std::string storeFlag(const std::string& store) {
+  if (store.empty()) return "";
+  return " --store " + (store::isUrl(store) ? "URL" : shellQuoted(store));
+}
+
 std::string resumeCommandLine(const std::string& run, const std::string& store) {
-  std::string command = "mortise resume " + run;
-  if (!store.empty()) command += " --store " + (store::isUrl(store) ? "URL" : shellQuoted(store));
-  return command;
+  return "mortise resume " + run + storeFlag(store);
 }
 
 std::string userName() {

@@ -18,6 +18,9 @@ void explainPause(const run::Report& report, const std::string& store, const Con
 /// `word` as a shell would read it back.
 std::string shellQuoted(const std::string& word);
 
+/// What a printed command must end with to use `store`, which is the flag's value, or empty.
+std::string storeFlag(const std::string& store);
+
 /// The start of the command that resumes a run, quoted for a shell.
 std::string resumeCommandLine(const std::string& run, const std::string& store);
 

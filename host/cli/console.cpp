@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include <fcntl.h>
+#include <poll.h>
 
 #include <mortise/text.hpp>
 
@@ -96,20 +97,24 @@ std::optional<std::string> Console::readLine() {
 std::string Console::readAll() {
   while (readMore()) {
   }
-  std::vector<std::string> lines;
-  while (auto line = readLine()) lines.push_back(std::move(*line));
-  return join(lines, "\n");
+  std::string text = readLine().value_or("");
+  while (const auto line = readLine()) text.append("\n").append(*line);
+  return text;
 }
 
 bool Console::readMore() {
   if (input_.size() > max_unread_input) {
-    throw Error(ErrorKind::usage, "the input is larger than {}", formatSize(max_unread_input));
+    throw Error(ErrorKind::usage, "stdin has a line or a text of over {}; send less at a time",
+                formatSize(max_unread_input));
   }
+  if (input_ended_) return false;
   std::array<char, 64 * kibibyte> block;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
   ssize_t count = 0;
   do {
-    count = input_ended_ ? 0 : ::read(STDIN_FILENO, block.data(), block.size());
-  } while (count < 0 && errno == EINTR);
+    ::poll(&input, 1, -1);  // a parent may hand down a pipe that does not block
+    count = ::read(STDIN_FILENO, block.data(), block.size());
+  } while (count < 0 && (errno == EINTR || errno == EAGAIN));
   if (count < 0) throw Error(ErrorKind::usage, "cannot read stdin: {}", describeErrno(errno));
   input_.append(block.data(), static_cast<std::size_t>(count));
   input_ended_ = count == 0;

@@ -59,13 +59,13 @@ class EvalView {
   std::set<std::string> logged_;
 };
 
-[[noreturn]] void throwCannotWrite(const std::string& path) {
-  throw Error(ErrorKind::usage, "cannot write {}: {}", path, describeErrno(errno));
+[[noreturn]] void throwCannotWrite(const std::string& path, ErrorKind kind = ErrorKind::internal) {
+  throw Error(kind, "cannot write {}: {}", path, describeErrno(errno));
 }
 
 Descriptor openOutput(const std::string& path, int flags) {
   Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666));
-  if (!file) throwCannotWrite(path);
+  if (!file) throwCannotWrite(path, ErrorKind::usage);
   return file;
 }
 

@@ -1,6 +1,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <new>
 
 #include "base/log.hpp"
 #include "cli/arguments.hpp"
@@ -31,6 +32,9 @@ int runProgram(int count, const char* const* arguments) {
     return command ? command(options, console) : exit_status::done;
   } catch (const Error& error) {
     return reportError({error.kind(), error.what()}, options, console);
+  } catch (const std::bad_alloc&) {
+    return reportError({ErrorKind::internal, "out of memory; allow more, or give a smaller input"},
+                       options, console);
   } catch (const std::exception& error) {
     return reportError({ErrorKind::internal, error.what()}, options, console);
   }

@@ -1,3 +1,6 @@
+#include <atomic>
+#include <cerrno>
+
 #include "cli/approver.hpp"
 #include "cli/session.hpp"
 #include "mcp/stdio.hpp"
@@ -18,10 +21,16 @@ int mcpCommand(const Options& options, Console& console) {
 
   mcp::Server server(runner, {agent});
   mcp::Session session(server, caller);
+  std::atomic<int> write_error = 0;
   const auto write = [&](std::string_view line) {
-    return console.tryPrint(std::string(line) + '\n');
+    if (!console.tryPrint(std::string(line) + '\n')) write_error = errno;
+    return write_error == 0;
   };
-  mcp::serveLines(session, {.read = [&] { return console.readLine(); }, .write = write});
+  const auto read = [&] { return write_error == 0 ? console.readLine() : std::nullopt; };
+  mcp::serveLines(session, {.read = read, .write = write});
+  if (write_error != 0) {
+    throw Error(ErrorKind::internal, "cannot write to stdout: {}", describeErrno(write_error));
+  }
   return exit_status::done;
 }
 

@@ -53,12 +53,16 @@ run::Report Session::watch(const Work& work) {
 }
 
 int Session::conclude(const run::Report& report) {
-  if (options_.json) {
-    console_.printLine(writeJson(toJson(report)));
-  } else {
-    printAnswer(report);
-    explainEnd(report);
+  try {
+    options_.json ? console_.printLine(writeJson(toJson(report))) : printAnswer(report);
+  } catch (const Error& error) {
+    // The work is done, so whoever sees only a failure must not start it again.
+    const bool kept = options_.tool.empty() && storeLocation(options_) != "memory";
+    throw Error(error.kind(), "{}\nThe {} was made, and its status is {}{}", error.what(),
+                options_.tool.empty() ? "run" : "call", store::nameOf(report.status),
+                kept ? ". To see it: mortise show " + report.run + storeFlag(options_.store) : ".");
   }
+  if (!options_.json) explainEnd(report);
   if (view_) {
     console_.tellLine(Tone::faint, fmt::format("[{}, {}; run {}]", describe(report.usage),
                                                formatDuration(worked_), report.run));
