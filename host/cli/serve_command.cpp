@@ -1,5 +1,6 @@
 #include <array>
 #include <csignal>
+#include <latch>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -66,18 +67,20 @@ int serveCommand(const Options& options, Console& console) {
   serve::Service service(settings, openStore(options));
 
   const SignalQueue signals;
-  console.printLine(service.url());
-  while (SignalQueue::next() == SIGHUP) service.reload();
-
+  // This waits from now on, since a service that has run out of threads must still drain.
+  const auto draining = std::make_shared<std::latch>(1);
   std::stop_source hurry;
-  std::thread listener = startThread([&hurry] {
+  runInBackground([draining, hurry]() mutable {
+    draining->wait();
     while (SignalQueue::next() == SIGHUP) {
     }
     hurry.request_stop();
   });
+
+  console.printLine(service.url());
+  while (SignalQueue::next() == SIGHUP) service.reload();
+  draining->count_down();
   service.drain(hurry.get_token());
-  SignalQueue::push(SIGTERM);
-  listener.join();
   return exit_status::done;
 }
 

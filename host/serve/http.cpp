@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <deque>
 #include <set>
 
 #include <netdb.h>
@@ -75,12 +76,35 @@ std::string urlOf(const Descriptor& listener) {
   return fmt::format("http://{}:{}", host.data(), port.data());
 }
 
+/// Connections that were turned away unread. To close one at once would reset it, and its client,
+/// which is still sending, would never see the answer.
+class Lingering {
+ public:
+  void add(Descriptor socket) {
+    constexpr std::size_t most = 64;
+    shutdown(socket.get(), SHUT_WR);
+    if (sockets_.size() == most) sockets_.pop_front();
+    sockets_.emplace_back(std::move(socket), Clock::now() + time_to_say_goodbye);
+  }
+
+  /// Closes those that have had their time, and gives the timeout for the next poll.
+  int sweep() {
+    while (!sockets_.empty() && sockets_.front().second <= Clock::now()) sockets_.pop_front();
+    return sockets_.empty() ? -1 : static_cast<int>(Duration(time_to_say_goodbye).count());
+  }
+
+ private:
+  std::deque<std::pair<Descriptor, Clock::time_point>> sockets_;
+};
+
 }  // namespace
 
 class HttpServer::State {
  public:
   State(std::string_view address, const HttpLimits& limits)
-      : limits_(limits), listener_(listenAt(address)), url_(urlOf(listener_)) {}
+      : limits_(limits), listener_(listenAt(address)), url_(urlOf(listener_)) {
+    if (!closing_) throw Error(ErrorKind::internal, "cannot listen: {}", describeErrno(errno));
+  }
 
   ~State() {
     close();
@@ -108,7 +132,7 @@ class HttpServer::State {
   void acceptAll() {
     std::array waits{pollfd{.fd = listener_.get(), .events = POLLIN},
                      pollfd{.fd = closing_.get(), .events = POLLIN}};
-    while (poll(waits.data(), waits.size(), -1) < 0 || waits.back().revents == 0) {
+    while (poll(waits.data(), waits.size(), refused_.sweep()) < 0 || waits.back().revents == 0) {
       const int socket = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
       if (socket >= 0) {
         admit(socket);
@@ -121,19 +145,18 @@ class HttpServer::State {
 
   void admit(int socket) {
     std::unique_lock lock(mutex_);
-    sockets_.insert(socket);
-    const bool has_room = sockets_.size() <= limits_.connections;
-    lock.unlock();
     try {
-      if (has_room) {
+      if (sockets_.size() < limits_.connections) {
         runInBackground([this, socket] { serve(socket); });
+        sockets_.insert(socket);
         return;
       }
     } catch (const std::system_error& error) {
       logAt(LogLevel::warning, "cannot start a thread: {}", error.what());
     }
+    lock.unlock();
     turnAway(socket, Refusal(429, "busy", "the service has too many connections; try again soon"));
-    dismiss(socket);
+    refused_.add(Descriptor(socket));
   }
 
   void serve(int socket) {
@@ -158,6 +181,7 @@ class HttpServer::State {
   Descriptor closing_{eventfd(0, EFD_CLOEXEC)};  // readable from `close` on
   Handler handler_;
   std::thread acceptor_;
+  Lingering refused_;  // used only by acceptor_
 
   std::mutex mutex_;
   std::condition_variable left_;
