@@ -1,5 +1,7 @@
 #include "common/sqlite.hpp"
 
+#include <system_error>
+
 namespace mortise::common {
 
 SqliteFile::SqliteFile(std::filesystem::path file, int flags) : Database(std::move(file)) {
@@ -9,7 +11,12 @@ SqliteFile::SqliteFile(std::filesystem::path file, int flags) : Database(std::mo
 }
 
 void SqliteFile::fail(int code) const {
-  throw SqliteError(code, sqlite3_errmsg(handle()));
+  std::string message = sqlite3_errmsg(handle());
+  const int cause = sqlite3_system_errno(handle());
+  if (code == SQLITE_CANTOPEN && cause != 0) {
+    message += ": " + std::generic_category().message(cause);
+  }
+  throw SqliteError(code, message);
 }
 
 }  // namespace mortise::common

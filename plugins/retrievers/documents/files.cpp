@@ -23,6 +23,13 @@ std::chrono::nanoseconds sinceEpoch(const timespec& time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
+/// A shortage is no fault of the file, which must not be dropped from the index for it.
+void failIfShortage(std::string_view path, int error_number) {
+  if (error_number != EMFILE && error_number != ENFILE && error_number != ENOMEM) return;
+  throw PassingError(
+      fmt::format("cannot read {}: {}", path, std::generic_category().message(error_number)));
+}
+
 class Lister {
  public:
   explicit Lister(const Effort& effort) : effort_(effort) {}
@@ -67,6 +74,7 @@ class Lister {
       const std::string name = entry->path().filename();
       if (!name.starts_with('.')) addEntry(prefix + name, *entry);
     }
+    failIfShortage(folder.path.native(), error.value());
     if (error) skip(folder.name, error.message());
   }
 
@@ -121,11 +129,8 @@ class Lister {
 };
 
 [[noreturn]] void failToRead(const File& file, int error_number) {
-  const std::string reason = std::generic_category().message(error_number);
-  if (error_number == EMFILE || error_number == ENFILE || error_number == ENOMEM) {
-    throw PassingError(fmt::format("cannot read {}: {}", file.path, reason));
-  }
-  throw Unreadable(reason);
+  failIfShortage(file.path, error_number);
+  throw Unreadable(std::generic_category().message(error_number));
 }
 
 /// A file's times move in ticks. Once its tick is over, any further change alters its stamp.

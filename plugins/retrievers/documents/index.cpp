@@ -34,8 +34,11 @@ constexpr std::string_view schema = R"(
 )";
 
 [[noreturn]] void failToKeep(const fs::path& file) {
-  throw ToolError(fmt::format("cannot keep an index at {}: {}; name another folder with `index`",
-                              file.native(), std::generic_category().message(errno)));
+  const int cause = errno;
+  const std::string_view cure =
+      cause == EMFILE ? "raise the limit on open files" : "name another folder with `index`";
+  throw ToolError(fmt::format("cannot keep an index at {}: {}; {}", file.native(),
+                              std::generic_category().message(cause), cure));
 }
 
 /// SQLite would let others read a file that it made. Closing a descriptor of ours on the file would
