@@ -89,9 +89,10 @@ class QuestionReader {
   explicit QuestionReader(std::string file) : file_(std::move(file)) {}
 
   void readJsonLines(std::string_view text) {
-    for (const std::string_view line : split(text, '\n')) {
+    for (; !text.empty(); ++line_) {
+      const std::string_view line = text.substr(0, text.find('\n'));
       if (!trim(line).empty()) add([&] { return parseJson(line, JsonRules::lenient); });
-      ++line_;
+      text.remove_prefix(std::min(text.size(), line.size() + 1));
     }
   }
 

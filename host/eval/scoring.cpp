@@ -93,9 +93,7 @@ std::string withoutGaps(const Words& parts) {
 
 double takeUnsigned(std::string_view text, std::size_t& at) {
   double value = NAN;  // stays if it is out of range
-  const char* end =
-      std::from_chars(text.data() + at, text.data() + text.size(), value, std::chars_format::fixed)
-          .ptr;
+  const char* end = std::from_chars(text.data() + at, text.data() + text.size(), value).ptr;
   at = static_cast<std::size_t>(end - text.data());
   return value;
 }
@@ -117,7 +115,12 @@ std::vector<double> numbersIn(std::string_view written) {
 }
 
 bool isNumber(std::string_view text) {
-  return plainText(text).find_first_not_of("0123456789+-./$% ") == std::string::npos &&
+  std::string plain = plainText(text);
+  const std::size_t exponent = plain.find('e');  // a spreadsheet saves 1200 as 1.2E+03
+  const bool has_exponent = exponent != std::string::npos && digitAt(plain, exponent - 1) &&
+                            plain.find_first_of(digits, exponent) != std::string::npos;
+  if (has_exponent) plain.erase(exponent, 1);
+  return plain.find_first_not_of("0123456789+-./$% ") == std::string::npos &&
          numbersIn(text).size() == 1;
 }
 

@@ -89,6 +89,8 @@ TEST(Scoring, EachMethodAcceptsWhatItShould) {
       {number, "-3", "It falls to −3.", true},
       {number, "3", "5-3", true},
       {number, "0.75", "3/4", true},
+      {number, "1.20E+03", "It is 1200.", true},
+      {number, "3", "3eggs", true},
       {number, "0.5", "about .5", true},
       {number, "30", "还剩３０页", true},
       {number, "0", "none", false},
