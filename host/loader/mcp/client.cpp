@@ -33,9 +33,10 @@ Listing listTools(Connection& connection) {
   const Patience patience{Clock::now() + time_to_start};
   Listing listing;
   JsonObject params;
-  for (std::size_t page = 0; page < max_pages && listing.tools.size() <= max_listed_tools; ++page) {
+  for (std::size_t page = 0; page < max_pages; ++page) {
     const Json result = connection.request("tools/list", params, patience);
     const JsonArray& tools = arrayField(result, "tools");
+    if (listing.tools.size() + tools.size() > max_listed_tools) break;
     listing.tools.insert(listing.tools.end(), tools.begin(), tools.end());
     if (const auto life = integerField(result, "ttlMs")) {
       listing.life = std::clamp(Duration(*life), shortest_life, listing.life);
