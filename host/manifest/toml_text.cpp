@@ -127,6 +127,7 @@ std::string explainLine(std::string_view line, std::string_view rest, std::strin
     return "this is not a TOML value; put text, durations and sizes in quotes, and write true "
            "and false in lower case";
   }
+  if (hasAny(complaint, {"nested value depth"})) return "this is nested too deeply; flatten it";
   if (line.starts_with("```")) return "a Markdown fence is not part of TOML; remove this line";
   if (hasAny(complaint, {"expected a comment or whitespace"})) {
     return "the line should end here; check its quotes, and start a comment with #";

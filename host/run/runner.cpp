@@ -23,7 +23,9 @@ void checkRequest(const Request& request) {
     throw Error(ErrorKind::usage, "the input is empty; say what the agent should do");
   }
   if (request.input.size() > max_input_bytes) {
-    throw Error(ErrorKind::usage, "the input is larger than {}", formatSize(max_input_bytes));
+    throw Error(ErrorKind::usage,
+                "the input is larger than {}; let the agent search or read such a text as a file",
+                formatSize(max_input_bytes));
   }
   if (request.scope.size() > max_name_bytes || request.conversation.size() > max_name_bytes) {
     throw Error(ErrorKind::usage, "the name of a scope or a conversation has at most {} bytes",

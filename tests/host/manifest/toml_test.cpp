@@ -107,7 +107,7 @@ TEST(Toml, RefusesWhatIsPastALimit) {
       {repeated("# comment\n", 110'000), {"1MiB"}},
       {repeated("a.", 400'000) + "a = 1", {"20000"}},
       {repeated("a.", 19'000) + "a = 1", {"64 levels"}},
-      {"a = " + repeated("[", 19'000), {"depth"}},
+      {"a = " + repeated("[", 19'000), {"nested too deeply"}},
       {"a = [" + repeated("1,", 30'000) + "]", {"20000"}},
       {repeated("k", 5000) + " = 1", {"4KiB"}},
   };
