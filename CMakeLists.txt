@@ -30,3 +30,7 @@ if(MORTISE_BUILD_TESTS)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
+
+if(MORTISE_BUILD_FUZZERS) # by the preset `fuzz`, in place of the tests
+  add_subdirectory(tests/fuzz)
+endif()

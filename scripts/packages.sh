@@ -13,6 +13,7 @@ test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libssl-dev postgresql
 test_packages+=(clang-19 libc++-19-dev libc++abi-19-dev make python3) # for using an installed tree
 test_packages+=(curl jq openssl) # for the manual's examples
 test_packages+=(chromium chromium-driver)
+fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19) # the last names the lines of a stack trace
 lint_packages=(clang-format-19 clang-tidy-22 python3 python3-venv shellcheck)
 quickstart_packages=(ca-certificates curl)
 

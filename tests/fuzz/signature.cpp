@@ -1,0 +1,49 @@
+// The input is a signature.
+#include <mortise/text.hpp>
+
+#include "targets.hpp"
+#include "types/from_schema.hpp"
+#include "types/parse.hpp"
+#include "types/print.hpp"
+#include "types/to_schema.hpp"
+#include "types/validate.hpp"
+
+namespace mortise::fuzz {
+namespace {
+
+types::Signature parsePrinted(const std::string& printed) {
+  try {
+    return types::parseSignature(printed);
+  } catch (const types::SyntaxError& error) {
+    require(false, "what is printed parses", printed + "\n" + error.what());
+    throw;
+  }
+}
+
+}  // namespace
+
+void signature(std::string_view input) {
+  types::Signature parsed;
+  try {
+    parsed = types::parseSignature(input);
+  } catch (const types::SyntaxError& error) {
+    require(error.offset() <= input.size(), "a fault is placed in the text", error.what());
+    require(isUtf8(error.what()), "a fault is told in UTF-8", error.what());
+    return;
+  }
+
+  for (const types::Style style : {types::Style::full, types::Style::compact}) {
+    const std::string printed = printSignature(parsed, style);
+    const std::string again = printSignature(parsePrinted(printed), style);
+    require(again == printed, "it parses back the same", printed + "\n" + again);
+  }
+  require(!shapeHash(parsed).empty(), "it has a shape");
+
+  const Json exported = parametersSchema(parsed);
+  const types::TypePtr imported = types::fromSchema(exported);
+  for (const Json& example : parsed.examples) {
+    require(fits(*imported, example), "its examples fit its schema", writeJson(exported));
+  }
+}
+
+}  // namespace mortise::fuzz
