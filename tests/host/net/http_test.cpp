@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include "base/threads.hpp"
@@ -299,6 +300,10 @@ TEST(Threads, EachOfManyGetsItsOwnResponses) {
     }
   });
   EXPECT_EQ(server.connections(), senders);
+
+  // PR_FUTEX_HASH_GET_SLOTS gives 0 or less where a process has no table of its own.
+  const int futex_slots = ::prctl(78, 2UL, 0UL, 0UL, 0UL);
+  EXPECT_TRUE(futex_slots <= 0 || futex_slots >= static_cast<int>(senders)) << futex_slots;
 }
 
 TEST(Redirects, AreResponsesUnlessAskedForAndAreLimited) {
