@@ -126,7 +126,7 @@ TEST_F(CheckCommand, ABadLibraryCannotTakeTheCheckWithIt) {
 
 TEST_F(CheckCommand, ItNamesLeakedSymbols) {
   const auto leaky = buildDir() / "tests/plugins/leaky";
-  EXPECT_THAT(mortise({"check", leaky}).err, says("exports leaked_counter", "[leaked-symbols]"));
+  EXPECT_THAT(mortise({"check", leaky}).err, says("leaked_counter beside", "[leaked-symbols]"));
 }
 
 TEST_F(CheckCommand, AgainstAnOldVersionItReportsWhatWouldBreak) {
