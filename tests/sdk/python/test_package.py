@@ -89,7 +89,7 @@ class Package(unittest.IsolatedAsyncioTestCase):
     def test_the_context_may_be_optional(self):
         @self.host.tool(effect="read")
         def whose(
-            old: Optional[mortise.Context] = None,  # noqa: UP007, UP045
+            old: Optional[mortise.Context] = None,  # noqa: UP045
             new: mortise.Context | None = None,
         ) -> str:
             """Say whose run it is."""
