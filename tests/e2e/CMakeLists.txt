@@ -12,6 +12,7 @@ mortise_add_test(
   LINKS mortise_agent_fixture
   NEEDS dying_host mortise_product
   UNSANITIZED Installed.*:FromSource.* # what these compile has no sanitizer
-  SOURCES crash_test.cpp docs_test.cpp install_test.cpp walkthrough_test.cpp)
+  SOURCES crash_test.cpp docs_test.cpp exhaustion_test.cpp install_test.cpp limits_test.cpp
+          walkthrough_test.cpp)
 
 add_test(NAME e2e.vendors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/run ${PROJECT_BINARY_DIR})
