@@ -5,7 +5,12 @@
 namespace mortise::agent {
 
 std::optional<Strategy> Strategies::load(const manifest::StrategySettings& settings,
-                                         Findings& findings) {
+                                         Findings& findings, int depth) {
+  if (depth > max_strategy_depth) {
+    findings.faults.add(settings.plugin.place, "strategies are nested more than {} deep; use fewer",
+                        max_strategy_depth);
+    return std::nullopt;
+  }
   const Started* plugin = start(settings, findings.faults);
   if (!plugin) return std::nullopt;
   const auto options = fittedOptions(*plugin, settings.options, findings.faults);
@@ -17,13 +22,13 @@ std::optional<Strategy> Strategies::load(const manifest::StrategySettings& setti
   const Json said =
       plugin->package.check(input, settings.options, findings.faults, findings.warnings);
 
-  // Only the plugin knows which of its options are strategies. Those that the operator wrote are
-  // parts of this table, so the recursion ends.
+  // Only the plugin knows which of its options are strategies.
   for (const Json& steps : arrayField(said, "strategies")) {
     if (!steps.is_array() || steps.get_array().empty()) continue;
     const types::Path path = loader::readPath(steps.get_array());
-    if (settings.options.places.contains(path))
-      load(settingsIn(settings.options.at(path)), findings);
+    if (settings.options.places.contains(path)) {
+      load(settingsIn(settings.options.at(path)), findings, depth + 1);
+    }
   }
   return Strategy{plugin->package.manifest().name, plugin->instance, writeJson(*options)};
 }

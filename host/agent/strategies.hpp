@@ -27,8 +27,9 @@ class Strategies {
   Strategies(std::filesystem::path folder, JsonObject facts)
       : folder_(std::move(folder)), facts_(std::move(facts)) {}
 
-  /// Checks a [strategy] table and those nested in it.
-  std::optional<Strategy> load(const manifest::StrategySettings& settings, Findings& findings);
+  /// Checks a [strategy] table and those nested in it. `depth` counts the tables around it.
+  std::optional<Strategy> load(const manifest::StrategySettings& settings, Findings& findings,
+                               int depth = 0);
 
   /// A table like [strategy], from a strategy that is running. Throws an Error of kind `manifest`.
   Strategy choose(const Json& table);
