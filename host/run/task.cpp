@@ -5,6 +5,7 @@
 #include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
+#include "model/step.hpp"
 #include "run/messages.hpp"
 
 namespace mortise::run {
@@ -12,9 +13,7 @@ namespace {
 
 std::string paragraphs(std::initializer_list<std::string_view> parts) {
   std::string text;
-  for (const std::string_view part : parts) {
-    if (!part.empty()) text.append(text.empty() ? "" : "\n\n").append(part);
-  }
+  for (const std::string_view part : parts) model::appendParagraph(text, part);
   return text;
 }
 

@@ -4,15 +4,11 @@
 
 #include <mortise/text.hpp>
 
+#include "model/step.hpp"
 #include "run/entry_kinds.hpp"
 
 namespace mortise::serve {
 namespace {
-
-void addParagraph(std::string& text, std::string_view more) {
-  if (!text.empty() && !more.empty()) text += "\n\n";
-  text += more;
-}
 
 std::string contentOf(const Json& message) {
   std::string text(textField(message, "content"));
@@ -22,7 +18,7 @@ std::string contentOf(const Json& message) {
       throw Error(ErrorKind::usage, "an agent takes only text, and a message has a part of type {}",
                   shorten(type, 40));
     }
-    addParagraph(text, textField(part, type));
+    model::appendParagraph(text, textField(part, type));
   }
   return text;
 }
@@ -57,7 +53,7 @@ Dialogue::Dialogue(const JsonArray& messages) {
     }
     results.clear();
     if (role == "assistant") {
-      addParagraph(answer, contentOf(message));
+      model::appendParagraph(answer, contentOf(message));
       continue;
     }
     // A greeting that opens the chat has no turn to belong to, and strict servers refuse it.
@@ -65,7 +61,7 @@ Dialogue::Dialogue(const JsonArray& messages) {
       history.push_back(JsonObject{{"input", std::exchange(input, {})}, {"answer", answer}});
     }
     answer.clear();
-    addParagraph(input, contentOf(message));
+    model::appendParagraph(input, contentOf(message));
   }
   if (!results.empty()) input.clear();
   if (textField(messages.back(), "role") == "assistant") {
