@@ -35,13 +35,13 @@ JsonObject toolCallFor(const std::string& run, const run::Pending& pending) {
   return {{"id", run + '_' + pending.id}, {"type", "function"}, {"function", function}};
 }
 
+}  // namespace
+
 const run::Pending* firstQuestion(const run::Report& report) {
   const auto found =
       std::ranges::find(report.pending, run::PendingKind::question, &run::Pending::kind);
   return found == report.pending.end() ? nullptr : &*found;
 }
-
-}  // namespace
 
 Dialogue::Dialogue(const JsonArray& messages) {
   std::string answer;

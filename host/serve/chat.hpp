@@ -10,6 +10,9 @@
 
 namespace mortise::serve {
 
+/// The question that a chat puts to its user, of those that wait. Null if there is none.
+const run::Pending* firstQuestion(const run::Report& report);
+
 /// A client's messages, as a run takes them. Its system messages count as the user's words: only
 /// the operator instructs an agent.
 struct Dialogue {

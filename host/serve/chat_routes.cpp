@@ -1,6 +1,4 @@
 // Each agent as a model of OpenAI's API.
-#include <algorithm>
-
 #include "serve/chat.hpp"
 #include "serve/encoding.hpp"
 #include "serve/follower.hpp"
@@ -32,9 +30,7 @@ std::optional<OpenQuestion> findQuestion(const Call& call, const agent::Agent& a
         !dialogue.answers(asked, report)) {
       continue;
     }
-    const auto question =
-        std::ranges::find(report.pending, run::PendingKind::question, &run::Pending::kind);
-    return OpenQuestion{record.id, question->id};
+    return OpenQuestion{record.id, firstQuestion(report)->id};
   }
   return std::nullopt;
 }
