@@ -8,6 +8,7 @@ mortise_add_layer(
           error.cpp
           file.cpp
           log.cpp
+          percent.cpp
           process.cpp
           random.cpp
           stream.cpp

@@ -13,9 +13,6 @@ std::string digest(std::string_view text);
 /// The same number of digits, at random.
 std::string randomHex();
 
-/// Undoes percent-encoding. A `%` that begins no escape stays as it is.
-std::string unescapeUrl(std::string_view text);
-
 /// Reads `name=value` pairs with `separator` between them, and unescapes both sides.
 std::vector<std::pair<std::string, std::string>> readPairs(std::string_view text, char separator);
 

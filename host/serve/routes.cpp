@@ -4,6 +4,7 @@
 
 #include <mortise/text.hpp>
 
+#include "base/percent.hpp"
 #include "serve/access.hpp"
 #include "serve/encoding.hpp"
 #include "serve/json_log.hpp"
@@ -26,7 +27,7 @@ std::optional<std::string> matchPath(std::string_view pattern, std::string_view 
   const std::string_view id = path.substr(at, path.find('/', at) - at);
   const bool fits = path.substr(at + id.size()) == pattern.substr(at + placeholder.size());
   if (id.empty() || !fits) return std::nullopt;
-  std::string plain = unescapeUrl(id);
+  std::string plain = percentDecoded(id);
   return printable(plain) == plain ? std::optional(std::move(plain)) : std::nullopt;
 }
 

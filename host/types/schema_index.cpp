@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <vector>
 
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
+#include "base/percent.hpp"
 
 namespace mortise::types {
 namespace {
@@ -24,19 +24,6 @@ constexpr auto keywords_of_schemas = std::to_array<std::string_view>(
 constexpr auto keywords_of_schema_maps =
     std::to_array<std::string_view>({"$defs", "definitions", "dependencies", "dependentSchemas",
                                      "patternProperties", "properties"});
-
-std::string percentDecoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned byte = 0;
-    const char* digits = text.data() + at + 1;
-    const bool escape = text[at] == '%' && at + 2 < text.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escape ? static_cast<char>(byte) : text[at];
-    if (escape) at += 2;
-  }
-  return decoded;
-}
 
 /// The address and the decoded fragment.
 std::pair<std::string_view, std::string> splitFragment(std::string_view reference) {
