@@ -36,6 +36,11 @@ bool isNameCharacter(char c) {
          c == '-';
 }
 
+std::string_view withoutNamespace(std::string_view name) {
+  constexpr std::string_view prefix = "functions.";
+  return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+}
+
 std::string plainId(std::string_view seed) {
   // FNV-1a, since std::hash may differ between the host that starts a run and one that resumes it.
   std::uint64_t hash = 0xcbf29ce484222325;

@@ -56,6 +56,9 @@ std::string escapeForJson(std::string_view text);
 /// Whether every API allows `c` in a tool's name and in a call's id.
 bool isNameCharacter(char c);
 
+/// A tool's name without the `functions.` that models copy from the listing of tools.
+std::string_view withoutNamespace(std::string_view name);
+
 /// Nine letters and digits, which every server accepts as a call's id. They depend on `seed` alone.
 std::string plainId(std::string_view seed);
 

@@ -25,8 +25,7 @@ std::size_t hashOfId(std::string_view id) {
 }
 
 std::string acceptedName(std::string_view name) {
-  constexpr std::string_view prefix = "functions.";
-  if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  name = withoutNamespace(name);
   std::string accepted(name.empty() ? "unnamed" : name.substr(0, max_name_bytes));
   std::ranges::replace_if(accepted, std::not_fn(isNameCharacter), '_');
   return accepted;

@@ -3,14 +3,10 @@
 #include <mortise/text.hpp>
 
 #include "model/markup/tags.hpp"
+#include "model/step.hpp"
 
 namespace mortise::model::markup {
 namespace {
-
-std::string_view withoutNamespace(std::string_view name) {
-  constexpr std::string_view prefix = "functions.";
-  return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
-}
 
 Calls oneCall(std::string_view name, std::string_view arguments) {
   return {ToolCall{.name = std::string(name), .arguments = std::string(arguments)}};
