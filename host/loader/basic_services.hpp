@@ -16,9 +16,6 @@ class BasicServices : public Services {
   Outcome request(std::string_view operation, const Json& input) override;
   bool cancelled() const override { return false; }
 
- protected:
-  const std::string& speaker() const { return speaker_; }
-
  private:
   std::string speaker_;
 };
