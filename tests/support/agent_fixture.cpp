@@ -143,14 +143,6 @@ testing::Matcher<const run::Report&> hasStatus(store::Status status) {
                            store::nameOf(status));
 }
 
-bool eventually(const std::function<bool()>& holds) {
-  const Cancellation patience = Cancellation().within(std::chrono::seconds(10));
-  while (!holds()) {
-    if (!patience.sleep(Duration(5))) return false;
-  }
-  return true;
-}
-
 }  // namespace mortise::test
 
 void mortise::run::PrintTo(const Report& report, std::ostream* out) {

@@ -16,6 +16,7 @@
 #include "support/matchers.hpp"
 #include "support/model_server.hpp"
 #include "support/program.hpp"
+#include "support/waiting.hpp"
 
 namespace mortise::test {
 
@@ -83,9 +84,6 @@ class AgentFixture : public testing::Test {
 
 /// Matches a report with this status, and shows the whole report if it has another.
 testing::Matcher<const run::Report&> hasStatus(store::Status status);
-
-/// Waits up to ten seconds for something that another thread or process brings about.
-bool eventually(const std::function<bool()>& holds);
 
 }  // namespace mortise::test
 

@@ -7,8 +7,11 @@
 
 #include "base/cancellation.hpp"
 #include "store/store.hpp"
+#include "support/waiting.hpp"
 
 namespace mortise::store {
+
+using test::eventually;
 
 using Strings = std::vector<std::string>;
 
@@ -32,15 +35,6 @@ inline void addRun(Store& store, const NewRun& run, Status status) {
 /// Returns false only if the stop never comes.
 inline bool awaitStop(std::stop_token token) {
   return !Cancellation{std::move(token)}.sleep(std::chrono::seconds(30));
-}
-
-/// Returns false only if it never comes to hold.
-inline bool eventually(const std::function<bool()>& holds) {
-  const Cancellation patience = Cancellation().within(std::chrono::seconds(30));
-  while (!holds()) {
-    if (!patience.sleep(Duration(20))) return false;
-  }
-  return true;
 }
 
 inline bool awaitStatus(Store& store, const std::string& id, Status status) {
