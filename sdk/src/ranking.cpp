@@ -3,8 +3,8 @@
 #include <functional>
 #include <set>
 
+#include <mortise/detail/ranking.hpp>
 #include <mortise/language.hpp>
-#include <mortise/ranking.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <mortise/ranking.hpp>
+#include <mortise/detail/ranking.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include <mortise/ranking.hpp>
+#include <mortise/detail/ranking.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise::documents {
