@@ -134,7 +134,7 @@ class Client {
     try {
       headers = pool_.headersFor(services);
       Outcome outcome = send(headers, known, arguments, services);
-      if (outcome.ok()) return masked(std::move(outcome), manifest::secretsAmong(headers));
+      if (outcome.ok()) return masked(std::move(outcome), secretsOfCaller(headers));
       return Outcome::failure(outcome.status, pool_.quote(outcome.text(), headers));
     } catch (const Fault& fault) {
       return Outcome::failure(fault.status(), pool_.quote(fault.what(), headers));
@@ -142,6 +142,12 @@ class Client {
   }
 
  private:
+  /// Those that came from a run's context. The run masks the others, and knows which are only data.
+  manifest::Secrets secretsOfCaller(NamedValues headers) const {
+    for (const auto& common : pool_.commonHeaders()) headers.erase(common.first);
+    return manifest::secretsAmong(headers);
+  }
+
   /// Does `work` again on a new connection only if the old one was over before it took the request.
   template <typename Work>
   auto withConnection(const NamedValues& headers, Work work) {

@@ -87,7 +87,18 @@ class Recipes final : public Plugin {
       outcome = Outcome::failure(refused ? Status::failed : Status::lost, error.what());
     }
     if (outcome.ok() && !tool.signature.result && outcome.text().empty()) return {};
-    return masked(std::move(outcome), values.secrets());
+    const manifest::Secrets secrets = outcome.ok() ? secretsInVariables() : values.secrets();
+    return masked(std::move(outcome), secrets);
+  }
+
+  /// A setting such as `sort_key` may be data that a result repeats. The run masks those settings
+  /// that came from the environment.
+  manifest::Secrets secretsInVariables() const {
+    std::map<std::string, std::string> variables;
+    for (const auto& [name, value] : fixed_.get_object()) {
+      if (name.starts_with(manifest::env_prefix)) variables.emplace(name, toText(value));
+    }
+    return manifest::secretsAmong(variables);
   }
 
   std::unique_ptr<Plugin> library_;

@@ -13,11 +13,12 @@ class RecipeTest : public test::AgentFixture {
   /// Makes the plugin's one tool, `f`.
   void define(std::string_view recipe, std::string_view parameters = "a: string",
               std::string_view effect = "read") {
-    folder.write("p/plugin.toml",
-                 fmt::format("[plugin]\nname = 'p'\n"
-                             "config = '{{ url: string, script?: string }}'\n[[tool]]\n"
-                             "effect = '{}'\nsignature = 'type f = (_: {{ {} }}) => any;'\n{}",
-                             effect, parameters, recipe));
+    folder.write(
+        "p/plugin.toml",
+        fmt::format("[plugin]\nname = 'p'\n"
+                    "config = '{{ url: string, script?: string, sort_key?: string }}'\n[[tool]]\n"
+                    "effect = '{}'\nsignature = 'type f = (_: {{ {} }}) => any;'\n{}",
+                    effect, parameters, recipe));
     restart();
   }
 
@@ -68,6 +69,13 @@ TEST_F(RecipeTest, AFailureQuotesNoPartOfAGrantedKey) {
   for (const char* padding : {R"({"n": 1})", R"({"n": 1195})"}) {
     EXPECT_THAT(errorOf("f", padding), testing::AllOf(says("[key]"), testing::Not(says("tail"))));
   }
+}
+
+TEST_F(RecipeTest, AResultLosesAKeyAndKeepsASettingThatIsOnlyNamedLikeOne) {
+  ::setenv("RECIPE_TOKEN", "sk-recipe-0123456789", 1);
+  configure("config.sort_key = 'date_of_creation'");
+  define(R"(command = ["echo", "${config.sort_key}", "${env.RECIPE_TOKEN}"])", "");
+  EXPECT_EQ(resultOf("f"), "date_of_creation [key]");
 }
 
 TEST_F(RecipeTest, ARecipeThatAValueCouldSubvertIsRefusedAtLoad) {

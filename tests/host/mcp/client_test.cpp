@@ -188,6 +188,17 @@ TEST_F(McpOverHttp, AKeyInAResultIsMasked) {
   EXPECT_EQ(resultOf("look"), "Bearer [key] [key]");
 }
 
+TEST_F(McpOverHttp, AResultKeepsAHeaderThatIsOnlyNamedLikeAKey) {
+  configure("headers = { Project-Key = 'platform-tools' }");
+  on_call = [](const HttpRequest& http, HttpResponder& responder) {
+    const JsonObject block{{"type", "text"}, {"text", http.header("Project-Key")}};
+    const Json id = field(parseJson(http.body), "id");
+    responder.answer(200, writeJson(wire::resultMessage(id, {{"content", JsonArray{block}}})));
+    return true;
+  };
+  EXPECT_EQ(resultOf("look"), "platform-tools");
+}
+
 TEST_F(McpOverHttp, EachCallerHasItsOwnHeadersAndSessionAndNoKeyIsRepeated) {
   ::setenv("PEER_KEY", "sk-SECRET", 1);
   configure("headers = { Authorization = 'Bearer ${env.PEER_KEY}', X-User = '${context.user}' }");
