@@ -53,8 +53,10 @@ manifest::Secrets allSecrets(const manifest::AgentManifest& manifest, const Asse
     if (!tool.agent) continue;
     secrets.insert(secrets.end(), tool.agent->secrets().begin(), tool.agent->secrets().end());
   }
-  std::ranges::sort(secrets, std::greater());  // a key comes before any that it starts with
+  std::ranges::sort(secrets);
   secrets.erase(std::ranges::unique(secrets).begin(), secrets.end());
+  // A key comes before any that is a part of it.
+  std::ranges::stable_sort(secrets, std::greater(), [](const auto& key) { return key.size(); });
   return secrets;
 }
 

@@ -18,7 +18,10 @@ void addSecrets(Secrets& secrets, const Secrets& more) {
 void addIfSecret(Secrets& secrets, std::string_view name, std::string_view value) {
   if (!mayNameSecret(name)) return;
   value = trim(value);
-  secrets.emplace_back(value.substr(value.rfind(' ') + 1));
+  // The words before the last may be a scheme, or most of a passphrase.
+  const std::size_t last_word = value.rfind(' ') + 1;
+  if (last_word > 0 && !value.starts_with("Bearer ")) secrets.emplace_back(value);
+  secrets.emplace_back(value.substr(last_word));
 }
 
 void addVariable(Secrets& secrets, const std::string& name) {

@@ -78,6 +78,12 @@ TEST_F(RecipeTest, AResultLosesAKeyAndKeepsASettingThatIsOnlyNamedLikeOne) {
   EXPECT_EQ(resultOf("f"), "date_of_creation [key]");
 }
 
+TEST_F(RecipeTest, APasswordOfSeveralWordsIsMaskedWhole) {
+  ::setenv("RECIPE_PASSWORD", "correct horse on a hill", 1);
+  define(R"(command = ["echo", "<${env.RECIPE_PASSWORD}>"])", "");
+  EXPECT_EQ(resultOf("f"), "<[key]>");
+}
+
 TEST_F(RecipeTest, ARecipeThatAValueCouldSubvertIsRefusedAtLoad) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {R"(command = ["${a}"])", "cannot choose the program"},
