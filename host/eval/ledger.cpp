@@ -1,5 +1,7 @@
 #include "eval/ledger.hpp"
 
+#include <mortise/detail/fingerprint.hpp>
+
 namespace mortise::eval {
 namespace {
 
@@ -47,7 +49,7 @@ void Bookmark::remove() const {
 std::string digestOf(std::string_view text) {
   constexpr std::string_view alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
   std::string digest(12, '0');
-  for (std::size_t hash = std::hash<std::string_view>()(text); char& letter : digest) {
+  for (std::uint64_t hash = detail::Fingerprint().add(text).value(); char& letter : digest) {
     letter = alphabet[hash % alphabet.size()];
     hash /= alphabet.size();
   }

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <mortise/detail/fingerprint.hpp>
+
 namespace mortise::model {
 
 std::string Step::toldAt(std::size_t result) const {
@@ -42,10 +44,7 @@ std::string_view withoutNamespace(std::string_view name) {
 }
 
 std::string plainId(std::string_view seed) {
-  // FNV-1a, since std::hash may differ between the host that starts a run and one that resumes it.
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : seed) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-
+  std::uint64_t hash = detail::Fingerprint().add(seed).value();
   constexpr std::string_view alphabet =
       "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   std::string id(9, '0');

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include <mortise/detail/fingerprint.hpp>
 #include <mortise/text.hpp>
 
 #include "types/print.hpp"
@@ -18,27 +19,6 @@ namespace {
 /// How deep a recursive type is unrolled: a container and a union for each level that JSON has.
 constexpr int hash_rounds = 200;
 
-/// 64-bit FNV-1a.
-class Digest {
- public:
-  Digest& add(std::string_view bytes) {
-    for (const char byte : bytes) mix(static_cast<unsigned char>(byte));
-    return *this;
-  }
-
-  Digest& add(std::uint64_t number) {
-    for (unsigned shift = 0; shift < 64; shift += 8) mix((number >> shift) & 0xFFU);
-    return *this;
-  }
-
-  std::uint64_t value() const { return state_; }
-
- private:
-  void mix(std::uint64_t byte) { state_ = (state_ ^ byte) * 0x100000001B3U; }
-
-  std::uint64_t state_ = 0xCBF29CE484222325U;
-};
-
 std::uint64_t labelOf(const Type& type) {
   std::set<std::string> facts;
   if (type.never) facts.insert("never");
@@ -46,7 +26,7 @@ std::uint64_t labelOf(const Type& type) {
   if (type.choices) {
     for (const Json& choice : *type.choices) facts.insert("=" + writeJson(choice));
   }
-  return Digest().add(join({facts.begin(), facts.end()}, "\n")).value();
+  return detail::Fingerprint().add(join({facts.begin(), facts.end()}, "\n")).value();
 }
 
 /// The types that a root reaches, as a graph with labels. A node's hash is made from its label and
@@ -85,10 +65,10 @@ class ShapeGraph {
     std::vector<std::uint64_t> parts;
     parts.reserve(node.edges.size());
     for (const Edge& edge : node.edges) {
-      parts.push_back(Digest().add(edge.label).add(hashes[edge.target]).value());
+      parts.push_back(detail::Fingerprint().add(edge.label).add(hashes[edge.target]).value());
     }
     std::ranges::sort(parts);
-    Digest digest;
+    detail::Fingerprint digest;
     digest.add(node.label);
     for (const std::uint64_t part : parts) digest.add(part);
     return digest.value();
@@ -103,7 +83,8 @@ class ShapeGraph {
   Node nodeOf(const Type& type) {
     Node node{labelOf(type)};
     const auto link = [&](std::string_view label, const Type* part) {
-      if (part != nullptr) node.edges.push_back({Digest().add(label).value(), indexOf(*part)});
+      if (part != nullptr)
+        node.edges.push_back({detail::Fingerprint().add(label).value(), indexOf(*part)});
     };
     const std::set<std::string_view> required(type.object.required.begin(),
                                               type.object.required.end());
@@ -137,7 +118,7 @@ std::string shapeHash(const Signature& signature) {
   const std::string shape =
       fmt::format("{}({}){}", signature.name, shapeHash(*signature.parameters),
                   signature.result ? shapeHash(*signature.result) : "void");
-  return fmt::format("{:016x}", Digest().add(shape).value());
+  return fmt::format("{:016x}", detail::Fingerprint().add(shape).value());
 }
 
 }  // namespace mortise::types

@@ -2,6 +2,8 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <mortise/detail/fingerprint.hpp>
+
 #include "memory.gen.hpp"
 #include "recall.hpp"
 
@@ -11,11 +13,9 @@ namespace {
 constexpr const char* id_prefix = "fact-";
 constexpr std::size_t most_named = 3;
 
-/// From the text, so that a call which is repeated saves nothing twice. It is FNV-1a, since
-/// std::hash may change from one build to the next.
+/// From the text, so that a call which is repeated saves nothing twice.
 std::string idOf(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : toLower(text)) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  const std::uint64_t hash = detail::Fingerprint().add(toLower(text)).value();
   return fmt::format("{}{:010x}", id_prefix, (hash ^ (hash >> 40U)) & 0xFF'FFFF'FFFF);
 }
 
