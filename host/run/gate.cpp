@@ -19,19 +19,13 @@ namespace {
 
 using Phase = CallState::Phase;
 
-constexpr std::string_view namespace_prefix = "functions.";
-
-std::string_view bareName(std::string_view name) {
-  return name.starts_with(namespace_prefix) ? name.substr(namespace_prefix.size()) : name;
-}
-
 /// Throws if the journal's `first` entry is about another call than `request`.
 void checkSameCall(const Record& first, const CallRequest& request) {
   const std::string_view tool = textField(first.body, "tool");
   const std::string asked = findField(first.body, "asked")
                                 ? std::string(textField(first.body, "asked"))
                                 : writeJson(field(first.body, "arguments"));
-  if (bareName(tool) == bareName(request.name)) {
+  if (model::withoutNamespace(tool) == model::withoutNamespace(request.name)) {
     if (asked == mendUtf8(request.arguments)) return;
     const auto was = tryParseJson(asked);
     const auto now = tryParseJson(request.arguments);
@@ -167,7 +161,7 @@ Call Gate::recall(std::string key, const agent::Offer& offer, const CallRequest&
   const bool repair = bindings_.agent()->manifest().repair;
   Call call{.key = std::move(key),
             .request = &request,
-            .tool = offer.find(repair ? bareName(request.name) : request.name),
+            .tool = offer.find(repair ? model::withoutNamespace(request.name) : request.name),
             .offer = &offer};
   const auto records = run_.journal().recall(call.key, "call");
   if (!records.empty()) checkSameCall(*records.front(), request);
