@@ -1,3 +1,4 @@
+#include "loader/masking.hpp"
 #include "support/agent_fixture.hpp"
 
 namespace mortise::loader {
@@ -82,6 +83,17 @@ TEST_F(RecipeTest, APasswordOfSeveralWordsIsMaskedWhole) {
   ::setenv("RECIPE_PASSWORD", "correct horse on a hill", 1);
   define(R"(command = ["echo", "<${env.RECIPE_PASSWORD}>"])", "");
   EXPECT_EQ(resultOf("f"), "<[key]>");
+}
+
+TEST(Masking, AKeyThatStoodAsANumberLeavesTextAndNotBrokenJson) {
+  const manifest::Secrets secrets{"123456789012"};
+  const auto part_of = [&](const Json& value) {
+    return loader::masked(loader::Outcome::ofJson(value), secrets).parts.at(0);
+  };
+  EXPECT_EQ(part_of(JsonArray(1, "123456789012")).kind, loader::PartKind::json);
+  const loader::Part part = part_of(JsonArray(1, 123456789012));
+  EXPECT_EQ(part.kind, loader::PartKind::text);
+  EXPECT_EQ(part.data, "[[key]]");
 }
 
 TEST_F(RecipeTest, ARecipeThatAValueCouldSubvertIsRefusedAtLoad) {
