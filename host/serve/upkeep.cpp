@@ -36,12 +36,13 @@ int pickupsSinceLastStep(const std::vector<store::Entry>& entries) {
 }
 
 /// Forgets the runs that ended or failed more than `keep` ago.
-void forgetOldRuns(store::Store& store, Duration keep) {
+void forgetOldRuns(store::Store& store, Duration keep, const std::stop_token& stop) {
   for (const Status status : {Status::done, Status::limit, Status::failed, Status::cancelled}) {
+    if (stop.stop_requested()) return;
     const store::RunFilter old{.status = status, .updated_before = store::now() - keep};
     if (store.list(old, 1).empty()) continue;  // to forget even nothing can take long
     logWith(LogLevel::info, "old runs forgotten",
-            {{"status", store::nameOf(status)}, {"runs", store.forget(old).runs}});
+            {{"status", store::nameOf(status)}, {"runs", store.forget(old, stop).runs}});
   }
 }
 
@@ -129,23 +130,25 @@ void forEachRun(store::Store& store, store::RunFilter filter,
 }
 
 Upkeep::Upkeep(Backend& backend)
-    : recovery_(backend), picking_up_("pick up runs", [this] { return recovery_.sweep(); }) {
+    : recovery_(backend), picking_up_("pick up runs", [this](const std::stop_token& /*stop*/) {
+        return recovery_.sweep();
+      }) {
   const std::optional<Duration> keep = backend.settings().keep;
   if (!keep) return;
-  forgetting_.emplace("forget old runs", [&backend, keep] {
-    forgetOldRuns(backend.store(), *keep);
+  forgetting_.emplace("forget old runs", [&backend, keep](const std::stop_token& stop) {
+    forgetOldRuns(backend.store(), *keep, stop);
     return std::clamp<Duration>(*keep / 10, std::chrono::seconds(1), std::chrono::hours(1));
   });
 }
 
-Upkeep::Chore::Chore(std::string name, std::function<Duration()> work) {
+Upkeep::Chore::Chore(std::string name, Work work) {
   thread_ =
       startThread([name = std::move(name), work = std::move(work), token = stop_.get_token()] {
         Duration rest = sweep_interval;
         bool failing = false;  // an outage is logged once
         do {
           try {
-            rest = work();
+            rest = work(token);
             if (std::exchange(failing, false)) logAt(LogLevel::info, "can {} again", name);
           } catch (const std::exception& error) {
             if (std::exchange(failing, true)) continue;

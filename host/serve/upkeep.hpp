@@ -55,7 +55,9 @@ class Upkeep {
   /// Calls `work` at once, and again whenever the time that it gave has passed.
   class Chore {
    public:
-    Chore(std::string name, std::function<Duration()> work);
+    using Work = std::function<Duration(const std::stop_token&)>;
+
+    Chore(std::string name, Work work);
     ~Chore();
 
    private:

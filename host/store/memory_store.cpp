@@ -114,7 +114,7 @@ class MemoryStore final : public Store {
     return watches_.add(id, std::move(changed));
   }
 
-  Forgotten forget(const RunFilter& filter) override {
+  Forgotten forget(const RunFilter& filter, const std::stop_token& /*hurry*/) override {
     const std::scoped_lock lock(mutex_);
     Forgotten forgotten;
     for (KeptRun* run : choose(filter, by_id_.size())) {

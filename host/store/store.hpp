@@ -147,7 +147,8 @@ class Store {
   /// Deletes runs, leaving no trace of them on disk. A filter that has a scope and nothing else
   /// deletes that scope's notes too. If they were deleted but traces may remain, it throws an Error
   /// that says so. It may take as long as copying the store, so forget many runs in one call.
-  virtual Forgotten forget(const RunFilter& filter) = 0;
+  /// It may also wait for its turn, but no longer once `hurry` is requested.
+  virtual Forgotten forget(const RunFilter& filter, const std::stop_token& hurry = {}) = 0;
 
   virtual std::optional<Note> note(const NoteSpace& space, const std::string& key) = 0;
 

@@ -70,7 +70,9 @@ class DyingStore final : public store::Store {
   store::Watch watch(const std::string& id, std::function<void()> changed) override {
     return real_->watch(id, std::move(changed));
   }
-  store::Forgotten forget(const store::RunFilter& filter) override { return real_->forget(filter); }
+  store::Forgotten forget(const store::RunFilter& filter, const std::stop_token& hurry) override {
+    return real_->forget(filter, hurry);
+  }
   std::optional<store::Note> note(const store::NoteSpace& space, const std::string& key) override {
     return real_->note(space, key);
   }

@@ -140,7 +140,7 @@ class PostgresStore final : public Store {
     return watches_.add(id, std::move(changed));
   }
 
-  Forgotten forget(const RunFilter& filter) override {
+  Forgotten forget(const RunFilter& filter, const std::stop_token& /*hurry*/) override {
     return forgottenIn(pool_.run(deleteMatching(filter), patience_to_forget));
   }
 

@@ -78,11 +78,11 @@ class SqliteStore final : public Store {
     return watches_.add(id, std::move(changed));
   }
 
-  Forgotten forget(const RunFilter& filter) override {
+  Forgotten forget(const RunFilter& filter, const std::stop_token& hurry) override {
     Forgotten forgotten;
     committer_.commit([&](Connection& db) { forgotten = deleteMatching(db, filter); });
     if (forgotten.still_running > 0 && forgotten.runs + forgotten.notes == 0) return forgotten;
-    wiper_.wipe();  // even if nothing matched, since an earlier wipe may have failed
+    wiper_.wipe(hurry);  // even if nothing matched, since an earlier wipe may have failed
     committer_.sync();
     return forgotten;
   }

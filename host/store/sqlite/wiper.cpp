@@ -1,7 +1,5 @@
 #include "store/sqlite/wiper.hpp"
 
-#include <thread>
-
 namespace mortise::store::sqlite {
 namespace {
 
@@ -13,11 +11,11 @@ constexpr Duration longest_wait_for_readers{2000};
 
 }  // namespace
 
-void Wiper::wipe() {
+void Wiper::wipe(const std::stop_token& hurry) {
   const Clock::time_point asked = Clock::now();
-  const std::scoped_lock lock(mutex_);
-  if (clean_as_of_ > asked) return;
-  std::this_thread::sleep_until(rested_at_);
+  std::unique_lock lock(mutex_);
+  const Clock::time_point turn = rested_at_;
+  if (rebuilt_.wait_until(lock, hurry, turn, [&] { return clean_as_of_ > asked; })) return;
   try {
     committer_.use([this](Connection& db) { rebuild(db); });
   } catch (const Error& error) {
@@ -38,6 +36,7 @@ void Wiper::rebuild(Connection& db) {
   const Clock::time_point ended = Clock::now();
   clean_as_of_ = began;
   rested_at_ = ended + rest_per_rebuild * (ended - began);
+  rebuilt_.notify_all();
 }
 
 }  // namespace mortise::store::sqlite

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
+#include <stop_token>
 
 #include "store/sqlite/committer.hpp"
 
@@ -16,15 +18,16 @@ class Wiper {
   explicit Wiper(Committer& committer) : committer_(committer) {}
 
   /// Returns when nothing is left of what was deleted before the call, or throws an Error that says
-  /// that traces may remain. Any number of threads may call it.
-  void wipe();
+  /// that traces may remain. `hurry` cuts the rest short. Any number of threads may call it.
+  void wipe(const std::stop_token& hurry);
 
  private:
   void rebuild(Connection& db);
 
   Committer& committer_;
 
-  std::mutex mutex_;               // guards all below, and is held while resting
+  std::mutex mutex_;  // guards all below, and is held while rebuilding
+  std::condition_variable_any rebuilt_;
   Clock::time_point clean_as_of_;  // when the last rebuild that succeeded began
   Clock::time_point rested_at_;
 };

@@ -64,7 +64,9 @@ class FaultyStore final : public Store {
   Watch watch(const std::string& id, std::function<void()> changed) override {
     return up().watch(id, std::move(changed));
   }
-  Forgotten forget(const RunFilter& filter) override { return up().forget(filter); }
+  Forgotten forget(const RunFilter& filter, const std::stop_token& hurry) override {
+    return up().forget(filter, hurry);
+  }
   std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
     return up().note(space, key);
   }

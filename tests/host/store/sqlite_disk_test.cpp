@@ -192,6 +192,17 @@ TEST_F(SqliteDisk, ThoseWhoForgetAtOnceShareARebuildAndARefusalCausesNone) {
   EXPECT_EQ(allBytes().find("<secret"), std::string::npos);
 }
 
+TEST_F(SqliteDisk, AForgetInAHurryStillLeavesNoTrace) {
+  const auto store = open();
+  addRun(*store, {.id = "first"}, Status::done);
+  addRun(*store, {.id = "<secret>"}, Status::done);
+  store->forget({.id = "first"});
+  std::stop_source hurry;
+  hurry.request_stop();
+  EXPECT_EQ(store->forget({.id = "<secret>"}, hurry.get_token()).runs, 1);
+  EXPECT_EQ(allBytes().find("<secret"), std::string::npos);
+}
+
 TEST_F(SqliteDisk, GrowsOnlyWithWhatIsAppended) {
   constexpr std::size_t runs = 20;
   constexpr std::size_t steps = 200;
