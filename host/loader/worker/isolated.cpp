@@ -102,7 +102,8 @@ class IsolatedInstance final : public Plugin {
     const auto again = [&] { return attempt(operation, json, services, terms.cancellation); };
     Worker::Attempt last = again();
     if (last.fate == Worker::Fate::unsent) last = again();
-    if (last.fate == Worker::Fate::crashed_together && terms.safe_to_repeat) {
+    const bool suspect = last.fate == Worker::Fate::crashed_together && terms.safe_to_repeat;
+    if (suspect || last.fate == Worker::Fate::unsent) {
       // One at a time, the call that is to blame takes no other with it.
       const std::unique_lock turn(suspects_, terms.cancellation.deadline);
       if (turn) last = again();
