@@ -18,6 +18,14 @@ using loader::Outcome;
 constexpr std::size_t max_batch = 1000;
 constexpr std::size_t max_transcripts = 10'000;
 
+const JsonArray& batchItems(const Json& input, std::string_view name) {
+  const JsonArray& items = arrayField(input, name);
+  if (items.size() > max_batch) {
+    throw Error(ErrorKind::usage, "a batch has at most {} items", max_batch);
+  }
+  return items;
+}
+
 /// How much a reason to stop outranks the others of its batch.
 int gravity(const std::exception_ptr& reason) {
   if (!reason) return 0;
@@ -152,7 +160,7 @@ std::string Frame::nextKey() {
 JsonObject Frame::performEffect(Effect effect, const Json& input) {
   JsonObject outcome;
   outcome["items"] = (this->*effect)(
-      {nextKey(), arrayField(input, "items"), trail_, findField(input, "transcript")});
+      {nextKey(), batchItems(input, "items"), trail_, findField(input, "transcript")});
   return outcome;
 }
 
@@ -161,7 +169,7 @@ JsonObject Frame::performTogether(const Json& input) {
   std::vector<std::string_view> names;
   std::vector<std::string> keys;
   for (const std::string_view name : {"call", "retrieve", "ask", "run"}) {
-    if (arrayField(input, name).empty()) continue;
+    if (batchItems(input, name).empty()) continue;
     names.push_back(name);
     keys.push_back(nextKey());
   }
@@ -178,7 +186,6 @@ JsonObject Frame::performTogether(const Json& input) {
 }
 
 void Frame::forEach(std::size_t count, const std::function<void(std::size_t)>& work) {
-  if (count > max_batch) throw Error(ErrorKind::usage, "a batch has at most {} items", max_batch);
   std::vector<std::exception_ptr> reasons(count);
   runTogether(count, [&](std::size_t index) {
     const LogFields in_log({{"run", run_.handle()->id()}});

@@ -1,4 +1,6 @@
 // The host's side of a strategy, driven request by request through the puppet.
+#include <mortise/text.hpp>
+
 #include "probe_run.hpp"
 
 namespace mortise::test {
@@ -50,6 +52,18 @@ TEST_F(EffectsTest, ARequestThatMakesNoSenseFailsWithoutEndingTheRun) {
   EXPECT_THAT(toText(outcome("/2")), says("did you mean probe"));
   EXPECT_EQ(outcome("/3"), "unsupported") << "a strategy does no I/O";
   EXPECT_EQ(outcome("/4"), "unsupported");
+}
+
+TEST_F(EffectsTest, ABatchOfAnyEffectHasALimit) {
+  const auto items = [](std::size_t count, const std::string& item) {
+    return join(std::vector<std::string>(count, item), ",");
+  };
+  play(fmt::format(
+      "['step', {{items = [{0}]}}], ['call', {{items = [{1}]}}], ['together', {{call = [{1}]}}]",
+      items(1000, "{kind = 'thought', text = 'Hm.'}"), items(1001, "{name = 'add'}")));
+  EXPECT_EQ(outcome("/0/items").as_array().size(), 1000);
+  EXPECT_THAT(toText(outcome("/1")), says("at most 1000 items"));
+  EXPECT_THAT(toText(outcome("/2")), says("at most 1000 items"));
 }
 
 TEST_F(EffectsTest, HitsOfSeveralSourcesAreMergedByRankWithoutDuplicates) {
