@@ -1,5 +1,7 @@
 #include "loader/instance.hpp"
 
+#include <system_error>
+
 #include <fmt/format.h>
 
 #include "base/threads.hpp"
@@ -72,7 +74,11 @@ Outcome Instance::call(Turn turn, std::string_view operation, std::string json,
   call->operation = operation;
   call->json = std::move(json);
   call->services = std::move(services);
-  runInBackground([call, &plugin = *plugin_] { call->perform(plugin); });
+  try {
+    runInBackground([call, &plugin = *plugin_] { call->perform(plugin); });
+  } catch (const std::system_error&) {
+    return Outcome::failure(Status::passing, "the host had no thread for it, so it did nothing");
+  }
 
   // Cancellation::wait would be woken with a lock still held, and so sleep a second time.
   const std::stop_callback on_stop(cancellation.token, [&] { call->interrupt(); });
