@@ -63,9 +63,17 @@ int authorizeScript(void* /*data*/, int action, const char* first, const char* s
 }
 
 std::string readScript(const std::filesystem::path& file) {
-  if (auto script = readTextUpTo(file, max_script_bytes)) return std::move(*script);
-  throw ToolError(fmt::format("a script may have {} MiB; make a database of it with sqlite3.",
-                              max_script_bytes / mebibyte));
+  auto script = readTextUpTo(file, max_script_bytes);
+  if (!script) {
+    throw ToolError(fmt::format("a script may have {} MiB; make a database of it with sqlite3.",
+                                max_script_bytes / mebibyte));
+  }
+  // SQLite would take it for the end, and quietly leave out the rest.
+  if (const std::size_t nul = script->find('\0'); nul != std::string::npos) {
+    const auto breaks = std::ranges::count(std::string_view(*script).substr(0, nul), '\n');
+    throw ToolError(fmt::format("the script cannot be read: line {} holds a NUL.", breaks + 1));
+  }
+  return std::move(*script);
 }
 
 }  // namespace

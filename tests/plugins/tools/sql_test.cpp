@@ -126,6 +126,12 @@ TEST_P(SqlTool, EachScopeReadsItsOwn) {
   EXPECT_THAT(refusalOf("SELECT count(*) FROM tools"), says("no database"));
 }
 
+TEST_P(SqlTool, AScriptIsNotCutShortAtANul) {
+  folder.write("cut.sql", std::string("CREATE TABLE a (x);\n") + '\0' + "CREATE TABLE b (x);");
+  set("plugins.sql.config.path=cut.sql");
+  EXPECT_THAT([&] { agent(); }, failsWith(ErrorKind::manifest, "line 2 holds a NUL"));
+}
+
 TEST_P(SqlTool, AFaultyFileIsFoundBeforeARun) {
   const std::string other = folder.path() / "other.db";
   folder.write("tools." + GetParam(), "ATTACH '" + other + "' AS other; CREATE TABLE other.t (x);");
