@@ -15,6 +15,7 @@ constexpr std::string_view tokens_shape = R"({
   /** @minItems 1 */
   token: {
     key_env: string,
+    /** @minLength 1 */
     name?: string,
     /** @maxLength 256 */
     scope: string,
