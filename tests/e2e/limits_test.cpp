@@ -22,6 +22,10 @@ judge() {
   printf '{"%s": %s, "arguments": %s}\n' "$@" | mortise validate > verdict
   grep -q '"valid":true' verdict || { cat verdict >&2; return 1; }
 }
+query() {
+  echo 'CREATE TABLE t(a);' > s.sql
+  mortise call a.toml queryDatabase "{\"sql\": \"$1\"}" --set plugins.sql.config.path=s.sql
+}
 model > a.toml
 echo '{"question": "Well?", "answer": "ok"}' > q.jsonl
 )sh";
@@ -108,7 +112,30 @@ const std::vector<Limit> limits_of_input{
           mortise call a.toml print --set plugins.p.path=p)sh"},
 };
 
+const std::vector<Limit> limits_of_types{
+    {"SignatureBytes", mib / 4 - 100, 20 * mib, 1, "the limit is 256KiB",
+     R"sh(judge signature "\"type f = () => any;$(bytes ' ')\"" {})sh"},
+    {"SignatureDepth", 60, 5000, 1, "more than 64 deep",
+     R"sh(judge signature "\"type f = (_: {a?: string$(joined [])}) => any;\"" {})sh"},
+    {"InheritedProperties", 98, 5000, 1, "more than 100000 properties",
+     R"sh(types="interface B {$(n=1000 joined 'p&?: 1;')} $(joined 'interface H& extends B {}')"
+          judge signature "\"$types type f = (_: B) => any;\"" {})sh"},
+    {"Subschemas", 49'990, 500'000, 1, "more than 50000 subschemas",
+     R"sh(judge schema "{\"allOf\": [$(joined {},) {}]}" 1)sh"},
+    {"SchemaId", 2000, mib, 1, "longer than 2048 bytes",
+     R"sh(judge schema "{\"\$id\": \"urn:$(bytes)\"}" 1)sh"},
+};
+
+const std::vector<Limit> limits_of_tools{
+    {"SqlColumns", 200, 5000, 1, "too many columns",
+     R"sh(query "SELECT $(lines 1 | paste -sd,)")sh"},
+    {"SqlPattern", 500, 10'000, 1, "pattern too complex",
+     R"sh(query "SELECT 1 LIKE '$(bytes)'")sh"},
+    {"SqlValue", 2 * mib, gib, 1, "limit of 2 MiB", R"sh(query "SELECT randomblob($n) = 1")sh"},
+};
+
 const std::vector<Limit> limits_of_eval{
+    {"Id", 64, 5000, 2, "at most 64 bytes", "mortise eval a.toml q.jsonl --id $(bytes)"},
     {"Questions", 100'000, 1'000'000, 2, "more than 100000 questions; split it",
      R"sh({ echo question,answer; yes Well?,ok | head -$n; } > q.csv
           mortise eval a.toml q.csv --sample 1)sh"},
@@ -142,6 +169,10 @@ TEST_P(Limits, WhatIsUnderWorksAndWhatIsFarOverIsRefused) {
 INSTANTIATE_TEST_SUITE_P(Files, Limits, testing::ValuesIn(limits_of_files),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Input, Limits, testing::ValuesIn(limits_of_input),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Types, Limits, testing::ValuesIn(limits_of_types),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Tools, Limits, testing::ValuesIn(limits_of_tools),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Eval, Limits, testing::ValuesIn(limits_of_eval),
                          testing::PrintToStringParamName());
