@@ -7,11 +7,16 @@ target_precompile_headers(dying_host REUSE_FROM mortise_test_headers)
 target_link_libraries(dying_host PRIVATE GTest::gmock) # for the precompiled header's flags
 set_target_properties(dying_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+# What the first two compile has no sanitizer, and the page on isolation caps a worker's memory. The
+# rest take minutes under one.
+string(JOIN : unsanitized Installed.* FromSource.* Pages/Manual.*/isolation
+       */Limits.*/InputOfEmptyLines */Limits.*/ToolsOfAnMcpServer */Limits.*/Questions)
+
 mortise_add_test(
   e2e
   LINKS mortise_agent_fixture
   NEEDS dying_host mortise_product
-  UNSANITIZED Installed.*:FromSource.* # what these compile has no sanitizer
+  UNSANITIZED ${unsanitized}
   SOURCES crash_test.cpp docs_test.cpp exhaustion_test.cpp install_test.cpp limits_test.cpp
           walkthrough_test.cpp)
 

@@ -40,11 +40,16 @@ TEST_P(Manual, ItsCommandsPrintWhatItSays) {
   }
 }
 
+std::string nameOfPage(const testing::TestParamInfo<const char*>& page) {
+  return replaceAll(fs::path(page.param).stem().string(), "-", "_");
+}
+
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
                          testing::Values("README.md", "docs/cli.md", "docs/documents.md",
                                          "docs/durability.md", "docs/eval.md", "docs/gate.md",
                                          "docs/isolation.md", "docs/many-tools.md", "docs/mcp.md",
-                                         "docs/strategy-options.md", "docs/writing-tools.md"));
+                                         "docs/strategy-options.md", "docs/writing-tools.md"),
+                         nameOfPage);
 
 TEST(ManualIndex, TheReadmeLinksToEveryPageAndEveryLinkLeadsSomewhere) {
   const std::string readme = readFile(sourceDir() / "README.md");
