@@ -97,30 +97,33 @@ bool optionTakesValue(std::string_view family, std::string_view option) {
   return option == "-I" || option == "-r" || option == "--require" || option == "--import";
 }
 
+std::optional<std::size_t> ifFree(CommandWords words, std::size_t at) {
+  return at < words.size() && words[at].free ? std::optional(at) : std::nullopt;
+}
+
 /// The first free word among the options and the script of the interpreter at `at`.
 std::optional<std::size_t> firstInScript(CommandWords words, std::size_t at) {
   const std::string_view family = programFamily(words[at]);
   bool has_script = false;
-  while (++at < words.size()) {
+  while (++at < words.size() && words[at].text != "--") {
     const auto& [text, free] = words[at];
-    const bool next_is_free = at + 1 < words.size() && words[at + 1].free;
-    if (text == "--") return !has_script && next_is_free ? std::optional(at + 1) : std::nullopt;
+    const std::optional<std::size_t> free_next = ifFree(words, at + 1);
     if (free && (!has_script || isProgramOption(text))) return at;
 
     if (!isProgramOption(text)) {
-      if (!family.ends_with("sed")) break;  // only it takes options after its files
+      if (!family.ends_with("sed")) return std::nullopt;  // only it takes options after its files
       has_script = true;
     } else if (optionGivesScript(family, text)) {
-      if (next_is_free) return at + 1;
+      if (free_next) return free_next;
       if (at + 1 == words.size() || isProgramOption(words[at + 1].text)) continue;  // node -p -e
       has_script = true;
       ++at;
     } else if (optionTakesValue(family, text)) {
-      if (next_is_free && !family.ends_with("awk")) return at + 1;  // to awk it is data
+      if (free_next && !family.ends_with("awk")) return free_next;  // to awk it is data
       ++at;
     }
   }
-  return std::nullopt;
+  return has_script ? std::nullopt : ifFree(words, at + 1);
 }
 
 std::optional<std::size_t> firstFreeFrom(CommandWords words, std::size_t at) {

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "promise.hpp"
 
 namespace mortise::test {
@@ -75,9 +77,9 @@ void addBodies(const std::string& route, const Json& message, Names& names) {
 void addRoute(const std::string& route, const Json& operation, Names& names) {
   names.insert(route + " is " + toText(field(operation, "operationId")));
   for (const Json& parameter : arrayField(operation, "parameters")) {
-    const std::string name =
-        toText(field(parameter, "in")) + ' ' + toText(field(parameter, "name"));
-    addFields(route + " takes " + name, field(parameter, "schema"), names);
+    const std::string name = fmt::format("{} takes {} {}", route, textField(parameter, "in"),
+                                         textField(parameter, "name"));
+    addFields(name, field(parameter, "schema"), names);
   }
   addBodies(route + " takes", field(operation, "requestBody"), names);
   for (const auto& [status, response] : objectField(operation, "responses")) {

@@ -303,7 +303,7 @@ TEST(Threads, EachOfManyGetsItsOwnResponses) {
 
   // PR_FUTEX_HASH_GET_SLOTS gives 0 or less where a process has no table of its own.
   const int futex_slots = ::prctl(78, 2UL, 0UL, 0UL, 0UL);
-  EXPECT_TRUE(futex_slots <= 0 || futex_slots >= static_cast<int>(senders)) << futex_slots;
+  EXPECT_TRUE(futex_slots <= 0 || std::cmp_greater_equal(futex_slots, senders)) << futex_slots;
 }
 
 TEST(Redirects, AreResponsesUnlessAskedForAndAreLimited) {
