@@ -125,8 +125,8 @@ std::optional<std::vector<double>> Catalogue::scoreMeaning(std::string_view quer
 }
 
 const Catalogue::Vectors& Catalogue::vectors(const Cancellation& cancellation) const {
-  std::unique_lock lock(embedding_, std::defer_lock);
-  while (!lock.try_lock_for(std::chrono::milliseconds(50))) cancellation.check();
+  const Turnstile::Turn turn = embedding_.enter(cancellation);
+  if (!turn) cancellation.check();
   if (!vectors_.empty()) return vectors_;
 
   std::vector<std::string> texts;

@@ -11,6 +11,7 @@
 #include <mortise/detail/ranking.hpp>
 
 #include "agent/offer.hpp"
+#include "base/turnstile.hpp"
 #include "model/model.hpp"
 
 namespace mortise::agent {
@@ -40,7 +41,7 @@ class Catalogue {
 
   mutable std::once_flag indexed_;
   mutable std::optional<TermIndex> index_;
-  mutable std::timed_mutex embedding_;
+  mutable Turnstile embedding_;
   mutable Vectors vectors_;  // set once, under embedding_
 };
 

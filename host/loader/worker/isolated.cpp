@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/threads.hpp"
+#include "base/turnstile.hpp"
 #include "loader/basic_services.hpp"
 #include "loader/drift.hpp"
 #include "loader/worker/launch.hpp"
@@ -105,7 +106,7 @@ class IsolatedInstance final : public Plugin {
     const bool suspect = last.fate == Worker::Fate::crashed_together && terms.safe_to_repeat;
     if (suspect || last.fate == Worker::Fate::unsent) {
       // One at a time, the call that is to blame takes no other with it.
-      const std::unique_lock turn(suspects_, terms.cancellation.deadline);
+      const Turnstile::Turn turn = suspects_.enter(terms.cancellation);
       if (turn) last = again();
     }
     return std::move(last.outcome);
@@ -196,7 +197,7 @@ class IsolatedInstance final : public Plugin {
 
   const Blueprint blueprint_;
   const std::string setup_;
-  std::timed_mutex suspects_;  // held by a call that is tried again after a crash
+  Turnstile suspects_;  // held by a call that is tried again after a crash
   std::stop_source stop_;
 
   std::mutex mutex_;  // guards all below
