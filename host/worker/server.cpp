@@ -84,22 +84,29 @@ class Server {
     if (operation == "describe" || operation == "check") {
       return library_->invoke(operation, json, services);
     }
-    if (operation != "create") return instance_->invoke(operation, json, services);
+    if (operation != "create") return instance().invoke(operation, json, services);
     try {
-      instance_ = library_->create(json, services);
+      auto created = library_->create(json, services);
+      const std::scoped_lock lock(mutex_);
+      instance_ = std::move(created);
       return {};
     } catch (const Error& error) {
       return Outcome::failure(Status::failed, error.what());
     }
   }
 
+  loader::Plugin& instance() {
+    const std::scoped_lock lock(mutex_);
+    return *instance_;
+  }
+
   Outcome greeting_;
   std::optional<loader::Library> library_;
-  std::unique_ptr<loader::Plugin> instance_;
 
   std::mutex mutex_;
   std::condition_variable closed_;
-  std::size_t open_channels_ = 0;  // guarded by mutex_
+  std::unique_ptr<loader::Plugin> instance_;  // guarded by mutex_, as is the count
+  std::size_t open_channels_ = 0;
 };
 
 }  // namespace
