@@ -3,6 +3,7 @@
 #include <latch>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
 
 #include "base/threads.hpp"
@@ -33,6 +34,9 @@ class SignalQueue {
   }
 
   static int next() {
+    // ThreadSanitizer runs no handler while a thread sleeps in `read`.
+    pollfd queue{.fd = ends.front(), .events = POLLIN};
+    while (poll(&queue, 1, -1) < 0 && errno == EINTR) continue;
     int signal = SIGTERM;
     [[maybe_unused]] const auto count = read(ends.front(), &signal, sizeof signal);
     return signal;

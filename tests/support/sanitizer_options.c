@@ -9,6 +9,12 @@ const char* __tsan_default_options(void) {
   return MORTISE_SANITIZER_OPTIONS;
 }
 
+/* Threads share an exception, and its message, by counts that libstdc++ keeps out of its sight. */
+const char* __tsan_default_suppressions(void) {
+  return "race:std::runtime_error::~runtime_error\n"
+         "race:std::__exception_ptr::exception_ptr::_M_release\n";
+}
+
 const char* __ubsan_default_options(void) {
   return MORTISE_SANITIZER_OPTIONS;
 }
