@@ -110,6 +110,7 @@ TEST_P(SqlTool, KeepsToItsLimits) {
               says("0... [cut from 10000 bytes]", "more rows than these 15"));
   EXPECT_THAT(refusalOf("SELECT randomblob(1e9)"), says("2 MiB"));
 
+  set("plugins.sql.config.max_seconds=50");  // so that a slow build still runs out of memory first
   std::string texts = "1";
   for (int i = 0; i < 150; ++i) texts += fmt::format(", max(zeroblob(2000000 + {}) || i)", i);
   EXPECT_THAT(refusalOf(numbers + "SELECT " + texts + " FROM n"), says("256 MiB of memory"));
