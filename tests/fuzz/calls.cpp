@@ -4,6 +4,7 @@
 
 #include <mortise/text.hpp>
 
+#include "model/step.hpp"
 #include "model/text_calls.hpp"
 #include "targets.hpp"
 #include "types/parse.hpp"
@@ -16,7 +17,8 @@ void calls(std::string_view input) {
       types::parseSignature("function find(tags: string[], near?: { x: number } | string): any"),
       types::parseSignature("function now(): string")};
   const auto is_offered = [](const model::ToolCall& call) {
-    return std::ranges::count(tools, call.name, &types::Signature::name) > 0;
+    return std::ranges::count(tools, model::withoutNamespace(call.name), &types::Signature::name) >
+           0;
   };
   const std::string text = mendUtf8(input);  // as any text is that came in JSON
 
