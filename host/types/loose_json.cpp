@@ -118,6 +118,8 @@ Json parseLooseJson(std::string_view text, std::vector<std::string>& repairs) {
   if (auto value = tryParseJson(text)) return std::move(*value);
   JsonTightener tightener(text);
   Json value = parseJson(tightener.tighten());
+  // Trimming leaves no note of its own, and it also takes what JSON does not count as space.
+  if (tightener.notes().empty()) repairs.emplace_back("removed control characters around it");
   repairs.insert(repairs.end(), tightener.notes().begin(), tightener.notes().end());
   return value;
 }

@@ -97,6 +97,12 @@ TEST(Repair, RecordsWhatItDidAndReportsOnlyWhatIsLeft) {
   EXPECT_EQ(describe(reading.faults), R"(- b: expected number, got "x")");
 }
 
+TEST(Repair, NotesEvenWhatItOnlyTrimmed) {
+  const Reading reading = readValue(*parseType("any"), "\f[1]\v", Repair::on);
+  EXPECT_THAT(reading.value, test::isJson("[1]"));
+  EXPECT_THAT(reading.repairs, testing::ElementsAre("removed control characters around it"));
+}
+
 TEST(Repair, KeepsToTheLimitOnNesting) {
   const TypePtr type = parseType("{a: any[]}");
   const auto holding = [](std::size_t depth) {
