@@ -130,7 +130,8 @@ void setConstants(CURL* handle) {
   curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   // A model may think for minutes, and routers forget a connection that stays silent.
   curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, long{8 * kibibyte});
+  // Each run that waits for its model holds these two, and the events of a stream are small.
+  curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, long{4 * kibibyte});
   curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, long{16 * kibibyte});
 }
 
