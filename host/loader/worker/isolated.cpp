@@ -1,5 +1,6 @@
 #include "loader/worker/isolated.hpp"
 
+#include <system_error>
 #include <tuple>
 
 #include <sys/stat.h>
@@ -120,6 +121,9 @@ class IsolatedInstance final : public Plugin {
       worker = readyWorker(operation != "ended", cancellation);
     } catch (const Error& error) {
       return {Worker::Fate::given_up, Outcome::failure(Status::failed, error.what())};
+    } catch (const std::system_error&) {
+      return {Worker::Fate::given_up,
+              Outcome::failure(Status::passing, "the host had no thread to start its worker")};
     }
     if (!worker) return {Worker::Fate::answered, {}};
     Worker::Attempt result = worker->perform(operation, json, services, cancellation);
