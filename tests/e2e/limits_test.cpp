@@ -1,4 +1,4 @@
-// Tries the limits of docs/limits.md through the program, at or just under each and far over it.
+// Tries limits of docs/limits.md through the program: under each, mostly just, and far over it.
 #include <cstdint>
 #include <ostream>
 
