@@ -4,6 +4,7 @@ mortise_add_layer(
   LINKS spdlog::spdlog_header_only Threads::Threads
   SOURCES base64.cpp
           cancellation.cpp
+          chore.cpp
           diagnostics.cpp
           error.cpp
           file.cpp

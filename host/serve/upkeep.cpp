@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/threads.hpp"
 #include "run/entry_kinds.hpp"
 #include "serve/http.hpp"
 #include "serve/json_log.hpp"
@@ -44,6 +43,13 @@ void forgetOldRuns(store::Store& store, Duration keep, const std::stop_token& st
     logWith(LogLevel::info, "old runs forgotten",
             {{"status", store::nameOf(status)}, {"runs", store.forget(old, stop).runs}});
   }
+}
+
+Chore::Plan planTo(std::string name) {
+  return {.name = std::move(name),
+          .rest = sweep_interval,
+          .at_once = true,
+          .outage_level = LogLevel::error};
 }
 
 }  // namespace
@@ -130,37 +136,15 @@ void forEachRun(store::Store& store, store::RunFilter filter,
 }
 
 Upkeep::Upkeep(Backend& backend)
-    : recovery_(backend), picking_up_("pick up runs", [this](const std::stop_token& /*stop*/) {
+    : recovery_(backend), picking_up_(planTo("pick up runs"), [this](const std::stop_token& /*stop*/) {
         return recovery_.sweep();
       }) {
   const std::optional<Duration> keep = backend.settings().keep;
   if (!keep) return;
-  forgetting_.emplace("forget old runs", [&backend, keep](const std::stop_token& stop) {
+  forgetting_.emplace(planTo("forget old runs"), [&backend, keep](const std::stop_token& stop) {
     forgetOldRuns(backend.store(), *keep, stop);
     return std::clamp<Duration>(*keep / 10, std::chrono::seconds(1), std::chrono::hours(1));
   });
-}
-
-Upkeep::Chore::Chore(std::string name, Work work) {
-  thread_ =
-      startThread([name = std::move(name), work = std::move(work), token = stop_.get_token()] {
-        Duration rest = sweep_interval;
-        bool failing = false;  // an outage is logged once
-        do {
-          try {
-            rest = work(token);
-            if (std::exchange(failing, false)) logAt(LogLevel::info, "can {} again", name);
-          } catch (const std::exception& error) {
-            if (std::exchange(failing, true)) continue;
-            logAt(LogLevel::error, "cannot {}: {}", name, error.what());
-          }
-        } while (Cancellation{token}.sleep(rest));
-      });
-}
-
-Upkeep::Chore::~Chore() {
-  stop_.request_stop();
-  thread_.join();
 }
 
 }  // namespace mortise::serve

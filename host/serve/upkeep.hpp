@@ -2,8 +2,8 @@
 
 #include <map>
 #include <optional>
-#include <thread>
 
+#include "base/chore.hpp"
 #include "serve/backend.hpp"
 
 namespace mortise::serve {
@@ -52,19 +52,6 @@ class Upkeep {
   explicit Upkeep(Backend& backend);
 
  private:
-  /// Calls `work` at once, and again whenever the time that it gave has passed.
-  class Chore {
-   public:
-    using Work = std::function<Duration(const std::stop_token&)>;
-
-    Chore(std::string name, Work work);
-    ~Chore();
-
-   private:
-    std::stop_source stop_;
-    std::thread thread_;
-  };
-
   Recovery recovery_;
   Chore picking_up_;
   std::optional<Chore> forgetting_;

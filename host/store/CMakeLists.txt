@@ -3,7 +3,6 @@ mortise_add_layer(
   USES base
   LINKS mortise_sqlite
   SOURCES memory_store.cpp
-          poller.cpp
           rules.cpp
           sqlite/committer.cpp
           sqlite/connection.cpp

@@ -10,9 +10,11 @@ constexpr int renewals_per_term = 10;
 }  // namespace
 
 Lease::Lease(const std::string& url, Duration term) : pool_(url, 1), term_(term) {
-  renewer_.emplace(term / renewals_per_term, [this] {
+  const Chore::Plan plan{.name = "renew this host's lease", .rest = term / renewals_per_term};
+  renewer_.emplace(plan, [this, rest = plan.rest](const std::stop_token& /*stop*/) {
     renew();
     giveUpStrays();
+    return rest;
   });
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "store/poller.hpp"
+#include "base/chore.hpp"
 #include "store/postgres/pool.hpp"
 #include "store/postgres/tables.hpp"
 
@@ -49,7 +49,7 @@ class Lease {
   std::int64_t last_ticket_ = 0;
   std::map<std::int64_t, Holder> holders_;
 
-  std::optional<Poller> renewer_;
+  std::optional<Chore> renewer_;
 };
 
 }  // namespace mortise::store::postgres

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
+#include "base/chore.hpp"
 #include "base/log.hpp"
-#include "store/poller.hpp"
 #include "store/rules.hpp"
 #include "store/sqlite/committer.hpp"
 #include "store/sqlite/open.hpp"
@@ -206,11 +206,14 @@ class SqliteStore final : public Store {
   }
 
   void startPolling() {
-    const auto look = [this] {
+    const auto look = [this](const std::stop_token& /*stop*/) {
       tellOfOthersCommits();
       tendClaims();
+      return poll_interval;
     };
-    std::call_once(polling_, [&] { poller_.emplace(poll_interval, look); });
+    std::call_once(polling_, [&] {
+      poller_.emplace(Chore::Plan{.name = "watch the store", .rest = poll_interval}, look);
+    });
   }
 
   /// SQLite says only that another process has committed, not to which run.
@@ -248,7 +251,7 @@ class SqliteStore final : public Store {
   Watches watches_;
   std::int64_t data_version_ = -1;  // the poller's own
   std::once_flag polling_;
-  std::optional<Poller> poller_;  // last, so that it stops first
+  std::optional<Chore> poller_;  // last, so that it stops first
 };
 
 }  // namespace
