@@ -2,6 +2,8 @@
 
 #include <mortise/suggest.hpp>
 
+#include "manifest/context.hpp"
+
 namespace mortise::agent {
 namespace {
 
@@ -29,7 +31,7 @@ void applyBind(const manifest::ToolSettings& settings, Tool& tool, Diagnostics& 
     manifest::Setting bound = settings.bind.at({name});
     const types::Property* parameter = findParameter(tool, name, bound.placeOf(), diagnostics);
     if (!parameter) continue;
-    const bool known_now = writeJson(bound.value).find("${context.") == std::string::npos;
+    const bool known_now = !manifest::usesContext(writeJson(bound.value));
     if (known_now) {
       bound.suitOverrides(*parameter->type);
       bound.value = asBoundValue(*parameter->type, std::move(bound.value));

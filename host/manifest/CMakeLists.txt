@@ -3,6 +3,7 @@ mortise_add_layer(
   USES types
   LINKS tomlplusplus::tomlplusplus
   SOURCES agent_manifest.cpp
+          context.cpp
           document.cpp
           masking.cpp
           models.cpp

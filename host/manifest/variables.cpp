@@ -3,6 +3,7 @@
 #include <mortise/suggest.hpp>
 
 #include "base/file.hpp"
+#include "manifest/context.hpp"
 #include "manifest/secrets.hpp"
 
 namespace mortise::manifest {
@@ -63,7 +64,7 @@ class Expander {
       if (value) document_.root.unexpanded.try_emplace(path, written);
       return value;
     }
-    if (name == "today" || (name.starts_with("context.") && !name.ends_with('.'))) {
+    if (name == "today" || (contextKey(name) && !name.ends_with('.'))) {
       if (!isExpandedByRun(path, name)) {
         addFault(fmt::format("${{{}}} expands only in instructions and bind{}", shorten(name, 80),
                              name == "today" ? "" : ", and in the headers of an MCP server"));

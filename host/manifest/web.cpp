@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 
+#include "manifest/context.hpp"
 #include "manifest/secrets.hpp"
 #include "manifest/toml_text.hpp"
 
@@ -53,7 +54,7 @@ void refuseWrittenKeys(const Table& table) {
   for (const std::string& name : table.keys()) {
     std::string text;
     if (!namesSecret(name) || !table.read(name, text) || table.unexpanded(name)) continue;
-    if (text.find("${context.") == std::string::npos) table.report(name, "{}", key_in_manifest);
+    if (!usesContext(text)) table.report(name, "{}", key_in_manifest);
   }
 }
 

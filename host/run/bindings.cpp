@@ -6,6 +6,7 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
+#include "manifest/context.hpp"
 
 namespace mortise::run {
 namespace {
@@ -51,13 +52,11 @@ Json withValues(Json arguments, const JsonObject& values) {
 Bindings::Bindings(agent::AgentPtr agent, const JsonObject& context, const std::string& today)
     : agent_(std::move(agent)) {
   const Lookup lookup = [&](std::string_view name) -> std::optional<std::string> {
-    constexpr std::string_view prefix = "context.";
     if (name == "today") return today;
-    if (!name.starts_with(prefix)) return std::nullopt;
-    name.remove_prefix(prefix.size());
-    if (const Json* value = context.if_contains(name)) return toText(*value);
-    throw Error(ErrorKind::usage, "{0} needs the context value {1}; give it as --context {1}=VALUE",
-                agent_->manifest().source.name, name);
+    const auto key = manifest::contextKey(name);
+    if (!key) return std::nullopt;
+    if (const Json* value = context.if_contains(*key)) return toText(*value);
+    throw Error(ErrorKind::usage, "{}", manifest::lacksContext(agent_->manifest().source.name, *key));
   };
   instructions_ = expand(agent_->instructions(), lookup);
   for (const agent::Tool* tool : agent_->allTools().tools()) {

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "loader/search_path.hpp"
+#include "manifest/context.hpp"
 
 namespace mortise::serve {
 
@@ -45,8 +46,7 @@ const agent::AgentPtr& Catalog::agentNamed(std::string_view name) const {
 std::set<std::string> neededContext(const agent::Agent& agent) {
   std::set<std::string> names;
   const Lookup collect = [&](std::string_view name) {
-    constexpr std::string_view prefix = "context.";
-    if (name.starts_with(prefix)) names.emplace(name.substr(prefix.size()));
+    if (const auto key = manifest::contextKey(name)) names.emplace(*key);
     return std::nullopt;
   };
   expand(agent.instructions(), collect);

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "manifest/context.hpp"
 #include "manifest/masking.hpp"
 
 namespace mortise::loader::mcp {
@@ -23,7 +24,7 @@ Pool::Pool(const manifest::InstanceSettings& settings, const std::filesystem::pa
                .folder = folder},
       common_headers_(server_.headers) {
   std::erase_if(common_headers_, [](const auto& header) {
-    return header.second.find("${context.") != std::string::npos;
+    return manifest::usesContext(header.second);
   });
 }
 
@@ -32,13 +33,10 @@ NamedValues Pool::headersFor(Services& call) const {
   if (headers.size() == common_headers_.size()) return headers;
   const Json context = call.request("context", JsonObject()).json();
   const Lookup lookup = [&](std::string_view name) -> std::optional<std::string> {
-    constexpr std::string_view prefix = "context.";
-    if (!name.starts_with(prefix)) return std::nullopt;
-    name.remove_prefix(prefix.size());
-    if (const Json* value = findField(field(context, "values"), name)) return toText(*value);
-    throw Fault(
-        Status::fatal,
-        fmt::format("a header needs the context value {0}; give it as --context {0}=VALUE", name));
+    const auto key = manifest::contextKey(name);
+    if (!key) return std::nullopt;
+    if (const Json* value = findField(field(context, "values"), *key)) return toText(*value);
+    throw Fault(Status::fatal, manifest::lacksContext("a header", *key));
   };
   for (auto& [name, value] : headers) value = expand(value, lookup);
   return headers;
