@@ -2,7 +2,7 @@
 
 #include "agent/agent.hpp"
 #include "base/error.hpp"
-#include "manifest/document.hpp"
+#include "manifest/file.hpp"
 
 namespace mortise::agent {
 namespace {

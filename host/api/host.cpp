@@ -7,7 +7,7 @@
 #include <mortise/text.hpp>
 
 #include "loader/search_path.hpp"
-#include "manifest/document.hpp"
+#include "manifest/file.hpp"
 #include "manifest/embedding.hpp"
 
 namespace mortise::api {

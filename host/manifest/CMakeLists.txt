@@ -5,6 +5,7 @@ mortise_add_layer(
   SOURCES agent_manifest.cpp
           context.cpp
           document.cpp
+          file.cpp
           masking.cpp
           models.cpp
           overrides.cpp

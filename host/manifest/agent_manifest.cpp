@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/file.hpp"
+#include "manifest/file.hpp"
 #include "manifest/models.hpp"
 #include "manifest/overrides.hpp"
 #include "manifest/placement.hpp"

@@ -46,13 +46,6 @@ Place Document::placeInString(const types::Path& path, std::size_t offset) const
   return place;
 }
 
-std::filesystem::path folderOf(const std::filesystem::path& file) {
-  const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
-  std::error_code error;
-  const std::filesystem::path plain = std::filesystem::canonical(folder, error);
-  return error ? folder : plain;
-}
-
 types::Path below(types::Path path, types::Path::value_type step) {
   path.push_back(std::move(step));
   return path;

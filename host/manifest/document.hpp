@@ -1,18 +1,14 @@
 // A manifest while it is being read. This and table.hpp are for the readers in this folder.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
 #include <mortise/text.hpp>
 
-#include "base/units.hpp"
 #include "manifest/setting.hpp"
 
 namespace mortise::manifest {
-
-inline constexpr std::size_t max_manifest_bytes = mebibyte;
 
 struct Document {
   std::string_view text;  ///< must outlive the document
@@ -31,9 +27,6 @@ struct Document {
   /// Of the byte at `offset` in the string at `path`.
   Place placeInString(const types::Path& path, std::size_t offset) const;
 };
-
-/// The absolute folder that the paths in a manifest are relative to.
-std::filesystem::path folderOf(const std::filesystem::path& file);
 
 /// `path` with one more step.
 types::Path below(types::Path path, types::Path::value_type step);

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "manifest/file.hpp"
 #include "manifest/recipe.hpp"
 #include "manifest/table.hpp"
 #include "manifest/toml.hpp"

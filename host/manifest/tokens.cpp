@@ -4,6 +4,7 @@
 
 #include "base/file.hpp"
 #include "base/log.hpp"
+#include "manifest/file.hpp"
 #include "manifest/secrets.hpp"
 #include "manifest/table.hpp"
 #include "manifest/toml.hpp"

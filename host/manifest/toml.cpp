@@ -6,6 +6,7 @@
 
 #include <toml++/toml.h>
 
+#include "manifest/file.hpp"
 #include "manifest/toml_text.hpp"
 
 namespace mortise::manifest {
