@@ -27,6 +27,7 @@ mortise_add_layer(
           scripted.cpp
           session.cpp
           step.cpp
+          strict.cpp
           text_calls.cpp
           toolset.cpp
           transcript.cpp

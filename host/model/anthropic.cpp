@@ -5,7 +5,7 @@
 #include <mortise/text.hpp>
 
 #include "model/layout.hpp"
-#include "model/schema.hpp"
+#include "model/strict.hpp"
 #include "model/wire.hpp"
 
 namespace mortise::model {
