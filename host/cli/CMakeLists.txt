@@ -7,6 +7,7 @@ mortise_add_layer(
           check_commands.cpp
           console.cpp
           eval_command.cpp
+          inputs.cpp
           interruption.cpp
           line_editor.cpp
           live_view.cpp

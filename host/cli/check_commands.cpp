@@ -7,8 +7,9 @@
 #include "check/compatibility.hpp"
 #include "check/library.hpp"
 #include "check/lint.hpp"
+#include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/narration.hpp"
-#include "cli/session.hpp"
 
 namespace mortise::cli {
 namespace {

@@ -2,6 +2,7 @@
 #include <cerrno>
 
 #include "cli/approver.hpp"
+#include "cli/inputs.hpp"
 #include "cli/session.hpp"
 #include "mcp/stdio.hpp"
 

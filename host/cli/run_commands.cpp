@@ -5,6 +5,7 @@
 
 #include "base/random.hpp"
 #include "cli/approver.hpp"
+#include "cli/inputs.hpp"
 #include "cli/interruption.hpp"
 #include "cli/line_editor.hpp"
 #include "cli/session.hpp"

@@ -3,9 +3,10 @@
 
 #include <mortise/text.hpp>
 
+#include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress_bar.hpp"
-#include "cli/session.hpp"
 #include "run/searcher.hpp"
 
 namespace mortise::cli {

@@ -7,7 +7,8 @@
 #include <sys/resource.h>
 
 #include "base/threads.hpp"
-#include "cli/session.hpp"
+#include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "serve/json_log.hpp"
 #include "serve/service.hpp"
 

@@ -3,9 +3,9 @@
 #include <mortise/text.hpp>
 
 #include "cli/approver.hpp"
+#include "cli/inputs.hpp"
 #include "cli/interruption.hpp"
 #include "cli/narration.hpp"
-#include "loader/search_path.hpp"
 
 namespace mortise::cli {
 
@@ -89,33 +89,6 @@ void Session::explainEnd(const run::Report& report) const {
   } else if (report.status != Status::paused) {
     console_.tellLine(Tone::plain, "To go on: " + resumeCommandLine(report.run, options_.store));
   }
-}
-
-std::string storeLocation(const Options& options) {
-  return options.store.empty() ? store::defaultLocation() : options.store;
-}
-
-std::shared_ptr<store::Store> openStore(const Options& options) {
-  return store::openStore(storeLocation(options));
-}
-
-JsonObject contextFrom(const Options& options) {
-  JsonObject context;
-  for (const std::string_view pair : options.context) {
-    const auto equals = pair.find('=');
-    if (equals == 0 || equals == std::string_view::npos) {
-      throw Error(ErrorKind::usage, "--context takes KEY=VALUE, as in --context room=bedroom");
-    }
-    context[pair.substr(0, equals)] = pair.substr(equals + 1);
-  }
-  return context;
-}
-
-agent::AgentPtr loadAgent(const Options& options, agent::Keys keys) {
-  auto agent = agent::Agent::load(
-      manifest::readAgentSource(loader::findManifest(options.path), options.overrides), keys);
-  agent->logWarnings();
-  return agent;
 }
 
 }  // namespace mortise::cli

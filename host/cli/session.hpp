@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 
 #include "cli/commands.hpp"
@@ -38,15 +37,5 @@ class Session {
 };
 
 int exitStatusOf(store::Status status);
-
-/// The one that --store names, or else the default.
-std::string storeLocation(const Options& options);
-std::shared_ptr<store::Store> openStore(const Options& options);
-
-/// The values of --context.
-JsonObject contextFrom(const Options& options);
-
-/// Loads the agent that the command line names, and logs its warnings.
-agent::AgentPtr loadAgent(const Options& options, agent::Keys keys);
 
 }  // namespace mortise::cli

@@ -7,8 +7,9 @@
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
+#include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/narration.hpp"
-#include "cli/session.hpp"
 #include "run/record_json.hpp"
 #include "run/tree.hpp"
 

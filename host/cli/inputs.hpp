@@ -1,0 +1,22 @@
+// What the options that many commands share stand for.
+#pragma once
+
+#include <memory>
+
+#include "agent/agent.hpp"
+#include "cli/options.hpp"
+#include "store/store.hpp"
+
+namespace mortise::cli {
+
+/// The one that --store names, or else the default.
+std::string storeLocation(const Options& options);
+std::shared_ptr<store::Store> openStore(const Options& options);
+
+/// The values of --context.
+JsonObject contextFrom(const Options& options);
+
+/// Loads the agent that the command line names, and logs its warnings.
+agent::AgentPtr loadAgent(const Options& options, agent::Keys keys);
+
+}  // namespace mortise::cli
