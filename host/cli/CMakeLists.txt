@@ -6,7 +6,11 @@ mortise_add_layer(
           arguments.cpp
           check_commands.cpp
           console.cpp
-          eval_command.cpp
+          eval/command.cpp
+          eval/compare.cpp
+          eval/generate.cpp
+          eval/output_file.cpp
+          eval/view.cpp
           inputs.cpp
           interruption.cpp
           line_editor.cpp

@@ -1,21 +1,18 @@
 #include <algorithm>
 #include <charconv>
-#include <set>
 
 #include <fcntl.h>
 
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
-#include "base/log.hpp"
 #include "base/names.hpp"
 #include "base/random.hpp"
-#include "cli/commands.hpp"
+#include "cli/eval/modes.hpp"
+#include "cli/eval/output_file.hpp"
+#include "cli/eval/view.hpp"
 #include "cli/inputs.hpp"
 #include "cli/interruption.hpp"
 #include "cli/narration.hpp"
-#include "cli/progress_bar.hpp"
-#include "eval/generator.hpp"
 #include "eval/page.hpp"
 #include "eval/summary.hpp"
 #include "eval/training_data.hpp"
@@ -29,50 +26,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_evaluation_id = 64;
 constexpr auto tone_names =
     enumNames<Tone>("plain", "faint", "strong", "call", "good", "bad", "waiting");
-
-/// The bar, with the log above it. A warning that many runs give is shown once.
-class EvalView {
- public:
-  EvalView(const Options& options, const Console& console)
-      : bar_(console), watched_(console.errorIsTerminal() && !options.json) {
-    setLogReceiver([this, &console](LogLevel level, std::string_view text) {
-      const std::scoped_lock lock(mutex_);
-      if (!logged_.emplace(text).second) return;
-      bar_.clear();
-      console.tellLine(Tone::plain, fmt::format("{}: {}", nameOf(level), text));
-    });
-  }
-  ~EvalView() { setLogReceiver({}); }
-  EvalView(const EvalView&) = delete;
-  EvalView& operator=(const EvalView&) = delete;
-
-  void show(std::size_t done, std::size_t total, std::string_view note) {
-    const std::scoped_lock lock(mutex_);
-    if (!watched_) return;
-    bar_.show(static_cast<double>(done), static_cast<double>(total),
-              fmt::format("{} of {}{}", done, total, note));
-  }
-
- private:
-  std::mutex mutex_;
-  ProgressBar bar_;
-  bool watched_;
-  std::set<std::string> logged_;
-};
-
-[[noreturn]] void throwCannotWrite(const std::string& path, ErrorKind kind = ErrorKind::internal) {
-  throw Error(kind, "cannot write {}: {}", path, describeErrno(errno));
-}
-
-Descriptor openOutput(const std::string& path, int flags) {
-  Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666));
-  if (!file) throwCannotWrite(path, ErrorKind::usage);
-  return file;
-}
-
-void writeOutput(const std::string& path, std::string_view bytes) {
-  if (!writeAll(openOutput(path, O_TRUNC).get(), bytes)) throwCannotWrite(path);
-}
 
 /// So that a slip is found before the model has been paid, and destroys no input.
 void checkOutputs(const Options& options) {
@@ -90,7 +43,7 @@ void checkOutputs(const Options& options) {
     }
     taken.push_back(path);
     const bool existed = fs::exists(fs::symlink_status(path, unknown));
-    openOutput(path, O_APPEND);
+    const OutputFile trial(path, O_APPEND);
     if (!existed) fs::remove(path, unknown);
   }
 }
@@ -196,10 +149,10 @@ std::vector<eval::StepLine> stepLines(const run::Record& record) {
 
 void writeOutputs(const eval::Evaluation& evaluation, const EvalOptions& given,
                   const Console& console) {
-  if (!given.html.empty()) writeOutput(given.html, pageOf(evaluation, stepLines));
+  if (!given.html.empty()) OutputFile(given.html, O_TRUNC).write(pageOf(evaluation, stepLines));
   if (given.training_data.empty()) return;
   const std::vector<std::string> lines = trainingDataOf(evaluation);
-  writeOutput(given.training_data, lines.empty() ? "" : join(lines, "\n") + '\n');
+  OutputFile(given.training_data, O_TRUNC).write(lines.empty() ? "" : join(lines, "\n") + '\n');
   console.tellLine(Tone::faint, fmt::format("Wrote {} to {}.", countOf(lines.size(), "run", "runs"),
                                             given.training_data));
 }
@@ -222,6 +175,8 @@ int statusOfEvaluation(const eval::Evaluation& evaluation, double threshold,
   }
   return status;
 }
+
+}  // namespace
 
 int compareAgents(const Options& options, Console& console) {
   const EvalOptions& given = options.eval;
@@ -249,75 +204,6 @@ int compareAgents(const Options& options, Console& console) {
     console.tellLine(Tone::faint, fmt::format("To reuse these runs, add --id {}", ledger.id()));
   }
   return statusOfEvaluation(evaluation, threshold, console);
-}
-
-void checkGenerating(const EvalOptions& given) {
-  const bool scores = !given.strategies.empty() || !given.variants.empty() || given.sample > 0 ||
-                      !given.score.empty() || !given.judge.empty() || given.fail_under ||
-                      !given.html.empty() || !given.training_data.empty();
-  if (scores || given.paths.size() != 2) {
-    throw Error(ErrorKind::usage,
-                "--generate only writes questions: give it one agent and a new file, check what it "
-                "wrote, and then evaluate");
-  }
-  std::error_code unknown;
-  if (fs::exists(given.paths.back(), unknown)) {
-    throw Error(ErrorKind::usage, "{} exists; --generate writes a new file", given.paths.back());
-  }
-}
-
-/// Each question is written as it comes, so an interruption loses none.
-int draftQuestions(const Options& options, Console& console) {
-  const EvalOptions& given = options.eval;
-  checkGenerating(given);
-  Options of_agent = options;
-  of_agent.path = given.paths.front();
-  const eval::Generation generation{.agent = loadAgent(of_agent, agent::Keys::required),
-                                    .count = given.generate,
-                                    .hops = given.hops,
-                                    .topics = given.topics,
-                                    .scope = options.scope.value_or("")};
-  const std::string& path = given.paths.back();
-  Descriptor file;
-  std::size_t written = 0;
-  std::size_t tries = 0;
-  {
-    EvalView view(options, console);
-    const Interruption interruption;
-    view.show(0, given.generate, " written");
-    tries = generateQuestions(generation, openStore(options), interruption.token(),
-                              [&](const JsonObject& record) {
-                                if (!file) file = openOutput(path, O_EXCL);
-                                if (!writeAll(file.get(), writeJson(record) + '\n'))
-                                  throwCannotWrite(path);
-                                view.show(++written, given.generate, " written");
-                              });
-  }
-  if (options.json) {
-    console.printLine(writeJson(JsonObject{{"written", written}, {"tried", tries}}));
-  } else if (written > 0) {
-    console.printLine(
-        fmt::format("Wrote {} to {}. Check each against its chain, then remove its label.",
-                    countOf(written, "model-labelled draft", "model-labelled drafts"), path));
-  }
-  if (written == given.generate) return exit_status::done;
-  console.tellLine(Tone::bad,
-                   fmt::format("mortise: {} of {} held up, short of {}; try another --topic, or a "
-                               "stronger model as [models.writer]",
-                               written, countOf(tries, "try", "tries"), given.generate));
-  return exit_status::failed;
-}
-
-}  // namespace
-
-int evalCommand(const Options& options, Console& console) {
-  const std::vector<std::string>& paths = options.eval.paths;
-  if (paths.size() < 2 || paths.back().ends_with(".toml")) {
-    throw Error(ErrorKind::usage,
-                "give the agents, then the data, as in: mortise eval agent.toml questions.jsonl");
-  }
-  return options.eval.generate > 0 ? draftQuestions(options, console)
-                                   : compareAgents(options, console);
 }
 
 }  // namespace mortise::cli
