@@ -150,6 +150,12 @@ double f1Between(Words left, Words right) {
   return 2 * static_cast<double>(shared.size()) / static_cast<double>(left.size() + right.size());
 }
 
+/// A number is one word, however it is written.
+double f1Against(std::string_view accepted, const Chain& chain) {
+  if (isNumber(accepted) && isNumber(chain.answer)) return numberMatches(accepted, chain) ? 1 : 0;
+  return f1Between(wordsToScore(accepted), wordsToScore(chain.answer));
+}
+
 bool holdsPhrase(const Words& text, const Words& phrase) {
   return !std::ranges::search(text, phrase).empty();
 }
@@ -161,7 +167,7 @@ bool matchesOne(const std::string& accepted, const std::string& answer, Method m
     case Method::contains:
       return holdsPhrase(wordsToScore(chain.answer), wordsToScore(accepted));
     case Method::f1:
-      return f1Between(wordsToScore(accepted), wordsToScore(chain.answer)) >= passing_f1;
+      return f1Against(accepted, chain) >= passing_f1;
     case Method::number:
       return numberMatches(accepted, chain);
     case Method::pattern:
@@ -261,10 +267,10 @@ void checkScorable(std::span<const Question> questions, Method method) {
 }
 
 double f1Of(const Question& question, std::string_view answer) {
-  const Words given = wordsToScore(readChain(withoutCitations(answer)).answer);
+  const Chain chain = readChain(withoutCitations(answer));
   double best = 0;
   for (const std::string& accepted : question.answers) {
-    best = std::max(best, f1Between(wordsToScore(accepted), given));
+    best = std::max(best, f1Against(accepted, chain));
   }
   return best;
 }

@@ -109,6 +109,9 @@ TEST(Scoring, F1CountsEnglishWordsAndChineseCharacters) {
   EXPECT_DOUBLE_EQ(f1Of({.answers = {"x", "the red fox"}}, "A red, red hen"), 0.4);
   EXPECT_DOUBLE_EQ(f1Of({.answers = {"北京大学"}}, "在北京。"), 4.0 / 7);
   EXPECT_EQ(f1Of({.answers = {"fox"}}, ""), 0);
+  EXPECT_EQ(f1Of({.answers = {"76.0"}}, "76"), 1);
+  EXPECT_EQ(f1Of({.answers = {"7.6E+01"}}, "76"), 1);
+  EXPECT_EQ(f1Of({.answers = {"76.5"}}, "76"), 0);
 }
 
 TEST(Scoring, ExpectedCallsMayComeInAnyOrderAmongReads) {
