@@ -70,8 +70,8 @@ std::string readScript(const std::filesystem::path& file) {
   }
   // SQLite would take it for the end, and quietly leave out the rest.
   if (const std::size_t nul = script->find('\0'); nul != std::string::npos) {
-    const auto breaks = std::ranges::count(std::string_view(*script).substr(0, nul), '\n');
-    throw ToolError(fmt::format("the script cannot be read: line {} holds a NUL.", breaks + 1));
+    throw ToolError(fmt::format("the script cannot be read: line {} holds a NUL.",
+                                positionOf(*script, nul).line));
   }
   return std::move(*script);
 }
@@ -107,13 +107,30 @@ void Reader::open(const std::filesystem::path& file) {
   // Otherwise a misspelt "column" is taken for a string, and the query quietly answers wrongly.
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_progress_handler(handle, instructions_between_checks, mustStop, this);
-  if (is_script) {
-    sqlite3_set_authorizer(handle, authorizeScript, nullptr);
-    database_->runScript(readScript(file));
-    sqlite3_set_authorizer(handle, nullptr, nullptr);
-  }
+  if (is_script) runScript(readScript(file));
   // Listing the tables connects the virtual ones, which compile writes that they will not run.
   database_->runScript("PRAGMA query_only = ON; PRAGMA table_list");
+}
+
+/// A statement at a time, so that a fault can be placed where SQLite stopped reading.
+void Reader::runScript(const std::string& script) {
+  sqlite3* handle = database_->handle();
+  sqlite3_set_authorizer(handle, authorizeScript, nullptr);
+  for (const char* rest = script.c_str(); *rest != '\0';) {
+    sqlite3_stmt* made = nullptr;
+    int code = sqlite3_prepare_v2(handle, rest, -1, &made, &rest);
+    const Statement statement(made);
+    if (statement) {
+      do code = sqlite3_step(made);
+      while (code == SQLITE_ROW);
+    }
+    if (code == SQLITE_OK || code == SQLITE_DONE) continue;
+
+    const auto offset = static_cast<std::size_t>(rest - script.data());
+    throw common::SqliteError(
+        code, fmt::format("line {}: {}", positionOf(script, offset).line, shorten(sqlite3_errmsg(handle), 500)));
+  }
+  sqlite3_set_authorizer(handle, nullptr, nullptr);
 }
 
 Reader::Statement Reader::prepare(const std::string& sql) {

@@ -33,6 +33,7 @@ class Reader {
 
  private:
   void open(const std::filesystem::path& file);
+  void runScript(const std::string& script);
   void check(int code) const;
   static int mustStop(void* self);
 

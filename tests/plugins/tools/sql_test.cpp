@@ -133,6 +133,18 @@ TEST_P(SqlTool, AScriptIsNotCutShortAtANul) {
   EXPECT_THAT([&] { agent(); }, failsWith(ErrorKind::manifest, "line 2 holds a NUL"));
 }
 
+TEST_P(SqlTool, AFaultInAScriptNamesItsLine) {
+  const std::string start = "-- parts\r\nCREATE TABLE a (x UNIQUE);\r\nINSERT INTO a VALUES (1);\r\n";
+  set("plugins.sql.config.path=faulty.sql");
+  for (const auto& [rest, words] : std::map<std::string, std::string>{
+           {"INSERT INTO a\r\nVALEUS\r\n(2);\r\n", "line 5: near \"VALEUS\""},
+           {"\r\nINSERT INTO a VALUES (1);\r\nSELECT 1;", "line 5: UNIQUE constraint"},
+           {"INSERT INTO b VALUES (1);\r\nSELECT 1;", "line 4: no such table: b"}}) {
+    folder.write("faulty.sql", start + rest);
+    EXPECT_THAT([&] { agent(); }, failsWith(ErrorKind::manifest, words));
+  }
+}
+
 TEST_P(SqlTool, AFaultyFileIsFoundBeforeARun) {
   const std::string other = folder.path() / "other.db";
   folder.write("tools." + GetParam(), "ATTACH '" + other + "' AS other; CREATE TABLE other.t (x);");
