@@ -7,8 +7,8 @@
 #include <mortise/text.hpp>
 
 #include "loader/search_path.hpp"
-#include "manifest/file.hpp"
 #include "manifest/embedding.hpp"
+#include "manifest/file.hpp"
 
 namespace mortise::api {
 namespace {

@@ -56,7 +56,8 @@ Bindings::Bindings(agent::AgentPtr agent, const JsonObject& context, const std::
     const auto key = manifest::contextKey(name);
     if (!key) return std::nullopt;
     if (const Json* value = context.if_contains(*key)) return toText(*value);
-    throw Error(ErrorKind::usage, "{}", manifest::lacksContext(agent_->manifest().source.name, *key));
+    throw Error(ErrorKind::usage, "{}",
+                manifest::lacksContext(agent_->manifest().source.name, *key));
   };
   instructions_ = expand(agent_->instructions(), lookup);
   for (const agent::Tool* tool : agent_->allTools().tools()) {

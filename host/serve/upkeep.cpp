@@ -136,9 +136,9 @@ void forEachRun(store::Store& store, store::RunFilter filter,
 }
 
 Upkeep::Upkeep(Backend& backend)
-    : recovery_(backend), picking_up_(planTo("pick up runs"), [this](const std::stop_token& /*stop*/) {
-        return recovery_.sweep();
-      }) {
+    : recovery_(backend),
+      picking_up_(planTo("pick up runs"),
+                  [this](const std::stop_token& /*stop*/) { return recovery_.sweep(); }) {
   const std::optional<Duration> keep = backend.settings().keep;
   if (!keep) return;
   forgetting_.emplace(planTo("forget old runs"), [&backend, keep](const std::stop_token& stop) {

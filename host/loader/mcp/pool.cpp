@@ -23,9 +23,8 @@ Pool::Pool(const manifest::InstanceSettings& settings, const std::filesystem::pa
                .environment = plainEnvironment(settings.env),
                .folder = folder},
       common_headers_(server_.headers) {
-  std::erase_if(common_headers_, [](const auto& header) {
-    return manifest::usesContext(header.second);
-  });
+  std::erase_if(common_headers_,
+                [](const auto& header) { return manifest::usesContext(header.second); });
 }
 
 NamedValues Pool::headersFor(Services& call) const {

@@ -127,8 +127,8 @@ void Reader::runScript(const std::string& script) {
     if (code == SQLITE_OK || code == SQLITE_DONE) continue;
 
     const auto offset = static_cast<std::size_t>(rest - script.data());
-    throw common::SqliteError(
-        code, fmt::format("line {}: {}", positionOf(script, offset).line, shorten(sqlite3_errmsg(handle), 500)));
+    throw common::SqliteError(code, fmt::format("line {}: {}", positionOf(script, offset).line,
+                                                shorten(sqlite3_errmsg(handle), 500)));
   }
   sqlite3_set_authorizer(handle, nullptr, nullptr);
 }

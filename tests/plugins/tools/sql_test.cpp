@@ -134,7 +134,8 @@ TEST_P(SqlTool, AScriptIsNotCutShortAtANul) {
 }
 
 TEST_P(SqlTool, AFaultInAScriptNamesItsLine) {
-  const std::string start = "-- parts\r\nCREATE TABLE a (x UNIQUE);\r\nINSERT INTO a VALUES (1);\r\n";
+  const std::string start =
+      "-- parts\r\nCREATE TABLE a (x UNIQUE);\r\nINSERT INTO a VALUES (1);\r\n";
   set("plugins.sql.config.path=faulty.sql");
   for (const auto& [rest, words] : std::map<std::string, std::string>{
            {"INSERT INTO a\r\nVALEUS\r\n(2);\r\n", "line 5: near \"VALEUS\""},
