@@ -95,12 +95,13 @@ TEST_F(Tokens, AFaultyFileIsReportedWholeAndEchoesNoKey) {
   const auto file = folder.write("bad.toml", R"(token = [
     { key_env = "ANN", scope = "a", can = ["aprove"] },
     { key_env = "ANN", can = ["run"], key = "hunter2" },
-    { key_env = "NOT_SET_ANYWHERE", scope = "a", can = ["run"] },
+    { key_env = "NOT_SET_ANYWHERE", scope = "a", can = ["run"], name = "" },
     { key_env = "sk-hunter2", scope = "a", can = ["run"] },
   ])");
   const auto read = [&] { manifest::readTokens(file); };
   EXPECT_THAT(read, failsWith(ErrorKind::manifest, "bad.toml:2:", "can[0]", "scope",
-                              "same key as the token on line 2", "NOT_SET_ANYWHERE is not set"));
+                              "same key as the token on line 2", "NOT_SET_ANYWHERE is not set",
+                              "token[2].name"));
   EXPECT_THAT(read, testing::ThrowsMessage<Error>(testing::Not(says("hunter2"))));
 }
 
