@@ -11,6 +11,7 @@
 #include "cli/inputs.hpp"
 #include "cli/narration.hpp"
 #include "run/record_json.hpp"
+#include "run/runner.hpp"
 #include "run/tree.hpp"
 
 namespace mortise::cli {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/names.hpp"
+#include "base/units.hpp"
 #include "manifest/document.hpp"
 #include "types/parse.hpp"
 

@@ -3,6 +3,7 @@
 #include <mortise/suggest.hpp>
 
 #include "base/file.hpp"
+#include "base/units.hpp"
 #include "manifest/context.hpp"
 #include "manifest/secrets.hpp"
 

@@ -1,7 +1,6 @@
 #include "serve/upkeep.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "run/entry_kinds.hpp"
 #include "serve/http.hpp"

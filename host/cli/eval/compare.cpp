@@ -5,6 +5,7 @@
 
 #include <mortise/text.hpp>
 
+#include "base/log.hpp"
 #include "base/names.hpp"
 #include "base/random.hpp"
 #include "cli/eval/modes.hpp"
