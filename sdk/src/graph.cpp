@@ -73,6 +73,16 @@ std::string describeResult(const StepResult& result) {
          (result.status == StepStatus::failed ? ") failed:\n" : ") gave:\n") + toText(result.value);
 }
 
+/// The ids of the results that a step is given.
+std::set<std::string> sourcesOf(const GraphStep& step) {
+  std::set<std::string> ids;
+  if (step.tool.empty()) ids.insert(step.needs.begin(), step.needs.end());
+  std::set<std::string, std::less<>> references;
+  detail::addReferences(JsonArray{step.task, step.arguments, step.retrieve, step.ask}, references);
+  for (const std::string& reference : references) ids.emplace(detail::idIn(reference));
+  return ids;
+}
+
 /// Of an agent with many tools, the summaries are only a selection.
 bool hasTool(const Run& run, const std::string& name) {
   try {
@@ -102,7 +112,34 @@ std::vector<Finding> Graph::check(const std::vector<GraphStep>& steps) const {
   for (const auto& [id, position] : latest_) {
     if (results_[position].status != StepStatus::failed) done.push_back(id);
   }
-  return checkGraph(run_, steps, tools, done);
+  std::vector<Finding> faults = checkGraph(run_, steps, tools, done);
+  return faults.empty() ? staleSteps(steps) : faults;
+}
+
+/// A step that counts as done must not rest on a result that is replaced. To skip it would pass an
+/// old value on, and to do it again unasked might repeat a write.
+std::vector<Finding> Graph::staleSteps(const std::vector<GraphStep>& steps) const {
+  std::set<std::string_view> redone;
+  for (const GraphStep& step : steps) {
+    if (!isDone(step)) redone.insert(step.id);
+  }
+  std::vector<Finding> faults;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    const GraphStep& step = steps[at];
+    if (redone.contains(step.id)) continue;
+    const StepResult* own = find(step.id);
+    const auto replaced = [&](const std::string& id) {
+      const StepResult* used = find(id);
+      return used && used->status == StepStatus::done && (redone.contains(id) || used > own);
+    };
+    const std::set<std::string> sources = sourcesOf(own->step);
+    const auto source = std::ranges::find_if(sources, replaced);
+    if (source == sources.end()) continue;
+    faults.push_back({"step \"" + shorten(step.id, 80) + "\" was done with an older result of \"" +
+                          shorten(*source, 80) + "\"; to do it again, give it a new id",
+                      {at, "id"}});
+  }
+  return faults;
 }
 
 bool Graph::run(const std::vector<GraphStep>& steps) {

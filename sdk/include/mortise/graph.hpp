@@ -67,7 +67,8 @@ class Graph {
 
   Graph(const Run& run, Briefing briefing) : run_(run), briefing_(std::move(briefing)) {}
 
-  /// As checkGraph, with the run's tools and the results so far.
+  /// As checkGraph, with the run's tools and the results so far. It is also a fault to repeat a
+  /// step under its old id when a result that it used is replaced.
   std::vector<Finding> check(const std::vector<GraphStep>& steps) const;
 
   /// Runs `steps`, which must have no faults, in waves: all whose needs are met run together. One
@@ -87,6 +88,7 @@ class Graph {
  private:
   struct Wave;
 
+  std::vector<Finding> staleSteps(const std::vector<GraphStep>& steps) const;
   bool isDone(const GraphStep& step) const;
   bool applies(const GraphStep& step) const;
   void prepare(const GraphStep& step, Wave& wave) const;

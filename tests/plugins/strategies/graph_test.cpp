@@ -94,6 +94,24 @@ TEST_F(Plan, ANewPlanMayUseOldResultsAndOldIds) {
   EXPECT_EQ(ran().back(), R"(echo {"text":"It is appended."})");
 }
 
+TEST_F(Plan, ANewPlanNeverPassesOnWhatCameOfAResultThatItReplaces) {
+  use("plan");
+  const auto plan = [](std::string_view name, std::string_view second_id, std::string_view more) {
+    return planOf(fmt::format(
+        R"({{"id": "a", "task": "find", "tool": "echo", "arguments": {{"text": "{}"}}}},
+           {{"id": "{}", "task": "pay", "needs": ["a"], "tool": "append",
+             "arguments": {{"line": "${{a}}"}}}}{})",
+        name, second_id, more));
+  };
+  server.script({plan("Jon", "b", R"(, {"id": "c", "task": "mail", "needs": ["b"], "tool": "fail",
+                                        "arguments": {"message": "Who?"}})"),
+                 plan("John", "b", ""), plan("John", "b2", ""), say("ok")});
+  EXPECT_EQ(run().answer, "ok");
+  EXPECT_THAT(sent(2), says(R"(step "b" was done with an older result of "a")"));
+  EXPECT_THAT(ran(), ElementsAre(says("echo", "Jon"), says("append", "Jon"), says("fail"),
+                                 says("echo", "John"), says("append", "John")));
+}
+
 TEST_F(Plan, SolvesInOneReply) {
   use("plan", "mode = 'solve'");
   server.script({say("Plan: multiply.\nSo the answer is: 42")});
