@@ -17,6 +17,7 @@ namespace mortise::eval {
 namespace {
 
 using Words = std::vector<std::string>;
+using Number = long double;  // exact for whole numbers of up to 19 digits
 
 constexpr double passing_f1 = 0.5;
 constexpr std::size_t max_unscorable = 20;
@@ -91,23 +92,23 @@ std::string withoutGaps(const Words& parts) {
   return text;
 }
 
-double takeUnsigned(std::string_view text, std::size_t& at) {
-  double value = NAN;  // stays if it is out of range
+Number takeUnsigned(std::string_view text, std::size_t& at) {
+  Number value = NAN;  // stays if it is out of range
   const char* end = std::from_chars(text.data() + at, text.data() + text.size(), value).ptr;
   at = static_cast<std::size_t>(end - text.data());
   return value;
 }
 
-std::vector<double> numbersIn(std::string_view written) {
+std::vector<Number> numbersIn(std::string_view written) {
   const std::string text = replaceAll(plainText(written), "$", "");
   const auto in_word = [&](std::size_t at) {
     return at < text.size() && (digitAt(text, at) || (text[at] >= 'a' && text[at] <= 'z'));
   };
-  std::vector<double> numbers;
+  std::vector<Number> numbers;
   for (std::size_t at = 0; (at = text.find_first_of(digits, at)) != std::string::npos;) {
     if (at > 0 && text[at - 1] == '.' && !in_word(at - 2)) --at;
     const bool negative = at > 0 && text[at - 1] == '-' && !in_word(at - 2);
-    double value = takeUnsigned(text, at);
+    Number value = takeUnsigned(text, at);
     if (digitAt(text, at + 1) && text[at] == '/') value /= takeUnsigned(text, ++at);
     numbers.push_back(negative ? -value : value);
   }
@@ -124,15 +125,16 @@ bool isNumber(std::string_view text) {
          numbersIn(text).size() == 1;
 }
 
-bool sameNumber(double left, double right) {
+bool sameNumber(Number left, Number right) {
   if (std::isinf(left) || std::isinf(right)) return false;  // 1/0 would be near every number
+  if (left == std::floor(left) && right == std::floor(right)) return left == right;
   return std::abs(left - right) <= 1e-12 * std::max(std::abs(left), std::abs(right));
 }
 
 /// The first number of a conclusion, or else the last of all.
 bool numberMatches(std::string_view accepted, const Chain& chain) {
-  const std::vector<double> wanted = numbersIn(accepted);
-  const std::vector<double> found = numbersIn(chain.answer);
+  const std::vector<Number> wanted = numbersIn(accepted);
+  const std::vector<Number> found = numbersIn(chain.answer);
   return !wanted.empty() && !found.empty() &&
          sameNumber(wanted.back(), chain.concluded ? found.front() : found.back());
 }

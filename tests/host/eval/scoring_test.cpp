@@ -88,6 +88,8 @@ TEST(Scoring, EachMethodAcceptsWhatItShould) {
       {number, "18", "18 less 2 is 16", false},
       {number, "-3", "It falls to −3.", true},
       {number, "3", "5-3", true},
+      {number, "9780306406157", "9780306406158", false},
+      {exact, "9007199254740993", "9007199254740992", false},
       {number, "0.75", "3/4", true},
       {number, "1.20E+03", "It is 1200.", true},
       {number, "3", "3eggs", true},
