@@ -76,7 +76,9 @@ class Clock {
   }
 
   Reading addTime(const AddTime& args) const {
-    return readingOf(moved(readMoment(args.time, zoneOf(args.timezone)), args.amount, args.unit));
+    const Moment start =
+        args.timezone ? readMoment(args.time, zoneOf(args.timezone)) : asWritten(args.time);
+    return readingOf(moved(start, args.amount, args.unit));
   }
 
   GetTimeDifferenceResult getTimeDifference(const GetTimeDifference& args) const {
@@ -95,6 +97,16 @@ class Clock {
  private:
   Zone zoneOf(const std::optional<std::string>& name) const {
     return name ? zones_.find(*name) : home_;
+  }
+
+  /// In the home zone, unless it has an offset that is not the home's: its date may differ there.
+  Moment asWritten(std::string_view time) const {
+    const Moment at_home = readMoment(time, home_);
+    const std::size_t sign = time.find_first_of("+-Zz", time.find(':'));
+    if (sign == std::string_view::npos) return at_home;
+    const bool signed_offset = time[sign] == '+' || time[sign] == '-';
+    const Moment there{at_home.instant, zones_.find(signed_offset ? time.substr(sign) : "UTC")};
+    return there.civil() == at_home.civil() ? at_home : there;
   }
 
   Zones zones_;

@@ -81,7 +81,7 @@ Zone Zones::find(std::string_view name) const {
 }
 
 std::vector<std::string> Zones::nearTo(std::string_view name) const {
-  if (isAbbreviation(name)) return {};
+  if (isAbbreviation(name) || name.size() <= 3) return {};  // MSK is not Omsk
   std::vector<std::string> cities;
   std::ranges::transform(names_, std::back_inserter(cities), cityOf);
   const std::vector<std::string> nearest = nearestNames(cityOf(name), cities, 1);

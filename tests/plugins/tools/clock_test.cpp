@@ -63,6 +63,7 @@ TEST_F(ClockTool, SuggestsZonesAndOpensNoOtherFile) {
                                                     {"new york", "did you mean America/New_York?"},
                                                     {"America/Paris", "did you mean Europe/Paris?"},
                                                     {"EST", "Name a large city"},
+                                                    {"MSK", "Name a large city"},
                                                     {"", "is no time zone"},
                                                     {"UTC+99", "is no time zone"},
                                                     {"../zoneinfo/UTC", "is no time zone"}};
@@ -82,6 +83,12 @@ TEST_F(ClockTool, StopsAtTheEndOfAMonth) {
     const Json call = {{"time", "now"}, {"amount", -1'000'000'000}, {"unit", unit}};
     EXPECT_THAT(errorOf("addTime", writeJson(call)), says("1 to 9999"));
   }
+}
+
+TEST_F(ClockTool, CountsOnTheCalendarOfAForeignOffset) {
+  EXPECT_THAT(added("2025-03-30T22:00-07:00", 1, "months"), says("2025-04-30T22:00:00-07:00"));
+  EXPECT_THAT(added("2025-03-01T01:00Z", 1, "months"), says("2025-04-01T01:00:00+00:00"));
+  EXPECT_THAT(added("2025-03-08T12:00-05:00", 1, "days"), says("2025-03-09T12:00:00-04:00"));
 }
 
 TEST_F(ClockTool, TellsADayFromTwentyFourHours) {
