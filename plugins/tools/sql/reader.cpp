@@ -76,6 +76,20 @@ std::string readScript(const std::filesystem::path& file) {
   return std::move(*script);
 }
 
+/// The lines from the first word of `statement`, which is a part of `script`, to its last.
+std::string linesOf(std::string_view statement, std::string_view script) {
+  for (statement = trim(statement); statement.starts_with("--") || statement.starts_with("/*");) {
+    const std::string_view closer = statement.starts_with("--") ? "\n" : "*/";
+    const std::size_t end = statement.find(closer, 2);
+    if (end == std::string_view::npos) break;
+    statement = trim(statement.substr(end + closer.size()));
+  }
+  const auto offset = static_cast<std::size_t>(statement.data() - script.data());
+  const std::size_t first = positionOf(script, offset).line;
+  const std::size_t last = positionOf(script, offset + statement.size()).line;
+  return first == last ? fmt::format("line {}", first) : fmt::format("lines {} to {}", first, last);
+}
+
 }  // namespace
 
 Reader::Reader(const std::filesystem::path& file, std::chrono::duration<double> time_limit,
@@ -112,13 +126,14 @@ void Reader::open(const std::filesystem::path& file) {
   database_->runScript("PRAGMA query_only = ON; PRAGMA table_list");
 }
 
-/// A statement at a time, so that a fault can be placed where SQLite stopped reading.
+/// A statement at a time, so that a fault can be placed. SQLite stops reading at a wrong word.
 void Reader::runScript(const std::string& script) {
   sqlite3* handle = database_->handle();
   sqlite3_set_authorizer(handle, authorizeScript, nullptr);
   for (const char* rest = script.c_str(); *rest != '\0';) {
+    const char* const start = rest;
     sqlite3_stmt* made = nullptr;
-    int code = sqlite3_prepare_v2(handle, rest, -1, &made, &rest);
+    int code = sqlite3_prepare_v2(handle, start, -1, &made, &rest);
     const Statement statement(made);
     if (statement) {
       do code = sqlite3_step(made);
@@ -126,9 +141,8 @@ void Reader::runScript(const std::string& script) {
     }
     if (code == SQLITE_OK || code == SQLITE_DONE) continue;
 
-    const auto offset = static_cast<std::size_t>(rest - script.data());
-    throw common::SqliteError(code, fmt::format("line {}: {}", positionOf(script, offset).line,
-                                                shorten(sqlite3_errmsg(handle), 500)));
+    throw common::SqliteError(
+        code, linesOf({start, rest}, script) + ": " + shorten(sqlite3_errmsg(handle), 500));
   }
   sqlite3_set_authorizer(handle, nullptr, nullptr);
 }

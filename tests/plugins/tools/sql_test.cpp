@@ -138,8 +138,10 @@ TEST_P(SqlTool, AFaultInAScriptNamesItsLine) {
       "-- parts\r\nCREATE TABLE a (x UNIQUE);\r\nINSERT INTO a VALUES (1);\r\n";
   set("plugins.sql.config.path=faulty.sql");
   for (const auto& [rest, words] : std::map<std::string, std::string>{
-           {"INSERT INTO a\r\nVALEUS\r\n(2);\r\n", "line 5: near \"VALEUS\""},
+           {"INSERT INTO a\r\nVALEUS\r\n(2);\r\n", "lines 4 to 5: near \"VALEUS\""},
            {"\r\nINSERT INTO a VALUES (1);\r\nSELECT 1;", "line 5: UNIQUE constraint"},
+           {"/* a */ -- b\r\nINSERT INTO b\r\nVALUES (1)\r\n", "lines 5 to 6: no such table"},
+           {"\r\n'unclosed\r\n", "line 5: unrecognized token"},
            {"INSERT INTO b VALUES (1);\r\nSELECT 1;", "line 4: no such table: b"}}) {
     folder.write("faulty.sql", start + rest);
     EXPECT_THAT([&] { agent(); }, failsWith(ErrorKind::manifest, words));
