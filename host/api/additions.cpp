@@ -75,12 +75,18 @@ manifest::ToolDeclaration declarationIn(const Json& input) {
 
 class ModelServices final : public loader::BasicServices {
  public:
-  ModelServices(std::string name, Cancellation cancellation)
-      : BasicServices(std::move(name)), cancellation_(std::move(cancellation)) {}
+  ModelServices(std::string name, std::string_view run, Cancellation cancellation)
+      : BasicServices(std::move(name)), run_(run), cancellation_(std::move(cancellation)) {}
+
+  Outcome request(std::string_view operation, const Json& input) override {
+    if (operation == "context") return Outcome::ofJson(JsonObject{{"run", run_}});
+    return BasicServices::request(operation, input);
+  }
 
   bool cancelled() const override { return cancellation_.requested(); }
 
  private:
+  std::string run_;
   Cancellation cancellation_;
 };
 
@@ -96,18 +102,19 @@ std::string responseOf(const Outcome& outcome) {
 }
 
 /// The call has a pooled thread, as a tool's has, so that a run need not wait for one that hangs.
-std::string askModel(loader::Instance& instance, std::string_view path, std::string_view body,
-                     Duration timeout, const Cancellation& outer) {
+std::string askModel(loader::Instance& instance, const model::LocalRequest& request,
+                     const Cancellation& outer) {
   loader::Instance::Turn turn = instance.waitTurn(outer);
   if (!turn) throw net::TransferError("it is still busy with a request that was given up on", true);
-  const Cancellation cancellation = outer.within(timeout);
+  const Cancellation cancellation = outer.within(request.timeout);
   const Outcome outcome = instance.call(
-      std::move(turn), path == "/embeddings" ? "embed" : "complete", std::string(body),
-      std::make_shared<ModelServices>(instance.name(), cancellation), cancellation);
+      std::move(turn), request.path == "/embeddings" ? "embed" : "complete",
+      std::string(request.body),
+      std::make_shared<ModelServices>(instance.name(), request.run, cancellation), cancellation);
   if (outcome.ok()) return responseOf(outcome);
   outer.check();
   if (cancellation.requested()) {
-    throw net::TransferError("it gave no reply in " + formatDuration(timeout), true);
+    throw net::TransferError("it gave no reply in " + formatDuration(request.timeout), true);
   }
   throw net::TransferError(outcome.text(), outcome.status == loader::Status::passing);
 }
@@ -166,9 +173,8 @@ void Additions::addModel(const Json& input, Callback callback) {
   if (!callback) throw Error(ErrorKind::usage, "the model {} needs a callback", name);
   model::Transport transport =
       [instance = instanceOf(std::move(callback), flagField(input, "concurrent"))](
-          std::string_view path, std::string_view body, Duration timeout,
-          const Cancellation& cancellation) {
-        return askModel(*instance, path, body, timeout, cancellation);
+          const model::LocalRequest& request, const Cancellation& cancellation) {
+        return askModel(*instance, request, cancellation);
       };
 
   const std::scoped_lock lock(mutex_);

@@ -129,8 +129,9 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
     receiver.read(scriptedResponse(settings_, session_.takeTurn()));
   } else {
     try {
-      endpoint_.post(endpoint_.api().path(), attempt.body, cancellation_,
-                     [&](const net::Response&, auto bytes) { return receiver.read(bytes); });
+      endpoint_.post(
+          endpoint_.api().path(), attempt.body, cancellation_,
+          [&](const net::Response&, auto bytes) { return receiver.read(bytes); }, request_.run);
     } catch (const Fault&) {
       if (!receiver.complete()) throw;
     }

@@ -55,7 +55,8 @@ Endpoint::Endpoint(manifest::ModelSettings settings, Transport transport)
 }
 
 std::string Endpoint::post(std::string_view path, std::string_view body,
-                           const Cancellation& cancellation, const net::Reader& reader) const {
+                           const Cancellation& cancellation, const net::Reader& reader,
+                           std::string_view run) const {
   const net::Request request{.method = "POST",
                              .url = net::appendPath(settings_.url, path),
                              .headers = headers_,
@@ -64,7 +65,7 @@ std::string Endpoint::post(std::string_view path, std::string_view body,
                              .max_bytes = max_reply_bytes};
   try {
     if (transport_) {
-      std::string whole = transport_(path, body, settings_.timeout, cancellation);
+      std::string whole = transport_({path, body, settings_.timeout, run}, cancellation);
       if (reader) reader({.status = 200}, whole);
       return whole;
     }

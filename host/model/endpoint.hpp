@@ -25,7 +25,7 @@ class Endpoint {
 
   /// Gives the body, unless `reader` took it. Throws a Fault unless the status is 2xx.
   std::string post(std::string_view path, std::string_view body, const Cancellation& cancellation,
-                   const net::Reader& reader = {}) const;
+                   const net::Reader& reader = {}, std::string_view run = {}) const;
 
   /// Waits until it is time for another try, or throws the Error that ends the request.
   void awaitRetry(const Fault& fault, int failures, const Listener& listener,

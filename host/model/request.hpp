@@ -32,6 +32,7 @@ struct Request {
   std::vector<std::string> stop;
   bool repair = true;  ///< whether to take calls that the server left in the text
   Listener listener;
+  std::string_view run;  ///< its id, which only a model in this process is told
 };
 
 }  // namespace mortise::model

@@ -8,9 +8,15 @@
 
 namespace mortise::model {
 
-/// Stands in for HTTP, for a model in this process: it takes a request's path and body, and gives
-/// the response's body. Throws a net::TransferError, or what Cancellation::check throws.
-using Transport = std::function<std::string(std::string_view path, std::string_view body,
-                                            Duration timeout, const Cancellation& cancellation)>;
+struct LocalRequest {
+  std::string_view path;
+  std::string_view body;
+  Duration timeout;
+  std::string_view run;  ///< empty for embeddings
+};
+
+/// Stands in for HTTP, for a model in this process, and gives the response's body. Throws a
+/// net::TransferError, or what Cancellation::check throws.
+using Transport = std::function<std::string(const LocalRequest&, const Cancellation&)>;
 
 }  // namespace mortise::model

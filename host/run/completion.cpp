@@ -140,7 +140,8 @@ class Completer {
             .temperature = completion_.temperature,
             .stop = completion_.stop,
             .repair = agent_.manifest().repair,
-            .listener = listenerFor(*run_.handle(), key_)};
+            .listener = listenerFor(*run_.handle(), key_),
+            .run = run_.handle()->id()};
   }
 
   void judge(Round& round) const {

@@ -129,7 +129,7 @@ class Run:
                 raise
 
     def wait(self) -> Report:
-        """Blocks, so in a coroutine use `await`: the run's `async` tools need the event loop."""
+        """Blocks, so in a coroutine use `await`: `async` tools and models need the loop."""
         for _ in self:
             pass
         return self._report()
@@ -213,5 +213,5 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
 
 
 def loop_of(run: str) -> asyncio.AbstractEventLoop | None:
-    """The event loop on which a run was started, for its `async` tools."""
+    """The event loop on which a run was started, for its `async` tools and models."""
     return next((known._loop for known in _under_way.copy() if known.id == run), None)

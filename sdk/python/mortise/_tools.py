@@ -71,7 +71,13 @@ class Tool:
 def model_handler(function: Callable[[dict[str, Any]], Any]) -> Handler:
     def handle(request: Any, address: int) -> Any:
         reply = function(request)
-        return _finish(reply, Context(address), None) if inspect.iscoroutine(reply) else reply
+        if not inspect.iscoroutine(reply):
+            return reply
+        context = Context(address)
+        try:
+            return _finish(reply, context, loop_of(context.run))
+        finally:
+            context._end()
 
     return handle
 

@@ -148,6 +148,17 @@ class Package(unittest.IsolatedAsyncioTestCase):
         self.assertEqual((await run).answer, "Ada True")
         self.assertEqual(agent.run("Go.", context={"who": "Bo"}).answer, "Bo False")
 
+    async def test_an_async_model_shares_the_loop_too(self):
+        loop = asyncio.get_running_loop()
+
+        @self.host.model("own")
+        async def where(request):
+            return f"{asyncio.get_running_loop() is loop}"
+
+        agent = self.host.load_text(MANIFEST)
+        self.assertEqual((await agent.start("Go.")).answer, "True")
+        self.assertEqual(agent.run("Go.").answer, "False")
+
     async def test_cancelling_the_task_cancels_the_run_and_its_tool(self):
         entered, left = asyncio.Event(), asyncio.Event()
 
