@@ -11,12 +11,15 @@ class Context:
 
     def __init__(self, address: int) -> None:
         self._address: int | None = address
-        self._lock = threading.Lock()  # the address is good only until the call returns
+        # The address is good only until the call returns. `cancelled` is asked on the event loop,
+        # so it must not wait behind a slow request.
+        self._requesting = threading.Lock()
+        self._checking = threading.Lock()
 
     @property
     def cancelled(self) -> bool:
         """Whether nobody waits for the result any more. Long work should ask often."""
-        with self._lock:
+        with self._checking:
             return self._address is None or _native.is_cancelled(self._address)
 
     @property
@@ -51,7 +54,7 @@ class Context:
 
     def request(self, operation: str, **fields: Any) -> Any:
         """Any service of docs/abi.md whose result is JSON, such as "notes"."""
-        with self._lock:
+        with self._requesting:
             if self._address is None:
                 raise HostError("this context's call has ended")
             return _native.ask_context(self._address, operation, fields)
@@ -61,5 +64,5 @@ class Context:
         return self.request("context")
 
     def _end(self) -> None:
-        with self._lock:
+        with self._requesting, self._checking:
             self._address = None

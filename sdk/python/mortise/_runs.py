@@ -116,7 +116,7 @@ class Run:
         _under_way.append(self)
         try:
             _native.request(host, operation, {**request, "wait": False}, self._hear)
-        except HostError:
+        except (HostError, TypeError, ValueError):  # refused, or not JSON
             _under_way.remove(self)
             raise
 

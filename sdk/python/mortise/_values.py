@@ -168,5 +168,11 @@ def _dataclass(kind: Any, within: tuple[Any, ...]) -> Shape:
     for field in dataclasses.fields(kind):
         default = REQUIRED if field.default is dataclasses.MISSING else field.default
         optional = default is not REQUIRED or field.default_factory is not dataclasses.MISSING
-        members.append(Member(field.name, shape_of(hints[field.name], within), optional, default))
-    return object_shape(members, kind)
+        shape = shape_of(hints[field.name], within)
+        members.append(Member(field.name, shape, optional or not field.init, default))
+    derived = {field.name for field in dataclasses.fields(kind) if not field.init}
+
+    def build(**values: Any) -> Any:
+        return kind(**{name: value for name, value in values.items() if name not in derived})
+
+    return object_shape(members, build)

@@ -86,6 +86,23 @@ class Package(unittest.IsolatedAsyncioTestCase):
         for bad in ({"seats": [0]}, {"days": {"a": "soon"}}, {"spot": [4, 0]}, {"row": 0}):
             self.assertIn("was not run", str(agent.call("book", bad).error))
 
+    def test_a_dataclass_may_work_out_a_field_itself(self):
+        @dataclasses.dataclass
+        class Square:
+            side: int
+            area: int = dataclasses.field(init=False)
+
+            def __post_init__(self):
+                self.area = self.side**2
+
+        @self.host.tool(effect="read")
+        def measure(square: Square) -> Square:
+            return square
+
+        agent = self.host.load_text(SCRIPTED)
+        for square in [{"side": 3}, {"side": 3, "area": 1}]:
+            self.assertEqual(agent.call("measure", {"square": square}).answer, '{"side":3,"area":9}')
+
     def test_the_context_may_be_optional(self):
         @self.host.tool(effect="read")
         def whose(
@@ -158,6 +175,26 @@ class Package(unittest.IsolatedAsyncioTestCase):
         agent = self.host.load_text(MANIFEST)
         self.assertEqual((await agent.start("Go.")).answer, "True")
         self.assertEqual(agent.run("Go.").answer, "False")
+
+    async def test_a_slow_request_does_not_hold_up_the_loop(self):
+        asked, noticed = threading.Event(), threading.Event()
+
+        @self.host.model("slow")
+        def embedder(request):
+            asked.set()
+            return {"data": [{"index": 0, "embedding": [1 if noticed.wait(10) else -1]}]}
+
+        @self.host.tool(effect="read")
+        async def embed(context: mortise.Context) -> str:
+            work = asyncio.ensure_future(asyncio.to_thread(context.request, "embed", texts=["a"]))
+            await asyncio.to_thread(asked.wait, 10)
+            if not context.cancelled:
+                noticed.set()
+            return str(await work)
+
+        load(self.host, "embed")
+        agent = self.host.load_text(f"{MANIFEST}\n[models.embeddings]\nname = 'slow'")
+        self.assertRegex((await agent.start("Go.")).answer, r"\[\[1")
 
     async def test_cancelling_the_task_cancels_the_run_and_its_tool(self):
         entered, left = asyncio.Event(), asyncio.Event()
