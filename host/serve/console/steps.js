@@ -57,7 +57,8 @@ function callBadge(step) {
 
 function decisionLine({ body: { by, verdict, value } }) {
   const verbs = { approve: "Approved", deny: "Denied", edit: "Edited" };
-  const said = value && `: ${typeof value === "string" ? value : formatJson(value, 0)}`;
+  const shown = typeof value === "string" ? value : formatJson(value ?? null, 0);
+  const said = (verdict === "result" || Boolean(value)) && `: ${shown}`;
   return make("p.small", {}, make("b", {}, `${verbs[verdict] ?? "Answered"} by ${by}`), said);
 }
 
