@@ -85,8 +85,7 @@ std::optional<std::string> BasicContext::value(std::string_view name) const {
 }
 
 void BasicContext::log(Severity severity, std::string_view message) const {
-  constexpr std::array<std::string_view, 4> levels = {"debug", "info", "warning", "error"};
-  const std::string_view level = levels.at(static_cast<std::size_t>(severity));
+  const std::string_view level = detail::severity_names.at(static_cast<std::size_t>(severity));
   request("log", JsonObject{{"level", level}, {"message", message}});
 }
 

@@ -11,9 +11,9 @@ namespace mortise {
 namespace {
 
 using detail::borrow;
+using detail::copyText;
+using detail::severity_names;
 using Handler = std::function<Result(Context&)>;
-
-constexpr std::array<std::string_view, 4> severity_names = {"debug", "info", "warning", "error"};
 
 std::optional<Result> handle(const detail::Operation& operation, const Json& input) {
   constexpr std::array<std::string_view, 5> known = {"call", "complete", "embed", "event", "log"};
@@ -50,28 +50,24 @@ Json ask(mortise_host host, std::string_view operation, JsonObject input, Handle
   return resultIn(status, sink);
 }
 
-std::string stringField(const Json& message, std::string_view key) {
-  return std::string(textField(message, key));
-}
-
 Pending readPending(std::string run, const Json& json) {
   return {.run = std::move(run),
-          .id = stringField(json, "id"),
-          .kind = stringField(json, "kind"),
-          .tool = stringField(json, "tool"),
+          .id = copyText(json, "id"),
+          .kind = copyText(json, "kind"),
+          .tool = copyText(json, "tool"),
           .arguments = field(json, "arguments"),
-          .question = stringField(json, "question"),
-          .reason = stringField(json, "reason")};
+          .question = copyText(json, "question"),
+          .reason = copyText(json, "reason")};
 }
 
 Report readReport(Json json) {
-  Report report{.run = stringField(json, "run"),
-                .status = stringField(json, "status"),
-                .answer = stringField(json, "answer"),
+  Report report{.run = copyText(json, "run"),
+                .status = copyText(json, "status"),
+                .answer = copyText(json, "answer"),
                 .output = field(json, "output"),
                 .unconfirmed = flagField(json, "unconfirmed"),
-                .error = stringField(field(json, "error"), "message"),
-                .error_kind = stringField(field(json, "error"), "kind")};
+                .error = copyText(field(json, "error"), "message"),
+                .error_kind = copyText(field(json, "error"), "kind")};
   for (const Json& item : arrayField(json, "pending")) {
     report.pending.push_back(readPending(report.run, item));
   }
@@ -80,9 +76,9 @@ Report readReport(Json json) {
 }
 
 Event readEvent(const Json& json) {
-  return {.run = stringField(json, "run"),
-          .kind = stringField(json, "kind"),
-          .key = stringField(json, "key"),
+  return {.run = copyText(json, "run"),
+          .kind = copyText(json, "kind"),
+          .key = copyText(json, "key"),
           .body = field(json, "body")};
 }
 
@@ -118,7 +114,7 @@ Report Agent::run(std::string_view input, const RunOptions& options) const {
 }
 
 std::string Agent::start(std::string_view input, const RunOptions& options) const {
-  return stringField(begin({{"input", input}, {"wait", false}}, options), "run");
+  return copyText(begin({{"input", input}, {"wait", false}}, options), "run");
 }
 
 Report Agent::call(std::string_view tool, JsonObject arguments, const RunOptions& options) const {

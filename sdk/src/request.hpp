@@ -1,6 +1,7 @@
 // Asking the host for an operation, through the C table.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,10 @@
 #include <mortise/result.hpp>
 
 namespace mortise::detail {
+
+/// In the order of Severity.
+inline constexpr std::array<std::string_view, 4> severity_names = {"debug", "info", "warning",
+                                                                   "error"};
 
 inline mortise_text borrow(std::string_view text) {
   return {text.data(), text.size()};
@@ -45,6 +50,10 @@ std::vector<Part> requestParts(mortise_context* host, std::string_view operation
 /// The first JSON part, or null.
 Json jsonIn(const std::vector<Part>& parts);
 Json requestJson(mortise_context* host, std::string_view operation, std::string_view json);
+
+inline std::string copyText(const Json& message, std::string_view key) {
+  return std::string(textField(message, key));
+}
 
 /// Moves a field out of a message. An absent one is null.
 Json takeField(Json& message, std::string_view key);

@@ -8,12 +8,9 @@
 namespace mortise {
 namespace {
 
+using detail::copyText;
 using detail::ObjectWriter;
 using detail::takeField;
-
-std::string copyText(const Json& message, std::string_view key) {
-  return std::string(textField(message, key));
-}
 
 std::int64_t openTranscript(mortise_context* host, std::string_view request) {
   const auto handle = integerField(detail::requestJson(host, "transcript", request), "transcript");
