@@ -22,6 +22,7 @@ constexpr int max_pattern_bytes = 500;
 
 constexpr int instructions_between_checks = 50;
 
+constexpr std::string_view blanks = " \t\r\n";
 constexpr const char* only_reading = "the database is read-only. Give one SELECT statement.";
 
 bool isAmong(std::string_view name, std::initializer_list<std::string_view> names) {
@@ -76,18 +77,23 @@ std::string readScript(const std::filesystem::path& file) {
   return std::move(*script);
 }
 
-/// The lines from the first word of `statement`, which is a part of `script`, to its last.
-std::string linesOf(std::string_view statement, std::string_view script) {
-  for (statement = trim(statement); statement.starts_with("--") || statement.starts_with("/*");) {
-    const std::string_view closer = statement.starts_with("--") ? "\n" : "*/";
-    const std::size_t end = statement.find(closer, 2);
-    if (end == std::string_view::npos) break;
-    statement = trim(statement.substr(end + closer.size()));
+/// The offset of the first word from `at` on, past blanks and comments.
+std::size_t firstWord(std::string_view script, std::size_t at) {
+  for (;;) {
+    at = std::min(script.find_first_not_of(blanks, at), script.size());
+    const std::string_view opener = script.substr(at, 2);
+    if (opener != "--" && opener != "/*") return at;
+    const std::string_view closer = opener == "--" ? "\n" : "*/";
+    at = std::min(script.find(closer, at + 2), script.size()) + closer.size();
   }
-  const auto offset = static_cast<std::size_t>(statement.data() - script.data());
-  const std::size_t first = positionOf(script, offset).line;
-  const std::size_t last = positionOf(script, offset + statement.size()).line;
-  return first == last ? fmt::format("line {}", first) : fmt::format("lines {} to {}", first, last);
+}
+
+/// Names the lines of the words between two offsets, or else the line of the next word.
+std::string linesOf(std::string_view script, std::size_t start, std::size_t end) {
+  const std::size_t last_word = script.substr(0, end).find_last_not_of(blanks) + 1;
+  const std::size_t first = positionOf(script, firstWord(script, start)).line;
+  const std::size_t last = positionOf(script, last_word).line;
+  return last > first ? fmt::format("lines {} to {}", first, last) : fmt::format("line {}", first);
 }
 
 }  // namespace
@@ -141,8 +147,9 @@ void Reader::runScript(const std::string& script) {
     }
     if (code == SQLITE_OK || code == SQLITE_DONE) continue;
 
-    throw common::SqliteError(
-        code, linesOf({start, rest}, script) + ": " + shorten(sqlite3_errmsg(handle), 500));
+    const std::string lines = linesOf(script, static_cast<std::size_t>(start - script.data()),
+                                      static_cast<std::size_t>(rest - script.data()));
+    throw common::SqliteError(code, lines + ": " + shorten(sqlite3_errmsg(handle), 500));
   }
   sqlite3_set_authorizer(handle, nullptr, nullptr);
 }
