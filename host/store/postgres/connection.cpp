@@ -14,12 +14,15 @@ namespace {
 constexpr int binary_format = 1;
 
 /// Whatever the server's defaults, a commit is on disk when it returns, a statement sees the latest
-/// commits, and a transaction whose host has frozen is ended.
+/// commits, and a transaction whose host has frozen is ended. From PostgreSQL 14, so is a statement
+/// that its host gave up on, which would otherwise keep its connection while it waits for a lock.
 constexpr const char* session_settings = R"(
 SELECT set_config('synchronous_commit', 'on', false)
   WHERE current_setting('synchronous_commit') = 'off';
 SET default_transaction_isolation = 'read committed';
 SET idle_in_transaction_session_timeout = '10s';
+SELECT set_config(name, '1000', false) FROM pg_settings
+  WHERE name = 'client_connection_check_interval' AND version() LIKE '%linux%';
 )";
 
 PGconn* connectTo(const std::string& url) {

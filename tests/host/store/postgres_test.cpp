@@ -2,6 +2,7 @@
 #include <future>
 
 #include "host/store/samples.hpp"
+#include "store/postgres/connection.hpp"
 #include "support/database.hpp"
 #include "support/matchers.hpp"
 
@@ -73,6 +74,19 @@ TEST_F(Postgres, AClaimThatWasDroppedInAnOutageIsGivenUpAfterIt) {
   database.start();
   EXPECT_TRUE(awaitStatus(*store, "dropped", Status::interrupted));
   EXPECT_EQ(store->find("kept")->status, Status::running);
+}
+
+TEST_F(Postgres, AStatementThatWasGivenUpOnLeavesTheServer) {
+  const auto sleepers = [&] {
+    return database.ask("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'");
+  };
+  {
+    postgres::Connection connection(database.url());
+    EXPECT_THAT([&] { connection.run(postgres::Statement("SELECT pg_sleep(600)"), Duration(50)); },
+                failsWith(ErrorKind::store, "does not answer"));
+    ASSERT_TRUE(eventually([&] { return sleepers() == "1"; }));
+  }
+  EXPECT_TRUE(eventually([&] { return sleepers() == "0"; }));
 }
 
 TEST_F(Postgres, AnAppendThatIsSentTwiceIsStoredOnce) {
