@@ -15,7 +15,7 @@ namespace mortise::agent {
 namespace {
 
 constexpr std::size_t max_query_bytes = 16 * kibibyte;
-constexpr std::size_t max_parameter_bytes = 16 * kibibyte;
+constexpr std::size_t max_field_bytes = 16 * kibibyte;
 
 /// Within the 512 tokens of the smallest embedding models.
 constexpr std::size_t max_embedded_bytes = 1200;
@@ -28,7 +28,7 @@ std::string wordsOfType(const types::Type& root) {
   const auto reach = [&](const types::Type* type) {
     if (seen.insert(type).second) queue.push_back(type);
   };
-  for (std::size_t next = 0; next < queue.size() && text.size() < max_parameter_bytes; ++next) {
+  for (std::size_t next = 0; next < queue.size() && text.size() < max_field_bytes; ++next) {
     const types::Type& type = *queue[next];
     text.append(type.description) += ' ';
     if (type.choices) {
@@ -47,7 +47,11 @@ std::string wordsOfType(const types::Type& root) {
 }
 
 std::vector<std::string> fieldsOf(const Tool& tool) {
-  return {tool.name(), tool.signature.description, wordsOfType(*tool.signature.parameters)};
+  const auto cut = [](std::string_view text) {
+    return std::string(cutUtf8(text, max_field_bytes));
+  };
+  return {tool.name(), cut(tool.signature.description),
+          cut(wordsOfType(*tool.signature.parameters))};
 }
 
 /// A long task usually says what it wants at its start or at its end.

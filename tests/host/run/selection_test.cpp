@@ -40,6 +40,25 @@ TEST_F(Selection, RanksByNamesDescriptionsAndParameters) {
   EXPECT_THAT(best("zebra"), IsEmpty());
 }
 
+TEST_F(Selection, RanksOnlyTheStartOfALongDescription) {
+  const std::string filler(20'000, '.');
+  folder.write("wordy/plugin.toml", fmt::format(R"([plugin]
+name = "wordy"
+version = "1.0.0"
+description = "Long-winded."
+[[tool]]
+external = true
+signature = '''
+/** aardvark {0} zebra */
+type ramble = (_: {{ /** badger {0} yak */ text: string }}) => string;
+''')",
+                                                filler));
+  set("plugins.wordy.path=wordy");
+  EXPECT_THAT(best("aardvark"), ElementsAre("ramble"));
+  EXPECT_THAT(best("badger"), ElementsAre("ramble"));
+  EXPECT_THAT(best("zebra yak"), IsEmpty());
+}
+
 TEST_F(Selection, OffersThePinnedAndTheRelevantAndChangesOnlyForWhatIsFound) {
   set("tools.tick.pinned=true");
   server.script({find("weather"), call("add", one_and_two.arguments), find("add"),
