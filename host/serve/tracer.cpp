@@ -135,8 +135,8 @@ Tracer::Tracer() {
   takes_content_ = content == "true" || content.starts_with("span");
   const auto deliver = [request, resource = resourceText()](const std::vector<std::string>& spans,
                                                             std::size_t dropped) {
-    exportSpans(*request, resource, spans);
     if (dropped > 0) logAt(LogLevel::warning, "{} spans were lost: the collector is slow", dropped);
+    exportSpans(*request, resource, spans);
   };
   spans_.emplace(parseDuration(otelVariable("BSP_SCHEDULE_DELAY") + "ms").value_or(Duration(1000)),
                  deliver);
