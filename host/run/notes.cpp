@@ -8,6 +8,7 @@ namespace {
 constexpr std::size_t max_key_bytes = kibibyte;
 constexpr std::size_t max_value_bytes = mebibyte;
 constexpr std::size_t max_listed = 10'000;
+constexpr std::size_t max_listed_bytes = 64 * mebibyte;
 
 std::string withinLimit(std::string text, std::string_view what, std::size_t most) {
   if (text.size() <= most) return text;
@@ -23,7 +24,10 @@ std::optional<std::string> keyFor(const Json& step, std::string_view verb) {
 JsonObject listNotes(store::Store& store, const store::NoteSpace& space,
                      const std::string& prefix) {
   JsonArray notes;
+  std::size_t bytes = 0;
   for (const store::Note& note : store.notes(space, prefix, max_listed)) {
+    bytes += note.value.size();
+    if (bytes > max_listed_bytes) break;
     notes.push_back(JsonObject{{"key", note.key},
                                {"value", parseJson(note.value, JsonRules::lenient)},
                                {"time", note.time.time_since_epoch().count()}});

@@ -1,4 +1,5 @@
 #include "probe_run.hpp"
+#include "run/notes.hpp"
 
 namespace mortise::test {
 namespace {
@@ -22,6 +23,16 @@ TEST_F(ServicesTest, ACallKnowsItsRunAndItsDeadline) {
   EXPECT_THAT(field(context, "values"), isJson(R"({"room": "hall"})"));
   EXPECT_THAT(integerField(context, "time_left_ms").value(),
               testing::AllOf(testing::Gt(0), testing::Le(60'000)));
+}
+
+TEST(Notes, AListLeavesOutTheOldestPastItsSize) {
+  const auto store = store::openStore("memory");
+  const std::string value = '"' + std::string(mebibyte - 2, 'x') + '"';
+  for (int number = 0; number < 65; ++number) store->setNote({}, std::to_string(number), value);
+  const JsonObject listed = run::performNoteStep(*store, {}, JsonObject{{"list", ""}});
+  const JsonArray& notes = listed.at("notes").as_array();
+  ASSERT_EQ(notes.size(), 64);
+  EXPECT_EQ(textField(notes.back(), "key"), "1");
 }
 
 TEST_F(ServicesTest, NotesLastWithinAScope) {
