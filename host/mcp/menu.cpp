@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <mortise/detail/fingerprint.hpp>
+
 #include "loader/mcp/protocol.hpp"
 #include "mcp/server.hpp"
 #include "types/to_schema.hpp"
@@ -12,6 +14,15 @@ namespace {
 using manifest::Effect;
 
 constexpr std::size_t max_agent_name_size = 48;
+constexpr std::size_t max_offered_name_size = 64;  // a client passes it on to a model's API
+
+/// A name that is cut ends in a hash of the whole, so it does not depend on what else is offered.
+std::string fitted(const std::string& name) {
+  if (name.size() <= max_offered_name_size) return name;
+  const std::string tail =
+      fmt::format("_{:08x}", detail::Fingerprint().add(name).value() & 0xFFFFFFFFU);
+  return name.substr(0, max_offered_name_size - tail.size()) + tail;
+}
 
 bool isOffered(const agent::Tool& tool) {
   using agent::ToolKind;
@@ -64,7 +75,8 @@ void Menu::add(const agent::AgentPtr& agent, const agent::AgentPtr& latest, bool
 
 void Menu::offer(std::string name, const agent::AgentPtr& agent, const agent::Tool& tool,
                  std::string tool_name) {
-  while (positions_.contains(name)) name += tool_name.empty() ? "_agent" : "_tool";
+  while (positions_.contains(fitted(name))) name += tool_name.empty() ? "_agent" : "_tool";
+  name = fitted(name);
   positions_.emplace(name, offerings_.size());
   Json description = entryFor(name, tool);
   offerings_.push_back({std::move(name), agent, std::move(tool_name), tool.signature.parameters,

@@ -92,6 +92,25 @@ TEST_F(McpServer, SeveralAgentsArePrefixedAndTheirListIsPaged) {
   EXPECT_EQ(runner.store().list({.scope = "ann"}, 1).at(0).agent, "shop 7");
 }
 
+TEST_F(McpServer, APrefixedNameStillFitsAModelsApi) {
+  const agent::AgentPtr other = agent();
+  set("agent.name=" + std::string(60, 'a'));
+  set("plugins.probe.prefix=" + std::string(20, 'p'));
+  offered.emplace(runner, std::vector{other, agent()});
+  const Json list = ask("tools/list");
+  std::string last_echo;
+  for (const Json& tool : arrayField(list, "tools")) {
+    EXPECT_LE(textField(tool, "name").size(), 64);
+    if (field(tool, "description") ==
+        other->allTools().find("echo")->signature.description.c_str()) {
+      last_echo = textField(tool, "name");
+    }
+  }
+  EXPECT_EQ(last_echo.size(), 64);
+  EXPECT_THAT(use(R"({"name": ")" + last_echo + R"(", "arguments": {"text": "hi"}})"),
+              says("\"hi\""));
+}
+
 TEST_F(McpServer, LimitsHoldAndAWriteThatTimedOutWaitsForTheOperator) {
   configure("[limits]\ntool_output = '100B'\nsteps = 1\n[tools.append]\ntimeout = '20ms'");
   EXPECT_THAT(use(R"({"name": "repeat", "arguments": {"text": "x", "times": 999}})"),
