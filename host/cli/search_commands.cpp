@@ -53,9 +53,13 @@ int searchCommand(const Options& options, Console& console) {
   int status = exit_status::done;
   const auto search = [&](const std::string& text) {
     const Json found = searcher.search({text, options.top, sources});
-    if (arrayField(found, "failures").size() == sources.size()) status = exit_status::failed;
-    options.json ? console.printLine(writeJson(found))
-                 : printHits(arrayField(found, "hits"), console);
+    const bool failed = arrayField(found, "failures").size() == sources.size();
+    if (failed) status = exit_status::failed;
+    if (options.json) {
+      console.printLine(writeJson(found));
+    } else if (!failed) {
+      printHits(arrayField(found, "hits"), console);
+    }
   };
   if (options.text != "-") {
     search(options.text);

@@ -65,8 +65,8 @@ class Search {
       lines.emplace_back("[Stopped early. For the rest, give a narrower path or query.]");
     }
     if (skipped_ > 0) {
-      lines.push_back(
-          fmt::format("[Not searched: {} hidden, linked, binary or unreadable.]", skipped_));
+      lines.push_back(fmt::format(
+          "[Not searched: {} hidden, linked, binary, too large or unreadable.]", skipped_));
     }
     return join(lines, "\n");
   }

@@ -96,7 +96,7 @@ TEST_F(FilesTool, SearchesLinesAndNames) {
             "a.txt:2:1: Two words\nsub/two.txt\nsub/two.txt:1:1: two two\n"
             "sub/two.txt:3:5001: ..." +
                 std::string(60, 'x') +
-                "two\n[Not searched: 2 hidden, linked, binary or unreadable.]");
+                "two\n[Not searched: 2 hidden, linked, binary, too large or unreadable.]");
   folder.write("root/b.txt", replaceAll(std::string(100, '\n'), "\n", "again\n"));
   EXPECT_THAT(found("again"), says("b.txt:50:1: again\n[Stopped early"));
 }
