@@ -101,7 +101,7 @@ class Clock {
 
   /// In the home zone, unless it has an offset that is not the home's: its date may differ there.
   Moment asWritten(std::string_view time) const {
-    const Moment at_home = readMoment(time, home_);
+    Moment at_home = readMoment(time, home_);
     const std::size_t sign = time.find_first_of("+-Zz", time.find(':'));
     if (sign == std::string_view::npos) return at_home;
     const bool signed_offset = time[sign] == '+' || time[sign] == '-';

@@ -101,7 +101,9 @@ class Package(unittest.IsolatedAsyncioTestCase):
 
         agent = self.host.load_text(SCRIPTED)
         for square in [{"side": 3}, {"side": 3, "area": 1}]:
-            self.assertEqual(agent.call("measure", {"square": square}).answer, '{"side":3,"area":9}')
+            self.assertEqual(
+                agent.call("measure", {"square": square}).answer, '{"side":3,"area":9}'
+            )
 
     def test_the_context_may_be_optional(self):
         @self.host.tool(effect="read")
