@@ -24,6 +24,14 @@ std::chrono::nanoseconds threadTime() {
 
 }  // namespace
 
+/// What a failed assertion of Gumbo's calls, by way of cmake/Gumbo.cmake.
+// NOLINTNEXTLINE(readability-identifier-naming): C has no namespaces
+extern "C" [[noreturn]] void mortise_gumbo_assert_fail(const char* /*condition*/,
+                                                       const char* /*file*/, unsigned /*line*/,
+                                                       const char* /*function*/) {
+  throw HtmlError("the page's elements are too tangled to parse");
+}
+
 HtmlTree::HtmlTree(std::string_view html)
     : deadline_(threadTime() + std::chrono::seconds(1) + std::chrono::microseconds(html.size())) {
   GumboOptions options = kGumboDefaultOptions;
