@@ -30,6 +30,8 @@ constexpr std::array line_tags = {GUMBO_TAG_DIV,     GUMBO_TAG_BR,     GUMBO_TAG
                                   GUMBO_TAG_CAPTION, GUMBO_TAG_CENTER, GUMBO_TAG_FIGCAPTION,
                                   GUMBO_TAG_SUMMARY, GUMBO_TAG_LEGEND, GUMBO_TAG_BUTTON};
 
+constexpr std::array struck_tags = {GUMBO_TAG_DEL, GUMBO_TAG_S, GUMBO_TAG_STRIKE};
+
 bool isAmong(GumboTag tag, const auto& tags) {
   return std::ranges::find(tags, tag) != tags.end();
 }
@@ -70,6 +72,10 @@ const GumboElement* contentOf(const GumboElement& element) {
   return is_block && !isUnread(*wrapper) ? wrapper : &element;
 }
 
+bool startsNumber(std::string_view text) {
+  return text.find_first_of("0123456789+-") == 0 || text.starts_with("−");
+}
+
 /// Joins text as a browser lays it out. Gaps and marks are written only once text follows them.
 class Layout {
  public:
@@ -78,10 +84,16 @@ class Layout {
   /// `mark` goes before the next text, in place of any earlier one.
   void mark(std::string mark) { mark_ = std::move(mark); }
 
+  /// Whether the next text is a superscript. An exponent must not read as more digits.
+  void raise(bool raised) { raised_ = raised; }
+
   void addVerbatim(std::string_view text) {
     if (!text_.empty() && breaks_ > 0) text_.append(breaks_, '\n');
     if (!text_.empty() && breaks_ == 0 && space_) text_ += ' ';
+    const bool after_digit = !text_.empty() && text_.back() >= '0' && text_.back() <= '9';
+    if (raised_ && after_digit && startsNumber(text)) text_ += '^';
     text_.append(mark_).append(text);
+    raised_ = false;
     breaks_ = 0;
     space_ = false;
     mark_.clear();
@@ -104,6 +116,7 @@ class Layout {
   std::string mark_;
   std::size_t breaks_ = 0;
   bool space_ = false;
+  bool raised_ = false;
 };
 
 class PageWriter {
@@ -115,10 +128,12 @@ class PageWriter {
     }
     if (node.type != GUMBO_NODE_ELEMENT) return false;
     const GumboElement& element = node.v.element;
-    if (element.tag == GUMBO_TAG_TITLE && element.children.length > 0 && title_.text().empty()) {
-      title_.add(childOf(element, 0).v.text.text);
+    const bool empty = element.children.length == 0;
+    if (element.tag == GUMBO_TAG_TITLE && !empty && title_.text().empty()) {
+      const GumboNode& child = childOf(element, 0);  // in MathML, it may be an element
+      if (child.type == GUMBO_NODE_TEXT) title_.add(child.v.text.text);
     }
-    if (isUnread(element)) return false;
+    if (isUnread(element) || (empty && isAmong(element.tag, struck_tags))) return false;
     separate(element.tag);
     open(element.tag);
     return true;
@@ -128,6 +143,8 @@ class PageWriter {
     if (tag == GUMBO_TAG_PRE && --preformatted_ == 0) {
       body_.addVerbatim(body_.text().ends_with('\n') ? "```" : "\n```");
     }
+    if (isAmong(tag, struck_tags)) body_.addVerbatim("~~");
+    if (tag == GUMBO_TAG_SUP) body_.raise(false);
     if (headingLevel(tag) > 0) --headings_;
     if (headingLevel(tag) > 0 || tag == GUMBO_TAG_LI) body_.mark("");
     separate(tag);
@@ -159,6 +176,10 @@ class PageWriter {
       body_.add(" ");
       body_.mark("");
       body_.add("| ");
+    } else if (isAmong(tag, struck_tags)) {
+      body_.addVerbatim("~~");
+    } else if (tag == GUMBO_TAG_SUP) {
+      body_.raise(true);
     } else if (tag == GUMBO_TAG_PRE && preformatted_++ == 0) {
       body_.mark("");
       body_.addVerbatim("```\n");
