@@ -128,15 +128,18 @@ std::vector<Finding> Graph::staleSteps(const std::vector<GraphStep>& steps) cons
     const GraphStep& step = steps[at];
     if (redone.contains(step.id)) continue;
     const StepResult* own = find(step.id);
+    const std::set<std::string> had = sourcesOf(own->step);
     const auto replaced = [&](const std::string& id) {
+      if (!had.contains(id)) return true;
       const StepResult* used = find(id);
       return used && used->status == StepStatus::done && (redone.contains(id) || used > own);
     };
-    const std::set<std::string> sources = sourcesOf(own->step);
+    const std::set<std::string> sources = sourcesOf(step);
     const auto source = std::ranges::find_if(sources, replaced);
     if (source == sources.end()) continue;
-    faults.push_back({"step \"" + shorten(step.id, 80) + "\" was done with an older result of \"" +
-                          shorten(*source, 80) + "\"; to do it again, give it a new id",
+    faults.push_back({"step \"" + shorten(step.id, 80) +
+                          "\" was done without the new result of \"" + shorten(*source, 80) +
+                          "\"; to do it again, give it a new id",
                       {at, "id"}});
   }
   return faults;
@@ -144,8 +147,10 @@ std::vector<Finding> Graph::staleSteps(const std::vector<GraphStep>& steps) cons
 
 bool Graph::run(const std::vector<GraphStep>& steps) {
   std::set<std::string_view> open;
+  std::set<const GraphStep*> done;
   for (const GraphStep& step : steps) {
-    if (!isDone(step)) open.insert(step.id);
+    open.insert(step.id);
+    if (isDone(step)) done.insert(&step);
   }
   const auto is_open = [&](const std::string& id) { return open.contains(id); };
   const auto earlier = std::ssize(results_);
@@ -155,6 +160,12 @@ bool Graph::run(const std::vector<GraphStep>& steps) {
       if (is_open(step.id) && std::ranges::none_of(step.needs, is_open)) ready.push_back(&step);
     }
     if (ready.empty()) throw ToolError("the steps form a cycle; check a graph before running it");
+    // A done step takes no wave, but those after it still wait for all that it needs.
+    const auto is_done = [&](const GraphStep* step) { return done.contains(step); };
+    if (const auto passed = std::ranges::find_if(ready, is_done); passed != ready.end()) {
+      open.erase((*passed)->id);
+      continue;
+    }
     for (const GraphStep* step : ready) open.erase(step->id);
     runWave(ready);
     if (std::ranges::count(results_.begin() + earlier, results_.end(), StepStatus::failed,

@@ -107,9 +107,37 @@ TEST_F(Plan, ANewPlanNeverPassesOnWhatCameOfAResultThatItReplaces) {
                                         "arguments": {"message": "Who?"}})"),
                  plan("John", "b", ""), plan("John", "b2", ""), say("ok")});
   EXPECT_EQ(run().answer, "ok");
-  EXPECT_THAT(sent(2), says(R"(step "b" was done with an older result of "a")"));
+  EXPECT_THAT(sent(2), says(R"(step "b" was done without the new result of "a")"));
   EXPECT_THAT(ran(), ElementsAre(says("echo", "Jon"), says("append", "Jon"), says("fail"),
                                  says("echo", "John"), says("append", "John")));
+}
+
+TEST_F(Plan, ADoneStepStillKeepsThoseAroundItInOrder) {
+  use("plan");
+  const auto plan = [](std::string_view price, std::string_view tool, std::string_view key) {
+    return planOf(fmt::format(
+        R"({{"id": "a", "task": "price", "tool": "echo", "arguments": {{"text": "{}"}}}},
+           {{"id": "b", "task": "log in", "needs": ["a"], "tool": "append",
+             "arguments": {{"line": "in"}}}},
+           {{"id": "c", "task": "send", "needs": ["b"], "tool": "{}",
+             "arguments": {{"{}": "${{a}}"}}}})",
+        price, tool, key));
+  };
+  server.script({plan("OLD", "fail", "message"), plan("NEW", "append", "line"), say("ok")});
+  run();
+  EXPECT_THAT(ran(), ElementsAre(says("echo", "OLD"), says("append"), says("fail"),
+                                 says("echo", "NEW"), says("append", "NEW")));
+}
+
+TEST_F(Plan, ADoneTaskIsNotTakenForOneWithOtherNeeds) {
+  use("plan");
+  constexpr std::string_view again = R"({"id": "z", "task": "pay", "tool": "echo",
+      "arguments": {"text": "NEW"}}, {"id": "q", "task": "Quote.", "needs": ["z"]})";
+  server.script(
+      {planOf(fmt::format(R"({}, {}, {{"id": "q", "task": "Quote.", "needs": ["a"]}})", pay, mail)),
+       say("Quoted."), planOf(again), planOf(""), say("ok")});
+  EXPECT_EQ(run().answer, "ok");
+  EXPECT_THAT(sent(3), says(R"(step "q" was done without the new result of "z")"));
 }
 
 TEST_F(Plan, SolvesInOneReply) {
