@@ -45,9 +45,9 @@ JsonObject resultItem(const CallResult& result) {
 JsonObject answerItem(const Answer& answer, const Trail& trail) {
   if (answer.failure) return errorItem(answer.failure->message);
   JsonArray evidence;
-  for (const auto& [origin, text, failed, ran] : trail.evidence) {
-    evidence.push_back(
-        JsonObject{{"origin", origin}, {"text", text}, {"failed", failed}, {"ran", ran}});
+  for (const auto& [origin, text, failed, ran, wrote] : trail.evidence) {
+    evidence.push_back(JsonObject{
+        {"origin", origin}, {"text", text}, {"failed", failed}, {"ran", ran}, {"wrote", wrote}});
   }
   return {{"answer", answer.text},
           {"unconfirmed", answer.unconfirmed},
@@ -58,13 +58,14 @@ JsonObject answerItem(const Answer& answer, const Trail& trail) {
 void addEvidence(const Call& call, Trail& trail) {
   const CallState& state = call.state;
   if (!state.admitted) return;
+  const bool reads = call.tool && call.tool->effect == manifest::Effect::read;
   trail.evidence.push_back(
       {.origin = fmt::format("{}({})", state.tool, shorten(writeJson(state.arguments), 500)),
        .text = state.result.text,
        .failed = state.result.failed,
-       .ran = state.result.ran});
-  const bool reads = call.tool && call.tool->effect == manifest::Effect::read;
-  trail.wrote |= state.result.ran && !reads;
+       .ran = state.result.ran,
+       .wrote = state.result.ran && !reads});
+  trail.wrote |= trail.evidence.back().wrote;
 }
 
 }  // namespace

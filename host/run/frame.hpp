@@ -16,7 +16,8 @@ struct Evidence {
   std::string origin;  ///< a call, or a hit's title and source
   std::string text;
   bool failed = false;
-  bool ran = true;  ///< false if a person denied the call
+  bool ran = true;     ///< false if a person denied the call
+  bool wrote = false;  ///< it ran, and its tool is not `read`
 };
 
 /// What a strategy, and those that it ran, have seen and done.

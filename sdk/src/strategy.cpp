@@ -90,7 +90,8 @@ SubRunResult readSubRunResult(const Json& item) {
                          .wrote = flagField(item, "wrote")};
   for (const Json& seen : arrayField(item, "evidence")) {
     result.evidence.push_back({copyText(seen, "origin"), copyText(seen, "text"),
-                               flagField(seen, "failed"), flagField(seen, "ran", true)});
+                               flagField(seen, "failed"), flagField(seen, "ran", true),
+                               flagField(seen, "wrote")});
   }
   return result;
 }

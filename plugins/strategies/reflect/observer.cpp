@@ -121,7 +121,7 @@ std::vector<Problem> Observer::checkExecution(const Attempt& attempt) {
   std::vector<Problem> problems;
   for (const Evidence& evidence : std::span(attempt.evidence).subspan(attempt.inherited)) {
     if (!evidence.ran) continue;  // a person's no is not to be tried again
-    if (!evidence.failed && !isEmptyResult(evidence.text)) {
+    if (!evidence.failed && (evidence.wrote || !isEmptyResult(evidence.text))) {
       problems.clear();
       continue;
     }

@@ -147,7 +147,8 @@ struct Evidence {
   std::string origin;  ///< the call, or the hit's title and source
   std::string text;
   bool failed = false;
-  bool ran = true;  ///< false if a person denied the call
+  bool ran = true;     ///< false if a person denied the call
+  bool wrote = false;  ///< it ran, and its tool is not `read`
 };
 
 struct SubRunResult {
