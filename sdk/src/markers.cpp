@@ -70,6 +70,7 @@ std::optional<std::size_t> startOfMarker(std::string_view before, Marker::Kind k
   std::string_view line = before;
   line.remove_suffix(trailing(before, " \t*_#>-+•0123456789.)"));
   if (line.empty() || line.ends_with('\n')) return line.size();
+  if (kind == Marker::Kind::line) return std::nullopt;
 
   before.remove_suffix(trailing(before, " \t*_"));
   const std::size_t start = before.size();
@@ -79,7 +80,7 @@ std::optional<std::size_t> startOfMarker(std::string_view before, Marker::Kind k
 
 /// Passes over the number and the colon, and gives false if `rest` does not end such a marker.
 bool skipEnding(std::string_view& rest, Marker::Kind kind) {
-  const bool is_label = kind == Marker::Kind::label;
+  const bool is_label = kind != Marker::Kind::phrase;
   std::string_view ending = rest;
   ending.remove_prefix(
       leading(ending.substr(0, max_ornament_bytes), is_label ? " *_#()0123456789" : " *_"));

@@ -49,7 +49,7 @@ std::set<std::size_t> citedNumbers(std::string_view answer) {
   std::set<std::size_t> numbers;
   bool in_code = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '`') in_code = !in_code;
+    if (text[at] == '`') in_code = !in_code && text.find('`', at + 1) != std::string::npos;
     if (text[at] != '[' || in_code) continue;
     const std::string_view rest = std::string_view(text).substr(at + 1, max_citation_bytes);
     if (const std::size_t close = rest.find(']'); close != std::string_view::npos) {

@@ -36,6 +36,19 @@ std::optional<std::size_t> argumentSize(std::string_view text) {
   return std::nullopt;
 }
 
+/// Plain text may hold a lone bracket, as in "(0, 1]". Then a later one on the line is the real
+/// end.
+std::size_t widened(std::string_view text, std::size_t size) {
+  if (mortise::trim(text).starts_with('{')) return size;
+  const std::string_view line = text.substr(0, text.find('\n', size));
+  for (;;) {
+    const std::size_t next = std::min(line.find_first_not_of("] ", size), line.size());
+    const auto more = argumentSize(line.substr(next));
+    if (!more) return size;
+    size = next + *more;
+  }
+}
+
 /// Reads the `name[argument]` that `text` starts with.
 std::optional<Action> readAction(std::string_view text) {
   const std::size_t open = text.find('[');
@@ -47,7 +60,7 @@ std::optional<Action> readAction(std::string_view text) {
   const std::string_view rest = text.substr(open + 1);
   const auto size = argumentSize(rest);
   if (!size) return std::nullopt;
-  return Action{name, std::string(mortise::trim(rest.substr(0, *size)))};
+  return Action{name, std::string(mortise::trim(rest.substr(0, widened(rest, *size))))};
 }
 
 /// Small models often leave the label off an action that ends their reply.
@@ -60,6 +73,18 @@ void takeUnlabelledAction(Turn& turn) {
   turn.thought = std::string(mortise::trim(turn.thought.substr(0, last_line)));
 }
 
+/// An answer's own sentences may look like labels, so only one that starts a line ends it.
+std::string wholeAnswer(std::string_view reply, Labels labels) {
+  for (mortise::Marker* other : {&labels.thought, &labels.action, &labels.observation}) {
+    other->kind = mortise::Marker::Kind::line;
+  }
+  for (const mortise::Section& section : mortise::readSections(
+           reply, {&labels.thought, &labels.action, &labels.observation, &labels.answer})) {
+    if (section.is(labels.answer) && !section.text.empty()) return section.text;
+  }
+  return {};
+}
+
 }  // namespace
 
 Turn readTurn(std::string_view reply) {
@@ -70,7 +95,7 @@ Turn readTurn(std::string_view reply) {
            reply, {&labels.thought, &labels.action, &labels.observation, &labels.answer})) {
     if (section.is(labels.observation)) break;
     if (section.is(labels.answer) && !section.text.empty()) {
-      turn.action = {"Finish", section.text};
+      turn.action = {"Finish", wholeAnswer(reply, labels)};
       return turn;
     }
     if (section.is(labels.action)) {

@@ -11,19 +11,13 @@ bool asksNothing(std::string_view question) {
   return said.empty() || said == "no" || said == "none" || said == "noneneeded" || said == "无";
 }
 
-}  // namespace
-
-Turn readTurn(std::string_view reply) {
+Turn readEndingAt(std::string_view reply, const Marker& final_phrase) {
   static const Marker follow_up = {
       {"follow up question", "follow up", "追问", "后续问题", "子问题"}};
   static const Marker intermediate = {{"intermediate answer", "中间答案", "中间回答"}};
-  static const Marker final_phrase = {
-      {"so the final answer is", "the final answer is", "so the answer is", "所以 最终答案是",
-       "最终答案是", "最终答案为"},
-      Marker::Kind::phrase};
   static const Marker final_label = {{"final answer", "最终答案"}};
   // A model that takes the examples for a list goes on to make up the next one.
-  static const Marker next_question = {{"question"}};
+  static const Marker next_question = {{"question"}, Marker::Kind::line};
 
   Turn turn;
   for (const mortise::Section& section : mortise::readSections(
@@ -41,6 +35,21 @@ Turn readTurn(std::string_view reply) {
     }
   }
   return turn;
+}
+
+}  // namespace
+
+Turn readTurn(std::string_view reply) {
+  static const Marker final_phrase = {{"so the final answer is", "the final answer is",
+                                       "所以 最终答案是", "最终答案是", "最终答案为"},
+                                      Marker::Kind::phrase};
+  // An intermediate answer may have these words too, so they count only in want of those above.
+  static const Marker loose_phrase = {{"so the answer is"}, Marker::Kind::phrase};
+
+  Turn turn = readEndingAt(reply, final_phrase);
+  if (turn.final_answer) return turn;
+  Turn loose = readEndingAt(reply, loose_phrase);
+  return loose.final_answer ? loose : turn;
 }
 
 std::vector<std::string> stopSequences(bool answers_itself) {

@@ -15,6 +15,7 @@ struct Marker {
   enum class Kind {
     label,   ///< it starts a line or a sentence, and ends with a colon
     phrase,  ///< it may stand anywhere, and needs no colon
+    line,    ///< a label that counts only where it starts a line
   };
 
   std::vector<std::string_view> spellings;  ///< where one starts with another, the longer is first
