@@ -24,10 +24,7 @@ std::optional<std::string> keyFor(const Json& step, std::string_view verb) {
 JsonObject listNotes(store::Store& store, const store::NoteSpace& space,
                      const std::string& prefix) {
   JsonArray notes;
-  std::size_t bytes = 0;
-  for (const store::Note& note : store.notes(space, prefix, max_listed)) {
-    bytes += note.value.size();
-    if (bytes > max_listed_bytes) break;
+  for (const store::Note& note : store.notes(space, prefix, max_listed, max_listed_bytes)) {
     notes.push_back(JsonObject{{"key", note.key},
                                {"value", parseJson(note.value, JsonRules::lenient)},
                                {"time", note.time.time_since_epoch().count()}});

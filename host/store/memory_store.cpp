@@ -139,8 +139,8 @@ class MemoryStore final : public Store {
     return found->second.note;
   }
 
-  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix,
-                          std::size_t most) override {
+  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix, std::size_t most,
+                          std::size_t most_bytes) override {
     const std::scoped_lock lock(mutex_);
     std::vector<const KeptNote*> found;
     for (auto at = notes_.lower_bound({space.scope, space.owner, prefix}); at != notes_.end();
@@ -154,7 +154,11 @@ class MemoryStore final : public Store {
 
     std::vector<Note> latest;
     latest.reserve(found.size());
-    for (const KeptNote* kept : found) latest.push_back(kept->note);
+    for (std::size_t bytes = 0; const KeptNote* kept : found) {
+      bytes += kept->note.value.size();
+      if (bytes > most_bytes) break;
+      latest.push_back(kept->note);
+    }
     return latest;
   }
 

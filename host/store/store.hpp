@@ -152,9 +152,10 @@ class Store {
 
   virtual std::optional<Note> note(const NoteSpace& space, const std::string& key) = 0;
 
-  /// Those whose key starts with `prefix`, the latest written first.
+  /// Those whose key starts with `prefix`, the latest written first, up to `most` of them and
+  /// `most_bytes` of their values.
   virtual std::vector<Note> notes(const NoteSpace& space, const std::string& prefix,
-                                  std::size_t most) = 0;
+                                  std::size_t most, std::size_t most_bytes) = 0;
 
   /// With no value, erases the note. Synced.
   virtual void setNote(const NoteSpace& space, const std::string& key,

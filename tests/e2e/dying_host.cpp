@@ -77,8 +77,8 @@ class DyingStore final : public store::Store {
     return real_->note(space, key);
   }
   std::vector<store::Note> notes(const store::NoteSpace& space, const std::string& prefix,
-                                 std::size_t most) override {
-    return real_->notes(space, prefix, most);
+                                 std::size_t most, std::size_t most_bytes) override {
+    return real_->notes(space, prefix, most, most_bytes);
   }
   void setNote(const store::NoteSpace& space, const std::string& key,
                const std::optional<std::string>& value) override {

@@ -148,9 +148,9 @@ class PostgresStore final : public Store {
     return firstOf(notesIn(runForPlugin(selectNote(space, key))));
   }
 
-  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix,
-                          std::size_t most) override {
-    return notesIn(runForPlugin(selectNotes(space, prefix, most)));
+  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix, std::size_t most,
+                          std::size_t most_bytes) override {
+    return notesIn(runForPlugin(selectNotes(space, prefix, most, most_bytes)));
   }
 
   void setNote(const NoteSpace& space, const std::string& key,

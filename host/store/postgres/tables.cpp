@@ -227,12 +227,16 @@ Statement selectNote(const NoteSpace& space, const std::string& key) {
       space.scope, space.owner, key);
 }
 
-Statement selectNotes(const NoteSpace& space, const std::string& prefix, std::size_t most) {
+Statement selectNotes(const NoteSpace& space, const std::string& prefix, std::size_t most,
+                      std::size_t most_bytes) {
   return Statement(
-      R"(SELECT key, value, time FROM mortise_notes
-         WHERE scope = $1 AND owner = $2 AND key >= $3 AND ($4 = '' OR key < $4)
-         ORDER BY number DESC LIMIT $5)",
-      space.scope, space.owner, prefix, endOfPrefix(prefix), limitOf(most));
+      R"(SELECT key, value, time FROM (
+           SELECT key, value, time, number, sum(length(value)) OVER (ORDER BY number DESC) AS bytes
+           FROM mortise_notes
+           WHERE scope = $1 AND owner = $2 AND key >= $3 AND ($4 = '' OR key < $4)
+           ORDER BY number DESC LIMIT $5) AS latest
+         WHERE bytes <= $6 ORDER BY number DESC)",
+      space.scope, space.owner, prefix, endOfPrefix(prefix), limitOf(most), limitOf(most_bytes));
 }
 
 std::vector<Note> notesIn(const Rows& rows) {

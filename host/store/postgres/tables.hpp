@@ -53,7 +53,8 @@ Statement deleteMatching(const RunFilter& filter);
 Forgotten forgottenIn(const Rows& rows);
 
 Statement selectNote(const NoteSpace& space, const std::string& key);
-Statement selectNotes(const NoteSpace& space, const std::string& prefix, std::size_t most);
+Statement selectNotes(const NoteSpace& space, const std::string& prefix, std::size_t most,
+                      std::size_t most_bytes);
 std::vector<Note> notesIn(const Rows& rows);
 Statement writeNote(const NoteSpace& space, const std::string& key,
                     const std::optional<std::string>& value);

@@ -91,9 +91,10 @@ class SqliteStore final : public Store {
     return committer_.use([&](Connection& db) { return selectNote(db, space, key); });
   }
 
-  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix,
-                          std::size_t most) override {
-    return committer_.use([&](Connection& db) { return selectNotes(db, space, prefix, most); });
+  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix, std::size_t most,
+                          std::size_t most_bytes) override {
+    return committer_.use(
+        [&](Connection& db) { return selectNotes(db, space, prefix, most, most_bytes); });
   }
 
   void setNote(const NoteSpace& space, const std::string& key,

@@ -228,7 +228,7 @@ std::optional<Note> selectNote(Connection& db, const NoteSpace& space, const std
 }
 
 std::vector<Note> selectNotes(Connection& db, const NoteSpace& space, const std::string& prefix,
-                              std::size_t most) {
+                              std::size_t most, std::size_t most_bytes) {
   const std::string end = endOfPrefix(prefix);
   // The inner query reads only the index. A blob sorts after all text.
   Query rows = db.query(
@@ -238,7 +238,11 @@ std::vector<Note> selectNotes(Connection& db, const NoteSpace& space, const std:
       ") ORDER BY number DESC",
       space.scope, space.owner, prefix, end, limitOf(most));
   std::vector<Note> notes;
-  while (rows.next()) notes.push_back({rows.text(0), rows.text(1), timeIn(rows, 2)});
+  for (std::size_t bytes = 0; rows.next();) {
+    bytes += rows.view(1).size();
+    if (bytes > most_bytes) break;
+    notes.push_back({rows.text(0), rows.text(1), timeIn(rows, 2)});
+  }
   return notes;
 }
 

@@ -55,7 +55,7 @@ std::vector<Entry> selectEntries(Connection& db, const std::string& id, std::siz
 
 std::optional<Note> selectNote(Connection& db, const NoteSpace& space, const std::string& key);
 std::vector<Note> selectNotes(Connection& db, const NoteSpace& space, const std::string& prefix,
-                              std::size_t most);
+                              std::size_t most, std::size_t most_bytes);
 void writeNote(Connection& db, const NoteSpace& space, const std::string& key,
                const std::optional<std::string>& value);
 std::size_t deleteNotes(Connection& db, const std::string& scope);

@@ -70,9 +70,9 @@ class FaultyStore final : public Store {
   std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
     return up().note(space, key);
   }
-  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix,
-                          std::size_t most) override {
-    return up().notes(space, prefix, most);
+  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix, std::size_t most,
+                          std::size_t most_bytes) override {
+    return up().notes(space, prefix, most, most_bytes);
   }
   void setNote(const NoteSpace& space, const std::string& key,
                const std::optional<std::string>& value) override {

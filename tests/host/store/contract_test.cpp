@@ -262,12 +262,14 @@ TEST_P(AnyStore, KeepsNotesApartAndListsTheLatestFirst) {
   store->setNote({"ada", "lessons"}, "a/4", "");
   store->setNote({"bob", "memory"}, "a/5", "other");
   const auto keys = [&](const std::string& prefix, std::size_t most = everything) {
-    return each(store->notes(space, prefix, most), &Note::key);
+    return each(store->notes(space, prefix, most, everything), &Note::key);
   };
   EXPECT_EQ(keys("a/"), (Strings{"a/1", "a/2"}));
   EXPECT_EQ(keys("a%"), Strings{"a%"});
   EXPECT_EQ(keys("\xFF"), Strings{"\xFF\xFF"});
   EXPECT_EQ(keys("", 3), (Strings{"a/1", "\xFF\xFF", "a%"}));
+  EXPECT_EQ(store->notes(space, "a/", everything, 8).size(), 2);
+  EXPECT_EQ(each(store->notes(space, "a/", everything, 7), &Note::key), Strings{"a/1"});
   EXPECT_EQ(store->note(space, "a/2")->value, "a/2!");
   EXPECT_EQ(store->note({"ada", "lessons"}, "a/4")->value, "");
   EXPECT_FALSE(store->note(space, "a/5"));
