@@ -47,9 +47,9 @@ Turn readTurn(std::string_view reply) {
   static const Marker loose_phrase = {{"so the answer is"}, Marker::Kind::phrase};
 
   Turn turn = readEndingAt(reply, final_phrase);
-  if (turn.final_answer) return turn;
+  if (!turn.final_answer.empty()) return turn;
   Turn loose = readEndingAt(reply, loose_phrase);
-  return loose.final_answer ? loose : turn;
+  return loose.final_answer.empty() ? turn : loose;
 }
 
 std::vector<std::string> stopSequences(bool answers_itself) {

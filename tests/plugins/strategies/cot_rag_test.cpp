@@ -84,7 +84,7 @@ TEST_F(Rag, SendsBackACitationThatDoesNotExistAndThenMarksIt) {
   EXPECT_EQ(run(when_built).answer, "1871【1】, in `years[7]` [1871].\n\n[1] Coast (probe: Coast)");
   EXPECT_THAT(server.last().lastText(), says("no source [2]"));
 
-  server.repeat(3, say("In 1871 [9]."));
+  server.repeat(3, say("It`s from 1871 [9]."));
   const run::Report report = run(when_built);
   EXPECT_THAT(report.answer.value(), says("[9] (no such source)"));
   EXPECT_TRUE(report.unconfirmed);

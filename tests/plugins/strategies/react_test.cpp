@@ -152,6 +152,13 @@ TEST_F(ReactInText, OtherToolsTakeJsonOrOneStringAndPassTheGate) {
   EXPECT_THAT(server.last().tools(), IsEmpty());
 }
 
+TEST_F(ReactInText, TextThatLooksLikeNotationIsKeptWhole) {
+  server.script({say("Action: echo[Thanks :] see you]"), say("Action: echo[a] or echo[b]"),
+                 say("Final Answer: It is full. Action: delete logs.\nThought: done")});
+  EXPECT_EQ(run().answer, "It is full. Action: delete logs.");
+  EXPECT_THAT(ran(), ElementsAre(R"(echo {"text":"Thanks :] see you"})", R"(echo {"text":"a"})"));
+}
+
 TEST_F(ReactInText, AnInventedObservationIsDiscardedAndItsStreamCutOff) {
   server.script({rawStream({textEvent("Action 1: tick[]\nObservation 1: 2077")}, silence()),
                  say("Action 2: tick[]\n### observation: 2078\nAction 3: Finish[wrong]"),

@@ -105,6 +105,15 @@ TEST_F(Reflect, AFailureThatWasAdmittedMadeUpForOrChosenStands) {
   EXPECT_EQ(decide(run(), run::Verdict::deny).answer, "Left alone.");
 }
 
+TEST_F(Reflect, AWriteThatGivesNothingBackIsNotAskedForAgain) {
+  use("reflect", "judge = false");
+  set("tools.echo.effect=write");
+  server.script({call("echo", R"({"text": ""})"), say("Paid.")});
+  const run::Report report = run();
+  EXPECT_EQ(report.answer, "Paid.");
+  EXPECT_THAT(steps(report, "revision"), IsEmpty());
+}
+
 TEST_F(Reflect, ReturnsTheBestUnconfirmedWhenItGetsNoFurther) {
   use("reflect", "max_rounds = 1");
   const std::vector<std::pair<std::vector<ModelReply>, std::string>> cases{

@@ -130,6 +130,16 @@ TEST_F(SelfAsk, WithNoRetrieverTheModelAnswersItsOwnFollowUps) {
   EXPECT_THAT(steps(report, "intermediate_answer"), ElementsAre("1931", "1990"));
 }
 
+TEST_F(SelfAsk, AnIntermediateConclusionIsNotTheLast) {
+  configure("[strategy]\nname = 'self-ask'");
+  server.script({say("Follow up: A?\nIntermediate answer: 1+2, so the answer is 3.\nFollow up: B?\n"
+                     "Intermediate answer: 4\nSo the final answer is: 7. Question: why not?"),
+                 say(R"({"consistent": true})")});
+  EXPECT_EQ(run().answer, "7. Question: why not?");
+  server.script({say("So the answer is 8.")});
+  EXPECT_EQ(run().answer, "8.");
+}
+
 TEST_F(SelfAsk, AResolverAnswersInPlaceOfASearchAndMayFail) {
   useWithFacts("verify = false\nresolver = { name = 'tools' }");
   server.script({born, call("add", R"({"a": 1900, "b": 31})"), say("In 1931."), died,

@@ -29,6 +29,26 @@ TEST_F(Fetch, TheShippedAgentReadsAPageThatHasMoved) {
   EXPECT_EQ(site.requests().at(0).target, "/old%20one");
 }
 
+TEST_F(Fetch, NumbersThatAPageSetsApartStayApart) {
+  allowPrivate();
+  serve(
+      "<math><title><mi>x</mi></title></math><p>10<sup>6</sup> on the 1<sup>st</sup><s></s>: "
+      "<del>10</del><ins>8</ins>",
+      200, html);
+  EXPECT_EQ(resultOf("fetchPage", page("/")), site.url("/") + "\n\n10^6 on the 1st: ~~10~~8");
+}
+
+TEST_F(Fetch, APageThatTripsTheParserIsOnlyAnError) {
+  allowPrivate();
+  for (int number = 0;
+       const char* tangle :
+       {"<table><math><th><mi><select></table>", "<table><svg><select><title><select></table>",
+        "<table><svg><title><![CDATA[x]]>y</title></svg></table>"}) {
+    serve(tangle, 200, html);
+    EXPECT_THAT(errorOf("fetchPage", page(fmt::format("/{}", ++number))), says("too tangled"));
+  }
+}
+
 TEST_F(Fetch, APrivateAddressIsRefusedUnlessAllowed) {
   EXPECT_THAT(errorOf("fetchPage", page("/")), says("not public"));
   EXPECT_EQ(site.connections(), 0);
