@@ -14,10 +14,9 @@ JsonObject eventOf(const std::string& run, std::string_view kind, Json body) {
   return event;
 }
 
-JsonObject errorEvent(const std::string& run, const std::exception& error) {
+run::Failure failureOf(const std::exception& error) {
   const auto* known = dynamic_cast<const Error*>(&error);
-  const run::Failure failure{known ? known->kind() : ErrorKind::internal, error.what()};
-  return eventOf(run, "error", toJson(failure));
+  return {known ? known->kind() : ErrorKind::internal, error.what()};
 }
 
 }  // namespace
@@ -54,16 +53,17 @@ void Runs::launch(Turn turn) {
     }
     enter(id);
   }
-  const auto began = std::make_shared<std::promise<std::exception_ptr>>();
+  const auto began = std::make_shared<std::promise<std::optional<run::Failure>>>();
   auto heard = began->get_future();
   try {
-    workInBackground(std::move(turn),
-                     [began](std::exception_ptr error) { began->set_value(std::move(error)); });
+    workInBackground(std::move(turn), [began](std::optional<run::Failure> failure) {
+      began->set_value(std::move(failure));
+    });
   } catch (...) {
     leave(id, std::nullopt);
     throw;
   }
-  if (const std::exception_ptr error = heard.get()) std::rethrow_exception(error);
+  if (const auto failure = heard.get()) throw Error(failure->kind, "{}", failure->message);
 }
 
 void Runs::cancel(const std::string& id) {
@@ -160,7 +160,7 @@ void Runs::workInBackground(Turn turn, Acknowledge acknowledge) {
 
 void Runs::serve(const Turn& turn, Acknowledge acknowledge) {
   const auto began = [&] {
-    if (acknowledge) std::exchange(acknowledge, nullptr)(nullptr);
+    if (acknowledge) std::exchange(acknowledge, nullptr)(std::nullopt);
   };
   JsonObject end;
   try {
@@ -169,10 +169,10 @@ void Runs::serve(const Turn& turn, Acknowledge acknowledge) {
   } catch (const std::exception& error) {
     if (acknowledge) {
       leave(turn.run, std::nullopt);
-      acknowledge(std::current_exception());
+      acknowledge(failureOf(error));
       return;
     }
-    end = errorEvent(turn.run, error);
+    end = eventOf(turn.run, "error", toJson(failureOf(error)));
   }
   if (turn.listener) {
     leave(turn.run, std::nullopt);

@@ -65,7 +65,7 @@ class Runs : public std::enable_shared_from_this<Runs> {
   void endIfResumable(const std::string& id);
 
   /// `acknowledge` hears that the turn began, or why it did not. A queued turn has none.
-  using Acknowledge = std::function<void(std::exception_ptr)>;
+  using Acknowledge = std::function<void(std::optional<run::Failure>)>;
   void workInBackground(Turn turn, Acknowledge acknowledge);
   void serve(const Turn& turn, Acknowledge acknowledge);
 
