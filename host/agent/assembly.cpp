@@ -11,13 +11,12 @@
 #include "base/error.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "loader/search_path.hpp"
+#include "loader/tool_name.hpp"
 #include "loader/worker/launch.hpp"
 #include "manifest/embedding.hpp"
 
 namespace mortise::agent {
 namespace {
-
-constexpr std::size_t max_tool_name_size = 64;  // the least that any model API allows
 
 std::vector<std::string> namesOf(const std::vector<Tool>& tools) {
   std::vector<std::string> names;
@@ -227,9 +226,9 @@ class Assembler {
       findings_.faults.add(settings.place,
                            "{} and {} both have a tool named {}; give one of them a `prefix`",
                            known->second, settings.name, tool.name());
-    } else if (tool.name().size() > max_tool_name_size) {
+    } else if (tool.name().size() > loader::max_tool_name_size) {
       findings_.faults.add(settings.place, "the name {} has over {} characters; shorten `prefix`",
-                           tool.name(), max_tool_name_size);
+                           tool.name(), loader::max_tool_name_size);
     } else {
       assembly_.tools.push_back(std::move(tool));
     }

@@ -5,6 +5,7 @@
 #include <mortise/detail/fingerprint.hpp>
 
 #include "loader/mcp/protocol.hpp"
+#include "loader/tool_name.hpp"
 #include "mcp/server.hpp"
 #include "types/to_schema.hpp"
 
@@ -14,14 +15,14 @@ namespace {
 using manifest::Effect;
 
 constexpr std::size_t max_agent_name_size = 48;
-constexpr std::size_t max_offered_name_size = 64;  // a client passes it on to a model's API
 
-/// A name that is cut ends in a hash of the whole, so it does not depend on what else is offered.
+/// A client passes the name on to a model's API. One that is cut ends in a hash of the whole, so it
+/// does not depend on what else is offered.
 std::string fitted(const std::string& name) {
-  if (name.size() <= max_offered_name_size) return name;
+  if (name.size() <= loader::max_tool_name_size) return name;
   const std::string tail =
       fmt::format("_{:08x}", detail::Fingerprint().add(name).value() & 0xFFFFFFFFU);
-  return name.substr(0, max_offered_name_size - tail.size()) + tail;
+  return name.substr(0, loader::max_tool_name_size - tail.size()) + tail;
 }
 
 bool isOffered(const agent::Tool& tool) {

@@ -52,7 +52,7 @@ JsonObject answerItem(const Answer& answer, const Trail& trail) {
   return {{"answer", answer.text},
           {"unconfirmed", answer.unconfirmed},
           {"evidence", std::move(evidence)},
-          {"wrote", trail.wrote}};
+          {"wrote", std::ranges::any_of(trail.evidence, &Evidence::wrote)}};
 }
 
 void addEvidence(const Call& call, Trail& trail) {
@@ -65,7 +65,6 @@ void addEvidence(const Call& call, Trail& trail) {
        .failed = state.result.failed,
        .ran = state.result.ran,
        .wrote = state.result.ran && !reads});
-  trail.wrote |= trail.evidence.back().wrote;
 }
 
 }  // namespace

@@ -78,7 +78,6 @@ std::string runInput(const Task& task, const agent::Offer& tools, const agent::S
 
 void Trail::add(Trail other) {
   std::ranges::move(other.evidence, std::back_inserter(evidence));
-  wrote |= other.wrote;
 }
 
 Frame::Frame(Run& run, Task task, const agent::Strategy& strategy, Trail& trail)

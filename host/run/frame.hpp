@@ -23,7 +23,6 @@ struct Evidence {
 /// What a strategy, and those that it ran, have seen and done.
 struct Trail {
   std::vector<Evidence> evidence;
-  bool wrote = false;  ///< a tool that is not `read` ran
 
   void add(Trail other);
 };

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "loader/mcp/protocol.hpp"
+#include "loader/tool_name.hpp"
 #include "net/token.hpp"
 #include "types/from_schema.hpp"
 
@@ -14,7 +15,6 @@ namespace mortise::loader::mcp {
 namespace {
 
 constexpr std::string_view mirror_keyword = "x-mcp-header";
-constexpr std::size_t max_name_size = 64;
 
 /// Anywhere in a schema, but not in the values that it quotes.
 std::size_t countMirrors(const Json& schema) {
@@ -117,10 +117,10 @@ void assignNames(std::vector<RemoteTool>& tools, std::set<std::string> taken) {
     name = tool.name;
     if (manifest::isToolName(name)) continue;
     const std::string plain = plainName(tool.name);
-    name = plain.substr(0, max_name_size);
+    name = plain.substr(0, max_tool_name_size);
     for (int number = 2; !taken.insert(name).second; ++number) {
       const std::string suffix = fmt::format("_{}", number);
-      name = plain.substr(0, max_name_size - suffix.size()) + suffix;
+      name = plain.substr(0, max_tool_name_size - suffix.size()) + suffix;
     }
   }
 }

@@ -38,14 +38,11 @@ class Tool:
         self.signature = signature
 
     def handle(self, call: Any, address: int) -> Any:
-        context = Context(address)
-        try:
-            arguments = self._parameters.convert(call["arguments"])
-            result = self._function(**arguments, **dict.fromkeys(self._contexts, context))
-            if inspect.iscoroutine(result):
-                result = _finish(result, context, loop_of(context.run))
-        finally:
-            context._end()
+        arguments = self._parameters.convert(call["arguments"])
+        result = _perform(
+            lambda context: self._function(**arguments, **dict.fromkeys(self._contexts, context)),
+            address,
+        )
         return NOTHING if self._void else result
 
     def _members(self, hints: dict[str, Any], notes: dict[str, str]) -> list[Member]:
@@ -69,17 +66,19 @@ class Tool:
 
 
 def model_handler(function: Callable[[dict[str, Any]], Any]) -> Handler:
-    def handle(request: Any, address: int) -> Any:
-        reply = function(request)
-        if not inspect.iscoroutine(reply):
-            return reply
-        context = Context(address)
-        try:
-            return _finish(reply, context, loop_of(context.run))
-        finally:
-            context._end()
+    return lambda request, address: _perform(lambda _context: function(request), address)
 
-    return handle
+
+def _perform(work: Callable[[Context], Any], address: int) -> Any:
+    """Calls `work` with a context that ends with it, and awaits what it gives if it is `async`."""
+    context = Context(address)
+    try:
+        result = work(context)
+        if inspect.iscoroutine(result):
+            return _finish(result, context, loop_of(context.run))
+        return result
+    finally:
+        context._end()
 
 
 def _is_context(hint: Any) -> bool:

@@ -15,6 +15,15 @@ ModelReply planOf(std::string_view steps) {
   return say(fmt::format(R"({{"steps": [{}]}})", steps));
 }
 
+std::string toolStep(std::string_view id, std::string_view tool, JsonObject arguments,
+                     JsonArray needs = {}) {
+  return writeJson(JsonObject{{"id", id},
+                              {"task", tool},
+                              {"tool", tool},
+                              {"arguments", std::move(arguments)},
+                              {"needs", std::move(needs)}});
+}
+
 constexpr std::string_view pay =
     R"({"id": "a", "task": "pay", "tool": "append", "arguments": {"line": "pay"}})";
 constexpr std::string_view mail =
@@ -96,16 +105,13 @@ TEST_F(Plan, ANewPlanMayUseOldResultsAndOldIds) {
 
 TEST_F(Plan, ANewPlanNeverPassesOnWhatCameOfAResultThatItReplaces) {
   use("plan");
-  const auto plan = [](std::string_view name, std::string_view second_id, std::string_view more) {
-    return planOf(fmt::format(
-        R"({{"id": "a", "task": "find", "tool": "echo", "arguments": {{"text": "{}"}}}},
-           {{"id": "{}", "task": "pay", "needs": ["a"], "tool": "append",
-             "arguments": {{"line": "${{a}}"}}}}{})",
-        name, second_id, more));
+  const auto find_and_pay = [](std::string_view name, std::string_view second_id) {
+    return toolStep("a", "echo", {{"text", name}}) + ',' +
+           toolStep(second_id, "append", {{"line", "${a}"}}, {"a"});
   };
-  server.script({plan("Jon", "b", R"(, {"id": "c", "task": "mail", "needs": ["b"], "tool": "fail",
-                                        "arguments": {"message": "Who?"}})"),
-                 plan("John", "b", ""), plan("John", "b2", ""), say("ok")});
+  const std::string failing = toolStep("c", "fail", {{"message", "Who?"}}, {"b"});
+  server.script({planOf(find_and_pay("Jon", "b") + ',' + failing),
+                 planOf(find_and_pay("John", "b")), planOf(find_and_pay("John", "b2")), say("ok")});
   EXPECT_EQ(run().answer, "ok");
   EXPECT_THAT(sent(2), says(R"(step "b" was done without the new result of "a")"));
   EXPECT_THAT(ran(), ElementsAre(says("echo", "Jon"), says("append", "Jon"), says("fail"),
@@ -115,13 +121,10 @@ TEST_F(Plan, ANewPlanNeverPassesOnWhatCameOfAResultThatItReplaces) {
 TEST_F(Plan, ADoneStepStillKeepsThoseAroundItInOrder) {
   use("plan");
   const auto plan = [](std::string_view price, std::string_view tool, std::string_view key) {
-    return planOf(fmt::format(
-        R"({{"id": "a", "task": "price", "tool": "echo", "arguments": {{"text": "{}"}}}},
-           {{"id": "b", "task": "log in", "needs": ["a"], "tool": "append",
-             "arguments": {{"line": "in"}}}},
-           {{"id": "c", "task": "send", "needs": ["b"], "tool": "{}",
-             "arguments": {{"{}": "${{a}}"}}}})",
-        price, tool, key));
+    return planOf(join(
+        {toolStep("a", "echo", {{"text", price}}), toolStep("b", "append", {{"line", "in"}}, {"a"}),
+         toolStep("c", tool, {{key, "${a}"}}, {"b"})},
+        ","));
   };
   server.script({plan("OLD", "fail", "message"), plan("NEW", "append", "line"), say("ok")});
   run();
