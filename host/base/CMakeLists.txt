@@ -1,7 +1,7 @@
 # Loading the shared spdlog would add a twentieth to every start, and one file uses it.
 mortise_add_layer(
   base
-  LINKS spdlog::spdlog_header_only Threads::Threads
+  LINKS mortise_plugin spdlog::spdlog_header_only Threads::Threads
   SOURCES base64.cpp
           cancellation.cpp
           chore.cpp
@@ -9,6 +9,7 @@ mortise_add_layer(
           error.cpp
           file.cpp
           log.cpp
+          numerals.cpp
           percent.cpp
           process.cpp
           random.cpp

@@ -282,9 +282,11 @@ class Grammar {
     addText(app, "--scope", options_.scope, "NAME", "Run in this scope, not in empty ones");
     addCount(app, "--sample", eval.sample, {1, 1'000'000},
              "Only so many questions, always the same");
+    addCount(app, "--repeat", eval.repeats, {1, 100}, "Ask each so many times, and report pass^k");
     addCount(app, "-j,--jobs", eval.jobs, {1, 256}, "How many runs at once (default: 4)");
     addText(app, "--score", eval.score, "METHOD",
             "exact, contains, f1, number, pattern, calls or judge");
+    app.add_flag("--exact-calls", eval.exact_calls, "Allow no call or argument beyond `calls`");
     addText(app, "--judge", eval.judge, "AGENT", "Score by this manifest's model");
     addText(app, "--fail-under", eval.fail_under, "PERCENT", "Exit with 1 if an accuracy is lower");
     addText(app, "--html", eval.html, "FILE", "Write a report, with each question's steps");

@@ -14,8 +14,10 @@ struct EvalOptions {
   std::vector<std::string> strategies;
   std::vector<std::string> variants;
   std::size_t sample = 0;
+  std::size_t repeats = 1;
   std::size_t jobs = 4;
   std::string score;
+  bool exact_calls = false;
   std::string judge;
   std::optional<std::string> fail_under;
   std::string id;

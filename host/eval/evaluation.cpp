@@ -14,6 +14,7 @@ namespace mortise::eval {
 namespace {
 
 constexpr std::size_t max_contenders = 64;
+constexpr std::size_t max_trials = 1'000'000;  // of one contender
 constexpr std::size_t max_judged_bytes = 16 * kibibyte;
 
 constexpr std::string_view judging_instructions =
@@ -43,7 +44,8 @@ Contender loadContender(const Lineup& lineup, const std::string& path, const std
   std::vector<std::string> parts{lineup.manifests.size() > 1 ? path : "", strategy, variant};
   std::erase(parts, "");
   return {.label = parts.empty() ? agent->manifest().name : join(parts, ", "),
-          .agent = std::move(agent)};
+          .agent = std::move(agent),
+          .repeats = lineup.repeats};
 }
 
 void checkCallNames(const Question& question, const std::vector<std::string>& tools,
@@ -64,7 +66,7 @@ class Examiner {
       : evaluation_(evaluation),
         ledger_(ledger),
         progress_(progress),
-        total_(evaluation.questions.size() * evaluation.contenders.size()) {}
+        total_(evaluation.contenders.front().trials.size() * evaluation.contenders.size()) {}
 
   void runAll(const std::stop_token& interrupt) {
     const std::stop_callback on_interrupt(interrupt, [this] {
@@ -99,12 +101,15 @@ class Examiner {
 
   void examine(std::size_t index) {
     const std::size_t number = index / evaluation_.contenders.size();
-    const Question& question = evaluation_.questions[number];
     Contender& contender = evaluation_.contenders[index % evaluation_.contenders.size()];
+    const Question& question = evaluation_.questions[number / contender.repeats];
+    // The first repeat has no mark, so that more can be added to an evaluation that had one.
+    const std::size_t repeat = number % contender.repeats;
+    const std::string mark = repeat == 0 ? "" : fmt::format("-{}", repeat + 1);
     const run::Request request{.input = question.text,
-                               .scope = scopeOf(contender),
+                               .scope = evaluation_.scope.value_or(scopeOf(contender) + mark),
                                .context = evaluation_.contextFor(question)};
-    const std::string purpose = contender.label + '\n' + question.id;
+    const std::string purpose = contender.label + mark + '\n' + question.id;
 
     Trial& trial = contender.trials[number];
     trial = readTrial(ledger_.runOnce(contender.agent, request, purpose, stopper_.get_token()),
@@ -119,7 +124,7 @@ class Examiner {
 
   std::string scopeOf(const Contender& contender) const {
     const std::string digest = digestOf(contender.label + contender.agent->snapshot());
-    return evaluation_.scope.value_or(fmt::format("eval-{}-{:.6}", ledger_.id(), digest));
+    return fmt::format("eval-{}-{:.6}", ledger_.id(), digest);
   }
 
   void score(Trial& trial, const Question& question, const std::string& scope,
@@ -128,7 +133,12 @@ class Examiner {
     const std::optional<std::string>& answer = trial.report.answer;
     // A run that failed before it could call anything has not chosen to call nothing.
     const bool acted = answer || !trial.calls.empty();
-    trial.right = acted && (!question.calls || callsMatch(*question.calls, trial.calls));
+    trial.right = acted;
+    if (question.calls) {
+      const CallScore calls = scoreCalls(*question.calls, trial.calls, evaluation_.call_match);
+      trial.right &= calls.right;
+      trial.wrong_calls = calls.wrong_calls;
+    }
     if (method == Method::calls || question.answers.empty()) {
       trial.draft.reset();
       return;
@@ -220,6 +230,10 @@ JsonObject Evaluation::contextFor(const Question& question) const {
 
 void Evaluation::check() const {
   checkScorable(questions, method);
+  if (questions.size() * contenders.front().repeats > max_trials) {
+    throw Error(ErrorKind::usage, "a row has at most {} runs; lower --repeat, or use --sample",
+                max_trials);
+  }
   std::vector<std::string> tools{agent::questionTool().name()};
   for (const Contender& contender : contenders) {
     for (std::string& name : contender.agent->allTools().names()) {
@@ -253,7 +267,7 @@ std::string Evaluation::description() const {
 void runTrials(Evaluation& evaluation, const Ledger& ledger, const std::stop_token& interrupt,
                const Progress& progress) {
   for (Contender& contender : evaluation.contenders) {
-    contender.trials.resize(evaluation.questions.size());
+    contender.trials.resize(evaluation.questions.size() * contender.repeats);
   }
   Examiner(evaluation, ledger, progress).runAll(interrupt);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -15,7 +16,13 @@ namespace mortise::eval {
 struct Contender {
   std::string label;
   agent::AgentPtr agent;
-  std::vector<Trial> trials;  ///< one for each question, once they have been run
+  std::size_t repeats = 1;    ///< how often it is asked each question
+  std::vector<Trial> trials;  ///< once they have been run: the first question's, then the second's
+
+  std::size_t questionCount() const { return trials.size() / repeats; }
+  std::span<const Trial> trialsOf(std::size_t question) const {
+    return std::span(trials).subspan(question * repeats, repeats);
+  }
 };
 
 struct Lineup {
@@ -23,6 +30,7 @@ struct Lineup {
   std::vector<std::string> strategies;  ///< each a name, or an inline table of TOML
   std::vector<std::string> variants;    ///< each KEY=VALUE
   std::vector<std::string> overrides;   ///< for all
+  std::size_t repeats = 1;
 };
 
 /// One for each combination, with a label that says how it differs from the others.
@@ -37,10 +45,11 @@ struct Evaluation {
   std::vector<Contender> contenders;
   Method method = Method::automatic;
   agent::AgentPtr judge;  ///< for that method
+  CallMatch call_match = CallMatch::loose;
   JsonObject context;
 
-  /// By default each contender has a new scope, so that what it remembers or learns reaches neither
-  /// the others nor real users.
+  /// By default each contender has a new scope for each repeat, so that what it remembers or learns
+  /// reaches neither the others nor real users.
   std::optional<std::string> scope;
 
   std::size_t jobs = 1;

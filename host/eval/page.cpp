@@ -124,14 +124,17 @@ std::string questionHtml(const Evaluation& evaluation, std::size_t index, const 
   std::string trials;
   std::size_t number = 0;
   std::size_t right = 0;
+  std::size_t wrong = 0;
   for (const Contender& contender : evaluation.contenders) {
-    const Trial& trial = contender.trials[index];
-    right += trial.right ? 1 : 0;
-    marks += trial.right ? R"(<b class="good">✓</b>)" : R"(<b class="bad">✗</b>)";
-    trials += trialHtml(numbered(++number, contender.label), trial, retell);
+    const std::string heading = numbered(++number, contender.label);
+    for (const Trial& trial : contender.trialsOf(index)) {
+      ++(trial.right ? right : wrong);
+      marks += trial.right ? R"(<b class="good">✓</b>)" : R"(<b class="bad">✗</b>)";
+      trials += trialHtml(heading, trial, retell);
+    }
   }
   std::string_view agreement = right == 0 ? "all-wrong" : "split";
-  if (right == number) agreement = "all-right";
+  if (wrong == 0) agreement = "all-right";
   return fmt::format(
       R"(<details class="{}"><summary><span class="marks">{}</span>{}</summary>{}{}{}{}</details>)",
       agreement, marks, escaped(question.text), paragraph("Id", question.id),

@@ -1,8 +1,6 @@
 #include "eval/scoring.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include <mortise/language.hpp>
 #include <mortise/markers.hpp>
@@ -11,23 +9,19 @@
 
 #include "base/error.hpp"
 #include "base/names.hpp"
+#include "base/numerals.hpp"
 #include "types/pattern.hpp"
+#include "types/validate.hpp"
 
 namespace mortise::eval {
 namespace {
 
 using Words = std::vector<std::string>;
-using Number = long double;  // exact for whole numbers of up to 19 digits
 
 constexpr double passing_f1 = 0.5;
 constexpr std::size_t max_unscorable = 20;
-constexpr std::string_view digits = "0123456789";
 constexpr auto methods =
     enumNames<Method>("auto", "exact", "contains", "f1", "number", "pattern", "calls", "judge");
-
-bool digitAt(std::string_view text, std::size_t at) {
-  return at < text.size() && digits.find(text[at]) != std::string_view::npos;
-}
 
 /// The size of the citation, such as "[1]" or "[1, 2]", that starts `text`, or 0.
 std::size_t citationSize(std::string_view text) {
@@ -49,19 +43,6 @@ std::string withoutCitations(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(citation, 1));
   }
   return kept;
-}
-
-/// In lower case and narrow forms, with no separators between thousands.
-std::string plainText(std::string_view written) {
-  const std::string text = replaceAll(foldCase(written), "−", "-");
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool separates = text[at] == ',' && at > 0 && digitAt(text, at - 1) &&
-                           digitAt(text, at + 1) && digitAt(text, at + 2) &&
-                           digitAt(text, at + 3) && !digitAt(text, at + 4);
-    if (!separates) plain += text[at];
-  }
-  return plain;
 }
 
 /// As SQuAD and CMRC compare answers: without case, punctuation or articles.
@@ -92,43 +73,14 @@ std::string withoutGaps(const Words& parts) {
   return text;
 }
 
-Number takeUnsigned(std::string_view text, std::size_t& at) {
-  Number value = NAN;  // stays if it is out of range
-  const char* end = std::from_chars(text.data() + at, text.data() + text.size(), value).ptr;
-  at = static_cast<std::size_t>(end - text.data());
-  return value;
-}
-
-std::vector<Number> numbersIn(std::string_view written) {
-  const std::string text = replaceAll(plainText(written), "$", "");
-  const auto in_word = [&](std::size_t at) {
-    return at < text.size() && (digitAt(text, at) || (text[at] >= 'a' && text[at] <= 'z'));
-  };
-  std::vector<Number> numbers;
-  for (std::size_t at = 0; (at = text.find_first_of(digits, at)) != std::string::npos;) {
-    if (at > 0 && text[at - 1] == '.' && !in_word(at - 2)) --at;
-    const bool negative = at > 0 && text[at - 1] == '-' && !in_word(at - 2);
-    Number value = takeUnsigned(text, at);
-    if (digitAt(text, at + 1) && text[at] == '/') value /= takeUnsigned(text, ++at);
-    numbers.push_back(negative ? -value : value);
-  }
-  return numbers;
-}
-
 bool isNumber(std::string_view text) {
   std::string plain = plainText(text);
   const std::size_t exponent = plain.find('e');  // a spreadsheet saves 1200 as 1.2E+03
   const bool has_exponent = exponent != std::string::npos && digitAt(plain, exponent - 1) &&
-                            plain.find_first_of(digits, exponent) != std::string::npos;
+                            plain.find_first_of(decimal_digits, exponent) != std::string::npos;
   if (has_exponent) plain.erase(exponent, 1);
   return plain.find_first_not_of("0123456789+-./$% ") == std::string::npos &&
          numbersIn(text).size() == 1;
-}
-
-bool sameNumber(Number left, Number right) {
-  if (std::isinf(left) || std::isinf(right)) return false;  // 1/0 would be near every number
-  if (left == std::floor(left) && right == std::floor(right)) return left == right;
-  return std::abs(left - right) <= 1e-12 * std::max(std::abs(left), std::abs(right));
 }
 
 /// The first number of a conclusion, or else the last of all.
@@ -209,30 +161,35 @@ bool covers(const Json& value, const Json& wanted) {
   });
 }
 
+bool fulfils(const MadeCall& made, const ExpectedCall& expected, CallMatch match) {
+  if (made.name != expected.name || !covers(made.arguments, expected.arguments)) return false;
+  if (match == CallMatch::loose) return true;
+  Json whole = expected.arguments;
+  if (made.parameters && types::fits(*made.parameters, whole)) {
+    types::fillDefaults(*made.parameters, whole);
+  }
+  return covers(whole, made.arguments);
+}
+
 /// Pairs expected calls with made ones, by augmenting paths: a loose expectation gives up a call
 /// that a stricter one needs.
 class Pairing {
  public:
-  Pairing(std::span<const ExpectedCall> expected, std::span<const MadeCall> made)
-      : expected_(expected), made_(made), partners_(made.size(), nullptr) {}
+  Pairing(std::span<const MadeCall> made, CallMatch match)
+      : made_(made), match_(match), partners_(made.size(), nullptr) {}
 
-  bool complete() {
-    for (const ExpectedCall& call : expected_) {
-      std::vector<bool> tried(made_.size());
-      if (!pair(call, tried)) return false;
-    }
-    for (std::size_t index = 0; index < made_.size(); ++index) {
-      if (!partners_[index] && !made_[index].reads) return false;
-    }
-    return true;
+  /// Returns whether there is a call for it, beside those for the ones added before.
+  bool add(const ExpectedCall& call) {
+    std::vector<bool> tried(made_.size());
+    return pair(call, tried);
   }
+
+  bool isPaired(std::size_t made) const { return partners_[made] != nullptr; }
 
  private:
   bool pair(const ExpectedCall& call, std::vector<bool>& tried) {
     for (std::size_t index = 0; index < made_.size(); ++index) {
-      const MadeCall& made = made_[index];
-      if (tried[index] || made.name != call.name || !covers(made.arguments, call.arguments))
-        continue;
+      if (tried[index] || !fulfils(made_[index], call, match_)) continue;
       tried[index] = true;
       if (partners_[index] && !pair(*partners_[index], tried)) continue;
       partners_[index] = &call;
@@ -241,8 +198,8 @@ class Pairing {
     return false;
   }
 
-  std::span<const ExpectedCall> expected_;
   std::span<const MadeCall> made_;
+  CallMatch match_;
   std::vector<const ExpectedCall*> partners_;  // of made_
 };
 
@@ -284,8 +241,19 @@ bool answerMatches(const Question& question, std::string_view answer, Method met
   });
 }
 
-bool callsMatch(std::span<const ExpectedCall> expected, std::span<const MadeCall> made) {
-  return expected.empty() ? made.empty() : Pairing(expected, made).complete();
+CallScore scoreCalls(std::span<const ExpectedCall> expected, std::span<const MadeCall> made,
+                     CallMatch match) {
+  CallScore score{.right = true};
+  Pairing pairing(made, match);
+  for (const ExpectedCall& call : expected) score.right &= pairing.add(call);
+
+  const bool may_read = match == CallMatch::loose && !expected.empty();
+  for (std::size_t index = 0; index < made.size(); ++index) {
+    if (pairing.isPaired(index) || (may_read && made[index].reads)) continue;
+    score.right = false;
+    score.wrong_calls += made[index].ran ? 1 : 0;
+  }
+  return score;
 }
 
 }  // namespace mortise::eval

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "eval/questions.hpp"
+#include "types/type.hpp"
 
 namespace mortise::eval {
 
@@ -27,11 +28,24 @@ bool answerMatches(const Question& question, std::string_view answer, Method met
 
 struct MadeCall {
   std::string name;
-  Json arguments;
+  Json arguments;  ///< with defaults
   bool reads = false;
+  bool ran = false;
+  types::TypePtr parameters;  ///< null if the tool is the host's own
 };
 
-/// Each expected call needs a call of its own, in any order. Other calls may only read.
-bool callsMatch(std::span<const ExpectedCall> expected, std::span<const MadeCall> made);
+enum class CallMatch {
+  loose,  ///< a call may have more arguments than expected, and there may be other calls that read
+  exact,  ///< neither, though an argument may be given its default
+};
+
+struct CallScore {
+  bool right = false;
+  int wrong_calls = 0;  ///< that were not expected, and ran
+};
+
+/// Each expected call needs a call of its own, in any order. If none is expected, none may be made.
+CallScore scoreCalls(std::span<const ExpectedCall> expected, std::span<const MadeCall> made,
+                     CallMatch match);
 
 }  // namespace mortise::eval

@@ -21,17 +21,37 @@ std::string outOf(int part, int whole) {
   return whole == 0 ? std::string(nothing) : fmt::format("{}/{}", part, whole);
 }
 
+std::size_t timesRight(const Contender& contender, std::size_t question) {
+  return static_cast<std::size_t>(
+      std::ranges::count(contender.trialsOf(question), true, &Trial::right));
+}
+
+std::vector<double> passRates(const Contender& contender) {
+  std::vector<double> rates(contender.repeats);
+  for (std::size_t question = 0; question < contender.questionCount(); ++question) {
+    const std::size_t right = timesRight(contender, question);
+    for (std::size_t k = 1; k <= rates.size(); ++k) {
+      rates[k - 1] += chanceAllPass(right, contender.repeats, k);
+    }
+  }
+  for (double& rate : rates) rate = ratio(rate, contender.questionCount());
+  return rates;
+}
+
 std::vector<std::string> rowOf(const Contender& contender) {
   const Summary summary = summarise(contender);
   return {contender.label,
           fmt::format("{:.1f}%", 100 * summary.accuracy),
           fmt::format("{:.0f}-{:.0f}%", 100 * summary.interval.low, 100 * summary.interval.high),
+          contender.repeats > 1 ? fmt::format("{:.1f}%", 100 * summary.pass_k.back())
+                                : std::string(nothing),
           summary.f1 ? fmt::format("{:.2f}", *summary.f1) : std::string(nothing),
           fmt::format("{:.1f}", summary.model_calls),
           fmt::format("{:.0f}", summary.tokens),
           summary.cost > 0 ? fmt::format("{:.4f}", summary.cost) : std::string(nothing),
           formatDuration(summary.time),
           outOf(summary.corrected_calls, summary.bad_calls),
+          summary.wrong_calls ? std::to_string(*summary.wrong_calls) : std::string(nothing),
           outOf(summary.mended, summary.revised),
           outOf(summary.broken, summary.revised)};
 }
@@ -40,9 +60,10 @@ std::vector<std::string> rowOf(const Contender& contender) {
 std::string comparison(const Contender& contender, const Contender& first) {
   std::size_t won = 0;
   std::size_t lost = 0;
-  for (std::size_t index = 0; index < first.trials.size(); ++index) {
-    const bool right = contender.trials[index].right;
-    if (right != first.trials[index].right) ++(right ? won : lost);
+  for (std::size_t question = 0; question < first.questionCount(); ++question) {
+    const std::size_t own = timesRight(contender, question);
+    const std::size_t other = timesRight(first, question);
+    if (own != other) ++(own > other ? won : lost);
   }
   const double chance = chanceOfSplit(won, lost);
   return fmt::format("{} won {} and lost {} against {}, which {} (p = {:.2g}).", contender.label,
@@ -93,6 +114,7 @@ JsonObject trialToJson(const Question& question, const Trial& trial) {
   json["right"] = trial.right;
   json["ms"] = trial.time.count();
   if (trial.needed_person) json["needed_person"] = true;
+  if (trial.wrong_calls) json["wrong_calls"] = *trial.wrong_calls;
   if (trial.f1) json["f1"] = *trial.f1;
   if (!trial.verdict.empty()) json["verdict"] = trial.verdict;
   return json;
@@ -102,13 +124,14 @@ JsonObject contenderToJson(const Evaluation& evaluation, const Contender& conten
   const Summary summary = summarise(contender);
   JsonArray trials;
   for (const Trial& trial : contender.trials) {
-    trials.push_back(trialToJson(evaluation.questions[trials.size()], trial));
+    trials.push_back(trialToJson(evaluation.questions[trials.size() / contender.repeats], trial));
   }
   return {{"label", contender.label},
           {"model", contender.agent->manifest().model.name},
           {"right", summary.right},
           {"accuracy", summary.accuracy},
           {"interval", JsonArray{summary.interval.low, summary.interval.high}},
+          {"pass_k", JsonArray(summary.pass_k.begin(), summary.pass_k.end())},
           {"f1", summary.f1 ? Json(*summary.f1) : Json()},
           {"model_calls", summary.model_calls},
           {"tokens", summary.tokens},
@@ -116,6 +139,7 @@ JsonObject contenderToJson(const Evaluation& evaluation, const Contender& conten
           {"ms", summary.time.count()},
           {"bad_calls", summary.bad_calls},
           {"corrected_calls", summary.corrected_calls},
+          {"wrong_calls", summary.wrong_calls ? Json(*summary.wrong_calls) : Json()},
           {"revised", summary.revised},
           {"mended", summary.mended},
           {"broken", summary.broken},
@@ -124,13 +148,20 @@ JsonObject contenderToJson(const Evaluation& evaluation, const Contender& conten
 
 }  // namespace
 
-Interval confidenceInterval(std::size_t right, std::size_t total) {
+Interval confidenceInterval(double right, std::size_t total) {
   constexpr double z = 1.959964;
   const double share = ratio(right, total);
   const double weight = ratio(z * z, total);
   const double centre = (share + weight / 2) / (1 + weight);
   const double reach = std::sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight);
   return {std::max(0.0, centre - reach), std::min(1.0, centre + reach)};
+}
+
+double chanceAllPass(std::size_t right, std::size_t tries, std::size_t k) {
+  if (right < k) return 0;
+  double chance = 1;
+  for (std::size_t taken = 0; taken < k; ++taken) chance *= ratio(right - taken, tries - taken);
+  return chance;
 }
 
 double chanceOfSplit(std::size_t won, std::size_t lost) {
@@ -160,13 +191,18 @@ Summary summarise(const Contender& contender) {
     times.push_back(trial.time);
     summary.bad_calls += trial.bad_calls;
     summary.corrected_calls += trial.corrected_calls;
+    if (trial.wrong_calls)
+      summary.wrong_calls = summary.wrong_calls.value_or(0) + *trial.wrong_calls;
     if (!trial.draft) continue;
     ++summary.revised;
     if (trial.right != trial.draft_right) ++(trial.right ? summary.mended : summary.broken);
   }
   const std::size_t total = contender.trials.size();
   summary.accuracy = ratio(summary.right, total);
-  summary.interval = confidenceInterval(summary.right, total);
+  // Repeats of a question are not independent, so they do not narrow the interval.
+  summary.interval =
+      confidenceInterval(ratio(summary.right, contender.repeats), contender.questionCount());
+  summary.pass_k = passRates(contender);
   if (f1_count > 0) summary.f1 = ratio(f1_sum, f1_count);
   summary.model_calls = ratio(summary.model_calls, total);
   summary.tokens = ratio(summary.tokens, total);
@@ -182,15 +218,19 @@ std::string headlineOf(const Evaluation& evaluation) {
     if (!name.empty() && std::ranges::count(models, name) == 0) models.push_back(name);
   }
   const std::size_t count = evaluation.questions.size();
-  return fmt::format("{} question{} of {}{}{} (--score {})", count, count == 1 ? "" : "s",
-                     evaluation.data, models.empty() ? "" : ", put to ", join(models, " and "),
-                     nameOf(evaluation.method));
+  const std::size_t repeats = evaluation.contenders.front().repeats;
+  return fmt::format("{} question{} of {}{}{}{} (--score {}{})", count, count == 1 ? "" : "s",
+                     evaluation.data, repeats == 1 ? "" : fmt::format(", {} times each", repeats),
+                     models.empty() ? "" : ", put to ", join(models, " and "),
+                     nameOf(evaluation.method),
+                     evaluation.call_match == CallMatch::exact ? " --exact-calls" : "");
 }
 
 std::vector<std::vector<std::string>> tableOf(const Evaluation& evaluation) {
-  std::vector<std::vector<std::string>> rows{{"agent", "accuracy", "95% CI", "F1", "replies",
-                                              "tokens", "cost", "time", "corrected", "mended",
-                                              "broken"}};
+  const std::string pass_k = fmt::format("pass^{}", evaluation.contenders.front().repeats);
+  std::vector<std::vector<std::string>> rows{{"agent", "accuracy", "95% CI", pass_k, "F1",
+                                              "replies", "tokens", "cost", "time", "corrected",
+                                              "wrong ran", "mended", "broken"}};
   for (const Contender& contender : evaluation.contenders) rows.push_back(rowOf(contender));
   for (auto column = std::ssize(rows.front()) - 1; column > 0; --column) {
     const auto is_blank = [&](const auto& row) { return *(row.begin() + column) == nothing; };
@@ -221,6 +261,7 @@ JsonObject toJson(const Evaluation& evaluation) {
   }
   return {{"data", evaluation.data},
           {"questions", evaluation.questions.size()},
+          {"repeats", evaluation.contenders.front().repeats},
           {"score", nameOf(evaluation.method)},
           {"remarks", toJsonArray(remarksOn(evaluation))},
           {"agents", std::move(agents)}};

@@ -132,14 +132,15 @@ std::vector<std::string> trainingDataOf(const Evaluation& evaluation) {
   for (std::size_t index = 0; const Question& question : evaluation.questions) {
     const auto first = std::ssize(lines);
     for (const Contender& contender : evaluation.contenders) {
-      const Trial& trial = contender.trials[index];
-      if (!trial.right) continue;
-      const run::Bindings bindings(contender.agent, evaluation.contextFor(question), date);
-      Dialogue dialogue(bindings.instructions(), question.text);
-      dialogue.follow(trial);
-      std::string line = writeJson(dialogue.toJson(*contender.agent));
-      if (std::count(lines.begin() + first, lines.end(), line) == 0)
-        lines.push_back(std::move(line));
+      for (const Trial& trial : contender.trialsOf(index)) {
+        if (!trial.right) continue;
+        const run::Bindings bindings(contender.agent, evaluation.contextFor(question), date);
+        Dialogue dialogue(bindings.instructions(), question.text);
+        dialogue.follow(trial);
+        std::string line = writeJson(dialogue.toJson(*contender.agent));
+        if (std::count(lines.begin() + first, lines.end(), line) == 0)
+          lines.push_back(std::move(line));
+      }
     }
     ++index;
   }

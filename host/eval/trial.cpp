@@ -38,7 +38,11 @@ void readCalls(const agent::Agent& agent, Trial& trial) {
     trial.needed_person |= state.phase == run::CallState::Phase::waiting;
     if (state.admitted && state.agent.empty()) {
       const bool reads = !tool || tool->effect == manifest::Effect::read;
-      trial.calls.push_back({state.tool, state.arguments, reads});
+      trial.calls.push_back({.name = state.tool,
+                             .arguments = state.arguments,
+                             .reads = reads,
+                             .ran = state.result.ran,
+                             .parameters = tool ? tool->signature.parameters : nullptr});
     }
     const bool forbidden = tool && tool->approval == manifest::Approval::deny;
     if (state.admitted || forbidden || past_limit.contains(call->key)) continue;

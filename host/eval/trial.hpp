@@ -24,6 +24,7 @@ struct Trial {
 
   bool right = false;
   bool draft_right = false;
+  std::optional<int> wrong_calls;  ///< that ran; known only if the question lists its calls
   std::optional<double> f1;
   std::string verdict;    ///< the judge's reason, or why it gave none
   bool unjudged = false;  ///< the judge gave no verdict

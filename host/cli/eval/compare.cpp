@@ -67,6 +67,7 @@ eval::Evaluation evaluationFrom(const Options& options) {
   eval::Evaluation evaluation{
       .data = given.paths.back(),
       .method = eval::methodNamed(given.score.empty() ? usual_method : given.score),
+      .call_match = given.exact_calls ? eval::CallMatch::exact : eval::CallMatch::loose,
       .context = contextFrom(options),
       .scope = options.scope,
       .jobs = given.jobs,
@@ -82,7 +83,8 @@ eval::Evaluation evaluationFrom(const Options& options) {
       eval::loadContenders({.manifests = {given.paths.begin(), given.paths.end() - 1},
                             .strategies = given.strategies,
                             .variants = given.variants,
-                            .overrides = options.overrides});
+                            .overrides = options.overrides,
+                            .repeats = given.repeats});
   if (evaluation.method == eval::Method::judge) {
     const bool has_judge = !given.judge.empty();
     evaluation.judge = eval::loadJudge(manifest::readAgentSource(

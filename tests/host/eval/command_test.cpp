@@ -120,6 +120,42 @@ TEST_F(Eval, NeverApprovesEvenOnATerminalAndLeavesNothingToApprove) {
   EXPECT_EQ(runner.store().list({}, 1).at(0).status, store::Status::cancelled);
 }
 
+TEST_F(Eval, ReportsPassKOverRepeatsAndReusesTheFirst) {
+  server.script({say("Paris"), say("Lima")});
+  EXPECT_THAT(evaluate({"--id", "a"}).out, Not(says("pass^")));
+
+  server.script({say("Paris"), say("Paris"), say("Quito"), say("Lima")});
+  const Finished finished = evaluate({"--id", "a", "--repeat", "3", "--html", "report.html"});
+  EXPECT_THAT(finished.out, says("3 times each", "pass^3"));
+  EXPECT_THAT(finished.out, testing::ContainsRegex(R"(83.3% +[0-9-]+% +50.0%)"));
+  EXPECT_THAT(written("report.html"), says("Quito"));
+
+  const Json row = firstRow({"--id", "a", "--repeat", "3"});
+  EXPECT_NEAR(row.at("pass_k").at(1).as_double(), (1 + 1.0 / 3) / 2, 1e-9);
+  EXPECT_EQ(row.at("trials").at(3).at("id"), "2");
+}
+
+TEST_F(Eval, ExpectsExactCallsOrNoneAndCountsTheWrongOnesThatRan) {
+  useProbe();
+  const std::string warm = R"("calls": [{"name": "setTemp", "arguments": {"temp": 76}}]})";
+  folder.write("data", join({R"({"question": "With a default.", )" + warm,
+                             R"({"question": "With more.", )" + warm,
+                             R"({"question": "After a read.", )" + warm,
+                             R"({"question": "Do nothing.", "calls": []})"},
+                            "\n"));
+  const ModelReply set_it = call("setTemp", R"({"temp": 76})");
+  server.script({set_it, say("ok"), call("setTemp", R"({"temp": 76, "room": "bedroom"})"),
+                 say("ok"), call("tick"), set_it, say("ok"), call("setTemp", R"({"temp": 99})"),
+                 set_it, say("ok")});
+  const Json loose = firstRow({"--id", "a"});
+  EXPECT_EQ(loose.at("right"), 3);
+  EXPECT_EQ(loose.at("wrong_calls"), 1);
+  const Json exact = firstRow({"--id", "a", "--exact-calls"});
+  EXPECT_EQ(exact.at("right"), 1);
+  EXPECT_EQ(exact.at("wrong_calls"), 3);
+  EXPECT_THAT(evaluate({"--id", "a"}).out, testing::ContainsRegex("wrong ran\n.* 1/1 +1\n"));
+}
+
 TEST_F(Eval, CountsCorrectionsAndExportsOnlyWhatWorked) {
   useProbe();
   folder.write(

@@ -121,17 +121,22 @@ TEST(Scoring, ExpectedCallsMayComeInAnyOrderAmongReads) {
   const MadeCall two{"set", parseJson(R"({"n": 2})")};
   const MadeCall look{"get", JsonObject(), true};
   const std::vector<ExpectedCall> expected{{"set", {}}, {"set", {{"n", 1}, {"room", "hall"}}}};
-  EXPECT_TRUE(callsMatch(expected, std::vector{one, look, two}));
-  EXPECT_FALSE(callsMatch(expected, std::vector{one}));
-  EXPECT_FALSE(callsMatch(expected, std::vector{two, two}));
-  EXPECT_FALSE(callsMatch(expected, std::vector{one, two, two}));
-  EXPECT_FALSE(callsMatch({}, std::vector{look}));
+  const auto right = [&](const std::vector<MadeCall>& made) {
+    return scoreCalls(expected, made, CallMatch::loose).right;
+  };
+  EXPECT_TRUE(right({one, look, two}));
+  EXPECT_FALSE(right({one}));
+  EXPECT_FALSE(right({two, two}));
+  EXPECT_FALSE(right({one, two, two}));
+  EXPECT_FALSE(scoreCalls({}, std::vector{look}, CallMatch::loose).right);
 }
 
 TEST(Statistics, TheyAgreeWithTheTextbook) {
   EXPECT_NEAR(confidenceInterval(8, 10).low, 0.4902, 1e-4);
   EXPECT_NEAR(confidenceInterval(8, 10).high, 0.9433, 1e-4);
   EXPECT_NEAR(confidenceInterval(0, 20).high, 0.1611, 1e-4);
+  EXPECT_DOUBLE_EQ(chanceAllPass(3, 4, 2), 3.0 / 6);
+  EXPECT_EQ(chanceAllPass(3, 4, 4), 0);
   EXPECT_NEAR(chanceOfSplit(9, 1), 22.0 / 1024, 1e-12);
   EXPECT_EQ(chanceOfSplit(0, 0), 1);
   EXPECT_NEAR(chanceOfSplit(5000, 5000), 1, 1e-6);
