@@ -10,6 +10,7 @@ mortise_add_layer(
           drafts.cpp
           embeddings.cpp
           endpoint.cpp
+          envelope.cpp
           fault.cpp
           history.cpp
           layout.cpp
@@ -18,6 +19,7 @@ mortise_add_layer(
           markup/tagged.cpp
           markup/values.cpp
           model.cpp
+          probe.cpp
           protocol.cpp
           receiver.cpp
           reply.cpp

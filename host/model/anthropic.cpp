@@ -229,7 +229,13 @@ class AnthropicApi final : public Api {
     return headers;
   }
 
-  Format forcible(Format format) const override { return narrowedForAnthropic(format); }
+  /// This API forces only strict schemas.
+  Format forcible(Format format) const override {
+    if (format.schema.empty()) return {};
+    format.strict =
+        StrictRules(Vendor::anthropic).admit(parseJson(format.schema, JsonRules::lenient));
+    return format.strict ? std::move(format) : Format();
+  }
 
   std::string encodeStep(const Step& step, Quirks /*quirks*/) const override {
     JsonArray messages;

@@ -5,6 +5,7 @@
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
+#include "model/envelope.hpp"
 #include "model/receiver.hpp"
 #include "model/scripted.hpp"
 #include "model/window.hpp"
@@ -31,6 +32,14 @@ double costOf(const Usage& usage, const manifest::Price& price) {
          at(usage.output_tokens, price.output);
 }
 
+void addUsage(const Usage& more, Usage& total) {
+  total.input_tokens += more.input_tokens;
+  total.cached_tokens += more.cached_tokens;
+  total.cache_write_tokens += more.cache_write_tokens;
+  total.output_tokens += more.output_tokens;
+  total.cost += more.cost;
+}
+
 }  // namespace
 
 Completion::Completion(const Endpoint& endpoint, const Transcript& transcript,
@@ -47,19 +56,41 @@ Completion::Completion(const Endpoint& endpoint, const Transcript& transcript,
   lessons_.quirks.add(endpoint.knownQuirks());
 }
 
+Reply Completion::run() {
+  Reply reply = obtain(request_);
+  if (protocol() != Protocol::constrained || request_.tools == nullptr || request_.tools_off) {
+    return finish(std::move(reply));
+  }
+  dropRepeatedCalls(reply, transcript_, request_);
+  if (!reply.calls.empty() || !reply.text.empty() || !reply.refusal.empty()) {
+    return finish(std::move(reply));
+  }
+
+  Request for_answer = request_;
+  for_answer.tools_off = true;
+  Reply answer = obtain(for_answer);
+  answer.repairs.insert(answer.repairs.begin(), reply.repairs.begin(), reply.repairs.end());
+  addUsage(reply.usage, answer.usage);
+  // The two counts are learnt as one rate, which needs both or neither.
+  const bool counted = answer.counted_bytes != 0 && reply.counted_bytes != 0;
+  answer.counted_bytes = counted ? answer.counted_bytes + reply.counted_bytes : 0;
+  return finish(std::move(answer));
+}
+
 // Only failures count against `retries`. The other ways round the loop end too: a quirk or a
 // protocol is adopted once, a thing is dropped once, and a request can shrink only so far.
-Reply Completion::run() {
+Reply Completion::obtain(const Request& request) {
   for (int failures = 0;;) {
     cancellation_.check();
-    Attempt attempt = prepare();
+    askServer();
+    Attempt attempt = prepare(request);
     try {
-      if (std::optional<Reply> reply = send(attempt)) return finish(std::move(*reply));
+      if (std::optional<Reply> reply = send(attempt)) return std::move(*reply);
     } catch (const Fault& fault) {
       if (fault.kind == FaultKind::bad_call) {
         Reply reply = replyTo(fault);
         account(reply, attempt.bytes, fault.generation.size());
-        return finish(std::move(reply));
+        return reply;
       }
       if (!adapt(attempt, fault)) {
         endpoint_.awaitRetry(fault, ++failures, request_.listener, cancellation_);
@@ -68,6 +99,21 @@ Reply Completion::run() {
       }
     }
   }
+}
+
+void Completion::askServer() {
+  server_ = endpoint_.capabilities(cancellation_);
+  if (server_.lacks_tools) constrain();
+}
+
+bool Completion::constrain() {
+  if (settings_.tool_protocol != manifest::ToolProtocol::automatic || lessons_.constrained) {
+    return false;
+  }
+  logAt(LogLevel::info, "the model {} has no tools, so its replies will be constrained",
+        settings_.name);
+  lessons_.constrained = adjustments_.constrained = true;
+  return true;
 }
 
 Protocol Completion::protocol() const {
@@ -79,24 +125,59 @@ Protocol Completion::protocol() const {
                                                                        : Protocol::native;
 }
 
-Completion::Attempt Completion::prepare() {
-  ToolUse tools(protocol(), request_, transcript_.hasCalls());
+Completion::Attempt Completion::prepare(const Request& request) {
+  ToolUse tools(protocol(), request, transcript_.hasCalls());
   const StepForm form{
       .api = &endpoint_.api(), .protocol = tools.protocol(), .quirks = lessons_.quirks};
+  const Transcript& transcript = transcriptFor(form.protocol, request);
   Attempt attempt{.tools = std::move(tools),
-                  .history = History(transcript_, form, endpoint_.origin()),
+                  .history = History(transcript, form, endpoint_.origin()),
                   .prompt = {.instructions = transcript_.escapedInstructions(),
                              .temperature = request_.temperature,
                              .quirks = lessons_.quirks,
                              .dropped = lessons_.dropped}};
   attempt.tools.offer(attempt.prompt);
+  // At a server's default, a small model draws arguments and the facts of its answer by lot.
+  const bool has_temperature =
+      request.temperature || settings_.temperature || settings_.extra.contains("temperature");
+  if (isEnveloped(form.protocol) && !has_temperature) attempt.prompt.temperature = 0;
   if (lessons_.quirks.has(Quirk::no_response_format)) attempt.prompt.format = {};
   attempt.prompt.format = endpoint_.api().forcible(std::move(attempt.prompt.format));
   encode(attempt);
-  if (const auto window = windowBytes(settings_, lessons_); window && attempt.bytes > *window) {
-    shrink(attempt, withHeadroom(*window), *window);
-  }
+  fitWindow(attempt);
   return attempt;
+}
+
+const Transcript& Completion::transcriptFor(Protocol protocol, const Request& request) {
+  if (!isEnveloped(protocol)) return transcript_;
+  nudged_ = transcript_;
+  nudged_->addUser(nudgeFor(protocol, transcript_, request));
+  return *nudged_;
+}
+
+void Completion::fitWindow(Attempt& attempt) {
+  const auto window = windowBytes(settings_, server_, lessons_, bytesPerTokenOf(attempt));
+  if (!window || attempt.bytes <= *window) return;
+  shrink(attempt, withHeadroom(*window), *window);
+  if (!server_.cuts_prompts || !server_.window) return;
+
+  const auto tokens =
+      static_cast<std::int64_t>(static_cast<double>(attempt.bytes) / bytesPerTokenOf(attempt));
+  if (tokens <= *server_.window) return;
+  throw Error(ErrorKind::model,
+              "the request to the model {} needs about {} tokens, but its server gives it {} and "
+              "would drop the rest; raise OLLAMA_CONTEXT_LENGTH where the server runs, shorten the "
+              "task or the instructions, or offer fewer tools",
+              settings_.name, tokens, *server_.window);
+}
+
+/// Where the server would not report an overflow, the estimate has to err on the safe side.
+double Completion::bytesPerTokenOf(const Attempt& attempt) const {
+  const double counted = bytesPerToken(lessons_);
+  if (!server_.cuts_prompts || attempt.history.imageSurplus(trim_)) return counted;
+  const std::size_t tokens =
+      cautiousTokenCount(attempt.body) - cautiousTokenCount(attempt.prompt.format.schema);
+  return std::min(counted, static_cast<double>(attempt.bytes) / static_cast<double>(tokens));
 }
 
 void Completion::encode(Attempt& attempt) const {
@@ -169,15 +250,7 @@ bool Completion::adapt(Attempt& attempt, const Fault& fault) {
     return shrink(attempt, withHeadroom(refused), refused * 3 / 4) || dropImages(attempt, fault);
   }
   if (fault.kind == FaultKind::stale) return dropReasoning(attempt, fault);
-  if (fault.kind == FaultKind::no_tools) {
-    if (settings_.tool_protocol != manifest::ToolProtocol::automatic || lessons_.constrained) {
-      return false;
-    }
-    logAt(LogLevel::info, "the model {} has no tools, so its replies will be constrained",
-          settings_.name);
-    lessons_.constrained = adjustments_.constrained = true;
-    return true;
-  }
+  if (fault.kind == FaultKind::no_tools) return constrain();
   if (!fault.blamesRequest()) return false;
   const bool blind = fault.says("image") || fault.says("multimodal") || fault.names("vision");
   if (blind && dropImages(attempt, fault)) return true;
@@ -238,16 +311,6 @@ void Completion::account(Reply& reply, std::size_t prompt_bytes, std::size_t tex
     usage.output_tokens = estimateTokens(bytes);
   }
   if (settings_.price) usage.cost = costOf(usage, *settings_.price);
-
-  if (showsDroppedText({.bytes = reply.counted_bytes, .tokens = usage.input_tokens}, lessons_) &&
-      session_.firstWarning()) {
-    logAt(
-        LogLevel::warning,
-        "the server of {} counted only {} tokens in a prompt of {}, so it has dropped part of it; "
-        "raise its limit (for Ollama, set OLLAMA_CONTEXT_LENGTH) or set context_tokens to that "
-        "limit in the manifest",
-        settings_.name, usage.input_tokens, formatSize(prompt_bytes));
-  }
 }
 
 Reply Completion::finish(Reply reply) {

@@ -30,8 +30,18 @@ class Completion {
     std::size_t bytes = 0;  // of what the model reads: no forced schema, and images by their weight
   };
 
+  /// The reply to one request, which is the caller's or the same with its tools off.
+  Reply obtain(const Request& request);
+  void askServer();
+
+  /// Moves `auto` to the constrained protocol, and returns whether that changed anything.
+  bool constrain();
+
   Protocol protocol() const;
-  Attempt prepare();
+  Attempt prepare(const Request& request);
+  const Transcript& transcriptFor(Protocol protocol, const Request& request);
+  void fitWindow(Attempt& attempt);
+  double bytesPerTokenOf(const Attempt& attempt) const;
   void encode(Attempt& attempt) const;
   bool shrink(Attempt& attempt, std::size_t wanted, std::size_t needed);
 
@@ -56,6 +66,8 @@ class Completion {
   const Session& session_;
   const Cancellation& cancellation_;
 
+  std::optional<Transcript> nudged_;  // a fork, which the latest attempt may be borrowing
+  Capabilities server_;
   Lessons lessons_;
   Trim trim_;
   Adjustments adjustments_;

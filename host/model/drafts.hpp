@@ -6,28 +6,12 @@
 
 namespace mortise::model {
 
-/// Decodes the string of `{"answer": "...` as far as it has come.
-class AnswerReader {
- public:
-  /// `text` is all of the reply so far. Gives what was not given before.
-  std::string readMore(std::string_view text);
-
- private:
-  enum class State { seeking, reading, done };
-
-  void seek(std::string_view text);
-
-  State state_ = State::seeking;
-  std::size_t at_ = 0;
-};
-
 /// Passes on a growing text, holding back what is not part of the answer.
 class Drafts {
  public:
   enum class Source {
     plain,       ///< all of the text is the answer
     prose,       ///< calls may follow it
-    enveloped,   ///< it is the string in `{"answer": ...}`
     whole_only,  ///< it is known only at the end
   };
   using Receiver = std::function<void(std::string_view text)>;
@@ -49,7 +33,6 @@ class Drafts {
 
   const Receiver& receiver_;
   Source source_;
-  AnswerReader answer_;
   std::string sent_;
 };
 

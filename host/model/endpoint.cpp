@@ -54,6 +54,12 @@ Endpoint::Endpoint(manifest::ModelSettings settings, Transport transport)
   }
 }
 
+Capabilities Endpoint::capabilities(const Cancellation& cancellation) const {
+  const bool in_process = transport_ || settings_.api == manifest::Api::scripted;
+  const bool vendor = has_key_ && settings_.url.starts_with("https:");
+  return in_process || vendor ? Capabilities() : probe_.ask(*this, cancellation);
+}
+
 std::string Endpoint::post(std::string_view path, std::string_view body,
                            const Cancellation& cancellation, const net::Reader& reader,
                            std::string_view run) const {

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "model/api.hpp"
+#include "model/probe.hpp"
 #include "model/request.hpp"
 #include "model/transport.hpp"
 
@@ -19,6 +20,11 @@ class Endpoint {
   const manifest::ModelSettings& settings() const { return settings_; }
   const Api& api() const { return api_; }
   Quirks knownQuirks() const { return known_quirks_; }
+  const net::Headers& headers() const { return headers_; }
+
+  /// What the server says of the model. A vendor's own service is not asked, since it reports
+  /// what it cannot do.
+  Capabilities capabilities(const Cancellation& cancellation) const;
 
   /// Tells this server and model from others, and gives away nothing of the URL.
   const std::string& origin() const { return origin_; }
@@ -47,6 +53,7 @@ class Endpoint {
   bool has_key_ = false;
   net::Headers headers_;
   std::vector<std::string> secrets_;
+  Probe probe_;
 };
 
 }  // namespace mortise::model

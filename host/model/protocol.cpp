@@ -6,10 +6,10 @@
 
 #include <mortise/text.hpp>
 
+#include "model/envelope.hpp"
 #include "model/schema.hpp"
 #include "model/text_calls.hpp"
 #include "model/wire.hpp"
-#include "types/repair.hpp"
 
 namespace mortise::model {
 namespace {
@@ -22,46 +22,9 @@ Then stop: the result comes in the next message. When you need no function, just
 
 )";
 
-// A small model follows examples, whereas it copies placeholders and ignores rules. It also copies
-// their shape: with no thought it guesses what it should look up, and with no example of a mere
-// question it goes on to change things.
-constexpr std::string_view envelope_guide =
-    R"(Reply in JSON, with a call to one of the functions below or with an answer. Examples, with other functions:
-
-User: Raise the volume by three.
-You: {"thought": "First I must get the current volume.", "calls": [{"name": "getVolume", "arguments": {}}]}
-User: Result of getVolume: 12
-You: {"thought": "12 + 3 = 15.", "calls": [{"name": "setVolume", "arguments": {"level": 15}}]}
-User: Result of setVolume: Done.
-You: {"answer": "I changed the volume from 12 to 15."}
-
-User: How far is Paris?
-You: {"thought": "I will look it up.", "calls": [{"name": "getDistance", "arguments": {"city": "Paris"}}]}
-User: Result of getDistance: 340
-You: {"answer": "Paris is 340 miles away."}
-
-User: Set the volume to 45.
-You: {"thought": "I will set it to 45.", "calls": [{"name": "setVolume", "arguments": {"level": 45}}]}
-User: Result of setVolume: Error: level must be at most 30, got 45
-You: {"thought": "The error says at most 30, so I will use 30.", "calls": [{"name": "setVolume", "arguments": {"level": 30}}]}
-User: Result of setVolume: Done.
-You: {"answer": "The limit is 30, so I set the volume to 30."}
-
-)";
-
-// Without this, a small model repeats its last reply word for word.
-constexpr std::string_view advice_after_error =
-    "Think about what the error says, and do not repeat the same call.";
-
-constexpr std::string_view escaped_answer_guide =
-    R"(Reply in JSON, with an \"answer\" from the results so far.)";
-
 constexpr std::string_view call_unreadable =
     "Error: nothing was run, as your call cannot be read. Write it as:\n"
     R"(<tool_call>{"name": "NAME", "arguments": {"KEY": VALUE}}</tool_call>)";
-
-constexpr std::string_view envelope_forms =
-    R"(Reply with {"calls": [{"name": ..., "arguments": {...}}]} or with {"answer": ...}.)";
 
 constexpr std::string_view calls_cut_short =
     "Error: no call was run, as your reply was cut short by the cap on output. Write less: only "
@@ -71,36 +34,17 @@ std::string renderPromptGuide(const Toolset& tools) {
   return escapeForJson(std::string(prompt_guide) + tools.typescript());
 }
 
-std::string renderEnvelopeGuide(const Toolset& tools) {
-  return escapeForJson(std::string(envelope_guide) + tools.typescript());
-}
-
-const Toolset* toolsOnOffer(const Request& request) {
+/// Those that the request has, even if they are off.
+const Toolset* toolsOf(const Request& request) {
   const bool any = request.tools != nullptr && !request.tools->signatures().empty();
-  return any && !request.tools_off ? request.tools : nullptr;
+  return any ? request.tools : nullptr;
 }
 
-std::string callAsJson(const ToolCall& call) {
-  return fmt::format(R"({{"name": "{}", "arguments": {}}})", call.name, call.arguments);
-}
-
-std::string quotedJson(std::string_view text) {
-  std::string quoted;
-  appendJsonString(quoted, text);
-  return quoted;
-}
-
-std::string envelopeOf(const Step& step) {
-  if (step.calls.empty()) {
-    const std::optional<Json> typed = tryParseJson(step.text);
-    const bool as_it_is = typed && typed->is_structured();
-    return fmt::format(R"({{"answer": {}}})", as_it_is ? step.text : quotedJson(step.text));
-  }
-  std::vector<std::string> calls;
-  std::ranges::transform(step.calls, std::back_inserter(calls), callAsJson);
-  const std::string thought =
-      step.text.empty() ? "" : fmt::format(R"("thought": {}, )", quotedJson(step.text));
-  return fmt::format(R"({{{}"calls": [{}]}})", thought, join(calls, ", "));
+Protocol protocolFor(Protocol wanted, const Request& request, bool has_calls) {
+  const bool has_tools = toolsOf(request) != nullptr;
+  if (has_tools && !request.tools_off) return wanted;
+  if (wanted == Protocol::constrained && (has_tools || has_calls)) return Protocol::narrated;
+  return has_calls ? wanted : Protocol::native;
 }
 
 std::string withTaggedCalls(const Step& step) {
@@ -111,9 +55,14 @@ std::string withTaggedCalls(const Step& step) {
   return text;
 }
 
-std::string taggedResult(std::string_view text) {
-  return fmt::format("<tool_response>\n{}\n</tool_response>",
-                     replaceAll(text, "</tool_response>", "<\\/tool_response>"));
+std::string taggedResults(const Step& step) {
+  std::string text;
+  for (const ToolResult& result : step.results) {
+    appendParagraph(text,
+                    fmt::format("<tool_response>\n{}\n</tool_response>",
+                                replaceAll(result.text, "</tool_response>", "<\\/tool_response>")));
+  }
+  return text;
 }
 
 /// Whether a text ends in a call that has not got as far as a whole name.
@@ -129,6 +78,14 @@ bool isMeantAsCall(std::string_view text) {
   return trim(text).starts_with("<tool_call>") || trim(text).ends_with("</tool_call>");
 }
 
+/// Whether a text that is no envelope is still too much like one to be shown as the answer.
+bool isStrayJson(std::string_view text, Protocol protocol) {
+  if (text.find(R"({"calls")") != std::string_view::npos) return true;
+  const Json json = tryParseJson(text).value_or(nullptr);
+  if (protocol == Protocol::narrated) return findField(json, "thought") != nullptr;
+  return json.is_structured() || trim(text).starts_with('{');
+}
+
 void refuseReply(Reply& reply, std::string why) {
   reply.calls.clear();
   reply.refusal = std::move(why);
@@ -138,9 +95,10 @@ void refuseReply(Reply& reply, std::string why) {
 
 ToolUse::ToolUse(Protocol protocol, const Request& request, bool has_calls)
     : request_(request),
-      tools_(toolsOnOffer(request)),
+      tools_(request.tools_off ? nullptr : toolsOf(request)),
       native_(protocol == Protocol::native),
-      protocol_(tools_ != nullptr || has_calls ? protocol : Protocol::native) {
+      has_calls_(has_calls),
+      protocol_(protocolFor(protocol, request, has_calls)) {
   if (protocol_ == Protocol::prompt) {
     prompt_stop_ = request.stop;
     prompt_stop_.emplace_back("<tool_response>");  // the model is about to make up a result
@@ -149,14 +107,16 @@ ToolUse::ToolUse(Protocol protocol, const Request& request, bool has_calls)
 
 void ToolUse::offer(Prompt& prompt) const {
   if (protocol_ == Protocol::constrained) {
-    prompt.tool_guide = tools_ ? tools_->rendered(renderEnvelopeGuide) : escaped_answer_guide;
-    prompt.format = formatOfEnvelope(tools_, request_.type);
+    prompt.tool_guide = guideToCalling(*tools_);
+    prompt.format = formatOfCalls(*tools_);
     return;
   }
   prompt.stop = request_.stop;
   if (tools_ == nullptr) {
-    const bool had_tools = request_.tools != nullptr && !request_.tools->signatures().empty();
-    if (had_tools && native_) prompt.tools_off = request_.tools;
+    if (native_) prompt.tools_off = toolsOf(request_);
+    if (protocol_ == Protocol::narrated && request_.type == nullptr) {
+      prompt.tool_guide = guideToAnswering(has_calls_ ? nullptr : toolsOf(request_));
+    }
     if (request_.type != nullptr) prompt.format = formatOfType(*request_.type);
   } else if (protocol_ == Protocol::prompt) {
     prompt.tool_guide = tools_->rendered(renderPromptGuide);
@@ -166,22 +126,20 @@ void ToolUse::offer(Prompt& prompt) const {
 }
 
 std::span<const std::string> ToolUse::stop() const {
-  if (protocol_ == Protocol::constrained) return {};  // they apply to the answer inside
+  if (protocol_ == Protocol::constrained) return {};  // they are meant for the answer
   return protocol_ == Protocol::prompt ? prompt_stop_ : request_.stop;
 }
 
 Drafts::Source ToolUse::draftSource() const {
-  if (protocol_ == Protocol::constrained) {
-    const bool plain_answer = request_.type == nullptr && request_.stop.empty();
-    return plain_answer ? Drafts::Source::enveloped : Drafts::Source::whole_only;
-  }
-  const bool may_call = request_.tools != nullptr || protocol_ == Protocol::prompt;
+  if (protocol_ == Protocol::constrained) return Drafts::Source::whole_only;
+  const bool may_call = request_.tools != nullptr || protocol_ != Protocol::native;
   return may_call ? Drafts::Source::prose : Drafts::Source::plain;
 }
 
 void ToolUse::read(Reply& reply) const {
   if (reply.calls.empty() && !reply.text.empty()) {
-    protocol_ == Protocol::constrained ? readEnvelope(reply) : readText(reply);
+    const bool typed_answer = protocol_ == Protocol::narrated && request_.type != nullptr;
+    isEnveloped(protocol_) && !typed_answer ? readEnvelope(reply) : readText(reply);
   }
   if (reply.calls.size() > max_calls_in_reply) {
     refuseReply(reply, "Error: no call was run, as the reply has far too many.");
@@ -194,6 +152,7 @@ void ToolUse::read(Reply& reply) const {
     reply.repairs.emplace_back("dropped calls that were made with tools off");
     if (trim(reply.text).empty()) reply.refusal = "Error: no tool can be called now. Answer.";
   }
+  reply.constrained = protocol_ == Protocol::constrained && !reply.calls.empty();
   for (ToolCall& call : reply.calls) {
     if (reply.cut_short && trim(call.arguments).empty()) call.arguments = unfinished_arguments;
   }
@@ -225,70 +184,31 @@ void ToolUse::readText(Reply& reply) const {
 }
 
 void ToolUse::readEnvelope(Reply& reply) const {
-  const std::string_view text = trim(reply.text);
-  std::string fault = "it has neither calls nor an answer";
-  try {
-    std::vector<std::string> repairs;
-    const Json envelope = request_.repair ? types::parseLooseJson(text, repairs) : parseJson(text);
-    if (openEnvelope(reply, envelope)) {
-      reply.repairs = std::move(repairs);
-      return;
-    }
-    if (request_.type != nullptr && types::fits(*request_.type, envelope)) return;
-  } catch (const JsonError& error) {
-    fault = fmt::format("it is not JSON: {}", error.what());
-    std::string start = AnswerReader().readMore(text);
-    if (reply.cut_short && request_.type == nullptr && !start.empty()) {
-      reply.text = std::move(start);
-      return;
-    }
+  if (!openEnvelope(reply, request_)) {
+    readText(reply);
+    if (reply.calls.empty() && isStrayJson(reply.text, protocol_)) reply.text.clear();
   }
-
-  // A server that ignores the schema lets the model fall back on its own habits.
-  const bool meant_as_json = text.starts_with('{') || text.starts_with("```json");
-  const bool has_envelope = meant_as_json && text.find(R"("calls")") != std::string_view::npos;
-  if (!has_envelope) readText(reply);
-  if (!meant_as_json || !reply.calls.empty()) return;
-  reply.text.clear();
-  reply.refusal = fmt::format("Error: your reply cannot be used, as {}. {}", fault, envelope_forms);
-}
-
-bool ToolUse::openEnvelope(Reply& reply, const Json& envelope) const {
-  for (const Json& call : arrayField(envelope, "calls")) {
-    const Json* arguments = findField(call, "arguments");
-    reply.calls.push_back({.name = std::string(textField(call, "name")),
-                           .arguments = arguments != nullptr ? toText(*arguments) : ""});
+  if (protocol_ == Protocol::narrated && reply.text.empty() && reply.refusal.empty()) {
+    refuseReply(reply, "Error: no tool can be called now. Answer in plain words.");
   }
-  if (!reply.calls.empty()) {
-    reply.text = textField(envelope, "thought");
-    return true;
-  }
-  const Json* answer = envelope.is_object() ? envelope.get_object().if_contains("answer") : nullptr;
-  if (answer == nullptr) return false;
-  if (request_.type != nullptr) {
-    reply.text = writeJson(*answer);
-    return true;
-  }
-  ReplyText text(request_.stop);
-  text.append(toText(*answer));
-  reply.text = text.take();
-  return true;
 }
 
 void writeAsText(Step& step, Protocol protocol) {
-  const bool enveloped = protocol == Protocol::constrained;
   std::string told;
-  for (std::size_t index = 0; index < step.results.size(); ++index) {
-    const std::string& text = step.results[index].text;
-    appendParagraph(told,
-                    enveloped ? labelResult(step.calls[index].name, text) : taggedResult(text));
-    std::ranges::move(step.results[index].images, std::back_inserter(step.images));
-  }
-  if (enveloped && std::ranges::any_of(step.results, &ToolResult::failed)) {
-    appendParagraph(told, advice_after_error);
+  if (protocol == Protocol::prompt) {
+    told = taggedResults(step);
+    step.text = withTaggedCalls(step);
+  } else if (protocol == Protocol::constrained) {
+    told = listResults(step);
+    step.text = envelopeOf(step);
+  } else {
+    told = narrateResults(step);
+    step.text = narrateCalls(step);
   }
   appendParagraph(told, step.user);
-  if (step.hasReply()) step.text = enveloped ? envelopeOf(step) : withTaggedCalls(step);
+  for (ToolResult& result : step.results) {
+    std::ranges::move(result.images, std::back_inserter(step.images));
+  }
   step.calls.clear();
   step.results.clear();
   step.user = std::move(told);

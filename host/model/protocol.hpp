@@ -33,16 +33,16 @@ class ToolUse {
  private:
   void readText(Reply& reply) const;
   void readEnvelope(Reply& reply) const;
-  bool openEnvelope(Reply& reply, const Json& envelope) const;
 
   const Request& request_;
   const Toolset* tools_;  // those that the model may call; null if there are none
   bool native_;           // whether the model takes tools in the API's fields
+  bool has_calls_;
   Protocol protocol_;
   std::vector<std::string> prompt_stop_;
 };
 
-/// Turns a step's calls and results into text, as `prompt` or `constrained` has them.
+/// Turns a step's calls and results into text, as each protocol but `native` has them.
 void writeAsText(Step& step, Protocol protocol);
 
 }  // namespace mortise::model

@@ -48,6 +48,7 @@ JsonObject toJson(const Reply& reply) {
   }
   if (JsonObject usage = usageToJson(reply.usage); !usage.empty()) json["usage"] = std::move(usage);
   if (reply.cut_short) json["cut_short"] = true;
+  if (reply.constrained) json["constrained"] = true;
   if (reply.counted_bytes != 0) json["counted_bytes"] = reply.counted_bytes;
   if (!reply.refusal.empty()) json["refusal"] = reply.refusal;
   if (!reply.repairs.empty()) json["repairs"] = toJsonArray(reply.repairs);
@@ -60,6 +61,7 @@ Reply replyFromJson(const Json& json) {
   Reply reply{.text = std::string(textField(json, "text")),
               .usage = usageFromJson(field(json, "usage")),
               .cut_short = flagField(json, "cut_short"),
+              .constrained = flagField(json, "constrained"),
               .counted_bytes = integerField(json, "counted_bytes").value_or(0),
               .refusal = std::string(textField(json, "refusal")),
               .repairs = textsField(json, "repairs"),

@@ -31,7 +31,8 @@ struct Reply {
   std::string text;  ///< without reasoning, the markup of calls, or what followed a stop sequence
   std::vector<ToolCall> calls;
   Usage usage;
-  bool cut_short = false;  ///< it ran into the cap on output
+  bool cut_short = false;    ///< it ran into the cap on output
+  bool constrained = false;  ///< its calls are from a model that has no tools of its own
 
   /// The size of the prompt in which the server counted `input_tokens`; 0 if they are an estimate.
   std::int64_t counted_bytes = 0;

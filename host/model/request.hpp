@@ -24,6 +24,9 @@ struct Request {
   const Toolset* tools = nullptr;
   bool tools_off = false;  ///< the model must answer now, although it has been using `tools`
 
+  /// Whether a tool changes nothing. If this is empty, any of them may change something.
+  std::function<bool(std::string_view tool)> only_reads;
+
   /// The answer's type. The server is asked to force it unless tools are on offer; the caller
   /// tells the model about it, and validates Reply::text.
   const types::Type* type = nullptr;

@@ -1,5 +1,6 @@
-// Schemas for a server to force on a reply. They may allow more than the type does, since the gate
-// checks every value anyway, but a server that turns them into a grammar must never choke on them.
+// Schemas for a server to force on a reply. They force its shape and never a value: a server that
+// enforces a bound, a length, a pattern or an enum writes the nearest thing that fits, and the gate
+// would then pass a value that the model did not mean.
 #pragma once
 
 #include "model/api.hpp"
@@ -8,11 +9,11 @@
 
 namespace mortise::model {
 
-/// A value of `type`. It is strict if it keeps to OpenAI's rules for that.
+/// A value with the shape of `type`. It is strict if it keeps to OpenAI's rules for that.
 Format formatOfType(const types::Type& type);
 
-/// `{"calls": [{"name", "arguments"}]}`, unless `tools` is null, or else `{"answer"}`, which is a
-/// string unless `answer` is given. Either may start with a `thought`.
-Format formatOfEnvelope(const Toolset* tools, const types::Type* answer);
+/// `{"calls": [{"name", "arguments"}]}`, where the list may be empty. It allows any name and any
+/// arguments: a model that is forced to a real tool, or to fill in what is required, makes it up.
+Format formatOfCalls(const Toolset& tools);
 
 }  // namespace mortise::model

@@ -1,10 +1,8 @@
 #include "model/session.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "model/adjustments.hpp"
-#include "model/window.hpp"
 
 namespace mortise::model {
 
@@ -18,10 +16,7 @@ void Session::learn(const Reply& reply) {
   for (const Quirk quirk : adjustments.quirks) lessons_.quirks.add(quirk);
   std::ranges::copy(adjustments.dropped, std::back_inserter(lessons_.dropped));
   if (adjustments.max_bytes != 0) lessons_.max_bytes = adjustments.max_bytes;
-  if (count.bytes > 0 && count.tokens > 0 && !showsDroppedText(count, lessons_)) {
-    lessons_.latest = count;
-    if (count.tokens > lessons_.largest.tokens) lessons_.largest = count;
-  }
+  if (count.bytes > 0 && count.tokens > 0) lessons_.latest = count;
 }
 
 Lessons Session::lessons() const {
@@ -32,11 +27,6 @@ Lessons Session::lessons() const {
 std::size_t Session::takeTurn() const {
   const std::scoped_lock lock(mutex_);
   return turns_++;
-}
-
-bool Session::firstWarning() const {
-  const std::scoped_lock lock(mutex_);
-  return !std::exchange(warned_, true);
 }
 
 }  // namespace mortise::model

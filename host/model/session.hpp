@@ -21,8 +21,7 @@ struct Lessons {
   Quirks quirks;
   std::vector<std::string> dropped;  ///< the keys of `extra` that it rejected
   std::size_t max_bytes = 0;         ///< if not 0, longer requests are likely to be refused
-  TokenCount latest;                 ///< of a prompt that the server read whole
-  TokenCount largest;
+  TokenCount latest;
 };
 
 /// What one run has learnt about one model. The branches of the run share it.
@@ -42,16 +41,12 @@ class Session {
   /// Reserves the number of the next reply, counted from 0, so that no two branches get the same.
   std::size_t takeTurn() const;
 
-  /// True only the first time.
-  bool firstWarning() const;
-
  private:
   std::atomic<bool> given_up_ = false;
   mutable std::mutex mutex_;  // guards all below
   Lessons lessons_;
   std::size_t replies_ = 0;
   mutable std::size_t turns_ = 0;  // the replies, and those on their way
-  mutable bool warned_ = false;
 };
 
 }  // namespace mortise::model

@@ -18,6 +18,10 @@ ToolResult missingResult() {
   return {.text = "Error: this call was not run.", .failed = true};
 }
 
+std::string callAsJson(const ToolCall& call) {
+  return fmt::format(R"({{"name": "{}", "arguments": {}}})", call.name, call.arguments);
+}
+
 std::string labelResult(std::string_view tool, std::string_view text) {
   return fmt::format("Result of {}: {}", tool, text);
 }

@@ -44,6 +44,9 @@ struct Step {
 /// What stands for the result of a call that never got one.
 ToolResult missingResult();
 
+/// A call as a model that has no field for calls writes it.
+std::string callAsJson(const ToolCall& call);
+
 /// A result for a model that gets it as a user's text.
 std::string labelResult(std::string_view tool, std::string_view text);
 
@@ -63,7 +66,12 @@ std::string_view withoutNamespace(std::string_view name);
 std::string plainId(std::string_view seed);
 
 /// How calls and their results travel.
-enum class Protocol { native, prompt, constrained };
+enum class Protocol {
+  native,
+  prompt,
+  constrained,
+  narrated,  ///< as prose, when a constrained model has made its calls and is to answer
+};
 
 /// All that decides how a step is encoded.
 struct StepForm {

@@ -1,4 +1,5 @@
-// Which schemas OpenAI and Anthropic will enforce.
+// Which schemas OpenAI and Anthropic are asked to enforce: those that they can, and that describe
+// only a shape. A value that was forced to fit would pass the gate, though nobody meant it.
 #pragma once
 
 #include "model/api.hpp"
@@ -28,9 +29,5 @@ class StrictRules {
   Vendor vendor_;
   Tally tally_;
 };
-
-/// Anthropic forces only strict schemas, and knows no bounds. So this is the format without its
-/// bounds, or else nothing.
-Format narrowedForAnthropic(const Format& format);
 
 }  // namespace mortise::model

@@ -45,18 +45,38 @@ class Savings {
 
 }  // namespace
 
+std::size_t cautiousTokenCount(std::string_view text) {
+  std::size_t quarters = 0;
+  for (const char c : text) {
+    const bool in_word = c == ' ' || (c >= 'a' && c <= 'z');
+    const bool of_other_script = static_cast<unsigned char>(c) >= 0x80;
+    const bool of_json = c == '"' || c == '\\';  // these merge with what is beside them
+    if (in_word || of_json) {
+      quarters += 1;
+    } else {
+      quarters += of_other_script || (c >= 'A' && c <= 'Z') ? 2 : 4;
+    }
+  }
+  return (quarters + 3) / 4;
+}
+
+double bytesPerToken(const Lessons& lessons) {
+  const TokenCount& count = lessons.latest;
+  if (count.tokens < least_real_count) return usual_bytes_per_token;
+  return std::min(static_cast<double>(count.bytes) / static_cast<double>(count.tokens),
+                  most_bytes_per_token);
+}
+
 std::optional<std::size_t> windowBytes(const manifest::ModelSettings& settings,
-                                       const Lessons& lessons) {
+                                       const Capabilities& server, const Lessons& lessons,
+                                       double bytes_per_token) {
   std::optional<std::size_t> bytes;
   if (lessons.max_bytes != 0) bytes = lessons.max_bytes;
-  if (!settings.context_tokens) return bytes;
+  if (!settings.context_tokens && !server.window) return bytes;
 
-  double bytes_per_token = usual_bytes_per_token;
-  if (const TokenCount& count = lessons.latest; count.tokens >= least_real_count) {
-    const double counted = static_cast<double>(count.bytes) / static_cast<double>(count.tokens);
-    bytes_per_token = std::min(counted, most_bytes_per_token);
-  }
-  const std::int64_t context = std::min<std::int64_t>(*settings.context_tokens, 1'000'000'000);
+  constexpr std::int64_t most = 1'000'000'000;
+  const std::int64_t context =
+      std::min({settings.context_tokens.value_or(most), server.window.value_or(most), most});
   const std::int64_t for_reply = std::min(settings.max_tokens.value_or(context / 8), context / 2);
   const auto room =
       static_cast<std::size_t>(static_cast<double>(context - for_reply) * bytes_per_token);
@@ -99,16 +119,6 @@ std::optional<Trim> squeezeLatestStep(const History& history, Trim trim, std::si
     if (history.weight(latest, trim) + excess <= size) return trim;
   }
   return std::nullopt;
-}
-
-bool showsDroppedText(TokenCount count, const Lessons& lessons) {
-  constexpr std::int64_t smallest_window_bytes = 2048 * usual_bytes_per_token;
-  if (count.tokens < least_real_count || count.bytes < smallest_window_bytes) return false;
-  const TokenCount& largest = lessons.largest;
-  const bool stopped_growing =
-      count.bytes > largest.bytes * 3 / 2 && count.tokens <= largest.tokens;
-  return stopped_growing || static_cast<double>(count.bytes) >
-                                static_cast<double>(count.tokens) * most_bytes_per_token;
 }
 
 }  // namespace mortise::model

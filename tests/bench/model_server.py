@@ -130,6 +130,9 @@ class Connection(asyncio.Protocol):
         if not gap or (length and len(body) < int(length[1])):
             return
         self._received = b""
+        if b"/chat/completions " not in head:  # a host may ask what kind of server this is
+            self._transport.write(plain_response("404 Not Found", b"{}"))
+            return
         self._tally.requests += 1
         try:
             self._answer(json.loads(body))

@@ -170,6 +170,10 @@ std::vector<std::string> ModelRequest::tools() const {
   return names;
 }
 
+bool isProbe(const HttpRequest& request) {
+  return request.method == "GET" || request.target.starts_with("/api/");
+}
+
 std::string faultInRequest(const Json& body) {
   try {
     need(body.is_object(), "the body is not a JSON object");
@@ -203,6 +207,19 @@ void ModelServer::repeat(std::size_t times, const ModelReply& reply) {
   script(std::vector<ModelReply>(times, reply));
 }
 
+void ModelServer::describe(const std::string& path, std::string json) {
+  const std::scoped_lock lock(mutex_);
+  descriptions_[path] = std::move(json);
+}
+
+std::vector<std::string> ModelServer::probes() const {
+  std::vector<std::string> paths;
+  for (const HttpRequest& request : http_.requests()) {
+    if (isProbe(request)) paths.push_back(request.target);
+  }
+  return paths;
+}
+
 void ModelServer::allowUnusedReplies() {
   unused_allowed_ = true;
 }
@@ -224,6 +241,13 @@ bool ModelServer::awaitRequests(std::size_t count) const {
 }
 
 void ModelServer::answer(const HttpRequest& http, HttpResponder& responder) {
+  if (isProbe(http)) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = descriptions_.find(http.target);
+    const bool known = found != descriptions_.end();
+    responder.answerJson(known ? found->second : "{}", known ? 200 : 404);
+    return;
+  }
   Json body = tryParseJson(http.body).value_or(nullptr);
   const std::string_view path = split(http.target, '?').front();
   std::string fault = path == "/v1/chat/completions" ? faultInRequest(body) : "no such route";

@@ -60,6 +60,12 @@ class ModelServer {
   void script(const std::vector<ModelReply>& replies);
   void repeat(std::size_t times, const ModelReply& reply);
 
+  /// Answers a question about the server, such as "/props", with this JSON and not with 404.
+  void describe(const std::string& path, std::string json);
+
+  /// The paths of such questions so far. They are not counted among the requests.
+  std::vector<std::string> probes() const;
+
   /// For a test that cannot know how much of the script will be used.
   void allowUnusedReplies();
 
@@ -80,9 +86,13 @@ class ModelServer {
   mutable std::condition_variable requested_;
   std::deque<ModelReply> replies_;
   std::deque<ModelRequest> requests_;
+  std::map<std::string, std::string> descriptions_;
   bool unused_allowed_ = false;
   HttpServer http_;  // last, so that it stops first
 };
+
+/// Whether the host is only asking what kind of server this is.
+bool isProbe(const HttpRequest& request);
 
 /// Why a strict server would refuse this body; empty if it would not.
 std::string faultInRequest(const Json& body);

@@ -127,6 +127,9 @@ def run(manifest: Path, *settings: str) -> tuple[Json, list[Request]]:
     class Vendor(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if self.path not in APIS:  # the host asks what kind of server this is
+                self.send_error(404)
+                return
             requests.append(Request(self.path, str(self.headers), body))
             reply = APIS[self.path].reply
             self.send_response(200)

@@ -19,7 +19,11 @@ using testing::Not;
 /// A rig whose server gives these bodies in turn. One that begins with ! comes with a 400.
 struct ApiRig : Rig {
   ApiRig(manifest::Api api, std::vector<std::string> bodies)
-      : http([this, script = std::move(bodies)](const auto&, test::HttpResponder& out) {
+      : http([this, script = std::move(bodies)](const auto& asked, test::HttpResponder& out) {
+          if (test::isProbe(asked)) {
+            out.answer(404, "");
+            return;
+          }
           const std::string& body = script.at(answered++);
           const bool refused = body.starts_with('!');
           out.answerJson(body.substr(refused ? 1 : 0), refused ? 400 : 200);
@@ -222,8 +226,13 @@ TEST(OtherApis, AToolIsStrictOnlyIfItsTypeFitsTheVendorsRules) {
   const std::vector<std::string> parameters{"{ a: string[] }", "{ a?: string }",
                                             "{ /** @maximum 9 */ a: number }", "{ a: any }",
                                             "{ a: Record<string, number> }"};
-  EXPECT_EQ(strictness(responses, parameters), "ynynn");
+  EXPECT_EQ(strictness(responses, parameters), "ynnnn");
   EXPECT_EQ(strictness(anthropic, parameters), "yynnn");
+  const std::vector<std::string> about_values{
+      R"({ a: "x" | "y" })", "{ a: integer }", "{ /** @pattern ^a+$ */ a: string }",
+      "{ /** @format date */ a: string }", "{ /** @maxItems 2 */ a: string[] }"};
+  EXPECT_EQ(strictness(responses, about_values), "nnnnn");
+  EXPECT_EQ(strictness(anthropic, about_values), "nnnnn");
   EXPECT_EQ(strictness(anthropic, std::vector<std::string>(21, "{ a: string }")),
             std::string(20, 'y') + 'n');
 }
@@ -245,6 +254,7 @@ TEST(OtherApis, WhatAServerRejectsIsDroppedAndRemembered) {
   for (const Rejection& one : cases) {
     const std::string ok = one.api == anthropic ? anthropic_ok : responses_ok;
     ApiRig rig(one.api, {refusalSaying(one.message), ok, ok});
+    rig.tools = Toolset({types::parseSignature("type add = (_: { a: number }) => number;")});
     rig.settings.temperature = 0.5;
     rig.settings.extra["top_k"] = 5;
     const ToolCall tick{"t", "tick", "{}"};
@@ -252,7 +262,8 @@ TEST(OtherApis, WhatAServerRejectsIsDroppedAndRemembered) {
     rig.transcript.addResult(tick, "1", false, {{"image/png", "AAAA"}});
     rig.step();
     rig.step();
-    EXPECT_THAT(rig.http.requests().front().body, says(one.gone));
+    const std::vector<test::HttpRequest> sent = rig.http.requests();
+    EXPECT_THAT(std::ranges::find_if_not(sent, test::isProbe)->body, says(one.gone));
     EXPECT_THAT(rig.text(), Not(says(one.gone)));
   }
 }

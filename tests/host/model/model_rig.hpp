@@ -9,7 +9,9 @@
 #include "model/model.hpp"
 #include "support/matchers.hpp"
 #include "support/model_server.hpp"
+#include "types/from_schema.hpp"
 #include "types/parse.hpp"
+#include "types/validate.hpp"
 
 namespace mortise::model {
 
@@ -68,5 +70,13 @@ struct Rig {
   Cancellation cancellation;
   std::vector<std::string> drafts;
 };
+
+inline const Json& forcedFormat(const Rig& rig) {
+  return field(field(rig.server.last().body, "response_format"), "json_schema");
+}
+
+inline bool allows(const Json& schema, std::string_view reply) {
+  return types::fits(*types::fromSchema(schema), parseJson(reply));
+}
 
 }  // namespace mortise::model

@@ -2,7 +2,6 @@
 
 #include "model/schema.hpp"
 #include "model_rig.hpp"
-#include "types/from_schema.hpp"
 #include "types/repair.hpp"
 
 namespace mortise::model {
@@ -21,14 +20,6 @@ constexpr const char* tagged_call =
     R"(<tool_call>{"name": "add", "arguments": {"a":1,"b":2}}</tool_call>)";
 constexpr const char* enveloped_call =
     R"({"calls": [{"name": "add", "arguments": {"a":1,"b":2}}]})";
-
-const Json& forcedFormat(const Rig& rig) {
-  return field(field(rig.server.last().body, "response_format"), "json_schema");
-}
-
-bool allows(const Json& schema, std::string_view reply) {
-  return types::fits(*types::fromSchema(schema), parseJson(reply));
-}
 
 /// Whether the gate would let the reply's first call run.
 bool isRunnable(const Reply& reply) {
@@ -128,10 +119,35 @@ TEST(Typed, IsStrictOnlyWithinOpenAisRules) {
                           "type Node = { next: Node[] }; { root: Node }"}) {
     EXPECT_TRUE(formatOfType(*types::parseType(fit)).strict) << fit;
   }
-  for (const char* unfit : {"{ a?: string }", "string[]", "{ a: string } | { b: string }",
-                            "{ a: any }", "{ a: Record<string, number> }",
-                            "{ /** @maxLength 3 */ a: string }", "{ a: { b?: number }[] }"}) {
+  for (const char* unfit :
+       {"{ a?: string }", "string[]", "{ a: string } | { b: string }", "{ a: any }",
+        "{ a: Record<string, number> }", "{ a: { b?: number }[] }"}) {
     EXPECT_FALSE(formatOfType(*types::parseType(unfit)).strict) << unfit;
+  }
+}
+
+TEST(Typed, NoSchemaCanTurnAWrongValueIntoAValidOne) {
+  const std::vector<std::pair<std::string, std::string>> wrong_values{
+      {"/** @maximum 1900 */ a: integer", "1987"},
+      {"/** @exclusiveMinimum 0 */ a: number", "-1"},
+      {"a: integer | null", "2.5"},
+      {"/** @maxLength 3 */ a: string", R"("four")"},
+      {"/** @pattern ^[A-Z]+$ */ a: string", R"("abc")"},
+      {"/** @format date */ a: string", R"("soon")"},
+      {R"(a: "red" | "green")", R"("blue")"},
+      {"a: (1 | 2)[]", "[3]"},
+      {"/** @minItems 2 @maxItems 2 */ a: string[]", R"(["x"])"},
+      {"a: { /** @maximum 5 */ b: number }", R"({"b": 6})"}};
+  for (const auto& [property, value] : wrong_values) {
+    const std::string type = "{ " + property + " }";
+    const std::string object = R"({"a": )" + value + "}";
+    ASSERT_FALSE(types::fits(*types::parseType(type), parseJson(object))) << type;
+    EXPECT_TRUE(allows(parseJson(formatOfType(*types::parseType(type)).schema), object)) << type;
+
+    const Toolset tools({types::parseSignature("type f = (_: " + type + ") => void;")});
+    EXPECT_TRUE(allows(parseJson(formatOfCalls(tools).schema),
+                       R"({"calls": [{"name": "f", "arguments": )" + object + "}]}"))
+        << type;
   }
 }
 
@@ -154,103 +170,19 @@ TEST(Prompt, OffersToolsAndKeepsTheHistoryAsText) {
   EXPECT_EQ(request.lastText(), "<tool_response>\n1234\n</tool_response>\n\nHurry.");
 }
 
-TEST(Constrained, AdvisesTheModelOnlyAfterAnError) {
-  Rig rig({say(enveloped_call), say(enveloped_call), say(R"({"answer": "No."})")});
-  rig.settings.tool_protocol = ToolProtocol::constrained;
-  rig.step("3");
-  const Reply reply = rig.step();
-  EXPECT_EQ(rig.server.last().lastText(), "Result of add: 3");
-
-  rig.transcript.addResult(reply.calls.at(0), "Error: too large.", true);
-  rig.step();
-  EXPECT_THAT(rig.server.last().lastText(), says("Error: too large.", "do not repeat"));
-}
-
 TEST(Auto, MovesToConstrainedAndStaysThere) {
   Rig rig({refuse(400, "library/m does not support tools"), say(enveloped_call),
-           say(R"({"answer": "It is \"3\", I believe."})")});
-  rig.gatherDrafts();
+           say(R"({"calls": []})"), say("It is 3.")});
   EXPECT_THAT(callsIn(rig.step("3")), ElementsAre(R"(add {"a":1,"b":2})"));
-  EXPECT_EQ(rig.step().text, "It is \"3\", I believe.");
-  EXPECT_EQ(join(rig.drafts, ""), "It is \"3\", I believe.");
-  EXPECT_FALSE(rig.sent("tools"));
-  EXPECT_THAT(rig.server.last().text(),
-              says("namespace functions", enveloped_call, "Result of add: 3"));
+  EXPECT_EQ(rig.step().text, "It is 3.");
+  EXPECT_THAT(rig.server.request(2).tools(), IsEmpty());
+  EXPECT_THAT(rig.server.request(2).text(), says(R"({"a": 1, "b": 2})", "Result of add: 3"));
 }
 
 TEST(Auto, IsTheOnlyProtocolThatMoves) {
   Rig rig({refuse(500, "tools param requires --jinja flag")});
   rig.settings.tool_protocol = ToolProtocol::native;
   EXPECT_THAT(rig.stepping(), test::failsWith(ErrorKind::model, "--jinja", "tool_protocol"));
-}
-
-TEST(Constrained, ForcesValidCallsOrATypedAnswer) {
-  const types::TypePtr type = types::parseType("type T = { t?: T[] }; T");
-  Rig rig({say(R"({"answer": {"t": []}})")});
-  rig.settings.tool_protocol = ToolProtocol::constrained;
-  rig.tools = Toolset({types::parseSignature(
-                           "type T = { n: number, next?: T }; type f = (_: { list: T }) => void;"),
-                       types::parseSignature(R"(type g = (_: {
-                         /** @pattern \d+ @maxLength 9000 */ s: string, pair: [string, number] }) => void;)")});
-  rig.request.type = type.get();
-  EXPECT_EQ(rig.step().text, R"({"t":[]})");
-
-  const Json& schema = field(forcedFormat(rig), "schema");
-  for (
-      const char* good :
-      {R"({"thought": "", "calls": [{"name": "f", "arguments": {"list": {"n": 1, "next": {"n": 2}}}}]})",
-       R"({"calls": [{"name": "g", "arguments": {"s": "1", "pair": ["a", 1]}}]})",
-       R"({"answer": {"t": [{"t": []}]}})"}) {
-    EXPECT_TRUE(allows(schema, good)) << good;
-  }
-  for (const char* bad :
-       {R"({"calls": []})", R"({"calls": [{"name": "h", "arguments": {}}]})",
-        R"({"calls": [{"name": "f", "arguments": {"list": {"n": 1, "next": {}}}}]})",
-        R"({"answer": {"t": [{"n": 1}]}})", R"({"answer": "text"})"}) {
-    EXPECT_FALSE(allows(schema, bad)) << bad;
-  }
-  EXPECT_THAT(writeJson(schema), says(R"(["name","arguments"])", R"(["thought","calls"])"));
-  EXPECT_THAT(writeJson(schema), Not(testing::ContainsRegex("pattern|9000|prefixItems")));
-}
-
-TEST(Constrained, ReadsWhatAServerLetThrough) {
-  struct Case {
-    test::ScriptedReply said;
-    std::string text;
-    bool runnable = false;
-    bool refused = false;
-  };
-  const std::vector<Case> cases{
-      {{R"({"thought": "Add.", "calls": [{"name": "tick", "arguments": {}}]})"}, "Add.", true},
-      {{std::string("```json\n") + enveloped_call + "\n```"}, "", true},
-      {{tagged_call}, "", true},
-      {{"Just prose."}, "Just prose."},
-      {{R"({"answer": "Yes END no"})"}, "Yes "},
-      {{.text = R"({"answer": "It was a da)", .finish = "length"}, "It was a da"},
-      {{.text = R"({"calls": [{"name": "tick", "arguments": {})", .finish = "length"},
-       "",
-       false,
-       true},
-      {{R"({"calls": [{"name": "add", "arguments": {"a": 1, "a": 2}}]})"}, "", false, true},
-      {{R"({"calls": []})"}, "", false, true},
-  };
-  for (const Case& one : cases) {
-    Rig rig({test::reply(one.said)});
-    rig.settings.tool_protocol = ToolProtocol::constrained;
-    rig.request.stop = {"END"};
-    const Reply reply = rig.step();
-    EXPECT_EQ(reply.text, one.text) << one.said.text;
-    EXPECT_EQ(isRunnable(reply), one.runnable) << one.said.text;
-    EXPECT_EQ(!reply.refusal.empty(), one.refused) << one.said.text;
-  }
-}
-
-TEST(Constrained, LeavesARequestWithNoToolsPlain) {
-  Rig rig({say("Paris.")});
-  rig.settings.tool_protocol = ToolProtocol::constrained;
-  rig.request = {};
-  EXPECT_EQ(rig.step().text, "Paris.");
-  EXPECT_FALSE(rig.sent("response_format"));
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include "base/log.hpp"
 #include "model_rig.hpp"
 
 namespace mortise::model {
@@ -117,22 +116,6 @@ TEST(Window, AppliesTheRecordedTrimOnResumeEvenToAShorterTranscript) {
   EXPECT_THAT(unbroken, says("truncated"));
   EXPECT_EQ(resume(journal), unbroken);
   EXPECT_THAT(resume(std::span(journal).last(1)), says("Find the zebra.", page(0, 5000)));
-}
-
-TEST(Window, WarnsOnceWhenTheServerDropsTextInSilence) {
-  std::vector<std::string> warnings;
-  setLogReceiver([&](LogLevel, std::string_view text) { warnings.emplace_back(text); });
-  Rig rig;
-  rig.server.repeat(12, [](const test::ModelRequest& request, test::HttpResponder& out) {
-    const std::size_t counted = std::min<std::size_t>(request.tokens(), 4096);
-    test::reply({.calls = {{"tick"}}, .input_tokens = counted})(request, out);
-  });
-  for (int step = 0; step < 4; ++step) rig.step(page(step, 4000));
-  EXPECT_THAT(warnings, testing::IsEmpty());
-  for (int step = 4; step < 12; ++step) rig.step(page(step, 4000));
-  setLogReceiver({});
-  EXPECT_THAT(warnings,
-              testing::ElementsAre(says("4096", "OLLAMA_CONTEXT_LENGTH", "context_tokens")));
 }
 
 }  // namespace

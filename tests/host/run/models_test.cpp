@@ -49,7 +49,7 @@ TEST_F(Fallback, GetsTheHistoryInItsOwnApiWithoutTheOthersReasoning) {
                     "tool_calls": [{"id": "c", "function": {"name": "tick"}}]}}]})"),
                  busy});
   EXPECT_EQ(run().answer, "ok");
-  const std::string body = other.requests().at(0).body;
+  const std::string body = other.requests().back().body;
   EXPECT_THAT(body, says(R"({"type":"tool_result","tool_use_id":"c","content":"1"})"));
   EXPECT_THAT(body, Not(says("private")));
 }
