@@ -36,7 +36,7 @@ install(TARGETS libmortise LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_CO
 install(TARGETS ${programs} RUNTIME DESTINATION bin COMPONENT programs)
 install(TARGETS ${archives} ARCHIVE DESTINATION lib COMPONENT development)
 install(DIRECTORY docs examples DESTINATION share/doc/mortise COMPONENT documentation)
-install(FILES LICENSE README.md DESTINATION share/doc/mortise COMPONENT documentation)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/mortise COMPONENT documentation)
 
 if(MORTISE_HAS_CLI)
   install(FILES host/cli/completion/mortise.bash DESTINATION share/bash-completion/completions

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "loader/instance.hpp"
 #include "manifest/agent_manifest.hpp"
@@ -45,6 +46,10 @@ struct Tool {
   std::optional<manifest::Approval> approval;  ///< by default, it follows from the effect
   types::TypePtr unless;
   std::optional<std::int64_t> max_calls;
+
+  /// The parameters whose values a model may not make up. If this is not set, the gate chooses.
+  std::optional<std::vector<std::string>> grounded;
+
   JsonObject bind;
   JsonObject bind_as_shown;
 

@@ -24,6 +24,14 @@ void applyUnless(const manifest::ToolSettings& settings, Tool& tool, Diagnostics
   tool.unless = types::opened(settings.unless);
 }
 
+void applyGrounded(const std::vector<manifest::Reference>& parameters, Tool& tool,
+                   Diagnostics& diagnostics) {
+  std::vector<std::string>& names = tool.grounded.emplace();
+  for (const auto& [name, place] : parameters) {
+    if (findParameter(tool, name, place, diagnostics)) names.push_back(name);
+  }
+}
+
 void applyBind(const manifest::ToolSettings& settings, Tool& tool, Diagnostics& diagnostics) {
   std::vector<std::string> names;
   for (const auto& member : settings.bind.value.as_object()) {
@@ -60,6 +68,7 @@ void applyPolicy(const manifest::ToolSettings& settings, Tool& tool, Diagnostics
   tool.pinned = settings.pinned;
   tool.max_calls = settings.max_calls;
   if (settings.unless) applyUnless(settings, tool, diagnostics);
+  if (settings.grounded) applyGrounded(*settings.grounded, tool, diagnostics);
   applyBind(settings, tool, diagnostics);
 }
 

@@ -56,6 +56,7 @@ type Approval = "allow" | "ask" | "deny";
     /** @minimum 0 @maximum 1000000000 */
     max_calls?: integer,
     timeout?: unknown,
+    grounded?: string[],
     bind?: Record<string, unknown>,
   }>,
   limits?: {
@@ -135,6 +136,16 @@ void readSubAgent(const Table& table, InstanceSettings& instance,
   }
 }
 
+/// A list of names, each with its place. Gives nothing if the key is absent.
+std::optional<std::vector<Reference>> readReferences(const Table& table, const char* key) {
+  if (!table.find(key)) return std::nullopt;
+  std::vector<Reference> references;
+  for (std::size_t index = 0; index < table[key].itemCount(); ++index) {
+    if (Reference name; table[key].read(index, name)) references.push_back(name);
+  }
+  return references;
+}
+
 /// Gives nothing if it is not known which plugin is meant.
 std::optional<InstanceSettings> readInstance(const std::string& name, const Table& table,
                                              const std::filesystem::path& folder) {
@@ -148,10 +159,7 @@ std::optional<InstanceSettings> readInstance(const std::string& name, const Tabl
     table.report("prefix", "must be at most 63 of the letters A-Z and a-z, digits, _ and -");
     instance.prefix.clear();
   }
-  if (table.find("tools")) instance.tools.emplace();
-  for (std::size_t index = 0; instance.tools && index < table["tools"].itemCount(); ++index) {
-    if (Reference tool; table["tools"].read(index, tool)) instance.tools->push_back(tool);
-  }
+  instance.tools = readReferences(table, "tools");
   instance.config = table["config"].setting();
 
   for (const char* key : {"plugin", "path", "agent", "command", "url"}) {
@@ -170,6 +178,7 @@ ToolSettings readToolSettings(const std::string& name, const Table& table) {
   table.read("pinned", tool.pinned);
   table.read("max_calls", tool.max_calls);
   table.read("timeout", tool.timeout);
+  tool.grounded = readReferences(table, "grounded");
   tool.bind = table["bind"].setting();
   if (const Json shown = tool.bind.shown(); shown.is_object()) {
     tool.bind_as_shown = shown.get_object();

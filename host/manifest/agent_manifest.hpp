@@ -73,6 +73,7 @@ struct ToolSettings {
   bool pinned = false;  ///< always among those selected
   std::optional<std::int64_t> max_calls;
   std::optional<Duration> timeout;
+  std::optional<std::vector<Reference>> grounded;  ///< names of parameters
   Setting bind;              ///< `${context.NAME}` is left for the run to expand
   JsonObject bind_as_shown;  ///< the same with `${env.NAME}` left too, which may be a secret
 };

@@ -12,6 +12,8 @@ mortise_add_layer(
           execution.cpp
           frame.cpp
           gate.cpp
+          grounding.cpp
+          grounds.cpp
           http_service.cpp
           journal.cpp
           messages.cpp

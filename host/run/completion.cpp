@@ -63,6 +63,7 @@ class Completer {
       const model::Reply& reply = round.completed.reply;
       if (!round.completed.error.empty()) return std::move(round.completed);
       chat_.transcript.add(reply);
+      if (!reply.calls.empty()) chat_.constrained = reply.constrained;
       if (round.refusal.empty() || completion_.last) {
         if (reply.calls.empty()) chat_.refused_in_a_row = 0;
         return std::move(round.completed);
@@ -134,8 +135,13 @@ class Completer {
   }
 
   model::Request request() const {
+    const auto only_reads = [offer = chat_.offer](std::string_view name) {
+      const agent::Tool* tool = offer->find(name);
+      return tool && tool->effect == manifest::Effect::read;
+    };
     return {.tools = has_tools_ ? &chat_.offer->toolset() : nullptr,
             .tools_off = completion_.last,
+            .only_reads = only_reads,
             .type = type_,
             .temperature = completion_.temperature,
             .stop = completion_.stop,

@@ -86,6 +86,7 @@ JsonArray Frame::complete(const Batch& batch) {
     replies[index] = replyItem(run::complete(run_, task_.agent(), itemKey(batch.key, index),
                                              *chats[index], completions[index]));
   });
+  constrained_ = std::ranges::any_of(chats, &Chat::constrained);
   for (const Json& reply : replies) {
     if (findField(reply, "error")) model_failure_ = textField(reply, "error");
   }
@@ -117,7 +118,7 @@ JsonArray Frame::call(const Batch& batch) {
   Author author = Author::strategy;
   for (const Json& item : batch.items) {
     const Json& arguments = field(item, "arguments");
-    if (arguments.is_string()) author = Author::model;
+    if (arguments.is_string()) author = constrained_ ? Author::constrained_model : Author::model;
     requests.push_back(
         {std::string(textField(item, "name")), arguments.is_null() ? "{}" : toText(arguments)});
   }
@@ -143,7 +144,14 @@ JsonArray Frame::call(const Batch& batch) {
   std::int64_t& refused_in_a_row = chat ? chat->refused_in_a_row : refused_in_a_row_;
   if (!allRefused(calls)) {
     refused_in_a_row = 0;
-  } else if (author == Author::model && !run_.budget().outOfCalls()) {
+  } else if (author != Author::strategy && !run_.budget().outOfCalls()) {
+    // A constrained model cannot speak while it has a call in mind, so it gets a last request.
+    const std::int64_t corrections = run_.limits().corrections;
+    if (author == Author::constrained_model && refused_in_a_row >= corrections) {
+      const bool good_place = chat && chat->answers_run;
+      throw OutOfBudget{{"corrections", corrections},
+                        good_place ? std::optional(*chat) : std::nullopt};
+    }
     countRefusal(refused_in_a_row, run_.limits(), calls.front().state.result.text);
   }
   return results;
@@ -187,6 +195,7 @@ JsonArray Frame::retrieve(const Batch& batch) {
       batch.trail.evidence.push_back(
           {.origin = fmt::format("{} ({})", textField(hit, "title"), textField(hit, "source")),
            .text = std::string(textField(hit, "text"))});
+      run_.grounds().add(Origin::result, textField(hit, "text"));
     }
   }
   return found;
@@ -211,6 +220,8 @@ JsonArray Frame::runStrategies(const Batch& batch) {
 Answer Frame::runStrategy(const std::string& key, const Json& item, Trail& trail) {
   const agent::Strategy strategy = task_.agent().strategies().choose(field(item, "strategy"));
   Task task = task_.narrowed(item, key);
+  run_.grounds().add(Origin::hearsay, textField(item, "task"));
+  run_.grounds().add(Origin::hearsay, textField(item, "instructions"));
   const Json start = once(key, entry::start, [&] {
     return JsonObject{{"strategy", strategy.name}, {"task", shorten(task.text, 500)}};
   });

@@ -100,7 +100,7 @@ Report answerAtLimit(Run& run, const Task& task, const Trail& trail, OutOfBudget
 Report callOneTool(Run& run, const Task& task) {
   const CallRequest request{run.handle()->request().tool, task.text};
   const std::vector<Call> calls =
-      Gate(run, *task.bindings).pass("0", *task.tools, {&request, 1}, Author::strategy);
+      Gate(run, *task.bindings).pass("0", *task.tools, {&request, 1}, Author::caller);
   const CallResult& result = calls.front().state.result;
   if (result.failed) return failedReport({ErrorKind::plugin, result.text});
   return {.status = Status::done,
@@ -108,7 +108,15 @@ Report callOneTool(Run& run, const Task& task) {
           .output = result.is_json ? tryParseJson(result.text) : std::nullopt};
 }
 
+void addRequest(const Request& request, const Task& task, Grounds& grounds) {
+  grounds.add(Origin::setup, task.bindings->instructions());
+  for (const auto& value : request.context) grounds.add(Origin::setup, toText(value.value()));
+  addConversation(*task.conversation, *task.tools, grounds);
+  grounds.add(Origin::user, task.text);
+}
+
 Report perform(Run& run, const Task& task) {
+  addRequest(run.handle()->request(), task, run.grounds());
   if (!run.handle()->request().tool.empty()) return callOneTool(run, task);
   Trail trail;
   try {
@@ -142,6 +150,8 @@ loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& 
   const std::vector<Turn> no_conversation;
   Task task = Task::whole(bindings, no_conversation, std::move(text));
   task.key = key;
+  // The task is not added, since a model wrote it.
+  run.grounds().add(Origin::setup, bindings.instructions());
   Trail trail;
   try {
     const Report report = answerTask(run, task, trail);

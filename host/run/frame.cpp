@@ -240,6 +240,8 @@ Outcome Frame::newTranscript(const Json& input) {
   if (chats_.size() >= max_transcripts) {
     throw Error(ErrorKind::usage, "a strategy has at most {} transcripts", max_transcripts);
   }
+  run_.grounds().add(Origin::hearsay, textField(input, "task"));
+  run_.grounds().add(Origin::hearsay, textField(input, "instructions"));
   const Json& from = field(input, "from");
   chats_.push_back(from.is_number() ? chatAt(from) : task_.openChat(input));
   return Outcome::ofJson(JsonObject{{"transcript", chats_.size() - 1}});
@@ -250,6 +252,7 @@ Outcome Frame::append(const Json& input) {
   const std::string_view role = textField(input, "role");
   std::string text(textField(input, "text"));
   if (role == "user") {
+    run_.grounds().add(Origin::hearsay, text);
     chat.transcript.addUser(std::move(text));
   } else if (role == "assistant") {
     chat.transcript.addAssistant(std::move(text));

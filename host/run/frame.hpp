@@ -100,6 +100,7 @@ class Frame final : public RunServices {
   std::deque<Chat> chats_;
   std::size_t effects_ = 0;
   std::int64_t refused_in_a_row_ = 0;  // of calls that belong to no transcript
+  bool constrained_ = false;           // whether its model was, when it last made calls
   std::string model_failure_;          // the latest that the strategy was handed
   std::exception_ptr stop_;
 };

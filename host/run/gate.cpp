@@ -144,17 +144,28 @@ std::vector<Call> Gate::pass(const std::string& key, const agent::Offer& offer,
       calls, [](const Call& call) { return call.state.phase != Phase::finished; });
   if (open != calls.end()) {
     run_.goLive(open->key, open->request->name);
-    admit(calls, offer, author);
+    admit(calls, author);
     pauseIfWaiting(calls);
     runInOrder(calls);
   }
 
+  learnFrom(calls);
+  return calls;
+}
+
+/// This goes by what the journal has, so a resumed run learns the same.
+void Gate::learnFrom(std::span<const Call> calls) {
   std::vector<const CallState*> ran;
   for (const Call& call : calls) {
     if (call.state.result.ran) ran.push_back(&call.state);
+    addOutcome(call.state, call.tool, run_.grounds());
   }
   repeats_.add(ran);
-  return calls;
+  for (const Call& call : calls) {
+    if (!call.tool || call.state.admitted) continue;
+    run_.grounding().noteInvalid(*call.tool,
+                                 readArguments(bindings_, *call.tool, call.request->arguments));
+  }
 }
 
 Call Gate::recall(std::string key, const agent::Offer& offer, const CallRequest& request) {
@@ -172,14 +183,14 @@ Call Gate::recall(std::string key, const agent::Offer& offer, const CallRequest&
 
 /// Decides about every call of the step before any of them runs, so that a person sees all that
 /// they are asked at once.
-void Gate::admit(std::span<Call> calls, const agent::Offer& offer, Author author) {
+void Gate::admit(std::span<Call> calls, Author author) {
+  const bool by_model = author == Author::model || author == Author::constrained_model;
   std::vector<NewEntry> entries;
   bool first_to_run = true;
   for (std::int64_t position = 0; Call & call : calls) {
-    const bool within_step =
-        author == Author::strategy || position++ < run_.limits().tool_calls_per_step;
+    const bool within_step = !by_model || position++ < run_.limits().tool_calls_per_step;
     if (call.state.phase == Phase::unrecorded) {
-      if (auto refused = screen(call, offer, within_step, first_to_run)) {
+      if (auto refused = screen(call, author, within_step, first_to_run)) {
         entries.push_back(advance(call, entry::result, std::move(*refused)));
         continue;
       }
@@ -187,14 +198,14 @@ void Gate::admit(std::span<Call> calls, const agent::Offer& offer, Author author
     first_to_run &= !call.state.admitted;
     if (auto wait = waitFirst(call)) entries.push_back(std::move(*wait));
   }
-  if (author == Author::model && allRefused(calls)) {
+  if (by_model && allRefused(calls)) {
     entries.back().body.as_object()["correction"] = true;
   }
   run_.record(entries);
 }
 
 /// Gives the body of the call's refusal, or else reserves its share of the limits.
-std::optional<JsonObject> Gate::screen(Call& call, const agent::Offer& offer, bool within_step,
+std::optional<JsonObject> Gate::screen(Call& call, Author author, bool within_step,
                                        bool first_to_run) {
   const auto& [name, text] = *call.request;
   call.opening.reserve(5);
@@ -202,7 +213,7 @@ std::optional<JsonObject> Gate::screen(Call& call, const agent::Offer& offer, bo
   call.opening["asked"] = text;
   if (const std::string& route = bindings_.agent()->route(); !route.empty())
     call.opening["agent"] = route;
-  if (!call.tool) return refusal("unknown_tool", messages::unknownTool(name, offer));
+  if (!call.tool) return refusal("unknown_tool", messages::unknownTool(name, *call.offer));
 
   const agent::Tool& tool = *call.tool;
   const manifest::Limits& limits = run_.limits();
@@ -216,8 +227,15 @@ std::optional<JsonObject> Gate::screen(Call& call, const agent::Offer& offer, bo
   if (first_to_run && repeats_.count(tool.name(), reading.value) >= limits.repeats) {
     return limitRefusal(call, {"repeats", limits.repeats});
   }
-  if (tool.approvalFor(bindings_.complete(tool, reading.value)) == manifest::Approval::deny) {
+  const manifest::Approval approval = tool.approvalFor(bindings_.complete(tool, reading.value));
+  if (approval == manifest::Approval::deny) {
     return refusal("forbidden", messages::notRun(tool.name(), "the operator does not allow it."));
+  }
+  // A person who is to approve the call will see its values, and judges them better than a rule.
+  if (approval == manifest::Approval::allow || tool.grounded) {
+    if (auto objection = run_.grounding().objection(tool, reading.value, author)) {
+      return refusal("ungrounded", std::move(*objection));
+    }
   }
   if (const auto limit = run_.budget().reserveCall(tool)) return limitRefusal(call, *limit);
 

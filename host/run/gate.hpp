@@ -1,7 +1,7 @@
 // The one way in for every tool call, whoever made it and wherever the tool lives:
 //
 //   known and offered -> within limits -> parsed and repaired -> bound values added -> validated
-//   -> approved -> intent recorded -> executed -> result checked and capped -> recorded
+//   -> grounded -> approved -> intent recorded -> executed -> result checked and capped -> recorded
 #pragma once
 
 #include <span>
@@ -11,6 +11,7 @@
 #include "run/bindings.hpp"
 #include "run/call_state.hpp"
 #include "run/dispatch.hpp"
+#include "run/grounding.hpp"
 #include "run/repeats.hpp"
 #include "run/run.hpp"
 #include "types/repair.hpp"
@@ -21,9 +22,6 @@ struct CallRequest {
   std::string name;
   std::string arguments;
 };
-
-/// Who made the calls of a step.
-enum class Author { model, strategy };
 
 /// A call on its way through the gate.
 struct Call {
@@ -49,10 +47,11 @@ class Gate {
  private:
   Call recall(std::string key, const agent::Offer& offer, const CallRequest& request);
 
-  void admit(std::span<Call> calls, const agent::Offer& offer, Author author);
-  std::optional<JsonObject> screen(Call& call, const agent::Offer& offer, bool within_step,
-                                   bool first_to_run);
+  void admit(std::span<Call> calls, Author author);
+  std::optional<JsonObject> screen(Call& call, Author author, bool within_step, bool first_to_run);
   std::optional<NewEntry> waitFirst(Call& call) const;
+
+  void learnFrom(std::span<const Call> calls);
 
   void runInOrder(std::span<Call> calls);
   void settle(Call& call);

@@ -57,6 +57,22 @@ std::string invalidArguments(const agent::Tool& tool, const types::Faults& fault
                   types::printSignature(tool.signature, types::Style::compact)));
 }
 
+std::string madeUpValues(const agent::Tool& tool, const std::vector<std::string>& parameters) {
+  std::vector<std::string> advice;
+  for (const std::string& name : parameters) {
+    const bool needed = tool.grounded || types::isRequired(*tool.signature.parameters, name);
+    advice.push_back(fmt::format("nobody gave you that value for {}, so {}", name,
+                                 needed ? "look it up or ask the user" : "leave it out"));
+  }
+  return notRun(tool.name(), join(advice, "; ") + '.');
+}
+
+std::string substitutedValue(std::string_view tool, std::string_view parameter, const Json& given) {
+  return notRun(tool, fmt::format("the user's {} was {}, which is not allowed, and they asked for "
+                                  "no other. Tell them why it cannot be done.",
+                                  parameter, shorten(writeJson(given), 200)));
+}
+
 std::string pastLimit(std::string_view tool, const Limit& limit) {
   return notRun(tool, fmt::format("the limit {} = {} is reached. {}", limit.name, limit.value,
                                   adviceFor(limit.name)));

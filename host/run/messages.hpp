@@ -16,6 +16,8 @@ std::string notRun(std::string_view tool, std::string_view reason);
 std::string failed(std::string_view tool, std::string_view reason);
 std::string unknownTool(std::string_view name, const agent::Offer& offer);
 std::string invalidArguments(const agent::Tool& tool, const types::Faults& faults);
+std::string madeUpValues(const agent::Tool& tool, const std::vector<std::string>& parameters);
+std::string substitutedValue(std::string_view tool, std::string_view parameter, const Json& given);
 std::string pastLimit(std::string_view tool, const Limit& limit);
 
 /// The result of `findTools`.

@@ -12,6 +12,7 @@
 #include "manifest/masking.hpp"
 #include "model/model.hpp"
 #include "run/budget.hpp"
+#include "run/grounding.hpp"
 #include "run/journal.hpp"
 #include "run/request.hpp"
 
@@ -75,6 +76,8 @@ class Run {
   const manifest::Limits& limits() const { return limits_; }
   Journal& journal() { return journal_; }
   Budget& budget() { return budget_; }
+  Grounds& grounds() { return grounds_; }
+  Grounding& grounding() { return grounding_; }
   const Cancellation& cancellation() const { return cancellation_; }
 
   bool replaying() const { return claim_ == nullptr; }
@@ -108,6 +111,8 @@ class Run {
   const manifest::Limits& limits_;
   Journal journal_;
   Budget budget_;
+  Grounds grounds_;
+  Grounding grounding_{grounds_};
   store::Claim* claim_;
   Clock::time_point began_;  // as if the run had never paused
   std::stop_source stopper_;

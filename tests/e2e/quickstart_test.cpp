@@ -115,15 +115,16 @@ class IsolatedQuickstart : public Quickstart {
 TEST_F(IsolatedQuickstart, RunsBothRequestsAtTheUsersEndpoint) {
   const ModelServer server({call("getRoomTemp"), call("setRoomTemp", R"({"temp": 76})"),
                             say("It is 76."), call("setRoomTemp", R"({"temp": 95})"),
-                            call("setRoomTemp", R"({"temp": 90})"), say("It is 90.")});
+                            call("setRoomTemp", R"({"temp": 90})"), say("It stops at 90.")});
   environment["MORTISE_MODEL_URL"] = server.url();
   environment["MORTISE_MODEL"] = "mine";
   environment["MORTISE_MODEL_KEY"] = "key-of-the-user";
 
   const Finished finished = start().finish();
   ASSERT_EQ(finished.status, 0) << finished.err;
-  EXPECT_EQ(finished.out, "It is 76.\nIt is 90.\n");
-  EXPECT_THAT(finished.err, says("Model: mine", ": 74", "set to 76", "at most 90", "set to 90"));
+  EXPECT_EQ(finished.out, "It is 76.\nIt stops at 90.\n");
+  EXPECT_THAT(finished.err, says("Model: mine", ": 74", "set to 76", "at most 90"));
+  EXPECT_THAT(finished.err, Not(says("set to 90")));
   EXPECT_THAT(finished.err, Not(says("key-of-the-user")));
   EXPECT_EQ(server.request(0).lastText(), "Make it two degrees warmer.");
   EXPECT_EQ(server.request(0).http.header("Authorization"), "Bearer key-of-the-user");
@@ -236,7 +237,9 @@ TEST_F(Quickstart, HasARealModelWorkTheThermostat) {
   ASSERT_EQ(finished.status, 0) << finished.err;
   EXPECT_THAT(finished.err, says(", in a private Ollama", ": 74", "set to 76", "must be at most 90",
                                  "Stopped the private Ollama"));
+  EXPECT_THAT(finished.err, Not(says("set to 90")));
   EXPECT_THAT(finished.out, says("76"));
+  EXPECT_THAT(finished.out, Not(says("{")));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ mortise_add_test(
           decision_test.cpp
           effects_test.cpp
           gate_test.cpp
+          grounding_test.cpp
           models_test.cpp
           runner_test.cpp
           selection_test.cpp

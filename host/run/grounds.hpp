@@ -1,0 +1,73 @@
+// What a run has been told from outside its models, against which their arguments are checked.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/numerals.hpp"
+
+namespace mortise::run {
+
+enum class Origin {
+  user,     ///< the user's words and answers
+  setup,    ///< the instructions and context values
+  result,   ///< of a tool or a retriever
+  offer,    ///< a model's question or answer, which the user has seen and replied to
+  hearsay,  ///< a strategy's or another agent's text, or a reading that is only a guess
+};
+
+using Origins = std::span<const Origin>;
+inline constexpr std::array firm_origins{Origin::user, Origin::setup, Origin::result};
+inline constexpr std::array all_origins{Origin::user, Origin::setup, Origin::result, Origin::offer,
+                                        Origin::hearsay};
+
+/// Adding a text only copies it. It is indexed at the next question, and most runs ask none. Any
+/// number of threads may share one.
+class Grounds {
+ public:
+  /// What also stands in `echoed`, which is what the model asked for, does not count.
+  void add(Origin origin, std::string_view text, std::string echoed = {});
+
+  /// Grows whenever the run learns something.
+  std::size_t size() const;
+
+  /// As a whole word or phrase, in any letter case. Part of an address or a code is not whole.
+  bool hasPhrase(std::string_view phrase, Origins origins) const;
+
+  // Of what mortise::terms gives, from any origin.
+  bool hasTerm(const std::string& term) const;
+  bool hasTermStarting(const std::string& start) const;
+
+  /// By value, in digits or in English words.
+  bool hasNumber(Number number, Origins origins) const;
+
+  /// Whether `number` is the sum, difference, product or quotient of one of the user's numbers and
+  /// another from `origins`.
+  bool combinesTo(Number number, Origins origins) const;
+
+ private:
+  struct Text {
+    Origin origin;
+    std::string text;
+    std::string echoed;
+  };
+
+  // The caller of these holds the mutex.
+  void indexNewTexts() const;
+  bool holds(Number number, Origins origins) const;
+
+  mutable std::mutex mutex_;  // guards all below
+  mutable std::vector<Text> texts_;
+  mutable std::size_t indexed_ = 0;  // so many texts have been indexed, and made searchable
+  mutable std::set<std::string> terms_;
+  mutable std::map<Origin, std::set<Number>> numbers_;
+};
+
+}  // namespace mortise::run
