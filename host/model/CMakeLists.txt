@@ -11,6 +11,7 @@ mortise_add_layer(
           embeddings.cpp
           endpoint.cpp
           envelope.cpp
+          envelope_prompts.cpp
           fault.cpp
           history.cpp
           layout.cpp

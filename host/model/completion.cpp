@@ -6,6 +6,7 @@
 
 #include "base/log.hpp"
 #include "model/envelope.hpp"
+#include "model/envelope_prompts.hpp"
 #include "model/receiver.hpp"
 #include "model/scripted.hpp"
 #include "model/window.hpp"

@@ -13,67 +13,11 @@
 namespace mortise::model {
 namespace {
 
-// These have no worked example, since a small model copies an example's words and values.
-
-constexpr std::string_view calling_guide =
-    R"(You turn a request into calls to the functions below. Make every call that the request needs, with the values that it gives. If no function fits, or a required value is missing, or nothing is left to do, make no call.
-
-Reply with only this JSON, in which the list may be empty:
-{"calls": [{"name": "function_name", "arguments": {"parameter": "value"}}, ...]}
-
-)";
-
-constexpr std::string_view answering_guide =
-    "Reply to the user in plain words. Never say that something was done unless a result shows it.";
-
-/// A longer task is not quoted again after a result.
-constexpr std::size_t max_restated_bytes = 500;
-
-/// Models are trained on JSON with a space after each comma and colon, and do worse without.
-std::string spaced(std::string_view compact_json) {
-  std::string out;
-  bool in_string = false;
-  bool escaped = false;
-  for (const char c : compact_json) {
-    if (!in_string && c == ' ') continue;
-    out += c;
-    if (c == '"' && !escaped) in_string = !in_string;
-    escaped = c == '\\' && !escaped;
-    if (!in_string && (c == ',' || c == ':')) out += ' ';
-  }
-  return out;
-}
-
-/// As JSON Schema, which a small model has seen in training and follows better than signatures.
-std::string renderCallingGuide(const Toolset& tools) {
-  return escapeForJson(fmt::format("{}<tools>{}</tools>", calling_guide, spaced(tools.chatJson())));
-}
-
-std::string renderAnsweringGuide(const Toolset& tools) {
-  std::string guide = fmt::format(
-      "{} You called none of these functions. If one would help, ask for what it needs.",
-      answering_guide);
-  for (const types::Signature& tool : tools.signatures()) {
-    guide += fmt::format("\n{}({})", tool.name, join(types::propertyNames(*tool.parameters), ", "));
-  }
-  return escapeForJson(guide);
-}
-
 /// A server's penalty on repetition can push a model to put a stray quote beside a name.
 std::string_view withoutQuotes(std::string_view name) {
   constexpr std::string_view stray = "'\"` ";
   name.remove_prefix(std::min(name.size(), name.find_first_not_of(stray)));
   return name.substr(0, name.find_last_not_of(stray) + 1);
-}
-
-bool onlyReads(std::string_view tool, const Request& request) {
-  return request.only_reads && request.only_reads(withoutNamespace(tool));
-}
-
-bool readsAndWrites(const Request& request) {
-  const auto reads = [&](const types::Signature& tool) { return onlyReads(tool.name, request); };
-  const std::vector<types::Signature>& tools = request.tools->signatures();
-  return std::ranges::any_of(tools, reads) && !std::ranges::all_of(tools, reads);
 }
 
 bool isSameCall(const ToolCall& earlier, const ToolCall& call) {
@@ -83,81 +27,35 @@ bool isSameCall(const ToolCall& earlier, const ToolCall& call) {
   return before && now && sameJson(*before, *now);
 }
 
+/// Whether `call` is `earlier` again, perhaps with some of its arguments left out.
+bool addsNothingTo(const ToolCall& earlier, const ToolCall& call) {
+  if (withoutNamespace(earlier.name) != withoutNamespace(call.name)) return false;
+  const Json before = tryParseJson(earlier.arguments).value_or(nullptr);
+  const Json now = tryParseJson(call.arguments).value_or(nullptr);
+  return now.is_object() && std::ranges::all_of(now.get_object(), [&](const auto& member) {
+           return sameJson(field(before, member.key()), member.value());
+         });
+}
+
 bool isRepeat(const ToolCall& call, const Transcript& transcript, const Request& request) {
   const std::size_t latest = transcript.size() - 1;
+  const bool reads = request.onlyReads(call.name);
   // A read may give something new once another step has come between.
-  const std::size_t after = onlyReads(call.name, request) && latest > 0 ? latest - 1 : 0;
+  const std::size_t after = reads && latest > 0 ? latest - 1 : 0;
   for (std::size_t index = latest; index > std::max(after, transcript.task()); --index) {
     const Step& step = transcript.at(index).step;
     // A call that failed is worth another try only if something has worked since.
     const bool stuck = index == latest && std::ranges::all_of(step.results, &ToolResult::failed);
     for (std::size_t made = 0; made < step.results.size(); ++made) {
-      if ((stuck || !step.results[made].failed) && isSameCall(step.calls[made], call)) return true;
+      const bool worked = !step.results[made].failed;
+      if (worked && !reads && addsNothingTo(step.calls[made], call)) return true;
+      if ((worked || stuck) && isSameCall(step.calls[made], call)) return true;
     }
   }
   return false;
 }
 
-/// What came of a step's calls.
-enum class Outcome { no_calls, all_failed, read, wrote };
-
-Outcome outcomeOf(const Step& step, const Request& request) {
-  Outcome outcome = step.results.empty() ? Outcome::no_calls : Outcome::all_failed;
-  for (std::size_t index = 0; index < step.results.size(); ++index) {
-    if (step.results[index].failed) continue;
-    if (!onlyReads(step.calls[index].name, request)) return Outcome::wrote;
-    outcome = Outcome::read;
-  }
-  return outcome;
-}
-
-bool hasWritten(const Transcript& transcript, const Request& request) {
-  for (std::size_t index = transcript.task() + 1; index < transcript.size(); ++index) {
-    if (outcomeOf(transcript.at(index).step, request) == Outcome::wrote) return true;
-  }
-  return false;
-}
-
-std::string nudgeToCall(Outcome outcome, const Transcript& transcript, const Request& request) {
-  if (outcome == Outcome::no_calls) {
-    return readsAndWrites(request) ? "If you must look something up first, make only that call."
-                                   : "";
-  }
-  const std::string way_out = R"( Otherwise reply {"calls": []}.)";
-  if (outcome == Outcome::all_failed) {
-    return "If the request itself gives what is needed, correct the call." + way_out;
-  }
-  // After a read, a small model has lost sight of the task. After a write, it would do it again.
-  const std::string& task = transcript.at(transcript.task()).step.user;
-  if (!hasWritten(transcript, request) && task.size() <= max_restated_bytes) {
-    return fmt::format("The request was: {}\nIf that needs another call, make it.", task) + way_out;
-  }
-  return "If the request needs another call, make it." + way_out;
-}
-
-std::string nudgeToAnswer(Outcome outcome) {
-  switch (outcome) {
-    case Outcome::all_failed:
-      return "In one or two sentences, say why that was not done, or ask me for what is missing.";
-    case Outcome::read:
-      return "Now answer me from those results alone.";
-    case Outcome::wrote:  // Asked to answer, a small model invents what a bare "Done." leaves out.
-      return "Briefly, what was done, and what did it return? Add nothing of your own.";
-    default:
-      return {};
-  }
-}
-
 }  // namespace
-
-std::string_view guideToCalling(const Toolset& tools) {
-  return tools.rendered(renderCallingGuide);
-}
-
-std::string_view guideToAnswering(const Toolset* unused_tools) {
-  static const std::string without_tools = escapeForJson(answering_guide);
-  return unused_tools != nullptr ? unused_tools->rendered(renderAnsweringGuide) : without_tools;
-}
 
 bool openEnvelope(Reply& reply, const Request& request) {
   const std::string_view text = trim(reply.text);
@@ -169,12 +67,9 @@ bool openEnvelope(Reply& reply, const Request& request) {
   } catch (const JsonError& error) {
     const bool begins_one = text.substr(0, 32).find(R"("calls")") != std::string_view::npos;
     if (!begins_one) return false;
-    reply.refusal = reply.cut_short ? "Error: no call was run, as your reply was cut short by the "
-                                      "cap on output. Make fewer calls at a time."
-                                    : fmt::format(
-                                          "Error: no call was run, as your reply is not "
-                                          "JSON: {}",
-                                          error.what());
+    const std::string why = reply.cut_short ? "was cut short. Make fewer calls at a time."
+                                            : fmt::format("is not JSON: {}", error.what());
+    reply.refusal = "Error: no call was run, as your reply " + why;
     reply.text.clear();
     return true;
   }
@@ -209,52 +104,6 @@ void dropRepeatedCalls(Reply& reply, const Transcript& transcript, const Request
     }
   }
   reply.calls = std::move(kept);
-}
-
-std::string nudgeFor(Protocol protocol, const Transcript& transcript, const Request& request) {
-  const Outcome outcome = outcomeOf(transcript.at(transcript.size() - 1).step, request);
-  if (protocol == Protocol::constrained) return nudgeToCall(outcome, transcript, request);
-  return request.type == nullptr ? nudgeToAnswer(outcome) : "";
-}
-
-std::string envelopeOf(const Step& step) {
-  std::vector<std::string> calls;
-  std::ranges::transform(step.calls, std::back_inserter(calls), callAsJson);
-  return calls.empty() ? step.text : spaced(fmt::format(R"({{"calls":[{}]}})", join(calls, ",")));
-}
-
-std::string listResults(const Step& step) {
-  std::string text;
-  for (std::size_t index = 0; index < step.results.size(); ++index) {
-    appendParagraph(text, labelResult(step.calls[index].name, step.results[index].text));
-  }
-  return text;
-}
-
-std::string narrateCalls(const Step& step) {
-  std::vector<std::string> sentences;
-  for (std::size_t index = 0; index < step.calls.size(); ++index) {
-    const Json arguments = parseJson(step.calls[index].arguments, JsonRules::lenient);
-    std::vector<std::string> given;
-    for (const auto& [name, value] : arguments.as_object()) {
-      given.push_back(fmt::format("{} {}", std::string_view(name), writeJson(value)));
-    }
-    sentences.push_back(fmt::format("I {} {}{}{}.", step.results[index].failed ? "tried" : "called",
-                                    step.calls[index].name, given.empty() ? "" : " with ",
-                                    join(given, ", ")));
-  }
-  return sentences.empty() ? step.text : join(sentences, " ");
-}
-
-std::string narrateResults(const Step& step) {
-  std::string text;
-  for (std::size_t index = 0; index < step.results.size(); ++index) {
-    const ToolResult& result = step.results[index];
-    appendParagraph(text, result.failed ? result.text
-                                        : fmt::format(R"({} returned only this: "{}")",
-                                                      step.calls[index].name, result.text));
-  }
-  return text;
 }
 
 }  // namespace mortise::model

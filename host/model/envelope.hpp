@@ -3,9 +3,6 @@
 // asks for the answer, with no grammar and no JSON in sight that the model could imitate.
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "model/request.hpp"
 #include "model/transcript.hpp"
 
@@ -16,10 +13,6 @@ inline bool isEnveloped(Protocol protocol) {
   return protocol == Protocol::constrained || protocol == Protocol::narrated;
 }
 
-// What follows the instructions in each of the two requests, escaped for a JSON string.
-std::string_view guideToCalling(const Toolset& tools);
-std::string_view guideToAnswering(const Toolset* unused_tools);
-
 /// If the reply's text is an envelope, or a failed try at one, this replaces it with its calls, its
 /// answer or a refusal, and returns true.
 bool openEnvelope(Reply& reply, const Request& request);
@@ -27,15 +20,5 @@ bool openEnvelope(Reply& reply, const Request& request);
 /// Removes the calls that a small model makes again when it has nothing left to do: one that is
 /// already in the reply or in the step before, and a write that has succeeded since the task began.
 void dropRepeatedCalls(Reply& reply, const Transcript& transcript, const Request& request);
-
-/// What to add to the last message, in this request alone. A small model heeds its last message
-/// far more than its instructions.
-std::string nudgeFor(Protocol protocol, const Transcript& transcript, const Request& request);
-
-// A step's reply and results as text, for each of the two requests. The calls are left in place.
-std::string envelopeOf(const Step& step);
-std::string listResults(const Step& step);
-std::string narrateCalls(const Step& step);
-std::string narrateResults(const Step& step);
 
 }  // namespace mortise::model

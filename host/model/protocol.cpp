@@ -7,6 +7,7 @@
 #include <mortise/text.hpp>
 
 #include "model/envelope.hpp"
+#include "model/envelope_prompts.hpp"
 #include "model/schema.hpp"
 #include "model/text_calls.hpp"
 #include "model/wire.hpp"

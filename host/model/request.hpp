@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "model/step.hpp"
 #include "model/toolset.hpp"
 
 namespace mortise::model {
@@ -36,6 +37,10 @@ struct Request {
   bool repair = true;  ///< whether to take calls that the server left in the text
   Listener listener;
   std::string_view run;  ///< its id, which only a model in this process is told
+
+  bool onlyReads(std::string_view tool) const {
+    return only_reads && only_reads(withoutNamespace(tool));
+  }
 };
 
 }  // namespace mortise::model

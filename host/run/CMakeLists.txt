@@ -18,6 +18,7 @@ mortise_add_layer(
           journal.cpp
           messages.cpp
           notes.cpp
+          plausibility.cpp
           record_json.cpp
           repeats.cpp
           report.cpp

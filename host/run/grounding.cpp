@@ -6,54 +6,10 @@
 #include <mortise/text.hpp>
 
 #include "run/messages.hpp"
+#include "run/plausibility.hpp"
 
 namespace mortise::run {
 namespace {
-
-constexpr std::array users_words{Origin::user};
-
-/// A value of so many words was written, not picked.
-constexpr std::size_t least_prose_words = 6;
-
-/// Parameters whose values a model is meant to compose.
-constexpr std::string_view composed_names =
-    "answer body caption code command comment content description expression fact line message "
-    "note pattern prompt query question reason reply script sql subject summary task text title";
-
-constexpr std::string_view words_of_time =
-    "ago afternoon day evening hour last midnight minute month morning next night noon now today "
-    "tomorrow tonight week weekend year yesterday monday tuesday wednesday thursday friday "
-    "saturday sunday january february march april may june july august september october november "
-    "december am pm o'clock";
-
-bool hasDigit(std::string_view text) {
-  return text.find_first_of(decimal_digits) != std::string_view::npos;
-}
-
-bool isCapital(char c) {
-  return c >= 'A' && c <= 'Z';
-}
-
-/// Of `order_id`, `orderId` and `orderID` alike.
-std::vector<std::string> wordsOfName(std::string_view name) {
-  std::string spaced;
-  for (const char c : name) {
-    if (isCapital(c) && !spaced.empty() && !isCapital(spaced.back())) spaced += ' ';
-    spaced += c;
-  }
-  return words(spaced);
-}
-
-std::string lastWordOf(std::string_view name) {
-  const std::vector<std::string> parts = wordsOfName(name);
-  return parts.empty() ? "" : parts.back();
-}
-
-Number numberOf(const Json& number) {
-  return number.is_double()  ? static_cast<Number>(number.get_double())
-         : number.is_int64() ? static_cast<Number>(number.get_int64())
-                             : static_cast<Number>(number.get_uint64());
-}
 
 /// Whether `test` holds of each string and number in `value`, but for those that are its type's
 /// default. It gets the nearest property's name, the part's type, and the part.
@@ -78,91 +34,6 @@ bool everyScalar(std::string_view name, const types::Type* type, const Json& val
   return (!value.is_string() && !value.is_number()) || test(name, shape, value);
 }
 
-bool stands(const Grounds& grounds, const Json& scalar, Origins origins) {
-  return scalar.is_string() ? grounds.hasPhrase(scalar.get_string(), origins)
-                            : grounds.hasNumber(numberOf(scalar), origins);
-}
-
-/// "New York, NY" rests on "New York", and "ORD-77" on "order 77". The parameter's own name does
-/// not count, since a placeholder is made of it.
-bool restsOnWords(const Grounds& grounds, std::string_view name, std::string_view text) {
-  const std::vector<std::string> own = terms(join(wordsOfName(name), " "));
-  std::size_t known = 0;
-  std::size_t unknown = 0;
-  for (const std::string& term : terms(text)) {
-    if (std::ranges::count(own, term) > 0) continue;
-    const auto is_given = [&](Number number) { return grounds.hasNumber(number, all_origins); };
-    if (grounds.hasTerm(term) ||
-        (hasDigit(term) && std::ranges::all_of(numbersIn(term), is_given))) {
-      ++known;
-    } else if (hasDigit(term)) {
-      return false;
-    } else {
-      ++unknown;
-    }
-  }
-  return known > 0 && known >= unknown;
-}
-
-/// Nobody can work out an identifier, however capable.
-bool isGivenIdentifier(const Grounds& grounds, std::string_view name, const Json& scalar) {
-  return stands(grounds, scalar, all_origins) || restsOnWords(grounds, name, toText(scalar));
-}
-
-bool isWorkedOut(const Grounds& grounds, Number number) {
-  // A sign, percentages and cents, and the prefixes of units.
-  constexpr std::array<Number, 8> factors{-1, 100, 0.01L, 1e3L, 1e-3L, 1e-6L, 1e-9L, 1e6L};
-  const auto gives = [&](Number factor) { return grounds.hasNumber(number * factor, users_words); };
-  return grounds.hasNumber(number, all_origins) || std::ranges::any_of(factors, gives) ||
-         grounds.combinesTo(number, all_origins);
-}
-
-/// A date or a time of day, in digits.
-bool looksLikeTime(std::string_view text) {
-  return digitAt(text, 0) && text.find_first_of("-/:") != std::string_view::npos &&
-         text.find_first_not_of("0123456789-/:.+ TZAPMapm") == std::string_view::npos;
-}
-
-bool speaksOfTime(const Grounds& grounds, std::string_view time) {
-  const auto is_known = [&](const std::string& term) { return grounds.hasTerm(term); };
-  const auto is_given = [&](Number number) { return grounds.hasNumber(number, all_origins); };
-  return std::ranges::any_of(terms(words_of_time), is_known) ||
-         std::ranges::any_of(numbersIn(time), is_given);
-}
-
-/// Whether a model may have taken `scalar` from what it was told, or been meant to compose it.
-bool isPlausible(const Grounds& grounds, std::string_view name, const types::Type& type,
-                 const Json& scalar) {
-  if (type.choices) return true;
-  if (scalar.is_number()) {
-    const Number number = numberOf(scalar);
-    return number == 0 || number == 1 || isWorkedOut(grounds, number);  // as in "a ticket"
-  }
-  const std::string_view text = scalar.get_string();
-  if (stands(grounds, scalar, all_origins) || restsOnWords(grounds, name, text)) return true;
-  if (looksLikeTime(text)) return speaksOfTime(grounds, text);
-
-  const bool abbreviation =
-      !text.empty() && text.size() <= 4 && std::ranges::all_of(text, isCapital);
-  const std::vector<std::string_view> composed = split(composed_names, ' ');
-  const bool prose =
-      words(text).size() >= least_prose_words || std::ranges::count(composed, lastWordOf(name)) > 0;
-  return abbreviation || prose;
-}
-
-/// The same for a value that could have been left out, so that even a choice needs a reason.
-bool isCalledFor(const Grounds& grounds, std::string_view name, const types::Type& type,
-                 const Json& scalar) {
-  const std::string text = foldCase(toText(scalar));
-  const std::string description = foldCase(type.description);
-  // Imported schemas often state a default only in words.
-  const std::size_t about_default = description.find("default");
-  if (text.empty() || description.find(text, about_default) != std::string::npos) return true;
-  if (!type.choices) return isPlausible(grounds, name, type, scalar);
-  return stands(grounds, scalar, all_origins) || restsOnWords(grounds, name, text) ||
-         grounds.hasTermStarting(text);
-}
-
 /// The part of `value` at `path`, or null.
 const Json* partAt(const Json& value, const types::Path& path) {
   const Json* part = &value;
@@ -183,12 +54,8 @@ const Json* partAt(const Json& value, const types::Path& path) {
 std::optional<std::string> Grounding::objection(const agent::Tool& tool, const Json& arguments,
                                                 Author author) const {
   if (author == Author::caller) return std::nullopt;
-  const bool by_default = !tool.grounded;
-  if (by_default && (tool.effect == manifest::Effect::read || author == Author::strategy)) {
-    return std::nullopt;
-  }
-
-  if (by_default) {
+  if (!tool.grounded) {
+    if (tool.effect == manifest::Effect::read || author == Author::strategy) return std::nullopt;
     if (auto substituted = substitution(tool, arguments, author)) return substituted;
   }
 
@@ -219,13 +86,11 @@ bool Grounding::isMadeUp(const agent::Tool& tool, const std::string& name, const
   if (!types::isRequired(parameters, name)) {
     return constrained && fails(std::bind_front(isCalledFor, std::cref(grounds_)));
   }
-  if (const std::string last = lastWordOf(name); last == "id" || last == "ids") {
+  if (namesIdentifier(name)) {
+    // A constrained model copies whatever a description shows it.
+    const std::string description = parameter && !constrained ? parameter->type->description : "";
     return fails([&](auto, const types::Type& type, const Json& scalar) {
-      // A description may name a special one, such as "me". Digits there are only an example.
-      const std::string text = toText(scalar);
-      const bool described = parameter && !text.empty() && !hasDigit(text) && !constrained &&
-                             containsIgnoringCase(parameter->type->description, text);
-      return type.choices || described || isGivenIdentifier(grounds_, name, scalar);
+      return type.choices || isKnownIdentifier(grounds_, name, description, scalar);
     });
   }
   return constrained && fails(std::bind_front(isPlausible, std::cref(grounds_)));
@@ -273,8 +138,8 @@ bool Grounding::settles(const Dispute& dispute, const std::string& name, const J
   // The bound itself may well stand in the instructions or a result, so that is not enough.
   return everyScalar("", nullptr, value, [&](auto, const auto&, const Json& part) {
     return !part.is_number() ||
-           grounds_.hasNumber(numberOf(part), std::array{Origin::user, Origin::offer}) ||
-           grounds_.combinesTo(numberOf(part), std::array{Origin::user, Origin::result});
+           grounds_.hasNumber(part.to_number<Number>(), std::array{Origin::user, Origin::offer}) ||
+           grounds_.combinesTo(part.to_number<Number>(), std::array{Origin::user, Origin::result});
   });
 }
 
@@ -284,7 +149,7 @@ void Grounding::noteInvalid(const agent::Tool& tool, const types::Reading& readi
     const auto* name = std::get_if<std::string>(&fault.path.front());
     const Json* part = partAt(reading.value, fault.path);
     if (name == nullptr || part == nullptr) continue;
-    if (part->is_number() ? grounds_.hasNumber(numberOf(*part), users_words)
+    if (part->is_number() ? grounds_.hasNumber(part->to_number<Number>(), users_words)
                           : part->is_string() && stands(grounds_, *part, firm_origins)) {
       const std::scoped_lock lock(mutex_);
       disputes_[&tool][*name] = {*part, reading.value, grounds_.size()};
@@ -300,11 +165,10 @@ void addOutcome(const CallState& call, const agent::Tool* tool, Grounds& grounds
     return;
   }
   // An agent's answer is a model's words. What its own tools found has been added already.
-  const Origin origin = tool && tool->agent ? Origin::hearsay : Origin::result;
-  grounds.add(origin, call.result.text, writeJson(call.arguments));
-  // What looks like an echo may be chance, as when page 1 lists the order 1.
-  if (!call.result.failed && origin == Origin::result)
-    grounds.add(Origin::hearsay, call.result.text);
+  const bool from_model = tool && tool->agent;
+  grounds.add(from_model ? Origin::hearsay : Origin::result, call.result.text,
+              {.arguments = writeJson(call.arguments),
+               .may_be_chance = !from_model && !call.result.failed});
 }
 
 void addConversation(const std::vector<Turn>& turns, const agent::Offer& tools, Grounds& grounds) {

@@ -64,6 +64,16 @@ std::set<Number> numbersMentioned(std::string_view text) {
   return {numbers.begin(), numbers.end()};
 }
 
+std::set<std::string> termsIn(std::string_view text) {
+  const std::vector<std::string> all = terms(text);
+  return {all.begin(), all.end()};
+}
+
+template <typename Set>
+void addAllBut(const Set& all, const Set& excluded, Set& out) {
+  std::ranges::set_difference(all, excluded, std::inserter(out, out.end()));
+}
+
 void appendParts(const Json& value, std::string& lines) {
   if (value.is_array()) {
     for (const Json& item : value.get_array()) appendParts(item, lines);
@@ -125,10 +135,10 @@ bool holdsWhole(std::string_view folded, std::string_view phrase) {
 
 }  // namespace
 
-void Grounds::add(Origin origin, std::string_view text, std::string echoed) {
+void Grounds::add(Origin origin, std::string_view text, Echo echo) {
   if (text.empty()) return;
   const std::scoped_lock lock(mutex_);
-  texts_.push_back({origin, std::string(text), std::move(echoed)});
+  texts_.push_back({origin, std::string(text), std::move(echo)});
 }
 
 std::size_t Grounds::size() const {
@@ -140,10 +150,13 @@ bool Grounds::hasPhrase(std::string_view phrase, Origins origins) const {
   const std::string folded = foldCase(trim(phrase));
   const std::scoped_lock lock(mutex_);
   indexNewTexts();
-  return !folded.empty() && std::ranges::any_of(std::views::reverse(texts_), [&](const Text& each) {
-    return std::ranges::count(origins, each.origin) > 0 && holdsWhole(each.text, folded) &&
-           !holdsWhole(each.echoed, folded);
-  });
+  const bool takes_hearsay = std::ranges::count(origins, Origin::hearsay) > 0;
+  const auto has_it = [&](const Text& each) {
+    if (std::ranges::count(origins, each.origin) == 0 || !holdsWhole(each.text, folded))
+      return false;
+    return (takes_hearsay && each.echo.may_be_chance) || !holdsWhole(each.echo.arguments, folded);
+  };
+  return !folded.empty() && std::ranges::any_of(std::views::reverse(texts_), has_it);
 }
 
 bool Grounds::hasTerm(const std::string& term) const {
@@ -184,24 +197,20 @@ bool Grounds::holds(Number number, Origins origins) const {
 
 void Grounds::indexNewTexts() const {
   for (; indexed_ < texts_.size(); ++indexed_) {
-    auto& [origin, text, echoed] = texts_[indexed_];
+    auto& [origin, text, echo] = texts_[indexed_];
     text = searchable(text);
-    echoed = searchable(echoed);
+    echo.arguments = searchable(echo.arguments);
+    const std::string_view not_even_hearsay =
+        echo.may_be_chance ? std::string_view() : echo.arguments;
 
-    std::vector<std::string> echoed_terms = terms(echoed);
-    std::ranges::sort(echoed_terms);
-    for (std::string& term : terms(text)) {
-      if (!std::ranges::binary_search(echoed_terms, term)) terms_.insert(std::move(term));
-    }
+    addAllBut(termsIn(text), termsIn(not_even_hearsay), terms_);
+    const std::set<Number> numbers = numbersMentioned(text);
+    addAllBut(numbers, numbersMentioned(echo.arguments), numbers_[origin]);
 
-    const std::set<Number> echoed_numbers = numbersMentioned(echoed);
-    const auto index = [&](std::string_view reading, std::set<Number>& numbers) {
-      std::ranges::set_difference(numbersMentioned(reading), echoed_numbers,
-                                  std::inserter(numbers, numbers.end()));
-    };
-    index(text, numbers_[origin]);
     // "5/18" and "[100,200]" may each be two numbers. That reading is a guess, so it is not firm.
-    index(replaceAll(replaceAll(text, "/", " "), ",", " "), numbers_[Origin::hearsay]);
+    std::set<Number> readings = numbersMentioned(replaceAll(replaceAll(text, "/", " "), ",", " "));
+    readings.insert(numbers.begin(), numbers.end());
+    addAllBut(readings, numbersMentioned(not_even_hearsay), numbers_[Origin::hearsay]);
   }
 }
 

@@ -24,16 +24,25 @@ enum class Origin {
 };
 
 using Origins = std::span<const Origin>;
+inline constexpr std::array users_words{Origin::user};
 inline constexpr std::array firm_origins{Origin::user, Origin::setup, Origin::result};
 inline constexpr std::array all_origins{Origin::user, Origin::setup, Origin::result, Origin::offer,
                                         Origin::hearsay};
+
+/// What a model asked for in order to get a text. Where the text repeats it, that is no ground.
+struct Echo {
+  std::string arguments;
+
+  /// The call succeeded, so what it repeats may be real, as when page 1 lists the order 1. That
+  /// then counts as hearsay.
+  bool may_be_chance = false;
+};
 
 /// Adding a text only copies it. It is indexed at the next question, and most runs ask none. Any
 /// number of threads may share one.
 class Grounds {
  public:
-  /// What also stands in `echoed`, which is what the model asked for, does not count.
-  void add(Origin origin, std::string_view text, std::string echoed = {});
+  void add(Origin origin, std::string_view text, Echo echo = {});
 
   /// Grows whenever the run learns something.
   std::size_t size() const;
@@ -56,7 +65,7 @@ class Grounds {
   struct Text {
     Origin origin;
     std::string text;
-    std::string echoed;
+    Echo echo;
   };
 
   // The caller of these holds the mutex.

@@ -70,7 +70,7 @@ void events(std::string_view input) {
 
   for (const model::Api* api :
        {&model::chatApi(), &model::responsesApi(), &model::anthropicApi()}) {
-    const std::string reply = replyIn(whole, *api, model::Drafts::Source::enveloped);
+    const std::string reply = replyIn(whole, *api, model::Drafts::Source::plain);
     const std::string again = replyIn(cut, *api, model::Drafts::Source::prose);
     require(again == reply, "so is the reply", join({reply, again}, "\n"));
   }

@@ -86,6 +86,13 @@ TEST(Constrained, ACallOfTheStepBeforeIsNotMadeAgain) {
   EXPECT_THAT(reply.repairs, ElementsAre(says("repeated", "add")));
 }
 
+TEST(Constrained, NorIsAWriteWithSomeOfItsArgumentsLeftOut) {
+  ConstrainedRig rig({say(adding({1})),
+                      say(R"({"calls": [{"name": "add", "arguments": {"a": 1}}]})"), say("Done.")});
+  rig.step("2");
+  EXPECT_EQ(rig.step().text, "Done.");
+}
+
 TEST(Constrained, AnOlderCallIsMadeAgainOnlyIfItReadsOrTheTaskIsNew) {
   for (const bool reads : {true, false}) {
     ConstrainedRig rig({say(adding({1})), say(adding({2})), say(adding({1, 3})), say(adding({1}))});

@@ -234,17 +234,9 @@ TEST(Receiver, DoesNotTakeKeepAlivesForProgress) {
   EXPECT_EQ(receiver.read(textEvent("Done. END")), net::Flow::enough);
 }
 
-TEST(Receiver, DraftsNoCallAndDecodesAnEnvelope) {
+TEST(Receiver, DraftsNoCall) {
   const Texts call{"One mo", "ment.\n<tool", "_call>{\"name\":", " \"add\"}</tool_call>"};
   EXPECT_EQ(receive(textEvents(call), {}, Drafts::Source::prose).drafted, "One moment.");
-
-  test::checkProperty([](std::uint32_t seed) {
-    std::mt19937 random(seed);
-    const Texts pieces = splitAtRandom(
-        R"({"thought": "an \"answer\": \"no\"", "answer" : "a\n\"\u00e9\ud83d\ude00字\\"})", random,
-        true);
-    RC_ASSERT(receive(textEvents(pieces), {}, Drafts::Source::enveloped).drafted == "a\n\"é😀字\\");
-  });
 }
 
 TEST(Receiver, RefusesAnEndlessListOfCalls) {

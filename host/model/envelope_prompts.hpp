@@ -1,0 +1,27 @@
+// All that the two requests of the `constrained` protocol say to a model. docs/small-models.md has
+// the measure by which to judge a change of wording.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/request.hpp"
+#include "model/transcript.hpp"
+
+namespace mortise::model {
+
+// What follows the instructions in each of the two requests, escaped for a JSON string.
+std::string_view guideToCalling(const Toolset& tools);
+std::string_view guideToAnswering(const Toolset* unused_tools);
+
+/// What to add to the last message, in this request alone. A small model heeds its last message
+/// far more than its instructions.
+std::string nudgeFor(Protocol protocol, const Transcript& transcript, const Request& request);
+
+// A step's reply and results as text, for each of the two requests.
+std::string envelopeOf(const Step& step);
+std::string listResults(const Step& step);
+std::string narrateCalls(const Step& step);
+std::string narrateResults(const Step& step);
+
+}  // namespace mortise::model
