@@ -130,7 +130,9 @@ Completion::Attempt Completion::prepare(const Request& request) {
   ToolUse tools(protocol(), request, transcript_.hasCalls());
   const StepForm form{
       .api = &endpoint_.api(), .protocol = tools.protocol(), .quirks = lessons_.quirks};
-  const Transcript& transcript = transcriptFor(form.protocol, request);
+  const Transcript& transcript =
+      isEnveloped(form.protocol) ? nudged_.emplace(withNudge(form.protocol, transcript_, request))
+                                 : transcript_;
   Attempt attempt{.tools = std::move(tools),
                   .history = History(transcript, form, endpoint_.origin()),
                   .prompt = {.instructions = transcript_.escapedInstructions(),
@@ -147,13 +149,6 @@ Completion::Attempt Completion::prepare(const Request& request) {
   encode(attempt);
   fitWindow(attempt);
   return attempt;
-}
-
-const Transcript& Completion::transcriptFor(Protocol protocol, const Request& request) {
-  if (!isEnveloped(protocol)) return transcript_;
-  nudged_ = transcript_;
-  nudged_->addUser(nudgeFor(protocol, transcript_, request));
-  return *nudged_;
 }
 
 void Completion::fitWindow(Attempt& attempt) {

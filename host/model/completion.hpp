@@ -39,7 +39,6 @@ class Completion {
 
   Protocol protocol() const;
   Attempt prepare(const Request& request);
-  const Transcript& transcriptFor(Protocol protocol, const Request& request);
   void fitWindow(Attempt& attempt);
   double bytesPerTokenOf(const Attempt& attempt) const;
   void encode(Attempt& attempt) const;

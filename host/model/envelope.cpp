@@ -80,9 +80,11 @@ bool openEnvelope(Reply& reply, const Request& request) {
                                                   findField(envelope, "thought") != nullptr);
   if (!field(envelope, "calls").is_array() && !wraps_answer) return false;
   for (const Json& call : arrayField(envelope, "calls")) {
+    const std::string_view name = withoutQuotes(textField(call, "name"));
+    if (std::ranges::none_of(name, isNameCharacter)) continue;  // such as "?": it has none in mind
     const Json* arguments = findField(call, "arguments");
-    reply.calls.push_back({.name = std::string(withoutQuotes(textField(call, "name"))),
-                           .arguments = arguments != nullptr ? toText(*arguments) : ""});
+    reply.calls.push_back(
+        {.name = std::string(name), .arguments = arguments != nullptr ? toText(*arguments) : ""});
   }
   reply.repairs = std::move(repairs);
   reply.text.clear();

@@ -83,8 +83,8 @@ bool hasWritten(const Transcript& transcript, const Request& request) {
 
 std::string nudgeToCall(Outcome outcome, const Transcript& transcript, const Request& request) {
   if (outcome == Outcome::no_calls) {
-    return readsAndWrites(request) ? "If you must look something up first, make only that call."
-                                   : "";
+    if (!readsAndWrites(request)) return {};
+    return "If you need a value that I did not give, look it up first, and make only that call.";
   }
   const std::string way_out = R"( Otherwise reply {"calls": []}.)";
   if (outcome == Outcome::all_failed) {
@@ -98,17 +98,33 @@ std::string nudgeToCall(Outcome outcome, const Transcript& transcript, const Req
   return "If the request needs another call, make it." + way_out;
 }
 
-std::string nudgeToAnswer(Outcome outcome) {
-  switch (outcome) {
-    case Outcome::all_failed:
-      return "In one sentence, what does the error say is wrong? Then ask me for what you need.";
-    case Outcome::read:
-      return "Now answer me from those results alone.";
-    case Outcome::wrote:  // Asked to answer, a small model invents what a bare "Done." leaves out.
-      return "Briefly, what was done, and what did it return? Add nothing of your own.";
-    default:
-      return {};
+/// The name of the first of the request's own writes that failed since the task began, if any did.
+std::string_view firstFailedWrite(const Transcript& transcript, const Request& request) {
+  for (std::size_t index = transcript.task() + 1; request.tools && index < transcript.size();
+       ++index) {
+    const Step& step = transcript.at(index).step;
+    for (std::size_t made = 0; made < step.results.size(); ++made) {
+      const std::string& name = step.calls[made].name;
+      const bool exists =
+          std::ranges::count(request.tools->signatures(), name, &types::Signature::name) > 0;
+      if (step.results[made].failed && exists && !request.onlyReads(name)) return name;
+    }
   }
+  return {};
+}
+
+/// A small model speaks only of the last result, unless it is asked about the one that matters.
+std::string nudgeToAnswer(Outcome outcome, const Transcript& transcript, const Request& request) {
+  if (outcome == Outcome::no_calls || request.type != nullptr) return {};
+  // Asked simply to answer, it would invent what a bare "Done." leaves out.
+  if (hasWritten(transcript, request)) {
+    return "Briefly, what was done, and what did it return? Add nothing of your own.";
+  }
+  const std::string_view write = firstFailedWrite(transcript, request);
+  if (write.empty() && outcome == Outcome::read) return "Now answer me from those results alone.";
+  return fmt::format(
+      "In one sentence, what does the error{}{} say is wrong? Then ask me for what you need.",
+      write.empty() ? "" : " of ", write);
 }
 
 }  // namespace
@@ -122,13 +138,12 @@ std::string_view guideToAnswering(const Toolset* unused_tools) {
   return unused_tools != nullptr ? unused_tools->rendered(renderAnsweringGuide) : without_tools;
 }
 
-std::string nudgeFor(Protocol protocol, const Transcript& transcript, const Request& request) {
+Transcript withNudge(Protocol protocol, Transcript transcript, const Request& request) {
   const Outcome outcome = outcomeOf(transcript.at(transcript.size() - 1).step, request);
-  if (protocol == Protocol::constrained) return nudgeToCall(outcome, transcript, request);
-  if (request.type != nullptr) return {};
-  // Asked only why its last call failed, a small model says that nothing at all was done.
-  const bool did_part = outcome == Outcome::all_failed && hasWritten(transcript, request);
-  return nudgeToAnswer(did_part ? Outcome::wrote : outcome);
+  transcript.addUser(protocol == Protocol::constrained
+                         ? nudgeToCall(outcome, transcript, request)
+                         : nudgeToAnswer(outcome, transcript, request));
+  return transcript;
 }
 
 std::string envelopeOf(const Step& step) {

@@ -14,9 +14,9 @@ namespace mortise::model {
 std::string_view guideToCalling(const Toolset& tools);
 std::string_view guideToAnswering(const Toolset* unused_tools);
 
-/// What to add to the last message, in this request alone. A small model heeds its last message
-/// far more than its instructions.
-std::string nudgeFor(Protocol protocol, const Transcript& transcript, const Request& request);
+/// A fork for one request, whose last message also says what may come next. A small model heeds
+/// that message far more than its instructions.
+Transcript withNudge(Protocol protocol, Transcript transcript, const Request& request);
 
 // A step's reply and results as text, for each of the two requests.
 std::string envelopeOf(const Step& step);

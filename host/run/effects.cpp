@@ -67,6 +67,13 @@ void addEvidence(const Call& call, Trail& trail) {
        .wrote = state.result.ran && !reads});
 }
 
+/// A constrained model cannot speak while it has a call in mind, so it gets a last request.
+[[noreturn]] void stopToExplain(const Chat* chat, const manifest::Limits& limits) {
+  const bool good_place = chat && chat->answers_run;
+  throw OutOfBudget{{"corrections", limits.corrections},
+                    good_place ? std::optional(*chat) : std::nullopt};
+}
+
 }  // namespace
 
 JsonArray Frame::complete(const Batch& batch) {
@@ -145,12 +152,8 @@ JsonArray Frame::call(const Batch& batch) {
   if (!allRefused(calls)) {
     refused_in_a_row = 0;
   } else if (author != Author::strategy && !run_.budget().outOfCalls()) {
-    // A constrained model cannot speak while it has a call in mind, so it gets a last request.
-    const std::int64_t corrections = run_.limits().corrections;
-    if (author == Author::constrained_model && refused_in_a_row >= corrections) {
-      const bool good_place = chat && chat->answers_run;
-      throw OutOfBudget{{"corrections", corrections},
-                        good_place ? std::optional(*chat) : std::nullopt};
+    if (author == Author::constrained_model && refused_in_a_row >= run_.limits().corrections) {
+      stopToExplain(chat, run_.limits());
     }
     countRefusal(refused_in_a_row, run_.limits(), calls.front().state.result.text);
   }

@@ -49,6 +49,18 @@ const Json* partAt(const Json& value, const types::Path& path) {
   return part;
 }
 
+/// A small model that is asked for the bedroom may leave the room out, and so get the default.
+std::optional<std::string> ignoredChoice(const Grounds& grounds, const agent::Tool& tool,
+                                         const Json& arguments) {
+  for (const auto& [name, type] : types::resolved(*tool.signature.parameters).object.properties) {
+    if (const Json* named =
+            choicePassedOver(grounds, types::resolved(*type), field(arguments, name))) {
+      return messages::ignoredChoice(tool.name(), name, *named);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> Grounding::objection(const agent::Tool& tool, const Json& arguments,
@@ -57,6 +69,9 @@ std::optional<std::string> Grounding::objection(const agent::Tool& tool, const J
   if (!tool.grounded) {
     if (tool.effect == manifest::Effect::read || author == Author::strategy) return std::nullopt;
     if (auto substituted = substitution(tool, arguments, author)) return substituted;
+    if (author == Author::constrained_model) {
+      if (auto ignored = ignoredChoice(grounds_, tool, arguments)) return ignored;
+    }
   }
 
   std::vector<std::string> made_up;

@@ -73,6 +73,11 @@ std::string substitutedValue(std::string_view tool, std::string_view parameter, 
                                   parameter, shorten(writeJson(given), 200)));
 }
 
+std::string ignoredChoice(std::string_view tool, std::string_view parameter, const Json& named) {
+  return notRun(tool, fmt::format(R"(the user said {0}. Call it again with "{1}": {0}.)",
+                                  writeJson(named), parameter));
+}
+
 std::string pastLimit(std::string_view tool, const Limit& limit) {
   return notRun(tool, fmt::format("the limit {} = {} is reached. {}", limit.name, limit.value,
                                   adviceFor(limit.name)));

@@ -18,6 +18,7 @@ std::string unknownTool(std::string_view name, const agent::Offer& offer);
 std::string invalidArguments(const agent::Tool& tool, const types::Faults& faults);
 std::string madeUpValues(const agent::Tool& tool, const std::vector<std::string>& parameters);
 std::string substitutedValue(std::string_view tool, std::string_view parameter, const Json& given);
+std::string ignoredChoice(std::string_view tool, std::string_view parameter, const Json& named);
 std::string pastLimit(std::string_view tool, const Limit& limit);
 
 /// The result of `findTools`.

@@ -137,4 +137,17 @@ bool isCalledFor(const Grounds& grounds, std::string_view name, const types::Typ
          grounds.hasTermStarting(text);
 }
 
+const Json* choicePassedOver(const Grounds& grounds, const types::Type& type, const Json& chosen) {
+  if (!type.choices || !chosen.is_string()) return nullptr;
+  if (stands(grounds, chosen, std::array{Origin::user, Origin::offer})) {
+    return nullptr;
+  }
+  const auto* named = std::ranges::find_if(*type.choices, [&](const Json& choice) {
+    const std::string text = foldCase(toText(choice));
+    const bool telling = choice.is_string() && text.size() > 2 && !isStopWord(text);
+    return telling && stands(grounds, choice, users_words);
+  });
+  return named != type.choices->end() ? named : nullptr;
+}
+
 }  // namespace mortise::run

@@ -31,4 +31,7 @@ bool isPlausible(const Grounds& grounds, std::string_view name, const types::Typ
 bool isCalledFor(const Grounds& grounds, std::string_view name, const types::Type& type,
                  const Json& scalar);
 
+/// Another of the type's choices, if the user named that one and not `chosen`; or else null.
+const Json* choicePassedOver(const Grounds& grounds, const types::Type& type, const Json& chosen);
+
 }  // namespace mortise::run

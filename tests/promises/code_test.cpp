@@ -95,7 +95,7 @@ TEST_F(Promise, TheKeysStillMeanWhatTheyDid) {
 
   EXPECT_THAT(with_context({"run", "keys.toml", "Go.", "--json"}),
               says(R"("output":{"price":"$3"})", R"("cost":0.002)"));
-  const HttpRequest asked = server.requests().at(0);
+  const HttpRequest asked = server.requests().back();
   EXPECT_EQ(asked.header("Authorization"), "Bearer " + std::string(key));
   EXPECT_EQ(asked.header("X-Team"), "shop");
   EXPECT_THAT(asked.body, says("Serve Ann on 2", "for $5.", R"("temperature":0.5)", R"("seed":7)"));

@@ -116,6 +116,26 @@ TEST(Constrained, TheTaskIsRestatedAfterAReadButNotAfterAWrite) {
   }
 }
 
+TEST(Constrained, TheAnswerIsAskedToExplainAWriteThatFailedEarlier) {
+  ConstrainedRig rig({say(adding({1})), say(R"({"calls": [{"name": "tick", "arguments": {}}]})"),
+                      say(R"({"calls": [{"name": "?", "arguments": {}}]})"), say("Too large.")});
+  rig.request.only_reads = [](std::string_view tool) { return tool == "tick"; };
+  rig.transcript.addResult(rig.step().calls.at(0), "Error: too large.", true);
+  rig.step("1");
+  EXPECT_EQ(rig.step().text, "Too large.");
+  EXPECT_THAT(rig.server.last().lastText(), says("the error of add"));
+}
+
+TEST(Constrained, ALookUpIsSuggestedOnlyWhereThereAreReadsAndWrites) {
+  ConstrainedRig rig({say("No."), say("No.")});
+  const Model model(rig.settings);
+  model.complete(rig.transcript, rig.request, rig.session, {});
+  EXPECT_EQ(rig.server.last().lastText(), "Find the zebra.");
+  rig.request.only_reads = [](std::string_view tool) { return tool == "tick"; };
+  model.complete(rig.transcript, rig.request, rig.session, {});
+  EXPECT_THAT(rig.server.last().lastText(), says("look it up", "Find the zebra."));
+}
+
 TEST(Constrained, TheTemperatureIsZeroUnlessOneIsSet) {
   ConstrainedRig rig({say(adding({})), say("No."), say(adding({1}))});
   rig.step();

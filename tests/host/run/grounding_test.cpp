@@ -219,6 +219,15 @@ TEST_F(Grounded, AConstrainedModelMayWorkAValueOutButNotSwapOneIn) {
                                          enveloped("setTemp", R"({"temp": 70})")}));
 }
 
+TEST_F(Grounded, TheDefaultDoesNotStandInForAChoiceThatTheUserNamed) {
+  constrain();
+  const ModelReply no_room = enveloped("setTemp", R"({"temp": 68})");
+  EXPECT_FALSE(lastRuns("Set the bedroom to 68.", {no_room}));
+  EXPECT_THAT(server.last().lastText(), says(R"("room": "bedroom")"));
+  EXPECT_TRUE(lastRuns("Set it to 68.", {no_room}));
+  EXPECT_TRUE(lastRuns("Set the living room and the bedroom to 68.", {no_room}));
+}
+
 TEST_F(Grounded, ARefusedNumberDoesNotHoldUpACallAboutSomethingElse) {
   constrain();
   EXPECT_TRUE(lastRuns("Set it to 95, and the bedroom to 70.",
