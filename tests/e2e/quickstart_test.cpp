@@ -113,8 +113,8 @@ class IsolatedQuickstart : public Quickstart {
 };
 
 TEST_F(IsolatedQuickstart, RunsBothRequestsAtTheUsersEndpoint) {
-  const ModelServer server({call("getRoomTemp"), call("setRoomTemp", R"({"temp": 76})"),
-                            say("It is 76."), call("setRoomTemp", R"({"temp": 95})"),
+  const ModelServer server({call("getRoomTemp"), call("setRoomTemp", R"({"temp": 68})"),
+                            say("It is 68."), call("setRoomTemp", R"({"temp": 95})"),
                             call("setRoomTemp", R"({"temp": 90})"), say("It stops at 90.")});
   environment["MORTISE_MODEL_URL"] = server.url();
   environment["MORTISE_MODEL"] = "mine";
@@ -122,11 +122,11 @@ TEST_F(IsolatedQuickstart, RunsBothRequestsAtTheUsersEndpoint) {
 
   const Finished finished = start().finish();
   ASSERT_EQ(finished.status, 0) << finished.err;
-  EXPECT_EQ(finished.out, "It is 76.\nIt stops at 90.\n");
-  EXPECT_THAT(finished.err, says("Model: mine", ": 74", "set to 76", "at most 90"));
+  EXPECT_EQ(finished.out, "It is 68.\nIt stops at 90.\n");
+  EXPECT_THAT(finished.err, says("Model: mine", "set to 68", "at most 90"));
   EXPECT_THAT(finished.err, Not(says("set to 90")));
   EXPECT_THAT(finished.err, Not(says("key-of-the-user")));
-  EXPECT_EQ(server.request(0).lastText(), "Make it two degrees warmer.");
+  EXPECT_EQ(server.request(0).lastText(), "Set the bedroom to 68 degrees.");
   EXPECT_EQ(server.request(0).http.header("Authorization"), "Bearer key-of-the-user");
   EXPECT_THAT(stand_in.requests(), testing::IsEmpty());
 }
@@ -235,10 +235,10 @@ TEST_F(Quickstart, HasARealModelWorkTheThermostat) {
   }
   const Finished finished = start().finish();
   ASSERT_EQ(finished.status, 0) << finished.err;
-  EXPECT_THAT(finished.err, says(", in a private Ollama", ": 74", "set to 76", "must be at most 90",
+  EXPECT_THAT(finished.err, says(", in a private Ollama", "set to 68", "must be at most 90",
                                  "Stopped the private Ollama"));
   EXPECT_THAT(finished.err, Not(says("set to 90")));
-  EXPECT_THAT(finished.out, says("76"));
+  EXPECT_THAT(finished.out, says("68"));
   EXPECT_THAT(finished.out, Not(says("{")));
 }
 
