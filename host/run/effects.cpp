@@ -122,10 +122,11 @@ Completion Frame::completionFor(const Json& item) const {
 JsonArray Frame::call(const Batch& batch) {
   Chat* chat = batch.transcript ? &chatAt(*batch.transcript) : nullptr;
   std::vector<CallRequest> requests;
+  const Author its_model = constrained_ ? Author::constrained_model : Author::model;
   Author author = Author::strategy;
   for (const Json& item : batch.items) {
     const Json& arguments = field(item, "arguments");
-    if (arguments.is_string()) author = constrained_ ? Author::constrained_model : Author::model;
+    if (arguments.is_string()) author = its_model;
     requests.push_back(
         {std::string(textField(item, "name")), arguments.is_null() ? "{}" : toText(arguments)});
   }
