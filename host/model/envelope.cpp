@@ -20,21 +20,24 @@ std::string_view withoutQuotes(std::string_view name) {
   return name.substr(0, name.find_last_not_of(stray) + 1);
 }
 
-bool isSameCall(const ToolCall& earlier, const ToolCall& call) {
-  if (withoutNamespace(earlier.name) != withoutNamespace(call.name)) return false;
-  const std::optional<Json> before = tryParseJson(earlier.arguments);
-  const std::optional<Json> now = tryParseJson(call.arguments);
-  return before && now && sameJson(*before, *now);
-}
+enum class Likeness {
+  different,
+  fewer_arguments,  ///< the same call with some, but not all, of its arguments left out
+  same,
+};
 
-/// Whether `call` is `earlier` again, perhaps with some of its arguments left out.
-bool addsNothingTo(const ToolCall& earlier, const ToolCall& call) {
-  if (withoutNamespace(earlier.name) != withoutNamespace(call.name)) return false;
+Likeness likenessTo(const ToolCall& earlier, const ToolCall& call) {
+  if (withoutNamespace(earlier.name) != withoutNamespace(call.name)) return Likeness::different;
   const Json before = tryParseJson(earlier.arguments).value_or(nullptr);
   const Json now = tryParseJson(call.arguments).value_or(nullptr);
-  return now.is_object() && std::ranges::all_of(now.get_object(), [&](const auto& member) {
-           return sameJson(field(before, member.key()), member.value());
-         });
+  if (!now.is_object()) return Likeness::different;
+  if (sameJson(before, now)) return Likeness::same;
+  // A call with no arguments may well undo the earlier one, as when it clears a setting.
+  const auto was_given = [&](const auto& member) {
+    return sameJson(field(before, member.key()), member.value());
+  };
+  const bool fewer = !now.get_object().empty() && std::ranges::all_of(now.get_object(), was_given);
+  return fewer ? Likeness::fewer_arguments : Likeness::different;
 }
 
 bool isRepeat(const ToolCall& call, const Transcript& transcript, const Request& request) {
@@ -48,8 +51,9 @@ bool isRepeat(const ToolCall& call, const Transcript& transcript, const Request&
     const bool stuck = index == latest && std::ranges::all_of(step.results, &ToolResult::failed);
     for (std::size_t made = 0; made < step.results.size(); ++made) {
       const bool worked = !step.results[made].failed;
-      if (worked && !reads && addsNothingTo(step.calls[made], call)) return true;
-      if ((worked || stuck) && isSameCall(step.calls[made], call)) return true;
+      const Likeness likeness = likenessTo(step.calls[made], call);
+      if (likeness == Likeness::fewer_arguments && worked && !reads) return true;
+      if (likeness == Likeness::same && (worked || stuck)) return true;
     }
   }
   return false;
@@ -98,7 +102,9 @@ bool openEnvelope(Reply& reply, const Request& request) {
 void dropRepeatedCalls(Reply& reply, const Transcript& transcript, const Request& request) {
   std::vector<ToolCall> kept;
   for (ToolCall& call : reply.calls) {
-    const auto is_same = [&](const ToolCall& earlier) { return isSameCall(earlier, call); };
+    const auto is_same = [&](const ToolCall& earlier) {
+      return likenessTo(earlier, call) == Likeness::same;
+    };
     if (std::ranges::any_of(kept, is_same) || isRepeat(call, transcript, request)) {
       reply.repairs.push_back("dropped a repeated call to " + shorten(call.name, 80));
     } else {

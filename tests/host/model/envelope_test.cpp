@@ -93,6 +93,12 @@ TEST(Constrained, NorIsAWriteWithSomeOfItsArgumentsLeftOut) {
   EXPECT_EQ(rig.step().text, "Done.");
 }
 
+TEST(Constrained, ButAWriteWithNoArgumentsIsANewCall) {
+  ConstrainedRig rig({say(adding({1})), say(R"({"calls": [{"name": "add", "arguments": {}}]})")});
+  rig.step("2");
+  EXPECT_THAT(callsIn(rig.step()), ElementsAre("add {}"));
+}
+
 TEST(Constrained, AnOlderCallIsMadeAgainOnlyIfItReadsOrTheTaskIsNew) {
   for (const bool reads : {true, false}) {
     ConstrainedRig rig({say(adding({1})), say(adding({2})), say(adding({1, 3})), say(adding({1}))});
