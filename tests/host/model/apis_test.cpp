@@ -268,6 +268,19 @@ TEST(OtherApis, WhatAServerRejectsIsDroppedAndRemembered) {
   }
 }
 
+TEST(OtherApis, AUsersWordsAreNoPartOfTheResultBeforeThem) {
+  for (const bool messages_api : {true, false}) {
+    ApiRig rig(messages_api ? anthropic : responses, {messages_api ? anthropic_ok : responses_ok});
+    const ToolCall tick{"t", "tick", "{}"};
+    rig.transcript.add({.calls = {tick}});
+    rig.transcript.addResult(tick, "1", false);
+    rig.transcript.addUser("Stop.");
+    rig.step();
+    EXPECT_EQ(rig.at(messages_api ? "/messages/2/content/0/content" : "/input/2/output"), "1");
+    EXPECT_EQ(rig.at(messages_api ? "/messages/2/content/1/text" : "/input/3/content"), "Stop.");
+  }
+}
+
 TEST(OtherApis, AWrongValueInExtraIsAFailure) {
   ApiRig rig(anthropic, {refusalSaying("top_k: must be at least 0")});
   rig.settings.extra["top_k"] = -1;

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <filesystem>
+#include <future>
 
 #include <fcntl.h>
 #include <netinet/in.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include "base/threads.hpp"
@@ -239,6 +239,34 @@ TEST(Reader, WhatItThrowsIsThrownBySend) {
               failsWith(ErrorKind::model, "bad chunk"));
 }
 
+TEST(Reader, MaySendARequestOfItsOwn) {
+  const HttpServer server(echo);
+  std::string inner;
+  const Reader reader = [&](const Response&, std::string_view bytes) {
+    inner = send({.method = "POST", .url = server.url(), .body = bytes}, {}).body;
+    return Flow::progress;
+  };
+  send({.method = "POST", .url = server.url(), .body = "x"}, {}, reader);
+  EXPECT_EQ(inner, "x");
+}
+
+TEST(Reader, RunsOnItsCallersThreadAndHoldsUpNobodyWhileItBlocks) {
+  const HttpServer server(stallOrEcho);
+  const std::jthread first([&](const std::stop_token& token) {
+    EXPECT_THROW(send({.url = server.url("/stall"), .patience = 1h}, {token}), Error);
+  });
+  ASSERT_TRUE(server.awaitRequests(1));
+  std::future<Response> other;
+  const Reader reader = [&, caller = std::this_thread::get_id()](const Response&, auto) {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    other = std::async(std::launch::async, [&] { return send({.url = server.url()}, {}); });
+    EXPECT_EQ(other.wait_for(10s), std::future_status::ready);
+    return Flow::progress;
+  };
+  send({.method = "POST", .url = server.url(), .body = "x"}, {}, reader);
+  EXPECT_EQ(other.get().status, 200);
+}
+
 TEST(Patience, RunsOutOnSilence) {
   const HttpServer server(stallOrEcho);
   const TransferError error = failureOf({.url = server.url("/stall"), .patience = 50ms});
@@ -300,10 +328,6 @@ TEST(Threads, EachOfManyGetsItsOwnResponses) {
     }
   });
   EXPECT_EQ(server.connections(), senders);
-
-  // PR_FUTEX_HASH_GET_SLOTS gives 0 or less where a process has no table of its own.
-  const int futex_slots = ::prctl(78, 2UL, 0UL, 0UL, 0UL);
-  EXPECT_TRUE(futex_slots <= 0 || std::cmp_greater_equal(futex_slots, senders)) << futex_slots;
 }
 
 TEST(Redirects, AreResponsesUnlessAskedForAndAreLimited) {

@@ -9,6 +9,8 @@ mortise_add_test(
           gate_test.cpp
           grounding_test.cpp
           models_test.cpp
+          outcome_test.cpp
           runner_test.cpp
           selection_test.cpp
-          services_test.cpp)
+          services_test.cpp
+          supervisor_test.cpp)

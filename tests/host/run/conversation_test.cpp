@@ -39,6 +39,14 @@ TEST_F(ConversationTest, AResumedTurnDoesNotSeeTheTurnsThatCameAfterIt) {
   EXPECT_THAT(server.last().text(), testing::AllOf(says("Before."), Not(says("After."))));
 }
 
+TEST_F(ConversationTest, AnEarlierTurnKeepsItsImages) {
+  useFixture("services");
+  set("limits.tools_offered=30");
+  resultsOf({call("picture")});
+  heardAfter("What was in it?");
+  EXPECT_THAT(server.last().http.body, says("data:image/png;base64,iQA="));
+}
+
 TEST_F(ConversationTest, AForgottenTurnIsGone) {
   heardAfter("My passport is X998.");
   runner.store().forget({.id = runner.store().list({}, 1).at(0).id});

@@ -1,3 +1,6 @@
+#include <mortise/text.hpp>
+
+#include "loader/search_path.hpp"
 #include "served.hpp"
 
 namespace mortise::test {
@@ -123,6 +126,19 @@ TEST_F(ServedChat, AStreamSaysEachThingOnce) {
   EXPECT_THAT(streamed(), testing::AnyOf("Wait.\n\nThree.", "Three."));
   server.script({rawStream({textEvent("It is ")}, hangUp()), say("It is three.")});
   EXPECT_EQ(streamed(), "It is three.");
+}
+
+TEST_F(ServedChat, AStrategyOfAnyNameStreamsIfItSaysSo) {
+  const std::filesystem::path own = folder.path() / "own";
+  std::filesystem::copy(loader::findPlugin("direct").value(), own);
+  folder.write("own/plugin.toml", replaceAll(readFile(own / "plugin.toml"), R"(name = "direct")",
+                                             R"(name = "own")"));
+  configure("[strategy]\npath = 'own'");
+  server.script({rawStream({textEvent("Draft.")}, [](const auto&, HttpResponder& out) {
+                   out.pause(Duration(500));
+                   out.chunk(textEvent(" End.") + endEvents());
+                 })});
+  EXPECT_THAT(chat(hello, true).text, says(R"("content":"Draft.")"));
 }
 
 TEST_F(ServedChat, AFailedRunIsAnErrorThatClientsDoNotRetry) {

@@ -124,6 +124,14 @@ TEST_F(DocumentReading, EncodingsAreToldApartInOneFolder) {
   EXPECT_THAT(found("МИР"), ElementsAre("мир"));
 }
 
+TEST_F(DocumentReading, CyrillicIsNotReadAsWesternText) {
+  // "Магазин открыт с девяти утра до шести вечера." in Windows-1251.
+  write("hours.txt",
+        "\xCC\xE0\xE3\xE0\xE7\xE8\xED \xEE\xF2\xEA\xF0\xFB\xF2 \xF1 \xE4\xE5\xE2\xFF\xF2\xE8 "
+        "\xF3\xF2\xF0\xE0 \xE4\xEE \xF8\xE5\xF1\xF2\xE8 \xE2\xE5\xF7\xE5\xF0\xE0.");
+  EXPECT_THAT(found("магазин"), ElementsAre("Магазин открыт с девяти утра до шести вечера."));
+}
+
 TEST_F(DocumentReading, ANamedEncodingIsForFilesThatDoNotSayTheirOwn) {
   write("old.txt", "\xEC\xE8\xF0 1");
   write("new.txt", "мир 2");
