@@ -6,8 +6,15 @@ add_library(Mortise::abi ALIAS mortise_abi)
 target_include_directories(mortise_abi INTERFACE include)
 
 # What a C++ plugin compiles in. The host uses its JSON and text functions too.
-add_library(mortise_sdk STATIC src/boost_json.cpp src/json.cpp src/json_parse.cpp
-                               src/json_write.cpp src/suggest.cpp src/text.cpp src/text_file.cpp)
+add_library(
+  mortise_sdk STATIC
+  src/json/boost_json.cpp
+  src/json/json.cpp
+  src/json/json_parse.cpp
+  src/json/json_write.cpp
+  src/text/suggest.cpp
+  src/text/text.cpp
+  src/text/text_file.cpp)
 add_library(Mortise::sdk ALIAS mortise_sdk)
 target_compile_features(mortise_sdk PUBLIC cxx_std_20)
 target_link_libraries(mortise_sdk PUBLIC mortise_abi Boost::headers)
@@ -21,15 +28,15 @@ add_library(
   src/entry.cpp
   src/graph.cpp
   src/graph_check.cpp
-  src/markers.cpp
+  src/text/markers.cpp
   src/prompts.cpp
-  src/ranking.cpp
-  src/relevance.cpp
+  src/text/ranking.cpp
+  src/text/relevance.cpp
   src/request.cpp
   src/result.cpp
-  src/sentences.cpp
+  src/text/sentences.cpp
   src/strategy.cpp
-  src/words.cpp)
+  src/text/words.cpp)
 add_library(Mortise::plugin ALIAS mortise_plugin)
 target_link_libraries(mortise_plugin PUBLIC mortise_sdk)
 target_precompile_headers(mortise_plugin PRIVATE <mortise/plugin.hpp>)

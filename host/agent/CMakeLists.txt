@@ -3,10 +3,10 @@ mortise_add_layer(
   USES loader model
   LINKS mortise_plugin
   SOURCES agent.cpp
-          assembly.cpp
-          catalogue.cpp
-          nesting.cpp
-          offer.cpp
-          strategies.cpp
+          instances/assembly.cpp
+          instances/strategies.cpp
+          selection/offer.cpp
+          selection/tool_index.cpp
+          spec/nesting.cpp
           tool.cpp
           tool_policy.cpp)

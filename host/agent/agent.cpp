@@ -6,8 +6,8 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/log.hpp"
+#include "base/system/file.hpp"
 #include "manifest/embedding.hpp"
 
 namespace mortise::agent {

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "agent/catalogue.hpp"
-#include "agent/nesting.hpp"
-#include "agent/offer.hpp"
-#include "agent/strategies.hpp"
-#include "manifest/masking.hpp"
+#include "agent/instances/strategies.hpp"
+#include "agent/selection/offer.hpp"
+#include "agent/selection/tool_index.hpp"
+#include "agent/spec/nesting.hpp"
+#include "manifest/secrets/masking.hpp"
 #include "model/model.hpp"
 
 namespace mortise::agent {

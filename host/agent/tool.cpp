@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 
 #include "agent/agent.hpp"
-#include "types/parse.hpp"
+#include "types/signature/parse.hpp"
 
 namespace mortise::agent {
 namespace {

@@ -1,7 +1,11 @@
 mortise_add_layer(
   api
   USES run
-  SOURCES additions.cpp callback.cpp host.cpp mailbox.cpp runs.cpp)
+  SOURCES additions.cpp
+          callback.cpp
+          host.cpp
+          mailbox.cpp
+          runs.cpp)
 
 add_library(libmortise SHARED exports.cpp)
 add_library(Mortise::host ALIAS libmortise)

@@ -5,9 +5,9 @@
 #include "base/error.hpp"
 #include "loader/basic_services.hpp"
 #include "manifest/embedding.hpp"
-#include "model/scripted.hpp"
+#include "model/client/scripted.hpp"
 #include "net/http.hpp"
-#include "types/from_schema.hpp"
+#include "types/schema/from_schema.hpp"
 
 namespace mortise::api {
 namespace {

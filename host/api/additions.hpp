@@ -3,7 +3,7 @@
 #include <memory>
 #include <mutex>
 
-#include "agent/embedder.hpp"
+#include "agent/instances/embedder.hpp"
 #include "api/callback.hpp"
 
 namespace mortise::api {

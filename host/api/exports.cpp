@@ -7,8 +7,8 @@
 #include <mortise/text.hpp>
 
 #include "api/host.hpp"
+#include "base/concurrency/threads.hpp"
 #include "base/log.hpp"
-#include "base/threads.hpp"
 #include "base/version.hpp"
 
 namespace mortise::api {

@@ -8,7 +8,7 @@
 
 #include "loader/search_path.hpp"
 #include "manifest/embedding.hpp"
-#include "manifest/file.hpp"
+#include "manifest/toml/file.hpp"
 
 namespace mortise::api {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <mortise/json.hpp>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 #include "base/units.hpp"
 
 namespace mortise::api {

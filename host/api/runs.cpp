@@ -2,8 +2,8 @@
 
 #include <future>
 
+#include "base/concurrency/threads.hpp"
 #include "base/log.hpp"
-#include "base/threads.hpp"
 
 namespace mortise::api {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "api/callback.hpp"
 #include "api/mailbox.hpp"
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 
 namespace mortise::api {
 

@@ -3,18 +3,18 @@ mortise_add_layer(
   base
   LINKS mortise_plugin spdlog::spdlog_header_only Threads::Threads
   SOURCES base64.cpp
-          cancellation.cpp
-          chore.cpp
+          concurrency/cancellation.cpp
+          concurrency/periodic_task.cpp
+          concurrency/threads.cpp
           diagnostics.cpp
           error.cpp
-          file.cpp
           log.cpp
           numerals.cpp
           percent.cpp
-          process.cpp
           random.cpp
-          stream.cpp
-          threads.cpp
+          system/file.cpp
+          system/process.cpp
+          system/stream.cpp
           units.cpp
           version.cpp)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -6,8 +6,8 @@
 #include <mortise/text.hpp>
 
 #include "types/constraints.hpp"
-#include "types/print.hpp"
-#include "types/validate.hpp"
+#include "types/print/print.hpp"
+#include "types/validate/validate.hpp"
 #include "types/values.hpp"
 
 namespace mortise::check {

@@ -10,10 +10,10 @@
 #include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
-#include "base/process.hpp"
+#include "base/system/file.hpp"
+#include "base/system/process.hpp"
 #include "loader/package.hpp"
-#include "manifest/recipe.hpp"
+#include "manifest/recipe/recipe.hpp"
 
 namespace mortise::check {
 namespace {

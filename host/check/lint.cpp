@@ -6,11 +6,11 @@
 #include <mortise/text.hpp>
 
 #include "agent/agent.hpp"
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "check/wording.hpp"
 #include "loader/search_path.hpp"
-#include "manifest/recipe.hpp"
-#include "types/repair.hpp"
+#include "manifest/recipe/recipe.hpp"
+#include "types/validate/repair.hpp"
 
 namespace mortise::check {
 namespace {

@@ -2,29 +2,29 @@ mortise_add_layer(
   cli
   USES check eval mcp run serve
   LINKS CLI11::CLI11 PkgConfig::libedit
-  SOURCES approver.cpp
-          arguments.cpp
-          check_commands.cpp
-          console.cpp
+  SOURCES arguments.cpp
+          commands/check_commands.cpp
+          commands/mcp_command.cpp
+          commands/new_command.cpp
+          commands/run_commands.cpp
+          commands/search_commands.cpp
+          commands/serve_command.cpp
+          commands/store_commands.cpp
+          commands/validate_command.cpp
           eval/command.cpp
           eval/compare.cpp
           eval/generate.cpp
           eval/output_file.cpp
           eval/view.cpp
           inputs.cpp
-          interruption.cpp
-          line_editor.cpp
-          live_view.cpp
-          mcp_command.cpp
-          narration.cpp
-          new_command.cpp
-          progress_bar.cpp
-          run_commands.cpp
-          search_commands.cpp
-          serve_command.cpp
           session.cpp
-          store_commands.cpp
-          validate_command.cpp)
+          terminal/approver.cpp
+          terminal/console.cpp
+          terminal/interruption.cpp
+          terminal/line_editor.cpp
+          terminal/live_view.cpp
+          terminal/narration.cpp
+          terminal/progress_bar.cpp)
 
 add_executable(mortise main.cpp)
 add_executable(Mortise::cli ALIAS mortise)

@@ -1,8 +1,8 @@
 // Each command returns the program's exit status, or throws an Error.
 #pragma once
 
-#include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/terminal/console.hpp"
 
 namespace mortise::cli {
 

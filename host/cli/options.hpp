@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "run/decision.hpp"
+#include "run/gate/decision.hpp"
 #include "serve/settings.hpp"
 
 namespace mortise::cli {

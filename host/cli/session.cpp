@@ -2,10 +2,10 @@
 
 #include <mortise/text.hpp>
 
-#include "cli/approver.hpp"
 #include "cli/inputs.hpp"
-#include "cli/interruption.hpp"
-#include "cli/narration.hpp"
+#include "cli/terminal/approver.hpp"
+#include "cli/terminal/interruption.hpp"
+#include "cli/terminal/narration.hpp"
 
 namespace mortise::cli {
 

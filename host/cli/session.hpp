@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "cli/commands.hpp"
-#include "cli/live_view.hpp"
-#include "run/runner.hpp"
+#include "cli/terminal/live_view.hpp"
+#include "run/supervisor/runner.hpp"
 
 namespace mortise::cli {
 

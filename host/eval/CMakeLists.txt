@@ -6,10 +6,10 @@ mortise_add_layer(
           evaluation.cpp
           generator.cpp
           ledger.cpp
-          page.cpp
-          plot.cpp
           questions.cpp
+          reports/page.cpp
+          reports/plot.cpp
+          reports/summary.cpp
+          reports/training_data.cpp
           scoring.cpp
-          summary.cpp
-          training_data.cpp
           trial.cpp)

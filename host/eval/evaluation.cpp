@@ -5,10 +5,10 @@
 #include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "eval/assistant.hpp"
 #include "loader/search_path.hpp"
-#include "run/bindings.hpp"
+#include "run/gate/bindings.hpp"
 
 namespace mortise::eval {
 namespace {

@@ -7,7 +7,7 @@
 #include <mortise/text.hpp>
 
 #include "eval/assistant.hpp"
-#include "run/searcher.hpp"
+#include "run/services/searcher.hpp"
 
 namespace mortise::eval {
 namespace {

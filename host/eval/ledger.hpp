@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 
 namespace mortise::eval {
 

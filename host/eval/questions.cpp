@@ -10,10 +10,10 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "base/units.hpp"
-#include "types/parse.hpp"
-#include "types/validate.hpp"
+#include "types/signature/parse.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::eval {
 namespace {

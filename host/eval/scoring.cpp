@@ -11,7 +11,7 @@
 #include "base/names.hpp"
 #include "base/numerals.hpp"
 #include "types/pattern.hpp"
-#include "types/validate.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::eval {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "eval/scoring.hpp"
 #include "run/journal.hpp"
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 
 namespace mortise::eval {
 

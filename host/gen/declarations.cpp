@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "gen/spelling.hpp"
-#include "types/print.hpp"
+#include "types/print/print.hpp"
 
 namespace mortise::gen {
 namespace {

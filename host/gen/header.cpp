@@ -6,8 +6,8 @@
 
 #include "gen/declarations.hpp"
 #include "gen/spelling.hpp"
-#include "manifest/recipe.hpp"
-#include "types/print.hpp"
+#include "manifest/recipe/recipe.hpp"
+#include "types/print/print.hpp"
 
 namespace mortise::gen {
 namespace {

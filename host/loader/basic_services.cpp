@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "types/from_schema.hpp"
-#include "types/parse.hpp"
-#include "types/repair.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/signature/parse.hpp"
+#include "types/validate/repair.hpp"
 
 namespace mortise::loader {
 namespace {

@@ -3,8 +3,8 @@
 #include <mortise/suggest.hpp>
 
 #include "loader/basic_services.hpp"
-#include "manifest/recipe.hpp"
-#include "types/print.hpp"
+#include "manifest/recipe/recipe.hpp"
+#include "types/print/print.hpp"
 
 namespace mortise::loader {
 namespace {

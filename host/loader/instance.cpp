@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 
 namespace mortise::loader {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 #include "loader/plugin.hpp"
 
 namespace mortise::loader {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "loader/outcome.hpp"
-#include "manifest/masking.hpp"
+#include "manifest/secrets/masking.hpp"
 
 namespace mortise::loader {
 

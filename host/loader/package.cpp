@@ -9,7 +9,7 @@
 #include "loader/recipe/recipes.hpp"
 #include "loader/worker/isolated.hpp"
 #include "loader/worker/launch.hpp"
-#include "manifest/recipe.hpp"
+#include "manifest/recipe/recipe.hpp"
 
 namespace mortise::loader {
 namespace {

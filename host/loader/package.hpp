@@ -6,7 +6,7 @@
 #include "loader/instance.hpp"
 #include "loader/placement.hpp"
 #include "manifest/plugin_manifest.hpp"
-#include "manifest/setting.hpp"
+#include "manifest/toml/setting.hpp"
 
 namespace mortise::loader {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 #include "loader/outcome.hpp"
 
 namespace mortise::loader {

@@ -4,7 +4,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "loader/library.hpp"
 
 namespace mortise::loader {

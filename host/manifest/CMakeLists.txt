@@ -4,21 +4,21 @@ mortise_add_layer(
   LINKS tomlplusplus::tomlplusplus
   SOURCES agent_manifest.cpp
           context.cpp
-          document.cpp
-          file.cpp
-          masking.cpp
           models.cpp
-          overrides.cpp
           placement.cpp
           plugin_manifest.cpp
-          programs.cpp
-          recipe.cpp
-          secrets.cpp
+          recipe/programs.cpp
+          recipe/recipe.cpp
+          secrets/masking.cpp
+          secrets/secrets.cpp
+          secrets/tokens.cpp
           server.cpp
-          setting.cpp
-          table.cpp
-          tokens.cpp
-          toml.cpp
-          toml_text.cpp
-          variables.cpp
+          toml/document.cpp
+          toml/file.cpp
+          toml/overrides.cpp
+          toml/setting.cpp
+          toml/table.cpp
+          toml/toml.cpp
+          toml/toml_text.cpp
+          toml/variables.cpp
           web.cpp)

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <array>
 
-#include "base/file.hpp"
-#include "manifest/file.hpp"
+#include "base/system/file.hpp"
 #include "manifest/models.hpp"
-#include "manifest/overrides.hpp"
 #include "manifest/placement.hpp"
 #include "manifest/server.hpp"
-#include "manifest/table.hpp"
-#include "manifest/toml.hpp"
-#include "manifest/variables.hpp"
+#include "manifest/toml/file.hpp"
+#include "manifest/toml/overrides.hpp"
+#include "manifest/toml/table.hpp"
+#include "manifest/toml/toml.hpp"
+#include "manifest/toml/variables.hpp"
 
 namespace mortise::manifest {
 namespace {

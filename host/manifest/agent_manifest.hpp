@@ -9,7 +9,7 @@
 
 #include "manifest/model_settings.hpp"
 #include "manifest/plugin_manifest.hpp"
-#include "manifest/setting.hpp"
+#include "manifest/toml/setting.hpp"
 
 namespace mortise::manifest {
 

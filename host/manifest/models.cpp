@@ -4,10 +4,10 @@
 
 #include <mortise/suggest.hpp>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "manifest/embedding.hpp"
-#include "manifest/secrets.hpp"
-#include "manifest/toml_text.hpp"
+#include "manifest/secrets/secrets.hpp"
+#include "manifest/toml/toml_text.hpp"
 #include "manifest/web.hpp"
 
 namespace mortise::manifest {

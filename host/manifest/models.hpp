@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "manifest/agent_manifest.hpp"
-#include "manifest/table.hpp"
+#include "manifest/toml/table.hpp"
 
 namespace mortise::manifest {
 

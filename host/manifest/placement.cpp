@@ -1,6 +1,6 @@
 #include "manifest/placement.hpp"
 
-#include "manifest/secrets.hpp"
+#include "manifest/secrets/secrets.hpp"
 
 namespace mortise::manifest {
 namespace {

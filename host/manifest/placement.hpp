@@ -1,7 +1,7 @@
 #pragma once
 
 #include "manifest/agent_manifest.hpp"
-#include "manifest/table.hpp"
+#include "manifest/toml/table.hpp"
 
 namespace mortise::manifest {
 

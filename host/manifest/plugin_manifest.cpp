@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
-#include "manifest/file.hpp"
-#include "manifest/recipe.hpp"
-#include "manifest/table.hpp"
-#include "manifest/toml.hpp"
-#include "manifest/toml_text.hpp"
+#include "base/system/file.hpp"
+#include "manifest/recipe/recipe.hpp"
+#include "manifest/toml/file.hpp"
+#include "manifest/toml/table.hpp"
+#include "manifest/toml/toml.hpp"
+#include "manifest/toml/toml_text.hpp"
 
 namespace mortise::manifest {
 namespace {

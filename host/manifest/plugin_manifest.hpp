@@ -10,7 +10,7 @@
 #include "base/diagnostics.hpp"
 #include "base/names.hpp"
 #include "base/units.hpp"
-#include "types/parse.hpp"
+#include "types/signature/parse.hpp"
 #include "types/type.hpp"
 
 namespace mortise::manifest {

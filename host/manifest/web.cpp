@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "manifest/context.hpp"
-#include "manifest/secrets.hpp"
-#include "manifest/toml_text.hpp"
+#include "manifest/secrets/secrets.hpp"
+#include "manifest/toml/toml_text.hpp"
 
 namespace mortise::manifest {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "manifest/table.hpp"
+#include "manifest/toml/table.hpp"
 
 namespace mortise::manifest {
 

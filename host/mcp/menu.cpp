@@ -7,7 +7,7 @@
 #include "loader/mcp/protocol.hpp"
 #include "loader/tool_name.hpp"
 #include "mcp/server.hpp"
-#include "types/to_schema.hpp"
+#include "types/schema/to_schema.hpp"
 
 namespace mortise::mcp {
 namespace {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "net/http.hpp"
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 
 namespace mortise::mcp {
 

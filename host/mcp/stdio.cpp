@@ -5,7 +5,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 
 namespace mortise::mcp {
 namespace {

@@ -2,37 +2,37 @@ mortise_add_layer(
   model
   USES manifest net
   SOURCES adjustments.cpp
-          anthropic.cpp
-          chat_calls.cpp
-          chat_reply.cpp
-          chat_request.cpp
-          completion.cpp
-          drafts.cpp
-          embeddings.cpp
-          endpoint.cpp
-          envelope.cpp
-          envelope_prompts.cpp
-          fault.cpp
-          history.cpp
-          layout.cpp
+          apis/anthropic.cpp
+          apis/api_error.cpp
+          apis/chat_calls.cpp
+          apis/chat_reply.cpp
+          apis/chat_request.cpp
+          apis/layout.cpp
+          apis/responses.cpp
+          apis/schema.cpp
+          apis/strict.cpp
+          apis/wire.cpp
+          client/completion.cpp
+          client/embeddings.cpp
+          client/endpoint.cpp
+          client/history.cpp
+          client/probe.cpp
+          client/receiver.cpp
+          client/scripted.cpp
+          client/window.cpp
           markup/cursor.cpp
           markup/forms.cpp
           markup/tagged.cpp
           markup/values.cpp
           model.cpp
-          probe.cpp
-          protocol.cpp
-          receiver.cpp
+          protocol/drafts.cpp
+          protocol/envelope.cpp
+          protocol/envelope_prompts.cpp
+          protocol/protocol.cpp
+          protocol/reply_text.cpp
+          protocol/text_calls.cpp
           reply.cpp
-          reply_text.cpp
-          responses.cpp
-          schema.cpp
-          scripted.cpp
           session.cpp
-          step.cpp
-          strict.cpp
-          text_calls.cpp
           toolset.cpp
-          transcript.cpp
-          window.cpp
-          wire.cpp)
+          transcript/step.cpp
+          transcript/transcript.cpp)

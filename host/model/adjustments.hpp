@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "model/step.hpp"
+#include "model/transcript/step.hpp"
 
 namespace mortise::model {
 

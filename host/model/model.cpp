@@ -1,8 +1,8 @@
 #include "model/model.hpp"
 
-#include "model/completion.hpp"
-#include "model/embeddings.hpp"
-#include "model/endpoint.hpp"
+#include "model/client/completion.hpp"
+#include "model/client/embeddings.hpp"
+#include "model/client/endpoint.hpp"
 
 namespace mortise::model {
 

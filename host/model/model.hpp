@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 #include "manifest/model_settings.hpp"
+#include "model/client/transport.hpp"
 #include "model/request.hpp"
 #include "model/session.hpp"
 #include "model/toolset.hpp"
-#include "model/transcript.hpp"
-#include "model/transport.hpp"
+#include "model/transcript/transcript.hpp"
 
 namespace mortise::model {
 

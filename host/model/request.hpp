@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/units.hpp"
-#include "model/step.hpp"
 #include "model/toolset.hpp"
+#include "model/transcript/step.hpp"
 
 namespace mortise::model {
 

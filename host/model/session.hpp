@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <mutex>
 
-#include "model/quirks.hpp"
+#include "model/apis/quirks.hpp"
 #include "model/reply.hpp"
 
 namespace mortise::model {

@@ -1,7 +1,7 @@
 #include "model/toolset.hpp"
 
-#include "model/chat.hpp"
-#include "types/print.hpp"
+#include "model/apis/chat.hpp"
+#include "types/print/print.hpp"
 
 namespace mortise::model {
 

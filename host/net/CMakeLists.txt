@@ -4,16 +4,16 @@ mortise_add_layer(
   LINKS CURL::libcurl
   SOURCES address.cpp
           cache.cpp
-          curl.cpp
-          web_client.cpp
-          failure.cpp
           http.cpp
-          options.cpp
           pacer.cpp
-          redirects.cpp
           retry.cpp
-          shard.cpp
-          shard_pool.cpp
           sse.cpp
-          transfer.cpp
-          url.cpp)
+          transport/curl.cpp
+          transport/failure.cpp
+          transport/options.cpp
+          transport/redirects.cpp
+          transport/shard.cpp
+          transport/shard_pool.cpp
+          transport/transfer.cpp
+          url.cpp
+          web_client.cpp)

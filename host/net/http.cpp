@@ -2,7 +2,7 @@
 
 #include <mortise/text.hpp>
 
-#include "net/redirects.hpp"
+#include "net/transport/redirects.hpp"
 
 namespace mortise::net {
 

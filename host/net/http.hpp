@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 
 namespace mortise::net {
 

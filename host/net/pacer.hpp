@@ -5,7 +5,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 
 namespace mortise::net {
 

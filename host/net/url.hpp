@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "net/curl.hpp"
+#include "net/transport/curl.hpp"
 
 namespace mortise::net {
 

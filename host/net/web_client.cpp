@@ -6,11 +6,11 @@
 
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "base/version.hpp"
 #include "net/address.hpp"
-#include "net/redirects.hpp"
 #include "net/retry.hpp"
+#include "net/transport/redirects.hpp"
 
 namespace mortise::net {
 namespace {

@@ -1,33 +1,33 @@
 mortise_add_layer(
   run
   USES agent store
-  SOURCES bindings.cpp
-          budget.cpp
+  SOURCES budget.cpp
           call_state.cpp
-          completion.cpp
           conversation.cpp
-          decision.cpp
-          dispatch.cpp
-          effects.cpp
-          execution.cpp
-          frame.cpp
-          gate.cpp
-          grounding.cpp
-          grounds.cpp
-          http_service.cpp
+          effects/completion.cpp
+          effects/effects.cpp
+          effects/execution.cpp
+          effects/frame.cpp
+          effects/retrieval.cpp
+          effects/selection.cpp
+          effects/task.cpp
+          gate/bindings.cpp
+          gate/decision.cpp
+          gate/dispatch.cpp
+          gate/gate.cpp
+          gate/grounding.cpp
+          gate/grounds.cpp
+          gate/plausibility.cpp
+          gate/repeats.cpp
+          gate/tool_result.cpp
           journal.cpp
           messages.cpp
-          notes.cpp
-          plausibility.cpp
           record_json.cpp
-          repeats.cpp
           report.cpp
-          retrieval.cpp
           run.cpp
-          runner.cpp
-          searcher.cpp
-          selection.cpp
-          services.cpp
-          task.cpp
-          tool_result.cpp
+          services/http_service.cpp
+          services/notes.cpp
+          services/searcher.cpp
+          services/services.cpp
+          supervisor/runner.cpp
           tree.cpp)

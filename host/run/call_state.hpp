@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/step.hpp"
+#include "model/transcript/step.hpp"
 #include "run/journal.hpp"
 #include "run/report.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/transcript.hpp"
+#include "model/transcript/transcript.hpp"
 #include "run/call_state.hpp"
 #include "run/request.hpp"
 

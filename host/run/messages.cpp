@@ -3,7 +3,7 @@
 #include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
-#include "types/print.hpp"
+#include "types/print/print.hpp"
 
 namespace mortise::run::messages {
 namespace {

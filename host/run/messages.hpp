@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "agent/offer.hpp"
+#include "agent/selection/offer.hpp"
 #include "run/budget.hpp"
-#include "types/validate.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::run::messages {
 

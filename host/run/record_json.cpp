@@ -2,7 +2,7 @@
 
 #include <fmt/chrono.h>
 
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 
 namespace mortise::run {
 namespace {

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "manifest/masking.hpp"
+#include "manifest/secrets/masking.hpp"
 #include "model/model.hpp"
 #include "run/budget.hpp"
-#include "run/grounding.hpp"
+#include "run/gate/grounding.hpp"
 #include "run/journal.hpp"
 #include "run/request.hpp"
 

@@ -1,33 +1,33 @@
 mortise_add_layer(
   serve
   USES mcp
-  SOURCES access.cpp
-          active_runs.cpp
+  SOURCES active_runs.cpp
           backend.cpp
-          call.cpp
-          catalog.cpp
-          chat.cpp
-          chat_routes.cpp
-          connection.cpp
-          console_routes.cpp
-          encoding.cpp
-          feed.cpp
-          follower.cpp
-          http.cpp
-          json_log.cpp
-          mcp_route.cpp
-          metrics.cpp
-          monitor.cpp
-          openapi.cpp
-          outbox.cpp
-          routes.cpp
-          run_routes.cpp
-          run_trace.cpp
+          events/feed.cpp
+          events/follower.cpp
+          http/access.cpp
+          http/connection.cpp
+          http/encoding.cpp
+          http/http.cpp
+          maintenance.cpp
+          routes/call.cpp
+          routes/chat.cpp
+          routes/chat_routes.cpp
+          routes/console_routes.cpp
+          routes/mcp_route.cpp
+          routes/openapi.cpp
+          routes/routes.cpp
+          routes/run_routes.cpp
+          routes/service_routes.cpp
+          routes/shapes.cpp
           service.cpp
-          service_routes.cpp
-          shapes.cpp
-          tracer.cpp
-          upkeep.cpp)
+          service_config.cpp
+          telemetry/json_log.cpp
+          telemetry/metrics.cpp
+          telemetry/monitor.cpp
+          telemetry/outbox.cpp
+          telemetry/run_trace.cpp
+          telemetry/tracer.cpp)
 
 # The console's files become strings in a header, which is made again when one of them changes.
 file(GLOB console_paths CONFIGURE_DEPENDS console/*)
@@ -38,5 +38,5 @@ foreach(path IN LISTS console_paths)
   string(APPEND console_files "ConsoleFile{\"${name}\", R\"console(${text})console\"},\n")
 endforeach()
 configure_file(console_files.hpp.in console_files.hpp @ONLY)
-set_source_files_properties(console_routes.cpp PROPERTIES INCLUDE_DIRECTORIES
-                                                          ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(routes/console_routes.cpp
+                            PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,7 +1,7 @@
 #include "serve/active_runs.hpp"
 
-#include "base/threads.hpp"
-#include "serve/http.hpp"
+#include "base/concurrency/threads.hpp"
+#include "serve/http/http.hpp"
 
 namespace mortise::serve {
 

@@ -3,8 +3,8 @@
 #include <functional>
 #include <future>
 
-#include "serve/feed.hpp"
-#include "serve/monitor.hpp"
+#include "serve/events/feed.hpp"
+#include "serve/telemetry/monitor.hpp"
 
 namespace mortise::serve {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "serve/active_runs.hpp"
-#include "serve/catalog.hpp"
+#include "serve/service_config.hpp"
 
 namespace mortise::serve {
 

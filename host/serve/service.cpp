@@ -1,8 +1,8 @@
 #include "serve/service.hpp"
 
-#include "serve/json_log.hpp"
-#include "serve/routes.hpp"
-#include "serve/upkeep.hpp"
+#include "serve/maintenance.hpp"
+#include "serve/routes/routes.hpp"
+#include "serve/telemetry/json_log.hpp"
 
 namespace mortise::serve {
 namespace {

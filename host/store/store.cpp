@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/names.hpp"
+#include "base/system/file.hpp"
 #include "store/memory_store.hpp"
 #include "store/postgres/postgres_store.hpp"
 #include "store/sqlite/sqlite_store.hpp"

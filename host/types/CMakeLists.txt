@@ -2,32 +2,32 @@ mortise_add_layer(
   types
   USES base
   LINKS PkgConfig::idn2 PkgConfig::pcre2
-  SOURCES branches.cpp
-          checker.cpp
-          checker_kinds.cpp
-          comments.cpp
-          constraints.cpp
-          defaults.cpp
+  SOURCES constraints.cpp
           format.cpp
-          from_schema.cpp
-          inliner.cpp
-          lexer.cpp
-          loose_json.cpp
-          parse.cpp
           pattern.cpp
           pattern_dialect.cpp
-          print.cpp
-          repair.cpp
-          schema_index.cpp
-          schema_keywords.cpp
-          scope.cpp
+          print/inliner.cpp
+          print/print.cpp
+          print/sketch.cpp
+          print/summarise.cpp
+          schema/from_schema.cpp
+          schema/schema_index.cpp
+          schema/schema_keywords.cpp
+          schema/to_schema.cpp
           shape_hash.cpp
-          sketch.cpp
-          summarise.cpp
-          tags.cpp
-          to_schema.cpp
+          signature/comments.cpp
+          signature/lexer.cpp
+          signature/parse.cpp
+          signature/scope.cpp
+          signature/tags.cpp
+          signature/type_parser.cpp
           type.cpp
-          type_parser.cpp
-          validate.cpp
-          values.cpp
-          wording.cpp)
+          validate/branches.cpp
+          validate/checker.cpp
+          validate/checker_kinds.cpp
+          validate/defaults.cpp
+          validate/loose_json.cpp
+          validate/repair.cpp
+          validate/validate.cpp
+          validate/wording.cpp
+          values.cpp)

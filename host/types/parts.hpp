@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "types/checker.hpp"
+#include "types/validate/checker.hpp"
 
 namespace mortise::types {
 

@@ -11,7 +11,7 @@
 #include <mortise/detail/fingerprint.hpp>
 #include <mortise/text.hpp>
 
-#include "types/print.hpp"
+#include "types/print/print.hpp"
 
 namespace mortise::types {
 namespace {

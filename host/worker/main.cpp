@@ -11,7 +11,7 @@
 #include <fcntl.h>
 
 #include "base/error.hpp"
-#include "base/process.hpp"
+#include "base/system/process.hpp"
 #include "worker/sandbox.hpp"
 #include "worker/server.hpp"
 

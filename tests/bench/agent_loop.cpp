@@ -5,8 +5,8 @@
 
 #include <mortise/host.hpp>
 
-#include "base/file.hpp"
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
+#include "base/system/file.hpp"
 #include "support.hpp"
 #include "support/files.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <mortise/text.hpp>
 
-#include "run/searcher.hpp"
+#include "run/services/searcher.hpp"
 #include "support.hpp"
 #include "support/files.hpp"
 

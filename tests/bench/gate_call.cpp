@@ -4,7 +4,7 @@
 
 #include <sys/resource.h>
 
-#include "run/gate.hpp"
+#include "run/gate/gate.hpp"
 #include "support.hpp"
 
 namespace mortise::bench {

@@ -1,6 +1,6 @@
 // How a run's length tells on the store and on a resume. Each run makes its calls, pauses for an
 // approval, and is then resumed from nothing but the store.
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 #include "support.hpp"
 #include "support/files.hpp"
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 
 namespace mortise::test {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <mortise/text.hpp>
 
-#include "model/step.hpp"
-#include "model/text_calls.hpp"
+#include "model/protocol/text_calls.hpp"
+#include "model/transcript/step.hpp"
 #include "targets.hpp"
-#include "types/parse.hpp"
+#include "types/signature/parse.hpp"
 
 namespace mortise::fuzz {
 

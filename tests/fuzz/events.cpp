@@ -3,9 +3,9 @@
 
 #include <mortise/text.hpp>
 
-#include "model/chat.hpp"
-#include "model/receiver.hpp"
-#include "model/wire.hpp"
+#include "model/apis/chat.hpp"
+#include "model/apis/wire.hpp"
+#include "model/client/receiver.hpp"
 #include "targets.hpp"
 
 namespace mortise::fuzz {

@@ -1,12 +1,12 @@
 // The input is a type or a JSON Schema, a line of `---`, and what a model wrote for it.
-#include "types/repair.hpp"
+#include "types/validate/repair.hpp"
 
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
 #include "targets.hpp"
-#include "types/from_schema.hpp"
-#include "types/parse.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/signature/parse.hpp"
 
 namespace mortise::fuzz {
 namespace {

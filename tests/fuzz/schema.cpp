@@ -3,10 +3,10 @@
 
 #include "base/error.hpp"
 #include "targets.hpp"
-#include "types/from_schema.hpp"
-#include "types/print.hpp"
-#include "types/to_schema.hpp"
-#include "types/validate.hpp"
+#include "types/print/print.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/schema/to_schema.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::fuzz {
 namespace {

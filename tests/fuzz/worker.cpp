@@ -6,7 +6,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "loader/worker/channel.hpp"
 #include "targets.hpp"
 

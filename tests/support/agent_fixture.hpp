@@ -11,7 +11,7 @@
 
 #include <gmock/gmock.h>
 
-#include "run/runner.hpp"
+#include "run/supervisor/runner.hpp"
 #include "support/files.hpp"
 #include "support/matchers.hpp"
 #include "support/model_server.hpp"

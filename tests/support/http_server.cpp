@@ -16,7 +16,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 
 namespace mortise::test {
 namespace {

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 #include "base/units.hpp"
 
 namespace mortise::test {

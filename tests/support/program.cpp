@@ -14,7 +14,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 
 namespace mortise::test {
 namespace {

@@ -11,7 +11,7 @@
 
 #include <mortise/json.hpp>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 
 namespace mortise::test {
 

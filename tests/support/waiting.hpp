@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 
 namespace mortise::test {
 

@@ -12,11 +12,11 @@
 #include "cli/eval/output_file.hpp"
 #include "cli/eval/view.hpp"
 #include "cli/inputs.hpp"
-#include "cli/interruption.hpp"
-#include "cli/narration.hpp"
-#include "eval/page.hpp"
-#include "eval/summary.hpp"
-#include "eval/training_data.hpp"
+#include "cli/terminal/interruption.hpp"
+#include "cli/terminal/narration.hpp"
+#include "eval/reports/page.hpp"
+#include "eval/reports/summary.hpp"
+#include "eval/reports/training_data.hpp"
 #include "loader/search_path.hpp"
 
 namespace mortise::cli {

@@ -4,8 +4,8 @@
 #include "cli/eval/output_file.hpp"
 #include "cli/eval/view.hpp"
 #include "cli/inputs.hpp"
-#include "cli/interruption.hpp"
-#include "cli/narration.hpp"
+#include "cli/terminal/interruption.hpp"
+#include "cli/terminal/narration.hpp"
 #include "eval/generator.hpp"
 
 namespace mortise::cli {

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 
 namespace mortise::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 
 namespace mortise::cli {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/options.hpp"
-#include "cli/progress_bar.hpp"
+#include "cli/terminal/progress_bar.hpp"
 
 namespace mortise::cli {
 

@@ -10,7 +10,7 @@
 #include "loader/mcp/content.hpp"
 #include "loader/mcp/pool.hpp"
 #include "loader/mcp/protocol.hpp"
-#include "types/validate.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::loader::mcp {
 namespace {

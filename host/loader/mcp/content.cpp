@@ -5,7 +5,7 @@
 #include <mortise/text.hpp>
 
 #include "base/base64.hpp"
-#include "types/validate.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::loader::mcp {
 namespace {

@@ -1,11 +1,11 @@
 // Streamable HTTP: a POST for each message, answered by JSON or by a stream of events.
 #include <mortise/text.hpp>
 
+#include "base/concurrency/threads.hpp"
 #include "base/log.hpp"
-#include "base/threads.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "loader/mcp/transport.hpp"
-#include "manifest/masking.hpp"
+#include "manifest/secrets/masking.hpp"
 #include "net/retry.hpp"
 #include "net/sse.hpp"
 

@@ -10,7 +10,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 #include "loader/outcome.hpp"
 
 namespace mortise::loader::mcp {

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "manifest/context.hpp"
-#include "manifest/masking.hpp"
+#include "manifest/secrets/masking.hpp"
 
 namespace mortise::loader::mcp {
 namespace {

@@ -5,12 +5,12 @@
 
 #include <mortise/text.hpp>
 
+#include "base/concurrency/threads.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/threads.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "loader/mcp/transport.hpp"
-#include "manifest/masking.hpp"
+#include "manifest/secrets/masking.hpp"
 
 namespace mortise::loader::mcp {
 namespace {

@@ -9,7 +9,7 @@
 #include "loader/mcp/protocol.hpp"
 #include "loader/tool_name.hpp"
 #include "net/token.hpp"
-#include "types/from_schema.hpp"
+#include "types/schema/from_schema.hpp"
 
 namespace mortise::loader::mcp {
 namespace {

@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <string>
 
-#include "base/process.hpp"
+#include "base/system/process.hpp"
 #include "loader/mcp/inbox.hpp"
 #include "net/http.hpp"
 

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "loader/recipe/run.hpp"
 #include "loader/worker/launch.hpp"
-#include "manifest/recipe.hpp"
+#include "manifest/recipe/recipe.hpp"
 
 namespace mortise::loader {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "loader/masking.hpp"
 #include "loader/recipe/run.hpp"
-#include "manifest/recipe.hpp"
+#include "manifest/recipe/recipe.hpp"
 
 namespace mortise::loader {
 namespace {

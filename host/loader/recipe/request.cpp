@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "loader/recipe/run.hpp"
-#include "manifest/recipe.hpp"
+#include "manifest/recipe/recipe.hpp"
 #include "net/http.hpp"
 #include "net/retry.hpp"
 

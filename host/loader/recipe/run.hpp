@@ -1,7 +1,7 @@
 // Following a recipe. Both throw an Error, before anything has run, if a value cannot be placed.
 #pragma once
 
-#include "base/process.hpp"
+#include "base/system/process.hpp"
 #include "loader/outcome.hpp"
 #include "loader/recipe/values.hpp"
 #include "manifest/agent_manifest.hpp"

@@ -2,7 +2,7 @@
 
 #include <mortise/text.hpp>
 
-#include "manifest/recipe.hpp"
+#include "manifest/recipe/recipe.hpp"
 
 namespace mortise::loader {
 

@@ -7,7 +7,7 @@
 
 #include <mortise/json.hpp>
 
-#include "manifest/masking.hpp"
+#include "manifest/secrets/masking.hpp"
 
 namespace mortise::loader {
 

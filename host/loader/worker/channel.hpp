@@ -10,7 +10,7 @@
 #include <string>
 #include <variant>
 
-#include "base/stream.hpp"
+#include "base/system/stream.hpp"
 #include "loader/outcome.hpp"
 
 namespace mortise::loader {

@@ -5,10 +5,10 @@
 
 #include <sys/stat.h>
 
+#include "base/concurrency/cancellable_mutex.hpp"
+#include "base/concurrency/threads.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/threads.hpp"
-#include "base/turnstile.hpp"
 #include "loader/basic_services.hpp"
 #include "loader/drift.hpp"
 #include "loader/worker/launch.hpp"

@@ -2,7 +2,7 @@
 // another program.
 #pragma once
 
-#include "base/process.hpp"
+#include "base/system/process.hpp"
 #include "loader/placement.hpp"
 
 namespace mortise::loader {

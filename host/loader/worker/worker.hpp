@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "base/process.hpp"
+#include "base/system/process.hpp"
 #include "loader/plugin.hpp"
 #include "loader/worker/channel.hpp"
 

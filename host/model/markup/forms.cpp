@@ -3,7 +3,7 @@
 #include <mortise/text.hpp>
 
 #include "model/markup/tags.hpp"
-#include "model/step.hpp"
+#include "model/transcript/step.hpp"
 
 namespace mortise::model::markup {
 namespace {

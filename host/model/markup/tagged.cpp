@@ -6,7 +6,7 @@
 
 #include "model/markup/forms.hpp"
 #include "model/markup/tags.hpp"
-#include "types/repair.hpp"
+#include "types/validate/repair.hpp"
 
 namespace mortise::model::markup {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "base/chore.hpp"
+#include "base/concurrency/periodic_task.hpp"
 #include "store/postgres/pool.hpp"
 #include "store/postgres/tables.hpp"
 

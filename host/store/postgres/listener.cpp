@@ -6,8 +6,8 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
+#include "base/concurrency/threads.hpp"
 #include "base/log.hpp"
-#include "base/threads.hpp"
 
 namespace mortise::store::postgres {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 #include "store/postgres/connection.hpp"
 
 namespace mortise::store::postgres {

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 #include "store/sqlite/connection.hpp"
 
 namespace mortise::store::sqlite {

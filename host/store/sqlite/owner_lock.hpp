@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 
 namespace mortise::store::sqlite {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "base/chore.hpp"
+#include "base/concurrency/periodic_task.hpp"
 #include "base/log.hpp"
 #include "store/rules.hpp"
 #include "store/sqlite/committer.hpp"

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "readers.hpp"
+#include "readers/readers.hpp"
 
 namespace mortise::documents {
 namespace {

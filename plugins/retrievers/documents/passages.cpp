@@ -6,7 +6,7 @@
 #include <mortise/language.hpp>
 #include <mortise/text.hpp>
 
-#include "markdown.hpp"
+#include "readers/markdown.hpp"
 
 namespace mortise::documents {
 namespace {

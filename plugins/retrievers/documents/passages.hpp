@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "readers.hpp"
+#include "readers/readers.hpp"
 
 namespace mortise::documents {
 

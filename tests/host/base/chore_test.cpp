@@ -1,9 +1,8 @@
-#include "base/chore.hpp"
-
 #include <future>
 #include <vector>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
+#include "base/concurrency/periodic_task.hpp"
 #include "support/matchers.hpp"
 
 namespace mortise {

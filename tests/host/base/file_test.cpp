@@ -1,8 +1,8 @@
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 
 #include <fcntl.h>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 #include "support/files.hpp"
 #include "support/matchers.hpp"
 

@@ -1,4 +1,4 @@
-#include "base/process.hpp"
+#include "base/system/process.hpp"
 
 #include <csignal>
 #include <fstream>
@@ -8,8 +8,8 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
+#include "base/concurrency/threads.hpp"
 #include "base/error.hpp"
-#include "base/threads.hpp"
 
 namespace mortise {
 namespace {

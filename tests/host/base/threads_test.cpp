@@ -1,11 +1,11 @@
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 
 #include <atomic>
 #include <csignal>
 #include <future>
 #include <latch>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 #include "support/matchers.hpp"
 
 namespace mortise {

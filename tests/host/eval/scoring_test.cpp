@@ -1,7 +1,7 @@
 // Reading questions, scoring answers, and the statistics.
 #include <gmock/gmock.h>
 
-#include "eval/summary.hpp"
+#include "eval/reports/summary.hpp"
 #include "support/files.hpp"
 
 namespace mortise::eval {

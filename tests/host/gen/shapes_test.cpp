@@ -5,8 +5,8 @@
 #include "sdk/driver.hpp"
 #include "support/files.hpp"
 #include "support/matchers.hpp"
-#include "types/print.hpp"
-#include "types/validate.hpp"
+#include "types/print/print.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::test {
 namespace {

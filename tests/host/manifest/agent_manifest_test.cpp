@@ -5,7 +5,7 @@
 #include "faults.hpp"
 #include "support/files.hpp"
 #include "support/matchers.hpp"
-#include "types/parse.hpp"
+#include "types/signature/parse.hpp"
 
 namespace mortise::manifest {
 namespace {

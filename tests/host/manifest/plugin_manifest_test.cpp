@@ -3,7 +3,7 @@
 #include "faults.hpp"
 #include "support/files.hpp"
 #include "support/matchers.hpp"
-#include "types/validate.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::manifest {
 namespace {

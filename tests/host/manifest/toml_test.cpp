@@ -1,10 +1,10 @@
-#include "manifest/toml.hpp"
+#include "manifest/toml/toml.hpp"
 
 #include <random>
 
 #include "faults.hpp"
 #include "support/matchers.hpp"
-#include "types/parse.hpp"
+#include "types/signature/parse.hpp"
 
 namespace mortise::manifest {
 namespace {

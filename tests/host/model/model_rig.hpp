@@ -9,9 +9,9 @@
 #include "model/model.hpp"
 #include "support/matchers.hpp"
 #include "support/model_server.hpp"
-#include "types/from_schema.hpp"
-#include "types/parse.hpp"
-#include "types/validate.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/signature/parse.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::model {
 

@@ -2,7 +2,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "model_rig.hpp"
 
 namespace mortise::model {

@@ -1,8 +1,8 @@
 #include <mortise/text.hpp>
 
-#include "model/schema.hpp"
+#include "model/apis/schema.hpp"
 #include "model_rig.hpp"
-#include "types/repair.hpp"
+#include "types/validate/repair.hpp"
 
 namespace mortise::model {
 namespace {

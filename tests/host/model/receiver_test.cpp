@@ -1,10 +1,10 @@
-#include "model/receiver.hpp"
+#include "model/client/receiver.hpp"
 
 #include <random>
 
 #include <mortise/text.hpp>
 
-#include "model/chat.hpp"
+#include "model/apis/chat.hpp"
 #include "model_rig.hpp"
 #include "support/property.hpp"
 

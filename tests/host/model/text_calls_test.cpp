@@ -1,4 +1,4 @@
-#include "model/text_calls.hpp"
+#include "model/protocol/text_calls.hpp"
 
 #include <random>
 
@@ -8,7 +8,7 @@
 #include <mortise/text.hpp>
 
 #include "support/property.hpp"
-#include "types/from_schema.hpp"
+#include "types/schema/from_schema.hpp"
 
 namespace mortise::model {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <curl/curl.h>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "host/net/failures.hpp"
 #include "host/net/tls_server.hpp"
 #include "net/http.hpp"

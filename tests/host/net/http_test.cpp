@@ -8,7 +8,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "base/version.hpp"
 #include "host/net/failures.hpp"
 #include "support/http_server.hpp"

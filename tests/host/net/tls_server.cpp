@@ -7,7 +7,7 @@
 #include <openssl/pem.h>
 #include <sys/socket.h>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "support/http_server.hpp"
 
 namespace mortise::test {

@@ -7,7 +7,7 @@
 
 #include <openssl/ssl.h>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 #include "support/files.hpp"
 
 namespace mortise::test {

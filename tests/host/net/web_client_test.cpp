@@ -5,7 +5,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "host/net/failures.hpp"
 #include "net/address.hpp"
 #include "support/http_server.hpp"

@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "probe_run.hpp"
 
 namespace mortise::test {

@@ -1,5 +1,5 @@
 #include "probe_run.hpp"
-#include "run/notes.hpp"
+#include "run/services/notes.hpp"
 
 namespace mortise::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <mortise/text.hpp>
 
-#include "manifest/tokens.hpp"
+#include "manifest/secrets/tokens.hpp"
 #include "served.hpp"
 
 namespace mortise::test {

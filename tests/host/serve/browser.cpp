@@ -2,7 +2,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "net/http.hpp"
 #include "support/agent_fixture.hpp"
 

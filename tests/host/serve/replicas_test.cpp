@@ -2,7 +2,7 @@
 #include <csignal>
 #include <random>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "served.hpp"
 #include "support/database.hpp"
 

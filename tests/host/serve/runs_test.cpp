@@ -1,4 +1,4 @@
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "served.hpp"
 
 namespace mortise::test {

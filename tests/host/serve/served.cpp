@@ -4,11 +4,11 @@
 
 #include <mortise/text.hpp>
 
-#include "base/file.hpp"
+#include "base/system/file.hpp"
 #include "net/sse.hpp"
-#include "serve/routes.hpp"
-#include "serve/shapes.hpp"
-#include "types/validate.hpp"
+#include "serve/routes/routes.hpp"
+#include "serve/routes/shapes.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 
 namespace mortise::store {
 

@@ -2,7 +2,7 @@
 #include <atomic>
 #include <random>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "host/store/child.hpp"
 #include "host/store/kinds.hpp"
 #include "host/store/samples.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/cancellation.hpp"
+#include "base/concurrency/cancellation.hpp"
 #include "store/store.hpp"
 #include "support/waiting.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <mortise/text.hpp>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "host/store/child.hpp"
 #include "host/store/samples.hpp"
 #include "host/store/sqlite_fixture.hpp"

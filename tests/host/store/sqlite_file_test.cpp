@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "base/threads.hpp"
+#include "base/concurrency/threads.hpp"
 #include "host/store/child.hpp"
 #include "host/store/samples.hpp"
 #include "host/store/sqlite_fixture.hpp"

@@ -1,10 +1,10 @@
-#include "types/from_schema.hpp"
+#include "types/schema/from_schema.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "support/matchers.hpp"
-#include "types/validate.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::types {
 namespace {

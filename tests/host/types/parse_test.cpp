@@ -1,10 +1,10 @@
-#include "types/parse.hpp"
+#include "types/signature/parse.hpp"
 
 #include <fmt/format.h>
 
 #include "support/matchers.hpp"
-#include "types/print.hpp"
-#include "types/validate.hpp"
+#include "types/print/print.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::types {
 namespace {

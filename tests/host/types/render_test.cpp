@@ -4,11 +4,11 @@
 
 #include "support/files.hpp"
 #include "support/matchers.hpp"
-#include "types/from_schema.hpp"
-#include "types/parse.hpp"
-#include "types/print.hpp"
-#include "types/to_schema.hpp"
-#include "types/validate.hpp"
+#include "types/print/print.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/schema/to_schema.hpp"
+#include "types/signature/parse.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::types {
 namespace {

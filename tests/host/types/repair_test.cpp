@@ -1,9 +1,9 @@
-#include "types/repair.hpp"
+#include "types/validate/repair.hpp"
 
 #include <gtest/gtest.h>
 
 #include "support/matchers.hpp"
-#include "types/parse.hpp"
+#include "types/signature/parse.hpp"
 
 namespace mortise::types {
 namespace {

@@ -1,10 +1,10 @@
 #include "host/types/random_signature.hpp"
 #include "support/property.hpp"
-#include "types/from_schema.hpp"
-#include "types/parse.hpp"
-#include "types/print.hpp"
-#include "types/repair.hpp"
-#include "types/to_schema.hpp"
+#include "types/print/print.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/schema/to_schema.hpp"
+#include "types/signature/parse.hpp"
+#include "types/validate/repair.hpp"
 
 namespace mortise::types {
 namespace {

@@ -1,4 +1,4 @@
-#include "types/validate.hpp"
+#include "types/validate/validate.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -7,8 +7,8 @@
 
 #include "support/files.hpp"
 #include "support/matchers.hpp"
-#include "types/from_schema.hpp"
-#include "types/parse.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/signature/parse.hpp"
 
 namespace mortise::types {
 namespace {

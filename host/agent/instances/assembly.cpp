@@ -1,0 +1,332 @@
+#include "agent/instances/assembly.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <mortise/suggest.hpp>
+#include <mortise/text.hpp>
+
+#include "agent/agent.hpp"
+#include "agent/tool_policy.hpp"
+#include "base/error.hpp"
+#include "loader/mcp/protocol.hpp"
+#include "loader/search_path.hpp"
+#include "loader/tool_name.hpp"
+#include "loader/worker/launch.hpp"
+#include "manifest/embedding.hpp"
+
+namespace mortise::agent {
+namespace {
+
+std::vector<std::string> namesOf(const std::vector<Tool>& tools) {
+  std::vector<std::string> names;
+  names.reserve(tools.size());
+  for (const Tool& tool : tools) names.push_back(tool.name());
+  return names;
+}
+
+bool isChosen(const std::vector<manifest::Reference>& patterns, const std::string& name) {
+  return std::ranges::any_of(patterns, [&](const manifest::Reference& pattern) {
+    return matchesPattern(pattern.name, name);
+  });
+}
+
+Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& owner,
+                  std::shared_ptr<loader::Instance> instance) {
+  return {.signature = declared.signature,
+          .parameters = declared.signature.parameters,
+          .own_name = declared.signature.name,
+          .owner = owner,
+          .kind = declared.external ? ToolKind::external : ToolKind::plugin,
+          .instance = std::move(instance),
+          .effect = declared.effect,
+          .idempotent = declared.idempotent,
+          .timeout = declared.timeout};
+}
+
+class Assembler {
+ public:
+  Assembler(const manifest::AgentManifest& manifest, const Nesting& nesting, Findings& findings)
+      : manifest_(manifest), nesting_(nesting), findings_(findings) {}
+
+  Assembly assemble() && {
+    if (selects()) owners_.emplace(finderTool().name(), "the host");
+    if (const Assembly* original = nesting_.original()) {
+      assembly_.sources = original->sources;
+      assembly_.instructions = original->instructions;
+    }
+    for (const manifest::InstanceSettings& settings : manifest_.instances) {
+      if (settings.server) {
+        addServer(settings);
+      } else if (nesting_.original()) {
+        carryOver(settings);
+      } else if (settings.agent) {
+        addAgent(settings);
+      } else if (settings.plugin.name == manifest::embedder_name && !settings.path) {
+        addEmbedder(settings);
+      } else {
+        addInstance(settings);
+      }
+    }
+    for (const manifest::ToolSettings& settings : manifest_.tools) addPolicy(settings);
+    checkCount();
+    return std::move(assembly_);
+  }
+
+ private:
+  void addInstance(const manifest::InstanceSettings& settings) {
+    const loader::Placement placement{settings.isolation, settings.env, settings.sandbox,
+                                      settings.place};
+    const auto package = openPackage(settings.plugin, settings.path, findings_.faults, placement);
+    if (!package) {
+      all_opened_ = false;
+      return;
+    }
+    const manifest::PluginManifest& plugin = package->manifest();
+    if (plugin.tools.empty() && !plugin.retriever) {
+      findings_.faults.add(settings.place, "{} has no tools and no retriever{}", plugin.name,
+                           plugin.strategy ? "; a strategy is chosen by [strategy] name" : "");
+    }
+    const auto instance = start(*package, settings);
+
+    std::vector<Tool> tools;
+    tools.reserve(plugin.tools.size() + 1);
+    for (const auto& tool : plugin.tools) {
+      tools.push_back(declaredTool(tool, settings.name, instance));
+    }
+    if (plugin.retriever) {
+      const Source& source = assembly_.sources.emplace_back(
+          Source{settings.name, instance, plugin.retriever->timeout});
+      const std::string& description = plugin.retriever->description;
+      if (!description.empty()) tools.push_back(searchTool(source, description));
+    }
+    if (settings.tools) keepChosen(*settings.tools, tools);
+    if (!tools.empty() && !plugin.instructions.empty()) {
+      assembly_.instructions.emplace_back(trim(plugin.instructions));
+    }
+    for (Tool& tool : tools) addTool(std::move(tool), settings);
+  }
+
+  void addAgent(const manifest::InstanceSettings& settings) {
+    auto agent = nesting_.loadInner(settings, findings_);
+    if (!agent) {
+      all_opened_ = false;
+      return;
+    }
+    std::vector<Tool> tools{agentTool(settings.name, std::move(agent))};
+    if (settings.tools) keepChosen(*settings.tools, tools);
+    for (Tool& tool : tools) addTool(std::move(tool), settings);
+  }
+
+  void addEmbedder(const manifest::InstanceSettings& settings) {
+    if (settings.isolation == manifest::Isolation::process || !settings.env.empty() ||
+        loader::limitsAnything(settings.sandbox)) {
+      findings_.faults.add(settings.place,
+                           "the program's callbacks run in its own process, so `isolation`, `env` "
+                           "and `sandbox` cannot apply to them");
+    }
+    if (!nesting_.embedder()) {
+      findings_.faults.add(settings.place,
+                           "these tools are callbacks of a program that embeds Mortise, so only "
+                           "that program can run this agent");
+      all_opened_ = false;
+      return;
+    }
+    std::vector<Tool> tools;
+    for (const Embedder::Tool& tool : nesting_.embedder()->tools) {
+      tools.push_back(declaredTool(tool.declaration, settings.name, tool.instance));
+    }
+    if (settings.tools) keepChosen(*settings.tools, tools);
+    for (Tool& tool : tools) addTool(std::move(tool), settings);
+  }
+
+  void addServer(const manifest::InstanceSettings& settings) {
+    const auto server = connect(settings);
+    if (!server) {
+      all_opened_ = false;
+      return;
+    }
+    const loader::mcp::ToolList& list = server->toolList();
+    for (const auto& [name, reason] : list.skipped) {
+      if (settings.tools && !isChosen(*settings.tools, loader::mcp::plainName(name))) continue;
+      findings_.warnings.push_back({settings.place, fmt::format("{}: the tool {} is skipped: {}",
+                                                                settings.name, name, reason)});
+    }
+    std::vector<Tool> tools;
+    tools.reserve(list.tools.size());
+    for (const auto& tool : list.tools) {
+      tools.push_back(declaredTool(tool.declared, settings.name, server->instance()));
+    }
+    if (settings.tools) keepChosen(*settings.tools, tools);
+    if (!tools.empty() && !list.instructions.empty() && !nesting_.original()) {
+      // What a server says is text, and must not be read as ${context.NAME}.
+      assembly_.instructions.push_back(replaceAll(list.instructions, "${", "$ {"));
+    }
+    for (Tool& tool : tools) addTool(std::move(tool), settings);
+    assembly_.servers.emplace(settings.name, *server);
+  }
+
+  std::optional<loader::mcp::ServerTools> connect(const manifest::InstanceSettings& settings) {
+    if (nesting_.original()) return nesting_.original()->servers.at(settings.name).latest();
+    if (!findings_.faults.empty()) return std::nullopt;
+    try {
+      return loader::mcp::ServerTools(settings, manifest_.source.folder);
+    } catch (const Error& error) {
+      findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
+      return std::nullopt;
+    }
+  }
+
+  /// An instance that is running already keeps its state.
+  void carryOver(const manifest::InstanceSettings& settings) {
+    for (Tool tool : nesting_.original()->tools) {
+      if (tool.owner != settings.name) continue;
+      if (tool.agent) tool.agent = Agent::latest(tool.agent);
+      tool.signature.name = tool.own_name;
+      addTool(std::move(tool), settings);
+    }
+  }
+
+  /// Nothing is started once there is a fault, since the agent will not run.
+  std::shared_ptr<loader::Instance> start(const loader::Package& package,
+                                          const manifest::InstanceSettings& settings) {
+    const types::Type& type = *package.manifest().config;
+    const auto config = fitted(settings.config, type, "config", findings_.faults);
+    if (!config) return nullptr;
+    const JsonObject setup = package.setup(settings.name, *config, manifest_.source.folder);
+    package.check(setup, settings.config, findings_.faults, findings_.warnings);
+    if (!findings_.faults.empty()) return nullptr;
+    try {
+      return package.start(setup);
+    } catch (const Error& error) {
+      findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
+      return nullptr;
+    }
+  }
+
+  void keepChosen(const std::vector<manifest::Reference>& patterns, std::vector<Tool>& tools) {
+    for (const manifest::Reference& pattern : patterns) {
+      const auto matches = [&](const Tool& tool) {
+        return matchesPattern(pattern.name, tool.name());
+      };
+      if (std::ranges::none_of(tools, matches)) {
+        findings_.faults.add(pattern.place, "no tool of this plugin matches {}{}", pattern.name,
+                             suggestion(pattern.name, namesOf(tools)));
+      }
+    }
+    std::erase_if(tools, [&](const Tool& tool) { return !isChosen(patterns, tool.name()); });
+  }
+
+  void addTool(Tool tool, const manifest::InstanceSettings& settings) {
+    tool.signature.name = settings.prefix + tool.name();
+    tool.approval = settings.approval;
+    tool.holder = nesting_.route();
+    const auto [known, is_new] = owners_.emplace(tool.name(), settings.name);
+    if (!is_new) {
+      findings_.faults.add(settings.place,
+                           "{} and {} both have a tool named {}; give one of them a `prefix`",
+                           known->second, settings.name, tool.name());
+    } else if (tool.name().size() > loader::max_tool_name_size) {
+      findings_.faults.add(settings.place, "the name {} has over {} characters; shorten `prefix`",
+                           tool.name(), loader::max_tool_name_size);
+    } else {
+      assembly_.tools.push_back(std::move(tool));
+    }
+  }
+
+  void addPolicy(const manifest::ToolSettings& settings) {
+    const auto& [name, place] = settings.tool;
+    const auto tool = std::ranges::find(assembly_.tools, name, &Tool::name);
+    if (tool != assembly_.tools.end()) {
+      applyPolicy(settings, *tool, findings_.faults);
+    } else if (all_opened_) {
+      findings_.faults.add(place, "the agent has no tool {}{}", name,
+                           suggestion(name, namesOf(assembly_.tools)));
+    }
+  }
+
+  bool selects() const { return manifest_.limits.when_over == manifest::WhenOver::select; }
+
+  void checkRoom(bool asks) {
+    std::vector<std::string> always{finderTool().name()};
+    if (asks) always.push_back(questionTool().name());
+    for (const Tool& tool : assembly_.tools) {
+      if (tool.pinned) always.push_back(tool.name());
+    }
+    if (std::ssize(always) < manifest_.limits.tools_offered) return;
+    findings_.faults.add(manifest_.limits.tools_offered_place,
+                         "limits.tools_offered is {}, which leaves no room to select a tool beside "
+                         "those that are always offered ({}); raise it to {}, or pin fewer",
+                         manifest_.limits.tools_offered, listNames(always), always.size() + 1);
+  }
+
+  void checkCount() {
+    std::map<std::string, std::size_t> counts;
+    for (const Tool& tool : assembly_.tools) ++counts[tool.owner];
+    const bool asks = flagField(manifest_.strategy.options.value, "ask_user");
+    if (asks) counts["ask_user"] = 1;
+    const auto total = std::ssize(assembly_.tools) + (asks ? 1 : 0);
+    if (total <= manifest_.limits.tools_offered) return;
+    if (selects()) {
+      checkRoom(asks);
+      return;
+    }
+
+    std::vector<std::string> shares;
+    shares.reserve(counts.size());
+    for (const auto& [owner, count] : counts)
+      shares.push_back(fmt::format("{} from {}", count, owner));
+    findings_.faults.add(
+        manifest_.limits.tools_offered_place,
+        "the agent has {} tools ({}), and limits.tools_offered is {}; choose "
+        "fewer with an instance's `tools`, raise the limit, or set when_over = \"select\"",
+        total, listNames(shares), manifest_.limits.tools_offered);
+  }
+
+  const manifest::AgentManifest& manifest_;
+  const Nesting& nesting_;
+  Findings& findings_;
+  Assembly assembly_;
+  std::map<std::string, std::string> owners_{{questionTool().name(), "the host"}};  // by tool
+  bool all_opened_ = true;
+};
+
+}  // namespace
+
+Assembly assemble(const manifest::AgentManifest& manifest, const Nesting& nesting,
+                  Findings& findings) {
+  return Assembler(manifest, nesting, findings).assemble();
+}
+
+std::optional<Json> fitted(manifest::Setting setting, const types::Type& type,
+                           std::string_view name, Diagnostics& diagnostics) {
+  setting.suitOverrides(type);
+  if (!setting.check(type, name, diagnostics)) return std::nullopt;
+  types::fillDefaults(type, setting.value);
+  return std::move(setting.value);
+}
+
+std::optional<loader::Package> openPackage(const manifest::Reference& plugin,
+                                           const std::optional<std::filesystem::path>& path,
+                                           Diagnostics& diagnostics,
+                                           const loader::Placement& placement) {
+  if (path) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(*path, ignored) ||
+        std::filesystem::exists(*path / "plugin.toml", ignored)) {
+      return loader::Package::open(*path, diagnostics, placement);
+    }
+    diagnostics.add(plugin.place, "there is no plugin.toml in {}; `path` is relative to this file",
+                    path->string());
+  } else if (const auto found = loader::findPlugin(plugin.name)) {
+    return loader::Package::open(*found, diagnostics, placement);
+  } else {
+    diagnostics.add(
+        plugin.place,
+        "no plugin named {} is bundled or in MORTISE_PLUGIN_PATH, and it has no `path`{}",
+        plugin.name, suggestion(plugin.name, loader::pluginNames()));
+  }
+  return std::nullopt;
+}
+
+}  // namespace mortise::agent

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "loader/instance.hpp"
+#include "manifest/plugin_manifest.hpp"
+#include "model/client/transport.hpp"
+
+namespace mortise::agent {
+
+/// What a program that embeds the host brings to its agents. A manifest names its tools as the
+/// plugin `program`, and its models with `url = "program"`.
+struct Embedder {
+  struct Tool {
+    manifest::ToolDeclaration declaration;
+    std::shared_ptr<loader::Instance> instance;  ///< null if it is external
+  };
+
+  std::vector<Tool> tools;
+  std::map<std::string, model::Transport> models;  ///< by name
+};
+
+}  // namespace mortise::agent

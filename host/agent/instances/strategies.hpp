@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "agent/instances/assembly.hpp"
+
+namespace mortise::agent {
+
+/// How deeply strategies may run one another.
+inline constexpr int max_strategy_depth = 8;
+
+/// A strategy with options that fit, ready to run.
+struct Strategy {
+  std::string name;
+  std::shared_ptr<loader::Instance> instance;
+  std::string options;  ///< as JSON, with defaults filled in
+};
+
+/// The strategy plugins of one agent. Each is started once. Any number of threads may use this.
+class Strategies {
+ public:
+  /// `facts` are the agent's `tools`, `sources` and `roles`, for strategies to check options by.
+  Strategies(std::filesystem::path folder, JsonObject facts)
+      : folder_(std::move(folder)), facts_(std::move(facts)) {}
+
+  /// Checks a [strategy] table and those nested in it. `depth` counts the tables around it.
+  std::optional<Strategy> load(const manifest::StrategySettings& settings, Findings& findings,
+                               int depth = 0);
+
+  /// A table like [strategy], from a strategy that is running. Throws an Error of kind `manifest`.
+  Strategy choose(const Json& table);
+
+ private:
+  struct Started {
+    loader::Package package;
+    JsonObject setup;
+    std::shared_ptr<loader::Instance> instance;
+  };
+
+  manifest::StrategySettings settingsIn(manifest::Setting table) const;
+  const Started* start(const manifest::StrategySettings& settings, Diagnostics& diagnostics);
+  static std::optional<Json> fittedOptions(const Started& plugin, const manifest::Setting& options,
+                                           Diagnostics& diagnostics);
+
+  std::filesystem::path folder_;
+  JsonObject facts_;
+  std::mutex mutex_;
+  std::map<std::string, Started> started_;  // by path or name; guarded by mutex_
+};
+
+}  // namespace mortise::agent

@@ -1,0 +1,46 @@
+#include "base/system/file.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <mortise/text_file.hpp>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+
+namespace mortise {
+
+std::string readTextFile(const std::filesystem::path& path, std::size_t max_bytes) {
+  try {
+    if (auto text = readTextUpTo(path, max_bytes)) return std::move(*text);
+  } catch (const FileError& error) {
+    throw Error(ErrorKind::usage, "{}", error.what());
+  }
+  throw Error(ErrorKind::usage, "{} is larger than the limit of {}", path.string(),
+              formatSize(max_bytes));
+}
+
+bool writeAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno == EAGAIN) {  // a parent may hand down a pipe that does not block
+      pollfd room{.fd = descriptor, .events = POLLOUT};
+      ::poll(&room, 1, -1);
+    } else if (count < 0 && errno != EINTR) {
+      return false;
+    }
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+std::optional<std::string> environmentVariable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (!value) return std::nullopt;
+  return value;
+}
+
+}  // namespace mortise

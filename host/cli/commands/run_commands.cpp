@@ -1,0 +1,147 @@
+// The commands that do work: run, chat, resume, replay and call.
+#include <ranges>
+
+#include <mortise/text.hpp>
+
+#include "base/random.hpp"
+#include "cli/inputs.hpp"
+#include "cli/session.hpp"
+#include "cli/terminal/approver.hpp"
+#include "cli/terminal/interruption.hpp"
+#include "cli/terminal/line_editor.hpp"
+
+namespace mortise::cli {
+namespace {
+
+constexpr std::size_t remembered_inputs = 100;
+
+run::Request requestFrom(const Options& options, Console& console) {
+  return {.input = options.text == "-" ? console.readAll() : options.text,
+          .scope = options.scope.value_or(""),
+          .conversation = options.conversation.value_or(""),
+          .context = contextFrom(options),
+          .tool = options.tool};
+}
+
+run::Report attendStart(Session& session, run::Runner& runner, const agent::AgentPtr& agent,
+                        const run::Request& request) {
+  return session.attend(
+      [&](const run::Controls& controls) { return runner.start(agent, request, controls); });
+}
+
+/// The arrow keys find what was said in this conversation before, without a file of their own.
+void recallInputs(store::Store& store, const run::Request& request, LineEditor& editor) {
+  const auto earlier =
+      store.list({.scope = request.scope, .conversation = request.conversation}, remembered_inputs);
+  for (const store::RunRecord& record : std::views::reverse(earlier)) {
+    editor.remember(run::requestOf(record).input);
+  }
+}
+
+std::optional<std::string> nextInput(std::optional<LineEditor>& editor, Console& console) {
+  if (!editor) return console.readLine();
+  const LineEditor::Input input = editor->read("you> ");
+  if (input.kind == LineEditor::Input::Kind::ended) return std::nullopt;
+  if (!input.text.empty()) editor->remember(input.text);
+  return input.text;
+}
+
+/// A call is not stored, so a wait is its end. One that may have run must not invite a second try.
+std::string whyCallEnded(const run::Pending& pending) {
+  if (pending.kind == run::PendingKind::unknown_outcome) {
+    return fmt::format(
+        "nobody knows whether {} took effect, since {}; check before calling it again",
+        pending.tool, pending.reason);
+  }
+  return fmt::format("{} needs a person's decision ({}); call it on a terminal", pending.tool,
+                     run::nameOf(pending.kind));
+}
+
+}  // namespace
+
+int runCommand(const Options& options, Console& console) {
+  const auto agent = loadAgent(options, agent::Keys::required);
+  const run::Request request = requestFrom(options, console);
+  run::Runner runner(openStore(options));
+  Session session(options, console, runner);
+  return session.conclude(attendStart(session, runner, agent, request));
+}
+
+int chatCommand(const Options& options, Console& console) {
+  const auto agent = loadAgent(options, agent::Keys::required);
+  run::Request request = requestFrom(options, console);
+  if (request.conversation.empty()) request.conversation = randomId(8);
+  run::Runner runner(openStore(options));
+  Session session(options, console, runner);
+
+  std::optional<LineEditor> editor;
+  if (console.interactive()) {
+    recallInputs(runner.store(), request, editor.emplace());
+    console.tellLine(
+        Tone::faint,
+        fmt::format("Talking with {}. Ctrl-D ends; --conversation {} takes it up again.",
+                    agent->manifest().name, request.conversation));
+  }
+  int status = exit_status::done;
+  while (auto input = nextInput(editor, console)) {
+    if (trim(*input).empty()) continue;
+    request.input = std::move(*input);
+    status = session.conclude(attendStart(session, runner, agent, request));
+    // At the keyboard, Ctrl-C stops only the turn.
+    const int signal = Interruption::latestSignal();
+    if (signal != 0 && (!editor || signal != SIGINT)) return status;
+  }
+  return editor ? exit_status::done : status;
+}
+
+int resumeCommand(const Options& options, Console& console) {
+  std::optional<run::Decision> decision;
+  if (options.verdict) {
+    decision = {options.pending_id, *options.verdict, options.decision_text, userName()};
+  } else if (!options.pending_id.empty()) {
+    throw Error(ErrorKind::usage, "--id goes with a decision, such as --approve");
+  }
+  run::Runner runner(openStore(options));
+  Session session(options, console, runner);
+  return session.conclude(session.attend([&](const run::Controls& controls) {
+    return runner.resume(options.run, decision, controls);
+  }));
+}
+
+int replayCommand(const Options& options, Console& console) {
+  run::Runner runner(openStore(options));
+  const run::Report report = runner.replay(options.run, options.overrides);
+  const bool diverged = report.error && report.error->kind == ErrorKind::divergence;
+  if (options.json) {
+    console.printLine(writeJson(toJson(report)));
+  } else if (diverged) {
+    console.tellLine(Tone::bad, "mortise: " + report.error->message);
+  } else {
+    if (report.answer) console.printLine(*report.answer);
+    console.tellLine(Tone::good,
+                     fmt::format("The strategy agrees with the journal; the status is {}.",
+                                 store::nameOf(report.status)));
+  }
+  return exitStatusOf(report.status);
+}
+
+int callCommand(const Options& options, Console& console) {
+  const auto agent = loadAgent(options, agent::Keys::optional);
+  run::Request request = requestFrom(options, console);
+  if (request.input.empty()) request.input = "{}";
+  // The call is no run to keep, but what the tool notes down is.
+  run::Runner runner(store::openStore("memory"), openStore(options));
+  Options quietly = options;
+  quietly.quiet = !options.verbose;
+  Session session(quietly, console, runner);
+  run::Report report = attendStart(session, runner, agent, request);
+  if (report.status == store::Status::paused) {
+    report.status = store::Status::failed;
+    report.error = {ErrorKind::plugin, whyCallEnded(report.pending.front())};
+  } else if (report.status == store::Status::interrupted) {
+    report.error = {ErrorKind::interrupted, "the call was interrupted, and may have taken effect"};
+  }
+  return session.conclude(report);
+}
+
+}  // namespace mortise::cli

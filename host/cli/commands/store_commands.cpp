@@ -1,0 +1,177 @@
+// The commands that read or remove stored runs: runs, show, cancel and forget.
+#include <algorithm>
+#include <ctime>
+
+#include <fmt/chrono.h>
+
+#include <mortise/text.hpp>
+
+#include "base/log.hpp"
+#include "cli/commands.hpp"
+#include "cli/inputs.hpp"
+#include "cli/terminal/narration.hpp"
+#include "run/record_json.hpp"
+#include "run/supervisor/runner.hpp"
+#include "run/tree.hpp"
+
+namespace mortise::cli {
+namespace {
+
+std::string localTime(store::Time time) {
+  return fmt::format("{:%F %T}", fmt::localtime(time.time_since_epoch().count() / 1000));
+}
+
+std::optional<store::Status> statusFilter(const Options& options) {
+  if (!options.status) return std::nullopt;
+  if (const auto status = store::statusNamed(*options.status)) return status;
+  throw Error(ErrorKind::usage,
+              "--status takes running, interrupted, paused, done, limit, failed or cancelled");
+}
+
+void printTable(const std::vector<store::RunRecord>& records, const Console& console) {
+  constexpr std::string_view row = "{:{}}  {:11}  {:19}  {:{}}  {}";
+  std::size_t width = std::size("AGENT");
+  std::size_t id_width = 0;
+  for (const store::RunRecord& record : records) {
+    width = std::max(width, record.agent.size());
+    id_width = std::max(id_width, record.id.size());
+  }
+  console.printLine(fmt::format(row, "RUN", id_width, "STATUS", "STARTED", "AGENT", width, "INPUT"),
+                    Tone::faint);
+  for (const store::RunRecord& record : records) {
+    const std::string input = replaceAll(shorten(run::requestOf(record).input, 40), "\n", " ");
+    console.printLine(
+        printable(fmt::format(row, record.id, id_width, store::nameOf(record.status),
+                              localTime(record.created), record.agent, width, input)));
+  }
+}
+
+void printSteps(std::vector<run::Record> records, const Console& console) {
+  run::sortAsTree(records);
+  for (const run::Record& record : records) {
+    std::string time = localTime(record.time).substr(std::size("YYYY-MM-DD"));
+    for (const Line& line : retell(record)) {
+      console.print(fmt::format("{:8}  ", std::exchange(time, "")), Tone::faint);
+      console.printLine(printable(line.text), line.tone);
+    }
+  }
+}
+
+void printField(std::string_view name, std::string_view text, const Console& console) {
+  if (text.empty()) return;
+  for (const Line& line : marked("", Tone::plain, fmt::format("{:14}", name), text)) {
+    console.printLine(printable(line.text));
+  }
+}
+
+void printRun(const store::RunRecord& record, const std::vector<run::Record>& records,
+              const Console& console) {
+  const run::Report report = run::reportOf(record);
+  run::Usage usage;
+  for (const run::Record& entry : records) usage.count(entry.kind, entry.body);
+
+  printField("Run", record.id, console);
+  printField("Agent", record.agent, console);
+  printField("Scope", record.scope, console);
+  printField("Conversation", record.conversation, console);
+  printField("Started", localTime(record.created), console);
+  printField("Input", run::requestOf(record).input, console);
+  console.printLine("");
+  printSteps(records, console);
+  console.printLine("");
+  printField("Status", store::nameOf(record.status), console);
+  for (const run::Pending& pending : report.pending) {
+    printField("Waiting",
+               fmt::format("{}: {} {} (--id {})", run::nameOf(pending.kind), pending.tool,
+                           writeJson(pending.arguments), pending.id),
+               console);
+  }
+  printField("Error", report.error ? report.error->message : "", console);
+  printField("Answer", report.answer.value_or(""), console);
+  printField("Used", describe(usage), console);
+  if (record.updated > record.created) {
+    printField("Took", formatDuration(record.updated - record.created), console);
+  }
+}
+
+store::RunFilter forgetFilter(const Options& options, const run::Runner& runner) {
+  store::RunFilter filter{.scope = options.scope};
+  if (!options.run.empty()) filter.id = runner.find(options.run).id;
+  if (options.older_than) {
+    const auto age = parseDuration(*options.older_than);
+    if (!age) throw Error(ErrorKind::usage, "--older-than takes a duration, such as 12h or 30d");
+    filter.updated_before = store::now() - *age;
+  }
+  if (!filter.id && !filter.scope && !filter.updated_before) {
+    throw Error(ErrorKind::usage, "say what to forget: a run, --scope or --older-than");
+  }
+  return filter;
+}
+
+}  // namespace
+
+int runsCommand(const Options& options, Console& console) {
+  const store::RunFilter filter{.scope = options.scope,
+                                .agent = options.agent,
+                                .conversation = options.conversation,
+                                .status = statusFilter(options)};
+  std::vector<store::RunRecord> records = openStore(options)->list(filter, options.limit + 1);
+  const bool more = records.size() > options.limit;
+  if (more) records.pop_back();
+
+  if (options.json) {
+    for (const store::RunRecord& record : records)
+      console.printLine(writeJson(run::runToJson(record)));
+  } else if (records.empty()) {
+    console.tellLine(Tone::plain, "There are no runs to list.");
+  } else {
+    printTable(records, console);
+  }
+  if (more) console.tellLine(Tone::faint, "There are older runs too; raise --limit to list them.");
+  return exit_status::done;
+}
+
+int showCommand(const Options& options, Console& console) {
+  const run::Runner runner(openStore(options));
+  const store::RunRecord record = runner.find(options.run);
+  const std::vector<run::Record> records = run::readRecords(runner.store(), record.id);
+  if (!options.json) {
+    printRun(record, records, console);
+    return exit_status::done;
+  }
+  console.printLine(writeJson(run::runToJson(record, records)));
+  return exit_status::done;
+}
+
+int cancelCommand(const Options& options, Console& console) {
+  const run::Report report = run::Runner(openStore(options)).cancel(options.run);
+  if (options.json) {
+    console.printLine(writeJson(toJson(report)));
+  } else {
+    console.tellLine(Tone::plain, fmt::format("Run {} is cancelled.", report.run));
+  }
+  return exit_status::done;
+}
+
+int forgetCommand(const Options& options, Console& console) {
+  const run::Runner runner(openStore(options));
+  const auto [runs, notes, still_running] = runner.store().forget(forgetFilter(options, runner));
+  if (options.json) {
+    console.printLine(
+        writeJson(JsonObject{{"runs", runs}, {"notes", notes}, {"still_running", still_running}}));
+  } else {
+    console.tellLine(Tone::plain, fmt::format("Forgot {} and {}.", countOf(runs, "run", "runs"),
+                                              countOf(notes, "note", "notes")));
+  }
+  if (options.scope && options.run.empty() && !options.older_than) {
+    console.tellLine(Tone::waiting,
+                     "Files that plugins keep for this scope, such as its documents and their "
+                     "index, are not in the store and remain; see docs/documents.md.");
+  }
+  if (still_running == 0) return exit_status::done;
+  console.tellLine(Tone::bad, fmt::format("mortise: {} still running; cancel first, then forget",
+                                          countOf(still_running, "run is", "runs are")));
+  return runs == 0 && notes == 0 ? exit_status::usage : exit_status::failed;
+}
+
+}  // namespace mortise::cli

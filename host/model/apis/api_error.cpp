@@ -1,0 +1,150 @@
+#include "model/apis/api_error.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+
+#include <fmt/format.h>
+
+#include <mortise/text.hpp>
+
+#include "net/retry.hpp"
+
+namespace mortise::model {
+namespace {
+
+/// More than is ever shown, so that a key is still whole when it is taken out.
+constexpr std::size_t max_words = 16 * kibibyte;
+
+bool holdsAny(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases,
+                             [&](auto phrase) { return containsIgnoringCase(text, phrase); });
+}
+
+/// The part of a body that has the error's fields, or its text.
+const Json& errorIn(const Json& body) {
+  const Json& message = body.is_array() && !body.get_array().empty() ? body.get_array()[0] : body;
+  const Json& error = field(message, "error");
+  return error.is_object() || error.is_string() ? error : message;
+}
+
+std::string wordsOf(const Json& error) {
+  const Json& message = field(error, "message");
+  const Json& detail = field(error, "detail");
+  const Json& fallback = detail.is_null() ? error : detail;
+  std::string words = toText(message.is_null() || message == "" ? fallback : message);
+  if (const Json& upstream = field(field(error, "metadata"), "raw"); !upstream.is_null()) {
+    words += ": " + toText(upstream);
+  }
+  return shorten(trim(words), max_words);
+}
+
+/// `usual` is what the status alone would mean.
+FaultKind kindOf(const Fault& fault, std::string_view codes, FaultKind usual) {
+  const std::string all = fmt::format("{} {}", codes, fault.what());
+  if (holdsAny(codes, {"tool_use_failed"})) return FaultKind::bad_call;
+  if (fault.status == 402 ||
+      holdsAny(codes, {"insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded"})) {
+    return FaultKind::lasting;
+  }
+  if (fault.status == 429) return usual;
+  if (holdsAny(codes, {"rate_limit"})) return FaultKind::passing;
+  if (fault.status == 413 ||
+      holdsAny(all, {"context_length_exceeded", "exceeds the context window",
+                     "maximum context length", "prompt is too long", "request_too_large",
+                     "exceed_context_size", "exceeds the available context", "input token count",
+                     "range of input length", "reduce the length", "exceed context limit"})) {
+    return FaultKind::too_long;
+  }
+  if (holdsAny(all, {"does not support tools", "--enable-auto-tool-choice", "requires --jinja",
+                     "support tool use"})) {
+    return FaultKind::no_tools;
+  }
+  if (holdsAny(all, {"bound to a different conversation", "in `thinking` block",
+                     "in `redacted_thinking` block", "blocks in the latest assistant message",
+                     "invalid_encrypted_content", "provided without its required",
+                     "items are not persisted", "item with id 'rs_", "corrupted thought signature",
+                     "thought signature is not valid"})) {
+    return FaultKind::stale;
+  }
+  return usual;
+}
+
+std::string codesOf(const Json& error) {
+  return fmt::format("{} {}", textField(error, "code"), textField(error, "type"));
+}
+
+Fault faultOfError(const Json& error, int status, bool passing) {
+  Fault fault(FaultKind::lasting, wordsOf(error));
+  fault.status = status;
+  fault.parameter = textField(error, "param");
+  fault.generation = shorten(textField(error, "failed_generation"), max_words);
+  fault.kind = kindOf(fault, codesOf(error), passing ? FaultKind::passing : FaultKind::lasting);
+  return fault;
+}
+
+bool isWordCharacter(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+}  // namespace
+
+bool Fault::says(std::string_view phrase) const {
+  return containsIgnoringCase(what(), phrase);
+}
+
+bool Fault::names(std::string_view name) const {
+  if (name.empty()) return false;
+  if (std::string_view(parameter).substr(0, parameter.find('.')) == name) return true;
+  const std::string words = " " + toLower(what()) + " ";
+  for (auto at = words.find(name, 1); at != std::string::npos; at = words.find(name, at + 1)) {
+    if (!isWordCharacter(words[at - 1]) && !isWordCharacter(words[at + name.size()])) return true;
+  }
+  return false;
+}
+
+bool Fault::saysUnknown() const {
+  return holdsAny(what(), {"support", "recogni", "unknown", "not permitted", "not allowed",
+                           "deprecated", "unexpected", "cannot both"});
+}
+
+bool Fault::blamesRequest() const {
+  // llama.cpp and Ollama answer 500 to an image, or to a schema that makes no grammar.
+  if (status == 500) return holdsAny(what(), {"schema", "grammar", "image"});
+  return kind == FaultKind::lasting &&
+         (status == 400 || status == 422 || status == 0 || (status == 404 && says("image")));
+}
+
+Fault faultOfResponse(const net::Response& response) {
+  const auto parsed = tryParseJson(response.body, JsonRules::lenient);
+  const Json body = parsed ? *parsed : Json(response.body);
+  Fault fault = faultOfError(errorIn(body), response.status, net::isPassing(response));
+  fault.headers = response.headers;
+  return fault;
+}
+
+bool reportsError(const Json& message) {
+  if (message.is_array()) return !errorIn(message).is_array();
+  return !objectField(message, "error").empty() || !textField(message, "error").empty() ||
+         textField(message, "object") == "error" || textField(message, "type") == "error";
+}
+
+Fault faultOfMessage(const Json& message) {
+  const Json& error = errorIn(message);
+  for (const std::string_view key : {"code", "status", "status_code"}) {
+    const std::int64_t number = integerField(error, key).value_or(0);
+    if (number < 400 || number > 599) continue;
+    const int status = static_cast<int>(number);
+    return faultOfError(error, status, net::isPassing({.status = status}));
+  }
+  const bool lasting = holdsAny(codesOf(error), {"invalid", "authentication", "permission",
+                                                 "not_found", "billing", "content_filter"});
+  return faultOfError(error, 0, !lasting);
+}
+
+Fault faultOfNonsense(std::string_view text) {
+  if (trim(text).empty()) return {FaultKind::passing, "the reply was empty"};
+  return {FaultKind::passing, "the reply cannot be read: " + shorten(trim(text), max_words)};
+}
+
+}  // namespace mortise::model

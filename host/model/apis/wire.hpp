@@ -1,0 +1,107 @@
+// What the model APIs have in common, in writing a request and in reading a reply.
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <boost/json/monotonic_resource.hpp>
+
+#include "model/apis/api.hpp"
+
+namespace mortise::model {
+
+const Api& responsesApi();
+const Api& anthropicApi();
+
+// Requests.
+
+net::Headers bearerHeaders(const std::string& key);
+bool streams(const Prompt& prompt, const manifest::ModelSettings& settings);
+
+/// Adds the temperature and the manifest's `extra` to a request's small fields. `extra` overrules
+/// what is there, but cannot set the fields that are `ours`.
+void addSettings(JsonObject& options, const Prompt& prompt, const manifest::ModelSettings& settings,
+                 std::initializer_list<std::string_view> ours);
+
+/// The object at `key`, which is made if there is none.
+JsonObject& objectAt(JsonObject& parent, std::string_view key);
+
+/// A request's body as far as its small fields, with room for the rest and no closing brace.
+std::string openBody(const JsonObject& options, const Prompt& prompt, std::string_view tools);
+
+bool hasSystemText(const Prompt& prompt);
+void appendSystemText(std::string& out, const Prompt& prompt);
+
+/// Ends an array that is open.
+void appendSteps(std::string& out, const Prompt& prompt);
+
+/// The items of an array, without its brackets.
+std::string encodeItems(const JsonArray& items);
+
+/// With its examples.
+std::string descriptionOf(const types::Signature& tool);
+
+/// A tool's parameters, with no union at the root, where OpenAI and Anthropic refuse one.
+Json rootSchemaOf(const types::Signature& tool);
+
+std::string dataUrl(const Image& image);
+
+/// Finds the change that a refusal asks for, among those that the request does not have yet.
+class Diagnosis {
+ public:
+  /// It begins with what any API may be refused for. `options` are the request's small fields.
+  Diagnosis(const Fault& fault, const Prompt& prompt, JsonObject options);
+
+  /// The first suspect that is blamed is the remedy.
+  void suspect(Quirk quirk, bool blamed);
+
+  /// Whether the request had this field, and the server names it.
+  bool blames(std::string_view field) const;
+
+  std::optional<Quirk> remedy() const { return remedy_; }
+
+ private:
+  const Fault& fault_;
+  Quirks quirks_;
+  JsonObject options_;
+  std::optional<Quirk> remedy_;
+};
+
+// Replies.
+
+/// Arguments that the gate refuses as cut short.
+inline constexpr std::string_view unfinished_arguments = "{";
+
+/// Throws a Fault if `data` is not JSON, or reports an error.
+Json readMessage(std::string_view data);
+
+/// The same for an event. A reply has hundreds, so its JSON is kept on the stack. Assigning a part
+/// of it to another value makes a copy that lasts; constructing a value from a part does not.
+class EventMessage {
+ public:
+  explicit EventMessage(const net::Event& event);
+
+  /// Null for an event that holds no JSON at all, such as a keep-alive.
+  const Json& json() const { return json_; }
+
+ private:
+  std::array<unsigned char, 4 * kibibyte> room_;
+  boost::json::monotonic_resource memory_{room_.data(), room_.size()};
+  Json json_;
+};
+
+std::int64_t tokensField(const Json& json, std::string_view key);
+
+/// Usage as both of OpenAI's APIs give it, under these names.
+Usage usageOf(const Json& json, const std::string& input_key, std::string_view output_key);
+
+void appendToField(Json& value, std::string_view text);
+
+/// For arguments that came as an object in `data`. Lenient reading would hide a repeated property
+/// or a rounded integer from the gate.
+void refuseIfMisread(std::string_view data, Reply& reply);
+
+}  // namespace mortise::model

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/adjustments.hpp"
+#include "model/client/endpoint.hpp"
+#include "model/client/history.hpp"
+#include "model/protocol/protocol.hpp"
+#include "model/session.hpp"
+
+namespace mortise::model {
+
+/// The work of getting one reply: as many tries as it takes, each changed by what the last showed.
+/// It borrows all that it is given.
+class Completion {
+ public:
+  Completion(const Endpoint& endpoint, const Transcript& transcript, const Request& request,
+             const Session& session, const Cancellation& cancellation);
+
+  Reply run();
+
+ private:
+  /// One try's request.
+  struct Attempt {
+    ToolUse tools;
+    History history;
+    Prompt prompt;
+    std::string body;
+    std::size_t bytes = 0;  // of what the model reads: no forced schema, and images by their weight
+  };
+
+  /// The reply to one request, which is the caller's or the same with its tools off.
+  Reply obtain(const Request& request);
+  void askServer();
+
+  /// Moves `auto` to the constrained protocol, and returns whether that changed anything.
+  bool constrain();
+
+  Protocol protocol() const;
+  Attempt prepare(const Request& request);
+  void fitWindow(Attempt& attempt);
+  double bytesPerTokenOf(const Attempt& attempt) const;
+  void encode(Attempt& attempt) const;
+  bool shrink(Attempt& attempt, std::size_t wanted, std::size_t needed);
+
+  /// Gives nothing if the reply calls for another try.
+  std::optional<Reply> send(const Attempt& attempt);
+  Reply replyTo(const Fault& bad_call) const;
+
+  /// Returns whether the next try will differ in a way that answers the fault.
+  bool adapt(Attempt& attempt, const Fault& fault);
+  bool dropReasoning(const Attempt& attempt, const Fault& fault);
+  bool dropImages(const Attempt& attempt, const Fault& fault);
+  bool dropExtra(const Fault& fault);
+  void adopt(Quirk quirk, std::string_view reason);
+
+  void account(Reply& reply, std::size_t prompt_bytes, std::size_t text_bytes) const;
+  Reply finish(Reply reply);
+
+  const Endpoint& endpoint_;
+  const manifest::ModelSettings& settings_;
+  const Transcript& transcript_;
+  const Request& request_;
+  const Session& session_;
+  const Cancellation& cancellation_;
+
+  std::optional<Transcript> nudged_;  // a fork, which the latest attempt may be borrowing
+  Capabilities server_;
+  Lessons lessons_;
+  Trim trim_;
+  Adjustments adjustments_;
+};
+
+}  // namespace mortise::model

@@ -1,0 +1,104 @@
+#include "model/client/embeddings.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <mortise/text.hpp>
+
+namespace mortise::model {
+namespace {
+
+using Vectors = std::vector<std::vector<float>>;
+
+/// Servers that take fewer say so, and the batch is then halved.
+constexpr std::size_t first_batch_size = 64;
+
+/// A text that is refused on its own is cut by a quarter at a time, while it is longer than this.
+constexpr std::size_t shortest_cut_text = 200;
+
+std::string embeddingRequest(const manifest::ModelSettings& settings,
+                             std::span<const std::string> texts, std::size_t max_bytes) {
+  JsonObject body{{"model", settings.name}, {"encoding_format", "float"}};
+  // The rest of `extra` may have come from the chat model's table.
+  if (const Json* size = settings.extra.if_contains("dimensions")) body["dimensions"] = *size;
+  JsonArray& input = body["input"].emplace_array();
+  for (const std::string& text : texts) {
+    input.emplace_back(text.empty() ? " " : cutUtf8(text, max_bytes));
+  }
+  return writeJson(body);
+}
+
+std::vector<float> vectorOf(const Json& item) {
+  std::vector<float> vector;
+  for (const Json& number : arrayField(item, "embedding")) {
+    if (!number.is_number()) return {};
+    vector.push_back(static_cast<float>(number.to_number<double>()));
+  }
+  return vector;
+}
+
+Vectors readVectors(std::string_view body, std::size_t count) {
+  const std::optional<Json> message = tryParseJson(body, JsonRules::lenient);
+  if (!message) throw faultOfNonsense(body);
+  if (reportsError(*message)) throw faultOfMessage(*message);
+
+  const JsonArray& items = arrayField(*message, "data");
+  Vectors vectors(count);
+  for (std::int64_t position = 0; const Json& item : items) {
+    const auto index = static_cast<std::size_t>(integerField(item, "index").value_or(position));
+    if (index < count) vectors[index] = vectorOf(item);
+    ++position;
+  }
+  const auto is_sound = [&](const std::vector<float>& vector) {
+    return !vector.empty() && vector.size() == vectors.front().size();
+  };
+  if (items.size() != count || !std::ranges::all_of(vectors, is_sound)) {
+    throw Fault(FaultKind::lasting,
+                fmt::format("the reply does not hold {} embeddings of one length", count));
+  }
+  return vectors;
+}
+
+bool asksForLess(const Fault& fault) {
+  return fault.kind == FaultKind::too_long ||
+         (fault.status != 429 &&
+          (fault.says("batch") || fault.says("too many") || fault.says("tokens per request") ||
+           fault.says("context length") || fault.says("context size")));
+}
+
+}  // namespace
+
+Vectors embedAll(const Endpoint& endpoint, std::span<const std::string> texts,
+                 const Cancellation& cancellation) {
+  Vectors vectors;
+  std::size_t batch_size = first_batch_size;
+  std::size_t max_bytes = SIZE_MAX;
+  for (int failures = 0; !texts.empty();) {
+    const auto batch = texts.first(std::min(batch_size, texts.size()));
+    try {
+      const std::string request = embeddingRequest(endpoint.settings(), batch, max_bytes);
+      std::ranges::move(
+          readVectors(endpoint.post("/embeddings", request, cancellation), batch.size()),
+          std::back_inserter(vectors));
+      texts = texts.subspan(batch.size());
+      failures = 0;
+      max_bytes = SIZE_MAX;
+    } catch (Fault& fault) {
+      if (batch.size() > 1 && asksForLess(fault)) {
+        // If it is one text that is too long, each half that holds it would be work wasted.
+        batch_size = fault.says("context") ? 1 : batch.size() / 2;
+        continue;
+      }
+      const std::size_t sent = std::min(max_bytes, batch.front().size());
+      if (sent > shortest_cut_text && asksForLess(fault)) {
+        max_bytes = sent / 4 * 3;
+        continue;
+      }
+      if (fault.kind != FaultKind::passing) fault.kind = FaultKind::lasting;  // no cure of a chat's
+      endpoint.awaitRetry(fault, ++failures, {}, cancellation);
+    }
+  }
+  return vectors;
+}
+
+}  // namespace mortise::model

@@ -1,0 +1,62 @@
+#include "model/transcript/step.hpp"
+
+#include <cstdint>
+
+#include <fmt/format.h>
+
+#include <mortise/detail/fingerprint.hpp>
+
+namespace mortise::model {
+
+std::string Step::toldAt(std::size_t result) const {
+  std::string told = results[result].text;
+  if (result + 1 == results.size()) appendParagraph(told, user);
+  return told;
+}
+
+ToolResult missingResult() {
+  return {.text = "Error: this call was not run.", .failed = true};
+}
+
+std::string callAsJson(const ToolCall& call) {
+  return fmt::format(R"({{"name": "{}", "arguments": {}}})", call.name, call.arguments);
+}
+
+std::string labelResult(std::string_view tool, std::string_view text) {
+  return fmt::format("Result of {}: {}", tool, text);
+}
+
+void appendParagraph(std::string& text, std::string_view paragraph) {
+  if (!text.empty() && !paragraph.empty()) text += "\n\n";
+  text += paragraph;
+}
+
+std::string escapeForJson(std::string_view text) {
+  std::string quoted;
+  appendJsonString(quoted, text);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+bool isNameCharacter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+         c == '-';
+}
+
+std::string_view withoutNamespace(std::string_view name) {
+  constexpr std::string_view prefix = "functions.";
+  return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+}
+
+std::string plainId(std::string_view seed) {
+  std::uint64_t hash = detail::Fingerprint().add(seed).value();
+  constexpr std::string_view alphabet =
+      "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  std::string id(9, '0');
+  for (char& letter : id) {
+    letter = alphabet[hash % alphabet.size()];
+    hash /= alphabet.size();
+  }
+  return id;
+}
+
+}  // namespace mortise::model

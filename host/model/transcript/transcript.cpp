@@ -1,0 +1,127 @@
+#include "model/transcript/transcript.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include <mortise/text.hpp>
+
+#include "model/adjustments.hpp"
+#include "types/validate/repair.hpp"
+
+namespace mortise::model {
+namespace {
+
+constexpr std::size_t max_name_bytes = 64;
+
+/// Some servers put dots and colons in their ids, and need them back.
+bool isWellFormedId(std::string_view id) {
+  return !id.empty() && id.size() <= max_name_bytes &&
+         std::ranges::all_of(id, [](char c) { return c > ' ' && c <= '~'; });
+}
+
+std::size_t hashOfId(std::string_view id) {
+  return std::hash<std::string_view>()(id);
+}
+
+std::string acceptedName(std::string_view name) {
+  name = withoutNamespace(name);
+  std::string accepted(name.empty() ? "unnamed" : name.substr(0, max_name_bytes));
+  std::ranges::replace_if(accepted, std::not_fn(isNameCharacter), '_');
+  return accepted;
+}
+
+/// The arguments as they are if they are a JSON object, or as the gate would read them, or none.
+std::string acceptedArguments(const std::string& arguments) {
+  if (const auto exact = tryParseJson(arguments); exact && exact->is_object()) return arguments;
+  static const types::Type any_object{.kinds = {types::Kind::object}};
+  const types::Reading reading = types::readValue(any_object, arguments, types::Repair::on);
+  return reading.value.is_object() ? writeJson(reading.value) : "{}";
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): all text is handed over in the same way
+Transcript::Transcript(std::string instructions)
+    : instructions_(std::make_shared<const std::string>(escapeForJson(instructions))) {}
+
+void Transcript::addTask(std::string text) {
+  addUser(std::move(text));
+  task_ = closed_.size();
+}
+
+void Transcript::addUser(std::string text) {
+  std::string& user = changeOpenStep().user;
+  if (user.empty()) {
+    user = std::move(text);
+  } else {
+    appendParagraph(user, text);
+  }
+}
+
+void Transcript::addAssistant(std::string text) {
+  beginStep({.text = std::move(text)});
+}
+
+void Transcript::add(const Reply& reply) {
+  if (const auto trim = adjustmentsOf(reply).trim) {
+    const std::size_t latest = closed_.size();
+    trim_ = {.first = std::min(trim->first, task_),
+             .resumed = std::min(trim->resumed, latest),
+             .shortened = std::min(trim->shortened, latest),
+             .squeezed = trim->squeezed,
+             .stale = std::min(trim->stale, latest + 1)};
+  }
+  beginStep({.text = reply.text, .calls = reply.calls, .provider = reply.provider});
+}
+
+void Transcript::addResult(const ToolCall& call, std::string text, bool failed,
+                           std::vector<Image> images) {
+  Step& step = changeOpenStep();
+  const auto waiting = open_ids_.begin() + std::ssize(step.results);
+  const auto found = std::find(waiting, open_ids_.end(), call.id);
+  if (found == open_ids_.end()) {
+    appendParagraph(step.user, labelResult(call.name, text));
+    return;
+  }
+  step.results.resize(static_cast<std::size_t>(found - open_ids_.begin()), missingResult());
+  step.results.push_back({.text = std::move(text), .failed = failed, .images = std::move(images)});
+}
+
+void Transcript::assignIds(std::span<ToolCall> calls) const {
+  for (std::size_t index = 0; index < calls.size(); ++index) {
+    const auto is_free = [&](const std::string& id) {
+      return std::ranges::find(id_hashes_, hashOfId(id)) == id_hashes_.end() &&
+             std::ranges::count(calls.first(index), id, &ToolCall::id) == 0;
+    };
+    std::string& id = calls[index].id;
+    // The new id depends on the transcript alone, so a resumed run makes the same one.
+    for (std::size_t seed = id_hashes_.size() + index; !isWellFormedId(id) || !is_free(id);
+         ++seed) {
+      id = plainId(std::to_string(seed));
+    }
+  }
+}
+
+Step& Transcript::changeOpenStep() {
+  open_.encodings = {};
+  return open_.step;
+}
+
+void Transcript::beginStep(Step step) {
+  if (mortise::trim(step.text).empty()) step.text.clear();
+  if (!step.hasReply()) return;  // servers refuse an empty message
+
+  open_ids_.clear();
+  for (const ToolCall& call : step.calls) open_ids_.push_back(call.id);
+  assignIds(step.calls);
+  for (ToolCall& call : step.calls) {
+    id_hashes_.push_back(hashOfId(call.id));
+    call.name = acceptedName(call.name);
+    call.arguments = acceptedArguments(call.arguments);
+  }
+  closed_.push_back(std::make_shared<const Entry>(std::move(open_)));
+  open_ = {.step = std::move(step)};
+}
+
+}  // namespace mortise::model

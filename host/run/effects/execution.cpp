@@ -1,0 +1,168 @@
+#include "run/effects/execution.hpp"
+
+#include <mortise/text.hpp>
+
+#include "run/effects/frame.hpp"
+#include "run/messages.hpp"
+#include "types/validate/repair.hpp"
+
+namespace mortise::run {
+namespace {
+
+using store::Status;
+
+Status statusAfter(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::limit:
+      return Status::limit;
+    case ErrorKind::cancelled:
+      return Status::cancelled;
+    case ErrorKind::interrupted:
+      return Status::interrupted;
+    default:
+      return Status::failed;
+  }
+}
+
+Report failedReport(Failure failure) {
+  return {.status = statusAfter(failure.kind), .error = std::move(failure)};
+}
+
+Failure limitFailure(const Limit& limit) {
+  return {ErrorKind::limit, fmt::format("limits.{} = {} was reached", limit.name, limit.value)};
+}
+
+void takeAnswer(Completed completed, Report& report) {
+  report.answer = completed.value ? writeJson(*completed.value) : std::move(completed.reply.text);
+  report.output = std::move(completed.value);
+}
+
+/// A strategy that shapes its own answer may not have given it the agent's `output` type.
+Report typedAnswer(Run& run, const Task& task, const types::Type& type, std::string answer) {
+  Report report{.status = Status::done};
+  types::Reading reading = types::readValue(type, answer, types::Repair::on);
+  if (reading.faults.empty()) {
+    types::fillDefaults(type, reading.value);
+    takeAnswer({.value = std::move(reading.value)}, report);
+    return report;
+  }
+  Chat chat = task.openChat(nullptr);
+  chat.transcript.addAssistant(std::move(answer));
+  chat.transcript.addUser(messages::askForType(type));
+  Completed completed = complete(run, task.agent(), task.keyOf("output"), chat, {});
+  if (!completed.error.empty()) return failedReport({ErrorKind::model, completed.error});
+  takeAnswer(std::move(completed), report);
+  return report;
+}
+
+Report answerTask(Run& run, const Task& task, Trail& trail) {
+  Answer answer = Frame(run, task, task.agent().strategy(), trail).perform();
+  if (answer.failure) {
+    if (auto limit = run.budget().outOfCalls()) throw OutOfBudget{std::move(*limit)};
+    return failedReport(std::move(*answer.failure));
+  }
+  const types::TypePtr& type = task.agent().manifest().output;
+  Report report = type ? typedAnswer(run, task, *type, std::move(answer.text))
+                       : Report{.status = Status::done, .answer = std::move(answer.text)};
+  report.unconfirmed = answer.unconfirmed;
+  if (const auto limit = run.budget().outOfCalls(); limit && report.status == Status::done) {
+    report.status = Status::limit;
+    report.error = limitFailure(*limit);
+  }
+  return report;
+}
+
+std::string describeEvidence(const Trail& trail) {
+  std::string known = "This is what was found so far.";
+  for (const Evidence& evidence : trail.evidence) {
+    known += fmt::format("\n\n{}:\n{}", evidence.origin, shorten(evidence.text, 2 * kibibyte));
+  }
+  return known;
+}
+
+Chat chatWithEvidence(const Task& task, const Trail& trail) {
+  Chat chat = task.openChat(nullptr);
+  if (!trail.evidence.empty()) chat.transcript.addUser(describeEvidence(trail));
+  return chat;
+}
+
+/// Gives the model one more request, with tools off, to answer from what it has.
+Report answerAtLimit(Run& run, const Task& task, const Trail& trail, OutOfBudget& out) {
+  Chat chat = out.chat ? std::move(*out.chat) : chatWithEvidence(task, trail);
+  chat.transcript.addUser(messages::lastRequest(out.limit));
+  Completed completed =
+      complete(run, task.agent(), "last", chat, {.offer = chat.offer, .last = true});
+  Report report = failedReport(limitFailure(out.limit));
+  if (!completed.reply.text.empty()) takeAnswer(std::move(completed), report);
+  return report;
+}
+
+Report callOneTool(Run& run, const Task& task) {
+  const CallRequest request{run.handle()->request().tool, task.text};
+  const std::vector<Call> calls =
+      Gate(run, *task.bindings).pass("0", *task.tools, {&request, 1}, Author::caller);
+  const CallResult& result = calls.front().state.result;
+  if (result.failed) return failedReport({ErrorKind::plugin, result.text});
+  return {.status = Status::done,
+          .answer = result.text,
+          .output = result.is_json ? tryParseJson(result.text) : std::nullopt};
+}
+
+void addRequest(const Request& request, const Task& task, Grounds& grounds) {
+  grounds.add(Origin::setup, task.bindings->instructions());
+  for (const auto& value : request.context) grounds.add(Origin::setup, toText(value.value()));
+  addConversation(*task.conversation, *task.tools, grounds);
+  grounds.add(Origin::user, task.text);
+}
+
+Report perform(Run& run, const Task& task) {
+  addRequest(run.handle()->request(), task, run.grounds());
+  if (!run.handle()->request().tool.empty()) return callOneTool(run, task);
+  Trail trail;
+  try {
+    return answerTask(run, task, trail);
+  } catch (OutOfBudget& out) {
+    return answerAtLimit(run, task, trail, out);
+  }
+}
+
+}  // namespace
+
+Report execute(Run& run, const Task& task) {
+  Report report;
+  try {
+    report = perform(run, task);
+  } catch (const Paused&) {
+    report = {.status = Status::paused, .pending = run.pending()};
+  } catch (const Error& error) {
+    const Error reason = run.reasonFor(error);
+    report = failedReport({reason.kind(), reason.what()});
+  } catch (const std::exception& error) {
+    report = failedReport({ErrorKind::internal, error.what()});
+  }
+  report.run = run.handle()->id();
+  report.usage = run.budget().usage();
+  return report;
+}
+
+loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& key,
+                         std::string text) {
+  const std::vector<Turn> no_conversation;
+  Task task = Task::whole(bindings, no_conversation, std::move(text));
+  task.key = key;
+  // The task is not added, since a model wrote it.
+  run.grounds().add(Origin::setup, bindings.instructions());
+  Trail trail;
+  try {
+    const Report report = answerTask(run, task, trail);
+    if (!report.answer)
+      return loader::Outcome::failure(loader::Status::failed, report.error->message);
+    return loader::Outcome::ofJson(report.output.value_or(Json(*report.answer)));
+  } catch (const OutOfBudget& out) {
+    std::string reason = limitFailure(out.limit).message + '.';
+    if (!trail.evidence.empty()) reason += ' ' + describeEvidence(trail);
+    return loader::Outcome::failure(loader::Status::failed, std::move(reason));
+  }
+}
+
+}  // namespace mortise::run

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "run/effects/task.hpp"
+#include "run/report.hpp"
+
+namespace mortise::run {
+
+/// Runs the agent's strategy from the top until it answers, pauses or is stopped, and says how the
+/// run then stands. Only a replay throws, and only EndOfJournal.
+Report execute(Run& run, const Task& task);
+
+/// Has an agent that is another's tool do a task, as a sub-run under the call's `key`. Running out
+/// of steps or calls is its failure, which leaves the run's last request to the agent at the top.
+/// It throws what else stopped it: an Error, Paused or EndOfJournal.
+loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& key,
+                         std::string text);
+
+}  // namespace mortise::run

@@ -1,0 +1,278 @@
+// A strategy's life, and the operations that are no effects. effects.cpp has the rest.
+#include "run/effects/frame.hpp"
+
+#include <algorithm>
+
+#include "base/concurrency/threads.hpp"
+#include "base/log_fields.hpp"
+#include "run/effects/selection.hpp"
+#include "run/entry_kinds.hpp"
+#include "types/print/print.hpp"
+#include "types/schema/to_schema.hpp"
+
+namespace mortise::run {
+namespace {
+
+using loader::Outcome;
+
+constexpr std::size_t max_batch = 1000;
+constexpr std::size_t max_transcripts = 10'000;
+
+const JsonArray& batchItems(const Json& input, std::string_view name) {
+  const JsonArray& items = arrayField(input, name);
+  if (items.size() > max_batch) {
+    throw Error(ErrorKind::usage, "a batch has at most {} items", max_batch);
+  }
+  return items;
+}
+
+/// How much a reason to stop outranks the others of its batch.
+int gravity(const std::exception_ptr& reason) {
+  if (!reason) return 0;
+  try {
+    std::rethrow_exception(reason);
+  } catch (const Paused&) {
+    return 1;
+  } catch (const EndOfJournal&) {
+    return 2;
+  } catch (const OutOfBudget&) {
+    return 3;
+  } catch (...) {
+    return 4;
+  }
+}
+
+/// Whether the strategy asked for something that makes no sense, and so may be told.
+bool isStrategysFault(const Error& error) {
+  return error.kind() == ErrorKind::usage || error.kind() == ErrorKind::manifest;
+}
+
+/// The images that a call of `chat`'s last reply brought to the fork with which it was made. They
+/// never cross to a strategy, so one that edits a result cannot hand them back.
+std::vector<model::Image> imagesFromForks(const Chat& chat, const model::ToolCall& call,
+                                          const std::deque<Chat>& chats) {
+  const std::size_t last = chat.transcript.size() - 1;
+  const auto& calls = chat.transcript.at(last).step.calls;
+  const auto found = std::ranges::find(calls, call.id, &model::ToolCall::id);
+  if (found == calls.end()) return {};
+  const auto index = static_cast<std::size_t>(found - calls.begin());
+  for (const Chat& other : chats) {
+    // A reply closes the step before it, so only forks made after the reply share that step.
+    const model::Transcript& fork = other.transcript;
+    if (fork.size() <= last || &fork.at(last - 1) != &chat.transcript.at(last - 1)) continue;
+    const auto& results = fork.at(last).step.results;
+    if (index < results.size() && !results[index].images.empty()) return results[index].images;
+  }
+  return {};
+}
+
+std::string runInput(const Task& task, const agent::Offer& tools, const agent::Strategy& strategy) {
+  JsonArray sources;
+  for (const agent::Source* source : task.sources) sources.emplace_back(source->name);
+  return fmt::format(R"({{"options":{},"task":{},"tools":{},"sources":{},"roles":{}}})",
+                     strategy.options, writeJson(Json(task.text)), tools.listing(),
+                     writeJson(sources), writeJson(toJsonArray(task.agent().roles())));
+}
+
+}  // namespace
+
+void Trail::add(Trail other) {
+  std::ranges::move(other.evidence, std::back_inserter(evidence));
+}
+
+Frame::Frame(Run& run, Task task, const agent::Strategy& strategy, Trail& trail)
+    : RunServices(
+          {run.handle(), task.bindings->agent(), strategy.name, task.key, run.cancellation()}),
+      run_(run),
+      task_(std::move(task)),
+      strategy_(strategy),
+      trail_(trail),
+      gate_(run, *task_.bindings),
+      question_gate_(run, *task_.bindings) {}
+
+Answer Frame::perform() {
+  if (mayNeedSelection(task_)) {
+    const Json selected = once(task_.keyOf(std::string(entry::tools)), entry::tools, [&] {
+      return JsonObject{{"tools", toJsonArray(selectFor(task_, run_.cancellation()))}};
+    });
+    task_.shortlist = agent::Shortlist(textsField(selected, "tools"));
+  }
+  const agent::Offer& listed = task_.shortlist.choose(*task_.tools, task_.agent().maxOffered());
+  const Outcome outcome =
+      strategy_.instance->plugin().invoke("run", runInput(task_, listed, strategy_), *this);
+  if (stop_) std::rethrow_exception(stop_);
+  if (outcome.ok()) {
+    const Json json = outcome.json();
+    return {.text = std::string(textField(json, "answer")),
+            .unconfirmed = flagField(json, "unconfirmed")};
+  }
+  const std::string reason = outcome.text();
+  if (outcome.status == loader::Status::fatal) {
+    throw Error(ErrorKind::plugin, "{}: {}", strategy_.name, reason);
+  }
+  if (!model_failure_.empty() && reason.find(model_failure_) != std::string::npos) {
+    return {.failure = Failure{ErrorKind::model, model_failure_}};
+  }
+  return {.failure = Failure{ErrorKind::plugin, fmt::format("{}: {}", strategy_.name, reason)}};
+}
+
+Outcome Frame::request(std::string_view operation, const Json& input) {
+  if (const Effect effect = findEffect(operation)) {
+    return unlessStopped([&] { return performEffect(effect, input); });
+  }
+  if (operation == "together") return unlessStopped([&] { return performTogether(input); });
+  if (operation == "transcript") return newTranscript(input);
+  if (operation == "append") return append(input);
+  if (operation == "tool") return describeTool(input);
+  return RunServices::request(operation, input);
+}
+
+Frame::Effect Frame::findEffect(std::string_view operation) {
+  if (operation == "complete") return &Frame::complete;
+  if (operation == "call") return &Frame::call;
+  if (operation == "ask") return &Frame::ask;
+  if (operation == "retrieve") return &Frame::retrieve;
+  if (operation == "run") return &Frame::runStrategies;
+  if (operation == "notes") return &Frame::notes;
+  if (operation == "step") return &Frame::step;
+  return nullptr;
+}
+
+Outcome Frame::unlessStopped(const std::function<JsonObject()>& work) {
+  if (!stop_) {
+    try {
+      return Outcome::ofJson(work());
+    } catch (const Error& error) {
+      if (isStrategysFault(error)) throw;
+      stop_ = std::current_exception();
+    } catch (...) {
+      stop_ = std::current_exception();
+    }
+  }
+  return Outcome::failure(loader::Status::stopped, "the run is pausing or stopping");
+}
+
+std::string Frame::nextKey() {
+  return task_.keyOf(std::to_string(effects_++));
+}
+
+JsonObject Frame::performEffect(Effect effect, const Json& input) {
+  JsonObject outcome;
+  outcome["items"] = (this->*effect)(
+      {nextKey(), batchItems(input, "items"), trail_, findField(input, "transcript")});
+  return outcome;
+}
+
+/// Each effect has the key that it would have had alone. These four share nothing but the trail.
+JsonObject Frame::performTogether(const Json& input) {
+  std::vector<std::string_view> names;
+  std::vector<std::string> keys;
+  for (const std::string_view name : {"call", "retrieve", "ask", "run"}) {
+    if (batchItems(input, name).empty()) continue;
+    names.push_back(name);
+    keys.push_back(nextKey());
+  }
+  std::vector<JsonArray> items(names.size());
+  forEach(names.size(), trail_, [&](std::size_t index, Trail& trail) {
+    const Effect effect = findEffect(names[index]);
+    items[index] = (this->*effect)({keys[index], arrayField(input, names[index]), trail});
+  });
+  JsonObject outcome;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    outcome[names[index]] = std::move(items[index]);
+  }
+  return outcome;
+}
+
+void Frame::forEach(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::vector<std::exception_ptr> reasons(count);
+  runTogether(count, [&](std::size_t index) {
+    const LogFields in_log({{"run", run_.handle()->id()}});
+    try {
+      work(index);
+    } catch (const Error& error) {
+      // After an outage the other branches finish what they can, so that a resume has less to do.
+      if (error.kind() != ErrorKind::outage && !isStrategysFault(error)) run_.stop(error);
+      reasons[index] = std::current_exception();
+    } catch (...) {
+      reasons[index] = std::current_exception();
+    }
+  });
+  const auto gravest = std::ranges::max_element(reasons, {}, gravity);
+  if (gravest != reasons.end() && *gravest) std::rethrow_exception(*gravest);
+}
+
+void Frame::forEach(std::size_t count, Trail& whole,
+                    const std::function<void(std::size_t, Trail&)>& work) {
+  std::vector<Trail> trails(count);
+  const auto keep_trails = [&] {
+    for (Trail& trail : trails) whole.add(std::move(trail));
+  };
+  try {
+    forEach(count, [&](std::size_t index) { work(index, trails[index]); });
+  } catch (...) {
+    keep_trails();
+    throw;
+  }
+  keep_trails();
+}
+
+Json Frame::once(const std::string& key, std::string_view kind,
+                 const std::function<Json()>& produce) {
+  for (const Record* record : run_.journal().recall(key, entry::effectOf(kind))) {
+    if (record->kind == kind) return record->body;
+  }
+  run_.goLive(key, fmt::format("a `{}`", entry::effectOf(kind)));
+  NewEntry fresh{key, kind, produce()};
+  run_.record({&fresh, 1});
+  return std::move(fresh.body);
+}
+
+Chat& Frame::chatAt(const Json& handle) {
+  const std::int64_t* index = handle.if_int64();
+  if (!index || *index < 0 || *index >= std::ssize(chats_)) {
+    throw Error(ErrorKind::usage, "{} is not a transcript's handle", writeJson(handle));
+  }
+  return chats_[static_cast<std::size_t>(*index)];
+}
+
+Outcome Frame::newTranscript(const Json& input) {
+  if (chats_.size() >= max_transcripts) {
+    throw Error(ErrorKind::usage, "a strategy has at most {} transcripts", max_transcripts);
+  }
+  run_.grounds().add(Origin::hearsay, textField(input, "task"));
+  run_.grounds().add(Origin::hearsay, textField(input, "instructions"));
+  const Json& from = field(input, "from");
+  chats_.push_back(from.is_number() ? chatAt(from) : task_.openChat(input));
+  return Outcome::ofJson(JsonObject{{"transcript", chats_.size() - 1}});
+}
+
+Outcome Frame::append(const Json& input) {
+  Chat& chat = chatAt(field(input, "transcript"));
+  const std::string_view role = textField(input, "role");
+  std::string text(textField(input, "text"));
+  if (role == "user") {
+    run_.grounds().add(Origin::hearsay, text);
+    chat.transcript.addUser(std::move(text));
+  } else if (role == "assistant") {
+    chat.transcript.addAssistant(std::move(text));
+  } else if (role == "tool") {
+    const model::ToolCall call{.id = std::string(textField(input, "id")),
+                               .name = std::string(textField(input, "name"))};
+    const bool failed = flagField(input, "failed");
+    chat.transcript.addResult(call, std::move(text), failed, imagesFromForks(chat, call, chats_));
+    if (!failed) chat.refused_in_a_row = 0;
+  } else {
+    throw Error(ErrorKind::usage, "a message's role is user, assistant or tool");
+  }
+  return {};
+}
+
+Outcome Frame::describeTool(const Json& input) const {
+  const agent::Tool* tool = task_.tools->find(textField(input, "name"));
+  if (!tool) throw Error(ErrorKind::usage, "there is no tool {} here", textField(input, "name"));
+  return Outcome::ofJson(JsonObject{{"signature", types::printSignature(tool->signature)},
+                                    {"parameters", types::toSchema(*tool->signature.parameters)}});
+}
+
+}  // namespace mortise::run

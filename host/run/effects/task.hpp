@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/conversation.hpp"
+#include "run/effects/completion.hpp"
+#include "run/gate/bindings.hpp"
+
+namespace mortise::run {
+
+/// What a strategy is given to do, and with what.
+struct Task {
+  const Bindings* bindings = nullptr;
+  const std::vector<Turn>* conversation = nullptr;
+  std::string text;
+  std::string instructions;  ///< from the strategies above it
+  std::string role;          ///< of the model that replies, unless a request names another
+  const agent::Offer* tools = nullptr;
+  std::vector<const agent::Source*> sources;
+  bool answers_run = true;
+  bool hints_to_user = false;  ///< a strategy above it put instructions in the user message
+  std::string key;             ///< of the sub-run; empty at the top
+  int depth = 0;
+  agent::Shortlist shortlist;  ///< which its transcripts start with
+
+  /// With all of the agent's tools and sources.
+  static Task whole(const Bindings& bindings, const std::vector<Turn>& conversation,
+                    std::string text);
+
+  const agent::Agent& agent() const { return *bindings->agent(); }
+
+  /// The key of one of its effects.
+  std::string keyOf(const std::string& effect) const {
+    return key.empty() ? effect : key + '/' + effect;
+  }
+
+  /// The role for an item of the `complete` or the `run` effect.
+  std::string roleFor(const Json& item) const;
+
+  /// The task for an item of the `run` effect.
+  Task narrowed(const Json& item, std::string item_key) const;
+
+  // These take a list of names or patterns, and choose only among what this task has. Any other
+  // value chooses all. They throw an Error of kind `usage` if a name matches nothing.
+  std::vector<const agent::Tool*> chooseTools(const Json& names) const;
+  std::vector<const agent::Source*> chooseSources(const Json& names) const;
+
+  /// A new transcript, as the `transcript` operation describes it in `options`.
+  Chat openChat(const Json& options) const;
+};
+
+}  // namespace mortise::run

@@ -1,0 +1,64 @@
+#include "run/gate/dispatch.hpp"
+
+#include "base/log.hpp"
+#include "loader/masking.hpp"
+#include "net/retry.hpp"
+#include "run/services/services.hpp"
+
+namespace mortise::run {
+namespace {
+
+constexpr int max_tries = 3;
+constexpr std::chrono::seconds time_to_hear_of_end{5};
+
+std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, const Dispatch& work,
+                                       const Cancellation& outer) {
+  loader::Instance::Turn turn = work.instance.waitTurn(outer);
+  if (!turn) return std::nullopt;
+  outer.check();
+  if (work.before_start) work.before_start();
+
+  const Cancellation cancellation = outer.within(work.timeout);
+  auto services = std::make_shared<CallServices>(Caller{
+      run.handle(), agent, work.instance.name(), work.key, cancellation, work.safe_to_repeat});
+  loader::Outcome outcome = work.instance.call(std::move(turn), work.operation, work.json,
+                                               std::move(services), cancellation);
+  // A call that gave up because it was told to has not said what it did, any more than one that
+  // hung.
+  if (outcome.ok() || !cancellation.requested()) {
+    return loader::masked(std::move(outcome), run.handle()->secrets());
+  }
+  outer.check();
+  return loader::Outcome::failure(loader::Status::lost,
+                                  "timed out after " + formatDuration(work.timeout));
+}
+
+}  // namespace
+
+std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
+                                        const Dispatch& work) {
+  for (int tries = 1;; ++tries) {
+    auto outcome = tryOnce(run, agent, work, run.cancellation());
+    if (outcome && outcome->status == loader::Status::fatal) {
+      throw Error(ErrorKind::plugin, "{}: {}", work.instance.name(), outcome->text());
+    }
+    const bool passing = outcome && outcome->status == loader::Status::passing;
+    if (!passing || !work.safe_to_repeat || tries == max_tries) return outcome;
+    run.cancellation().sleep(*net::retryDelay(tries));
+  }
+}
+
+void announceEnd(Run& run, const agent::AgentPtr& agent, store::Status status) {
+  for (const auto& instance : run.used()) {
+    const JsonObject input{{"run", run.handle()->id()}, {"status", store::nameOf(status)}};
+    const Dispatch work{*instance, "ended", writeJson(input), "ended", time_to_hear_of_end};
+    try {
+      const auto outcome = tryOnce(run, agent, work, Cancellation().within(time_to_hear_of_end));
+      if (outcome && outcome->status == loader::Status::unsupported) instance->hears_ended = false;
+    } catch (const Error&) {
+      logAt(LogLevel::warning, "{} was too busy to hear that a run ended", instance->name());
+    }
+  }
+}
+
+}  // namespace mortise::run

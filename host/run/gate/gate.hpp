@@ -1,0 +1,81 @@
+// The one way in for every tool call, whoever made it and wherever the tool lives:
+//
+//   known and offered -> within limits -> parsed and repaired -> bound values added -> validated
+//   -> grounded -> approved -> intent recorded -> executed -> result checked and capped -> recorded
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "run/call_state.hpp"
+#include "run/gate/bindings.hpp"
+#include "run/gate/dispatch.hpp"
+#include "run/gate/grounding.hpp"
+#include "run/gate/repeats.hpp"
+#include "run/run.hpp"
+#include "types/validate/repair.hpp"
+
+namespace mortise::run {
+
+struct CallRequest {
+  std::string name;
+  std::string arguments;
+};
+
+/// A call on its way through the gate.
+struct Call {
+  std::string key;
+  const CallRequest* request = nullptr;
+  const agent::Tool* tool = nullptr;  ///< null if none of that name is on offer
+  const agent::Offer* offer = nullptr;
+  CallState state;
+  JsonObject opening;         ///< what its first entry will say of it, until that has been recorded
+  bool waits_within = false;  ///< it is an agent, one of whose own calls waits
+};
+
+/// One branch's gate.
+class Gate {
+ public:
+  Gate(Run& run, const Bindings& bindings) : run_(run), bindings_(bindings) {}
+
+  /// Takes the calls of one step through, and returns them finished, in order. What the journal has
+  /// is not done again. Throws Paused if any of them needs a decision.
+  std::vector<Call> pass(const std::string& key, const agent::Offer& offer,
+                         std::span<const CallRequest> requests, Author author);
+
+ private:
+  Call recall(std::string key, const agent::Offer& offer, const CallRequest& request);
+
+  void admit(std::span<Call> calls, Author author);
+  std::optional<JsonObject> screen(Call& call, Author author, bool within_step, bool first_to_run);
+  std::optional<NewEntry> waitFirst(Call& call) const;
+
+  void learnFrom(std::span<const Call> calls);
+
+  void runInOrder(std::span<Call> calls);
+  void settle(Call& call);
+  void execute(Call& call);
+  Dispatch dispatchFor(Call& call, const Json& arguments);
+  void runAgent(Call& call);
+  void revisitAgents(std::span<const Call> calls);
+  loader::Outcome askAgent(const Call& call);
+  void finish(Call& call, CallResult result, Duration took = {});
+  void pauseIfWaiting(std::span<const Call> calls);
+
+  NewEntry waitEntry(Call& call, PendingKind kind, std::string reason = {}) const;
+
+  Run& run_;
+  const Bindings& bindings_;
+  Repeats repeats_;
+};
+
+/// Parses, repairs and validates `text` as the arguments of `tool`, with its bound values, and
+/// fills in defaults. The value that it gives has no bound values in it.
+types::Reading readArguments(const Bindings& bindings, const agent::Tool& tool,
+                             std::string_view text);
+
+/// Whether the gate refused every call of a step.
+bool allRefused(std::span<const Call> calls);
+
+}  // namespace mortise::run

@@ -1,0 +1,57 @@
+#include "serve/events/feed.hpp"
+
+namespace mortise::serve {
+
+void Feed::open(std::size_t position) {
+  const std::scoped_lock lock(mutex_);
+  position_ = position;
+}
+
+void Feed::add(const run::Event& event) {
+  constexpr std::size_t max_kept = 1024;
+  if (!event.stored && event.kind != "draft" && event.kind != "retry" && event.kind != "progress") {
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (!event.stored) {
+    if (latest_.size() == max_kept) latest_.pop_front();
+    latest_.push_back(
+        {{std::string(event.key), std::string(event.kind), event.body, store::now()}, position_});
+    ++end_.events;
+  } else {
+    ++position_;
+    ++end_.changes;
+  }
+  changed_.notify_all();
+}
+
+void Feed::touch() {
+  const std::scoped_lock lock(mutex_);
+  ++end_.changes;
+  changed_.notify_all();
+}
+
+std::vector<Happening> Feed::read(Mark& mark, const Cancellation& cancellation) {
+  std::unique_lock lock(mutex_);
+  cancellation.wait(changed_, lock,
+                    [&] { return mark.changes != end_.changes || mark.events != end_.events; });
+  const auto unread = static_cast<std::ptrdiff_t>(end_.events - mark.events);
+  mark = end_;
+  if (unread <= std::ssize(latest_)) return {latest_.end() - unread, latest_.end()};
+  return {Happening{{"", "gap", JsonObject(), store::now()}, position_}};
+}
+
+std::shared_ptr<Feed> Feeds::of(const std::string& run) {
+  const auto drop = [this, run](const Feed* feed) {
+    delete feed;
+    const std::scoped_lock lock(mutex_);
+    if (feeds_[run].expired()) feeds_.erase(run);  // unless a new one has taken its place
+  };
+  const std::scoped_lock lock(mutex_);
+  std::weak_ptr<Feed>& known = feeds_[run];
+  std::shared_ptr<Feed> feed = known.lock();
+  if (!feed) known = feed = std::shared_ptr<Feed>(new Feed, drop);
+  return feed;
+}
+
+}  // namespace mortise::serve

@@ -1,0 +1,63 @@
+// What passes, within one process, from a run to those who follow it. The journal does not: they
+// read that from the store, each at their own pace.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/concurrency/cancellation.hpp"
+#include "run/journal.hpp"
+#include "run/request.hpp"
+
+namespace mortise::serve {
+
+/// An entry of the journal, or a passing event.
+struct Happening {
+  run::Record record;
+  std::size_t position = 0;  ///< of the entry, from 1, or of the last one before the event
+  bool stored = false;
+};
+
+/// Nothing that writes to it ever waits for a reader. One who is far behind gets a `gap` in place
+/// of the passing events.
+class Feed {
+ public:
+  /// How far a reader has come.
+  struct Mark {
+    std::uint64_t changes = 0;
+    std::uint64_t events = 0;
+  };
+
+  /// The run goes on in this process, with so many entries behind it.
+  void open(std::size_t position);
+  void add(const run::Event& event);
+
+  /// The store may have something new to say about the run.
+  void touch();
+
+  /// Waits for anything after `mark`, which it moves, and gives the passing events among that.
+  std::vector<Happening> read(Mark& mark, const Cancellation& cancellation);
+
+ private:
+  std::mutex mutex_;  // guards all below
+  std::condition_variable_any changed_;
+  Mark end_;
+  std::size_t position_ = 0;
+  std::deque<Happening> latest_;
+};
+
+/// The feed of each run that is worked on or followed here.
+class Feeds {
+ public:
+  /// It must not outlive the Feeds.
+  std::shared_ptr<Feed> of(const std::string& run);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<Feed>> feeds_;  // guarded by mutex_
+};
+
+}  // namespace mortise::serve

@@ -1,0 +1,80 @@
+#include "serve/events/follower.hpp"
+
+#include <algorithm>
+
+namespace mortise::serve {
+namespace {
+
+/// The store does not say when an owner dies.
+constexpr std::chrono::seconds look_interval{1};
+
+Error serviceStopping(const std::string& id) {
+  return Error(ErrorKind::interrupted,
+               "the service is stopping; run {} is kept, and goes on when one is up", id);
+}
+
+bool isSettled(const Backend& backend, const store::RunRecord& record) {
+  if (record.status == store::Status::interrupted) return !backend.looksAfter(record);
+  return record.status != store::Status::running;
+}
+
+}  // namespace
+
+store::RunRecord follow(Backend& backend, const std::string& id, std::size_t skipped,
+                        const Audience& audience) {
+  const std::shared_ptr<Feed> feed = backend.active().feeds().of(id);
+  const store::Watch watch = backend.store().watch(id, [feed] { feed->touch(); });
+  const std::stop_token drained = backend.active().drained();
+  Feed::Mark mark;
+  std::size_t position = skipped;
+  std::map<std::string, std::size_t> latest_of_key;
+  for (auto next_look = Clock::now();;) {
+    const std::uint64_t changes = mark.changes;
+    std::vector<Happening> news = feed->read(mark, {drained, next_look});
+    std::erase_if(news, [&](const Happening& event) {
+      return event.position < std::max(skipped, latest_of_key[event.record.key]);  // overtaken
+    });
+    const bool last_look = drained.stop_requested();
+    if (mark.changes == changes && Clock::now() < next_look && !last_look) {
+      audience(news);
+      continue;
+    }
+
+    // In this order, the entries of a run that reads as settled are all there.
+    store::RunRecord record = backend.runner().find(id);
+    std::vector<Happening> all;
+    for (run::Record& entry : run::readRecords(backend.store(), id, position)) {
+      latest_of_key[entry.key] = ++position;
+      all.push_back({std::move(entry), position, true});
+    }
+    std::ranges::move(news, std::back_inserter(all));
+    std::ranges::stable_sort(all, {}, &Happening::position);
+    audience(all);
+    if (isSettled(backend, record)) return record;
+    if (last_look) throw serviceStopping(id);
+    next_look = Clock::now() + look_interval;
+  }
+}
+
+run::Report awaitOutcome(Backend& backend, const Launched& run, const Exchange& client) {
+  if (run.report.valid()) {
+    while (run.report.wait_for(look_interval) != std::future_status::ready) client.checkClient();
+    const run::Report& report = run.report.get();
+    const ErrorKind kind = report.error ? report.error->kind : ErrorKind::internal;
+    if (kind == ErrorKind::interrupted) throw serviceStopping(run.id);
+    if (kind == ErrorKind::store) throw Error(kind, "{}", report.error->message);
+    if (kind != ErrorKind::conflict) return report;  // or else another replica has the run now
+  }
+  const auto stay = [&](const std::vector<Happening>& /*news*/) { client.checkClient(); };
+  return run::reportOf(follow(backend, run.id, 0, stay));
+}
+
+void EventWriter::write(std::string_view events) {
+  constexpr std::chrono::seconds longest_silence{15};
+  if (events.empty() && since(written_) >= longest_silence) events = ":\n\n";
+  if (!events.empty()) written_ = Clock::now();
+  exchange_.stream(events);
+  if (events.empty()) exchange_.checkClient();
+}
+
+}  // namespace mortise::serve

@@ -1,0 +1,171 @@
+#include "serve/routes/call.hpp"
+
+#include <mortise/text.hpp>
+
+#include "base/log.hpp"
+#include "serve/http/encoding.hpp"
+
+namespace mortise::serve {
+namespace {
+
+constexpr std::chrono::seconds time_to_come_to_rest{2};
+
+int httpStatusOf(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::usage:
+      return 400;
+    case ErrorKind::not_found:
+      return 404;
+    case ErrorKind::conflict:
+    case ErrorKind::cancelled:
+      return 409;
+    case ErrorKind::limit:
+      return 422;
+    case ErrorKind::model:
+    case ErrorKind::outage:
+      return 502;
+    case ErrorKind::store:
+    case ErrorKind::interrupted:
+      return 503;
+    default:
+      return 500;
+  }
+}
+
+bool isSameRequest(const store::RunRecord& record, const agent::Agent& agent,
+                   const run::Request& request) {
+  const run::Request first = run::requestOf(record);
+  return record.agent == agent.manifest().name && first.scope == request.scope &&
+         first.input == request.input && first.conversation == request.conversation &&
+         first.context == request.context && first.history == request.history;
+}
+
+/// A question or an external call is put to whoever the run is for. The rest guard the operator.
+std::set<Right> rightsToDecide(run::PendingKind kind) {
+  if (kind == run::PendingKind::question || kind == run::PendingKind::external) {
+    return {Right::run, Right::approve};
+  }
+  return {Right::approve};
+}
+
+}  // namespace
+
+void Call::needAnyOf(const std::set<Right>& rights) const {
+  std::vector<std::string> names;
+  for (const Right right : rights) {
+    if (caller.can.contains(right)) return;
+    names.push_back(fmt::format("`{}`", manifest::right_names.of(right)));
+  }
+  throw Refusal(403, "forbidden", "this needs a token that can " + join(names, " or "));
+}
+
+std::optional<std::string> Call::scopeFor(const Json& fields) const {
+  std::optional<std::string> named;
+  if (findField(fields, "scope")) named = textField(fields, "scope");
+  if (caller.hasEveryScope()) return named;
+  if (named && named != caller.scope) {
+    throw Refusal(403, "forbidden", "this token is for another scope; leave `scope` out");
+  }
+  return caller.scope;
+}
+
+store::RunRecord Call::findRun(const std::string& wanted) const {
+  auto record = backend.store().find(wanted);
+  if (record && (caller.hasEveryScope() || record->scope == caller.scope))
+    return std::move(*record);
+  throw Error(ErrorKind::not_found, "there is no run {}", shorten(wanted, 60));
+}
+
+run::Request Call::newRequest(const agent::Agent& agent) const {
+  run::Request request{.scope = scopeFor(body).value_or(""),
+                       .conversation = std::string(textField(body, "conversation")),
+                       .context = objectField(body, "context")};
+  for (const auto& [name, value] : caller.context) {
+    if (request.context.emplace(name, value).first->value() == value) continue;
+    throw Refusal(403, "forbidden",
+                  fmt::format("this token fixes context.{}; leave it out", std::string_view(name)));
+  }
+  for (const std::string& name : neededContext(agent)) {
+    if (request.context.contains(name)) continue;
+    throw Error(ErrorKind::usage, R"({0} needs a value for {1}; send "context": {{"{1}": "..."}})",
+                agent.manifest().name, name);
+  }
+  return request;
+}
+
+Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
+  const std::string_view key = exchange.head().header("Idempotency-Key");
+  if (!key.empty()) {
+    request.id =
+        digest(fmt::format("{}:{}{}", request.scope.size(), request.scope, key)).substr(16);
+  }
+  if (key.empty() || !backend.store().find(request.id)) {
+    try {
+      Launched launched = backend.start(agent, request, exchange.head().header("traceparent"));
+      run_id = launched.id;
+      return launched;
+    } catch (const Error& error) {
+      if (key.empty() || error.kind() != ErrorKind::conflict) throw;
+    }
+  }
+  if (!isSameRequest(findRun(request.id), *agent, request)) {
+    throw Refusal(422, "usage",
+                  "this Idempotency-Key was used for another request; make a new one");
+  }
+  run_id = request.id;
+  return {request.id};
+}
+
+Launched Call::resume(const std::string& wanted, std::optional<run::Decision> decision) {
+  const Cancellation patience = Cancellation().within(time_to_come_to_rest);
+  for (;;) {
+    const store::RunRecord record = findRun(wanted);
+    run_id = record.id;
+    if (!catalog->agents.contains(record.agent)) {
+      throw Error(ErrorKind::conflict, "the run is of {}, which is not served here", record.agent);
+    }
+    if (decision) {
+      // By the journal, which knows before the run has come to rest.
+      const run::Pending pending =
+          run::findWaiting(decision->id, run::readRecords(backend.store(), run_id)).state.pending;
+      needAnyOf(rightsToDecide(pending.kind));
+      decision->id = pending.id;  // so it cannot fall on another call than the one just checked
+      decision->by = caller.name;
+    }
+    try {
+      return backend.resume(record, decision, exchange.head().header("traceparent"));
+    } catch (const Error& error) {
+      if (!decision || error.kind() != ErrorKind::conflict) throw;
+      // A decision about a neighbouring call holds the run for a moment, and this one still stands.
+      const bool crossed =
+          record.status == store::Status::running || findRun(run_id).epoch != record.epoch;
+      if (!crossed || !patience.sleep(Duration(20))) throw;
+    }
+  }
+}
+
+std::pair<int, JsonObject> Call::explainFailure() const {
+  const auto explain = [this](const Refusal& refusal) {
+    JsonObject json = refusal.toJson();
+    if (!run_id.empty()) json["run"] = run_id;
+    return std::pair(refusal.status(), std::move(json));
+  };
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return explain(refusal);
+  } catch (const Error& error) {
+    const int status = httpStatusOf(error.kind());
+    if (status == 500 || error.kind() == ErrorKind::store) logText(LogLevel::error, error.what());
+    // The store's own words name files and hosts, which are for the operator.
+    const char* message = error.kind() == ErrorKind::store
+                              ? "the store cannot be read or written; the service's log says why"
+                              : error.what();
+    return explain(Refusal(status, nameOf(error.kind()), message));
+  } catch (const std::exception& error) {
+    logText(LogLevel::error, error.what());
+    return explain(Refusal(500, "internal", "the service failed; its log says why"));
+  }
+}
+
+}  // namespace mortise::serve

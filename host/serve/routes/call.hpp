@@ -1,0 +1,47 @@
+// What a route's handler is given, and what handlers have in common.
+#pragma once
+
+#include <string>
+
+#include "serve/backend.hpp"
+#include "serve/http/http.hpp"
+
+namespace mortise::serve {
+
+using manifest::Right;
+
+/// A request that has passed its route's checks.
+struct Call {
+  Backend& backend;
+  Exchange& exchange;
+  std::shared_ptr<const Catalog> catalog;
+  manifest::Token caller;
+  std::string id;      ///< the `{id}` of the path
+  Json query;          ///< fits the route's type, with its defaults
+  Json body;           ///< likewise
+  std::string run_id;  ///< once there is one that an error should name
+
+  /// Throws a Refusal unless the caller has one of `rights`.
+  void needAnyOf(const std::set<Right>& rights) const;
+
+  /// The one that `fields` name, if the caller may use it, or else the caller's own. Nothing means
+  /// all scopes.
+  std::optional<std::string> scopeFor(const Json& fields) const;
+
+  /// To the caller, a run of another scope does not exist.
+  store::RunRecord findRun(const std::string& wanted) const;
+
+  /// With the body's `scope`, `conversation` and `context`, as far as the token allows them.
+  run::Request newRequest(const agent::Agent& agent) const;
+
+  /// With an Idempotency-Key that has been seen, it gives the run which that started.
+  Launched start(const agent::AgentPtr& agent, run::Request request);
+
+  /// Checks that the decision is the caller's to make.
+  Launched resume(const std::string& wanted, std::optional<run::Decision> decision);
+
+  /// The status and the body with which to tell the client of the exception being handled.
+  std::pair<int, JsonObject> explainFailure() const;
+};
+
+}  // namespace mortise::serve

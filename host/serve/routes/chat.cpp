@@ -1,0 +1,144 @@
+#include "serve/routes/chat.hpp"
+
+#include <algorithm>
+
+#include <mortise/text.hpp>
+
+#include "model/transcript/step.hpp"
+#include "run/entry_kinds.hpp"
+
+namespace mortise::serve {
+namespace {
+
+std::string contentOf(const Json& message) {
+  std::string text(textField(message, "content"));
+  for (const Json& part : arrayField(message, "content")) {
+    const std::string_view type = textField(part, "type");
+    if (type != "text" && type != "refusal") {
+      throw Error(ErrorKind::usage, "an agent takes only text, and a message has a part of type {}",
+                  shorten(type, 40));
+    }
+    model::appendParagraph(text, textField(part, type));
+  }
+  return text;
+}
+
+/// The id of a call is that of its run, `_`, and that of its wait.
+Dialogue::ToolResult toolResultIn(const Json& message) {
+  const std::string id(textField(message, "tool_call_id"));
+  const std::size_t joint = std::min(id.rfind('_'), id.size());
+  return {id.substr(0, joint), id.substr(std::min(joint + 1, id.size())), contentOf(message)};
+}
+
+JsonObject toolCallFor(const std::string& run, const run::Pending& pending) {
+  const JsonObject function{{"name", pending.tool}, {"arguments", writeJson(pending.arguments)}};
+  return {{"id", run + '_' + pending.id}, {"type", "function"}, {"function", function}};
+}
+
+}  // namespace
+
+const run::Pending* firstQuestion(const run::Report& report) {
+  const auto found =
+      std::ranges::find(report.pending, run::PendingKind::question, &run::Pending::kind);
+  return found == report.pending.end() ? nullptr : &*found;
+}
+
+Dialogue::Dialogue(const JsonArray& messages) {
+  std::string answer;
+  for (const Json& message : messages) {
+    const std::string_view role = textField(message, "role");
+    if (role == "tool") {
+      results.push_back(toolResultIn(message));
+      continue;
+    }
+    results.clear();
+    if (role == "assistant") {
+      model::appendParagraph(answer, contentOf(message));
+      continue;
+    }
+    // A greeting that opens the chat has no turn to belong to, and strict servers refuse it.
+    if (!answer.empty() && !input.empty()) {
+      history.push_back(JsonObject{{"input", std::exchange(input, {})}, {"answer", answer}});
+    }
+    answer.clear();
+    model::appendParagraph(input, contentOf(message));
+  }
+  if (!results.empty()) input.clear();
+  if (textField(messages.back(), "role") == "assistant") {
+    throw Error(ErrorKind::usage, "the last message must be the user's, or a tool's result");
+  }
+}
+
+bool Dialogue::answers(const run::Request& request, const run::Report& report) const {
+  const run::Pending* question = firstQuestion(report);
+  const std::size_t earlier = request.history.size();
+  return question && history.size() > earlier &&
+         std::equal(request.history.begin(), request.history.end(), history.begin()) &&
+         textField(history[earlier], "input") == request.input &&
+         trim(textField(history.back(), "answer"))
+             .ends_with(trim(textField(question->arguments, "question")));
+}
+
+ChatAnswer::ChatAnswer(const run::Report& report) {
+  if (report.answer) {
+    text = *report.answer;
+    if (report.status == store::Status::limit) finish_reason = "length";
+    return;
+  }
+  if (report.status != store::Status::paused) {
+    const run::Failure failure =
+        report.error.value_or(run::Failure{ErrorKind::interrupted, "the run was interrupted"});
+    throw Error(failure.kind, "{}", failure.message);
+  }
+  if (const run::Pending* question = firstQuestion(report)) {
+    text = textField(question->arguments, "question");
+    return;
+  }
+  for (const run::Pending& pending : report.pending) {
+    if (pending.kind != run::PendingKind::external) continue;
+    tool_calls.push_back(toolCallFor(report.run, pending));
+    finish_reason = "tool_calls";
+  }
+  if (tool_calls.empty()) {
+    text = fmt::format("This is waiting for a person's approval. Its reference is {}.", report.run);
+  }
+}
+
+JsonObject chatUsage(const run::Usage& usage) {
+  return {{"prompt_tokens", usage.input_tokens},
+          {"completion_tokens", usage.output_tokens},
+          {"total_tokens", usage.input_tokens + usage.output_tokens},
+          {"prompt_tokens_details", JsonObject{{"cached_tokens", usage.cached_tokens}}}};
+}
+
+ChatText::ChatText(const agent::Agent& agent)
+    : streams_(!agent.manifest().output &&
+               (agent.strategy().name == "tools" || agent.strategy().name == "direct")) {}
+
+std::string ChatText::add(const run::Record& event) {
+  const bool of_sub_run = event.key.find('/') != std::string::npos;
+  if (!streams_ || of_sub_run) return {};
+  if (event.kind == "gap") missed_drafts_ = true;
+  if (event.kind == "draft" && !missed_drafts_) {
+    draft_ += textField(event.body, "text");
+    return advanceTo(draft_, false);
+  }
+  if (event.kind != "retry" && event.kind != run::entry::reply) return {};
+  missed_drafts_ = false;
+  const bool was_streamed = !std::exchange(draft_, {}).empty();
+  return was_streamed ? advanceTo(textField(event.body, "text"), true) : "";
+}
+
+std::string ChatText::advanceTo(std::string_view text, bool is_whole) {
+  if (text.starts_with(paragraph_)) {
+    const std::string_view more = text.substr(paragraph_.size());
+    paragraph_ += more;
+    return std::string(more);
+  }
+  const bool said_already = trim(text).empty() || trim(text) == trim(paragraph_);
+  if (said_already || (!is_whole && paragraph_.starts_with(text))) return {};
+  paragraph_ = text;
+  return "\n\n" + paragraph_;
+}
+
+}  // namespace mortise::serve

@@ -1,0 +1,68 @@
+// Between OpenAI's chat completions and runs. There is no I/O here.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/supervisor/runner.hpp"
+#include "serve/events/feed.hpp"
+
+namespace mortise::serve {
+
+/// The question that a chat puts to its user, of those that wait. Null if there is none.
+const run::Pending* firstQuestion(const run::Report& report);
+
+/// A client's messages, as a run takes them. Its system messages count as the user's words: only
+/// the operator instructs an agent.
+struct Dialogue {
+  struct ToolResult {
+    std::string run;
+    std::string pending;
+    std::string text;
+  };
+
+  /// Throws an Error of kind `usage`.
+  explicit Dialogue(const JsonArray& messages);
+
+  /// Whether it goes on from `request`, and its input answers the question at which that paused.
+  bool answers(const run::Request& request, const run::Report& report) const;
+
+  JsonArray history;
+  std::string input;
+  std::vector<ToolResult> results;  ///< if the messages end with these, there is no input
+};
+
+/// The assistant's turn.
+struct ChatAnswer {
+  /// Throws the run's Error if it has nothing to say.
+  explicit ChatAnswer(const run::Report& report);
+
+  std::string text;
+  JsonArray tool_calls;  ///< the external calls, for the client to make
+  std::string_view finish_reason = "stop";
+};
+
+JsonObject chatUsage(const run::Usage& usage);
+
+/// Turns drafts, which may be taken back, into a text that only grows. What is taken back stays,
+/// and a new paragraph begins.
+class ChatText {
+ public:
+  /// Only some strategies' drafts are words for the user. For the others, all comes at the end.
+  explicit ChatText(const agent::Agent& agent);
+
+  // Each gives the text to add.
+  std::string add(const run::Record& event);
+  std::string finish(std::string_view answer) { return advanceTo(answer, true); }
+
+ private:
+  std::string advanceTo(std::string_view text, bool is_whole);
+
+  bool streams_;
+  bool missed_drafts_ = false;
+  std::string draft_;
+  std::string paragraph_;  // the last that was given
+};
+
+}  // namespace mortise::serve

@@ -1,0 +1,229 @@
+// Each agent as a model of OpenAI's API.
+#include "serve/events/follower.hpp"
+#include "serve/http/encoding.hpp"
+#include "serve/routes/chat.hpp"
+#include "serve/routes/routes.hpp"
+
+namespace mortise::serve {
+namespace {
+
+constexpr std::size_t max_questions_searched = 200;
+
+std::int64_t unixTime() {
+  return std::chrono::floor<std::chrono::seconds>(store::now()).time_since_epoch().count();
+}
+
+struct OpenQuestion {
+  std::string run;
+  std::string id;
+};
+
+/// A chat has no id, so the run that asked a question is known by all that was said before it.
+std::optional<OpenQuestion> findQuestion(const Call& call, const agent::Agent& agent,
+                                         const run::Request& request, const Dialogue& dialogue) {
+  const store::RunFilter paused{
+      .scope = request.scope, .agent = agent.manifest().name, .status = store::Status::paused};
+  for (const store::RunRecord& record : call.backend.store().list(paused, max_questions_searched)) {
+    const run::Request asked = run::requestOf(record);
+    const run::Report report = run::reportOf(record);
+    if (asked.context != request.context || asked.conversation != request.conversation ||
+        !dialogue.answers(asked, report)) {
+      continue;
+    }
+    return OpenQuestion{record.id, firstQuestion(report)->id};
+  }
+  return std::nullopt;
+}
+
+/// Once a question is answered, the same request would start a second run. So for one with an
+/// Idempotency-Key, a note first says which question it answers.
+std::optional<Launched> answerQuestion(Call& call, const agent::Agent& agent,
+                                       const run::Request& request, const Dialogue& dialogue) {
+  if (dialogue.history.empty()) return std::nullopt;
+  const std::optional<OpenQuestion> question = findQuestion(call, agent, request, dialogue);
+  if (const std::string_view key = call.exchange.head().header("Idempotency-Key"); !key.empty()) {
+    store::Store& kept = call.backend.store();
+    const store::NoteSpace space{request.scope, "(chat answers)"};
+    const std::string name = digest(writeJson(call.body).append(key));
+    const std::string open = question ? question->run + ' ' + question->id : "";
+    if (const auto note = kept.note(space, name); note && note->value != open) {
+      if (const auto answered = kept.find(note->value.substr(0, note->value.find(' ')))) {
+        call.run_id = answered->id;
+        return Launched{answered->id};
+      }
+    }
+    if (question) kept.setNote(space, name, open);
+  }
+  if (!question) return std::nullopt;
+  return call.resume(question->run,
+                     run::Decision{question->id, run::Verdict::answer, dialogue.input});
+}
+
+/// A tool's message is always text, so `12345` may be a number or a string: the tool's type
+/// decides.
+Launched giveResult(Call& call, const Dialogue::ToolResult& result) {
+  const auto& [id, pending, text] = result;
+  try {
+    return call.resume(id, run::Decision{pending, run::Verdict::result, text});
+  } catch (const Error& as_value) {
+    if (as_value.kind() != ErrorKind::usage) throw;
+    try {
+      return call.resume(id, run::Decision{pending, run::Verdict::result, writeJson(Json(text))});
+    } catch (const Error& as_string) {
+      if (as_string.kind() != ErrorKind::usage) throw;
+    }
+    throw;
+  }
+}
+
+Launched giveResults(Call& call, const Dialogue& dialogue) {
+  Launched launched;
+  for (const Dialogue::ToolResult& result : dialogue.results) {
+    if (launched.report.valid()) awaitOutcome(call.backend, launched, call.exchange);
+    try {
+      launched = giveResult(call, result);
+    } catch (const Error& error) {
+      // A client that mends one result sends those before it again, and they have been taken.
+      if (error.kind() != ErrorKind::conflict || &result == &dialogue.results.back()) throw;
+    }
+  }
+  return launched;
+}
+
+Launched launchChat(Call& call, const agent::AgentPtr& agent) {
+  const Dialogue dialogue(arrayField(call.body, "messages"));
+  if (!dialogue.results.empty()) return giveResults(call, dialogue);
+  run::Request request = call.newRequest(*agent);
+  if (auto resumed = answerQuestion(call, *agent, request, dialogue)) return std::move(*resumed);
+  request.input = dialogue.input;
+  if (request.conversation.empty()) request.history = dialogue.history;
+  return call.start(agent, std::move(request));
+}
+
+JsonObject completionHead(const Call& call, std::string_view object) {
+  return {{"id", "chatcmpl-" + call.run_id},
+          {"object", object},
+          {"created", unixTime()},
+          {"model", textField(call.body, "model")}};
+}
+
+void answerWhole(Call& call, const run::Report& report) {
+  const ChatAnswer answer(report);
+  JsonObject message{{"role", "assistant"}, {"content", answer.text}};
+  if (!answer.tool_calls.empty()) {
+    message["content"] = nullptr;
+    message["tool_calls"] = answer.tool_calls;
+  }
+  JsonObject completion = completionHead(call, "chat.completion");
+  completion["choices"].emplace_array().push_back(
+      JsonObject{{"index", 0}, {"message", message}, {"finish_reason", answer.finish_reason}});
+  completion["usage"] = chatUsage(report.usage);
+  completion["mortise"] = toJson(report);
+  call.exchange.answerJson(completion);
+}
+
+JsonObject chunkWith(JsonObject head, const JsonObject& delta, const Json& finish_reason = {}) {
+  head["choices"].emplace_array().push_back(
+      JsonObject{{"index", 0}, {"delta", delta}, {"finish_reason", finish_reason}});
+  return head;
+}
+
+std::string textChunk(const JsonObject& head, const std::string& text) {
+  return text.empty() ? "" : sentEvent("", writeJson(chunkWith(head, {{"content", text}})));
+}
+
+std::string lastChunks(const Call& call, const JsonObject& head, const run::Report& report,
+                       ChatText& text) {
+  ChatAnswer answer(report);
+  std::string events = textChunk(head, text.finish(answer.text));
+  JsonObject delta;
+  for (std::size_t index = 0; Json & tool_call : answer.tool_calls) {
+    tool_call.as_object()["index"] = index++;
+  }
+  if (!answer.tool_calls.empty()) delta["tool_calls"] = answer.tool_calls;
+  JsonObject last = chunkWith(head, delta, Json(answer.finish_reason));
+  last["mortise"] = toJson(report);
+  events += sentEvent("", writeJson(last));
+  if (flagField(field(call.body, "stream_options"), "include_usage")) {
+    JsonObject usage = head;
+    usage["choices"] = JsonArray();
+    usage["usage"] = chatUsage(report.usage);
+    events += sentEvent("", writeJson(usage));
+  }
+  return events + sentEvent("", "[DONE]");
+}
+
+void answerInChunks(Call& call, const agent::Agent& agent) {
+  const JsonObject head = completionHead(call, "chat.completion.chunk");
+  EventWriter writer(call.exchange);
+  writer.write(sentEvent("", writeJson(chunkWith(head, {{"role", "assistant"}, {"content", ""}}))));
+  ChatText text(agent);
+  const auto pass_on = [&](const std::vector<Happening>& news) {
+    std::string events;
+    for (const Happening& event : news) events += textChunk(head, text.add(event.record));
+    writer.write(events);
+  };
+  const store::RunRecord record = follow(call.backend, call.run_id, 0, pass_on);
+  writer.write(lastChunks(call, head, run::reportOf(record), text));
+}
+
+void completeChat(Call& call) {
+  const agent::AgentPtr& agent = call.catalog->agentNamed(textField(call.body, "model"));
+  const Launched launched = launchChat(call, agent);
+  if (flagField(call.body, "stream")) {
+    answerInChunks(call, *agent);
+  } else {
+    answerWhole(call, awaitOutcome(call.backend, launched, call.exchange));
+  }
+}
+
+JsonObject asModel(const agent::Agent& agent) {
+  static const std::int64_t created = unixTime();
+  return {{"id", agent.manifest().name},
+          {"object", "model"},
+          {"created", created},
+          {"owned_by", "mortise"}};
+}
+
+void listModels(Call& call) {
+  JsonArray models;
+  for (const auto& [name, agent] : call.catalog->agents) models.push_back(asModel(*agent));
+  call.exchange.answerJson(JsonObject{{"object", "list"}, {"data", std::move(models)}});
+}
+
+void showModel(Call& call) {
+  call.exchange.answerJson(asModel(*call.catalog->agentNamed(call.id)));
+}
+
+}  // namespace
+
+std::vector<Route> chatRoutes() {
+  return {
+      {"POST",
+       "/v1/chat/completions",
+       completeChat,
+       "completeChat",
+       "Talk to an agent as to a model.",
+       {.rights = {Right::run}},
+       {.body = "ChatRequest",
+        .answer = "ChatCompletion",
+        .other_answer = "text/event-stream",
+        .headers = {"Idempotency-Key", "traceparent"}}},
+      {"GET",
+       "/v1/models",
+       listModels,
+       "listModels",
+       "List the agents as models.",
+       {},
+       {.answer = "ModelList"}},
+      {"GET",
+       "/v1/models/{id}",
+       showModel,
+       "showModel",
+       "Read an agent as a model.",
+       {},
+       {.answer = "Model"}},
+  };
+}
+
+}  // namespace mortise::serve

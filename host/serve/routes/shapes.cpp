@@ -1,0 +1,206 @@
+#include "serve/routes/shapes.hpp"
+
+#include "types/signature/parse.hpp"
+
+namespace mortise::serve {
+namespace {
+
+constexpr std::string_view common_shapes = R"ts(
+/** @maxLength 256 @pattern ^[^\x00-\x1f]*$ */
+type Name = string;
+/** @format date-time */
+type Time = string;
+type Status = "running" | "interrupted" | "paused" | "done" | "limit" | "failed" | "cancelled";
+
+interface Failure { kind: string; message: string }
+interface Problem {
+  error: Failure;
+  run?: string; // The run that the request started or was about.
+}
+)ts";
+
+constexpr std::string_view run_shapes = R"ts(
+interface RunSetting {
+  scope?: Name; // For a token of every scope: the one to run in.
+  conversation?: Name; // The run sees the earlier runs of this name in its scope.
+  context?: Record<string, string>; // Values for the manifest and for tools.
+}
+
+interface NewRun extends RunSetting {
+  agent: string;
+  input: string;
+  /** If false, the answer comes as soon as the run is on disk. @default true */
+  wait?: boolean;
+}
+
+/** At most one decision. With none, it recovers a run that was interrupted or met an outage. */
+interface Decision {
+  id?: string; // Which pending call, if several wait.
+  approve?: true;
+  deny?: string | true; // The reason, which the model is told.
+  edit?: object; // Run the call with these arguments instead.
+  answer?: string; // To a question.
+  result?: unknown; // What an external call, or one of unknown outcome, gave.
+  /** If false, the answer comes as soon as the decision is on disk. @default true */
+  wait?: boolean;
+}
+
+interface Pending {
+  id: string;
+  kind: "approval" | "question" | "external" | "unknown_outcome";
+  tool: string;
+  arguments: unknown;
+  question?: string;
+  reason?: string; // Why the outcome is unknown.
+}
+
+interface Report {
+  run: string;
+  status: Status;
+  answer?: string;
+  output?: unknown; // The answer as a value, if the agent has an output type.
+  unconfirmed?: true; // The strategy's own checks did not pass the answer.
+  error?: Failure;
+  pending: Pending[];
+  usage: {
+    model_calls: integer;
+    tool_calls: integer;
+    corrections: integer;
+    input_tokens: integer;
+    cached_tokens: integer;
+    output_tokens: integer;
+    cost: number;
+  };
+}
+
+interface Entry { key: string; kind: string; time: Time; body: object }
+
+interface Run extends Report {
+  agent: string;
+  scope: string;
+  conversation?: string;
+  input: string;
+  context?: Record<string, string>;
+  history?: { input: string; answer: string }[]; // The turns that a chat client sent.
+  created: Time;
+  updated: Time; // When a host last took it up or let it go.
+  entries?: Entry[]; // Its journal.
+}
+
+interface RunQuery {
+  /** Whether to include the journal. @default true */
+  entries?: boolean;
+}
+
+interface ListQuery {
+  status?: Status;
+  agent?: Name;
+  scope?: Name;
+  conversation?: Name;
+  /** @minimum 1 @maximum 1000 @default 100 */
+  limit?: integer;
+  cursor?: integer; // The `next` of the page before.
+}
+
+interface RunList {
+  runs: Run[]; // The newest first. Long inputs and answers are cut.
+  next: integer | null;
+}
+
+interface Forgotten { run: string; forgotten: true }
+)ts";
+
+constexpr std::string_view chat_shapes = R"ts(
+interface ChatRequest extends RunSetting {
+  model: string; // An agent's name.
+  /** @minItems 1 */
+  messages: {
+    role: "system" | "developer" | "user" | "assistant" | "tool";
+    content?: string | null | { type: string; text?: string; [key: string]: unknown }[];
+    tool_call_id?: Name;
+    [key: string]: unknown;
+  }[];
+  stream?: boolean;
+  stream_options?: { include_usage?: boolean; [key: string]: unknown };
+  n?: 1;
+  [key: string]: unknown;
+}
+
+interface ChatCompletion {
+  id: string;
+  object: "chat.completion";
+  created: integer;
+  model: string;
+  choices: {
+    index: 0;
+    message: { role: "assistant"; content: string | null; tool_calls?: object[] };
+    finish_reason: "stop" | "length" | "tool_calls";
+  }[];
+  usage: object;
+  mortise: Report;
+}
+
+interface Model { id: string; object: "model"; created: integer; owned_by: string }
+interface ModelList { object: "list"; data: Model[] }
+)ts";
+
+constexpr std::string_view service_shapes = R"ts(
+interface Tool {
+  name: string;
+  description: string;
+  signature: string; // As the model sees it.
+  parameters: object; // The same as a JSON Schema.
+  plugin: string;
+  effect: "read" | "write" | "dangerous";
+  idempotent: boolean;
+  external: boolean;
+  approval: "allow" | "ask" | "deny";
+  unless?: string; // Nobody is asked if the arguments fit this type.
+  bound: string[]; // The parameters that the manifest fills in.
+  timeout_ms: integer;
+  max_calls?: integer;
+}
+
+interface Agent {
+  name: string;
+  description: string;
+  model: string;
+  strategy: string;
+  output?: string; // The type of its answer.
+  context: string[]; // The context values that a run needs.
+  tools: Tool[];
+  limits: {
+    tools_offered: integer;
+    tool_calls: integer;
+    tool_calls_per_step: integer;
+    steps: integer;
+    corrections: integer;
+    repeats: integer;
+    tool_output_bytes: integer;
+    tokens?: integer;
+    cost?: number;
+    time_ms?: integer;
+  };
+}
+interface AgentList { agents: Agent[] }
+
+interface Caller {
+  name: string;
+  scope: string; // Or * for all.
+  can: ("run" | "read" | "approve")[];
+  context: Record<string, string>; // Values that each of its runs has.
+  has_token: boolean; // False if the service has no tokens.
+}
+
+interface Health { status: "ok"; version: string }
+)ts";
+
+}  // namespace
+
+const types::Type& shapeNamed(std::string_view name) {
+  static const types::NamedTypes all = types::parseDeclarations(
+      std::string(common_shapes).append(run_shapes).append(chat_shapes).append(service_shapes));
+  return *all.at(std::string(name));
+}
+
+}  // namespace mortise::serve

@@ -1,0 +1,60 @@
+#include "serve/service_config.hpp"
+
+#include <mortise/suggest.hpp>
+#include <mortise/text.hpp>
+
+#include "base/error.hpp"
+#include "loader/search_path.hpp"
+#include "manifest/context.hpp"
+
+namespace mortise::serve {
+
+Catalog::Catalog(const Settings& settings) {
+  std::vector<std::string> faults;
+  for (const std::string& file : settings.agents) {
+    try {
+      auto agent = agent::Agent::load(
+          manifest::readAgentSource(loader::findManifest(file), settings.overrides),
+          agent::Keys::required);
+      agent->logWarnings();
+      const auto [first, is_new] = agents.emplace(agent->manifest().name, agent);
+      if (is_new) continue;
+      faults.push_back(fmt::format("{}: {} is called {} too; give each its own `name`", file,
+                                   first->second->manifest().source.name, first->first));
+    } catch (const Error& error) {
+      faults.emplace_back(error.what());
+    }
+  }
+  try {
+    if (settings.tokens) tokens = manifest::readTokens(*settings.tokens);
+  } catch (const Error& error) {
+    faults.emplace_back(error.what());
+  }
+  if (!faults.empty()) throw Error(ErrorKind::manifest, "{}", join(faults, "\n"));
+}
+
+const agent::AgentPtr& Catalog::agentNamed(std::string_view name) const {
+  if (const auto found = agents.find(name); found != agents.end()) return found->second;
+  std::vector<std::string> names;
+  names.reserve(agents.size());
+  for (const auto& [known, agent] : agents) names.push_back(known);
+  const std::string wrong = shorten(name, 80);
+  throw Error(ErrorKind::not_found, "no agent {} is served here{}", wrong,
+              suggestion(wrong, names));
+}
+
+std::set<std::string> neededContext(const agent::Agent& agent) {
+  std::set<std::string> names;
+  const Lookup collect = [&](std::string_view name) {
+    if (const auto key = manifest::contextKey(name)) names.emplace(*key);
+    return std::nullopt;
+  };
+  expand(agent.instructions(), collect);
+  for (const agent::Tool* tool : agent.allTools().tools()) {
+    if (!tool->bind.empty()) expand(writeJson(tool->bind_as_shown), collect);
+    if (tool->agent) names.merge(neededContext(*tool->agent));
+  }
+  return names;
+}
+
+}  // namespace mortise::serve

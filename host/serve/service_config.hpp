@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "agent/agent.hpp"
+#include "manifest/secrets/tokens.hpp"
+#include "serve/settings.hpp"
+
+namespace mortise::serve {
+
+/// All that a service reads from files. It never changes: a reload makes another.
+struct Catalog {
+  /// Throws an Error that lists the faults of every file.
+  explicit Catalog(const Settings& settings);
+
+  /// Throws an Error of kind `not_found`.
+  const agent::AgentPtr& agentNamed(std::string_view name) const;
+
+  std::map<std::string, agent::AgentPtr, std::less<>> agents;
+  std::vector<manifest::Token> tokens;
+};
+
+/// The names of the context values that a run of `agent` cannot start without.
+std::set<std::string> neededContext(const agent::Agent& agent);
+
+}  // namespace mortise::serve

@@ -1,0 +1,114 @@
+#include "serve/telemetry/monitor.hpp"
+
+#include "run/entry_kinds.hpp"
+#include "serve/telemetry/json_log.hpp"
+
+namespace mortise::serve {
+namespace {
+
+constexpr Metric runs_started{"runs_started_total", "New runs."};
+constexpr Metric runs_stopped{"runs_total", "Times that a run ended, paused or was interrupted."};
+constexpr Metric runs_picked_up{"runs_picked_up_total", "Runs resumed with no decision."};
+constexpr Metric run_time{"run_duration_seconds", "From taking a run up to its end or pause."};
+constexpr Metric model_calls{"model_calls_total", "Replies asked of a model."};
+constexpr Metric model_retries{"model_retries_total", "Requests to a model that were sent again."};
+constexpr Metric model_time{"model_duration_seconds", "Time that a model took to reply."};
+constexpr Metric tokens_used{"tokens_total", "Tokens used. Input includes cached."};
+constexpr Metric cost_incurred{"cost_total", "Cost of the tokens, by the manifest's prices."};
+constexpr Metric tool_calls{"tool_calls_total", "Calls that ran."};
+constexpr Metric tool_time{"tool_duration_seconds", "Time that a call took to run."};
+constexpr Metric refusals{"refusals_total", "Calls that were not run, by the reason."};
+constexpr Metric decisions{"decisions_total", "Decisions about calls that waited."};
+
+}  // namespace
+
+Monitor::Monitor(Metrics& metrics, Tracer& tracer, const RunFacts& run,
+                 const std::vector<run::Record>& journal)
+    : metrics_(metrics), run_(run), agent_(run.agent->manifest().name) {
+  if (auto parent = tracer.place(run.request.id, run.traceparent)) {
+    trace_id_ = parent->trace;
+    trace_.emplace(tracer, std::move(*parent), *run.agent, run.request, journal);
+  }
+  if (run.is_new) {
+    metrics_.count(runs_started, {{"agent", agent_}});
+    log(LogLevel::info, "run started", {{"scope", run.request.scope}});
+  } else if (!journal.empty() && journal.back().kind == run::entry::decision) {
+    const Json& decision = journal.back().body;
+    const std::string_view tool = textField(decision, "tool");
+    const std::string_view verdict = textField(decision, "verdict");
+    metrics_.count(decisions, {{"agent", agent_}, {"tool", tool}, {"verdict", verdict}});
+    log(LogLevel::info, "call decided",
+        {{"tool", tool}, {"verdict", verdict}, {"by", textField(decision, "by")}});
+  } else {
+    metrics_.count(runs_picked_up, {{"agent", agent_}});
+    log(LogLevel::info, "run picked up", {});
+  }
+}
+
+void Monitor::observe(const run::Event& event) {
+  if (event.kind == "retry") metrics_.count(model_retries, {{"agent", agent_}});
+  if (!event.stored) return;
+  if (run::entry::effectOf(event.kind) == "complete") countReply(event);
+  if (event.kind == run::entry::result) countResult(event.body);
+  if (trace_) trace_->observe(event);
+}
+
+void Monitor::finish(const run::Report& report) {
+  const std::string_view status = store::nameOf(report.status);
+  metrics_.count(runs_stopped, {{"agent", agent_}, {"status", status}});
+  metrics_.observe(run_time, {{"agent", agent_}}, since(began_));
+  JsonObject fields{{"status", status},
+                    {"ms", since(began_).count()},
+                    {"input_tokens", report.usage.input_tokens},
+                    {"output_tokens", report.usage.output_tokens}};
+  const bool failed = report.status == store::Status::failed;
+  if (report.error) fields["kind"] = nameOf(report.error->kind);
+  if (failed && report.error) fields["error"] = report.error->message;
+  log(failed ? LogLevel::warning : LogLevel::info, "run stopped", std::move(fields));
+  if (trace_) trace_->finish(report);
+}
+
+void Monitor::countReply(const run::Event& event) {
+  const std::string_view model = modelBehind(event.body, *run_.agent).name;
+  std::string_view outcome = findField(event.body, "refused") ? "refused" : "ok";
+  if (event.kind == run::entry::failure) outcome = "failed";
+  metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", outcome}});
+  if (event.kind == run::entry::failure) return;
+
+  run::Usage usage;
+  usage.count(event.kind, event.body);
+  const auto count_tokens = [&](std::string_view kind, std::int64_t tokens) {
+    metrics_.count(tokens_used, {{"agent", agent_}, {"model", model}, {"kind", kind}},
+                   static_cast<double>(tokens));
+  };
+  count_tokens("input", usage.input_tokens);
+  count_tokens("cached", usage.cached_tokens);
+  count_tokens("output", usage.output_tokens);
+  metrics_.count(cost_incurred, {{"agent", agent_}, {"model", model}}, usage.cost);
+  metrics_.observe(model_time, {{"agent", agent_}, {"model", model}},
+                   Duration(integerField(event.body, "ms").value_or(0)));
+}
+
+void Monitor::countResult(const Json& result) {
+  const std::string_view tool = toolBehind(result);
+  if (!flagField(result, "ran")) {
+    const std::string_view reason = textField(result, "reason");
+    metrics_.count(refusals, {{"agent", agent_}, {"tool", tool}, {"kind", reason}});
+    log(LogLevel::info, "call refused", {{"tool", tool}, {"kind", reason}});
+    return;
+  }
+  const std::string_view outcome = flagField(result, "failed") ? "failed" : "ok";
+  const Duration took(integerField(result, "ms").value_or(0));
+  metrics_.count(tool_calls, {{"agent", agent_}, {"tool", tool}, {"outcome", outcome}});
+  metrics_.observe(tool_time, {{"agent", agent_}, {"tool", tool}}, took);
+  log(LogLevel::info, "call ran", {{"tool", tool}, {"outcome", outcome}, {"ms", took.count()}});
+}
+
+void Monitor::log(LogLevel level, std::string_view message, JsonObject fields) const {
+  fields["run"] = run_.request.id;
+  fields["agent"] = agent_;
+  if (!trace_id_.empty()) fields["trace_id"] = trace_id_;
+  logWith(level, message, std::move(fields));
+}
+
+}  // namespace mortise::serve

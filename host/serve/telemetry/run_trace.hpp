@@ -1,0 +1,43 @@
+// A run's spans, by OpenTelemetry's conventions for generative AI. Those are not stable yet, so all
+// of their names are in run_trace.cpp.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "run/supervisor/runner.hpp"
+#include "serve/telemetry/tracer.hpp"
+
+namespace mortise::serve {
+
+/// The model that made a `reply` in a run of `agent`, at any depth.
+const manifest::ModelSettings& modelBehind(const Json& reply, const agent::Agent& agent);
+
+/// The tool that a `result` is of. A name that the model made up is not passed on.
+std::string_view toolBehind(const Json& result);
+
+/// Of one stretch of a run, from when this process takes it to when it lets go.
+class RunTrace {
+ public:
+  /// `journal` is what the run has done before.
+  RunTrace(Tracer& tracer, SpanParent parent, const agent::Agent& agent,
+           const run::Request& request, const std::vector<run::Record>& journal);
+
+  void observe(const run::Event& event);
+  void finish(const run::Report& report);
+
+ private:
+  Span child(std::string_view operation, std::string_view subject, const run::Event& event) const;
+  Span chatSpan(const run::Event& event) const;
+  Span toolSpan(const run::Event& event) const;
+  Span retrievalSpan(const run::Event& event) const;
+
+  Tracer& tracer_;
+  const agent::Agent& agent_;
+  Span whole_;
+  store::Time latest_entry_;
+  run::Usage usage_;
+  std::map<std::string, run::CallState> calls_;  // only if spans take content
+};
+
+}  // namespace mortise::serve

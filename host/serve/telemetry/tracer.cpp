@@ -1,0 +1,187 @@
+#include "serve/telemetry/tracer.hpp"
+
+#include <span>
+
+#include <mortise/text.hpp>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/system/file.hpp"
+#include "base/version.hpp"
+#include "net/retry.hpp"
+#include "serve/http/encoding.hpp"
+
+namespace mortise::serve {
+namespace {
+
+constexpr std::size_t max_export_bytes = mebibyte;
+constexpr int max_export_tries = 3;
+
+std::string otelVariable(const std::string& name) {
+  return std::string(trim(environmentVariable("OTEL_" + name).value_or("")));
+}
+
+/// The exporter's setting for traces, or else the one for all signals.
+std::string exporterVariable(const std::string& name) {
+  const std::string own = otelVariable("EXPORTER_OTLP_TRACES_" + name);
+  return own.empty() ? otelVariable("EXPORTER_OTLP_" + name) : own;
+}
+
+JsonObject anyValue(const Json& value) {
+  if (value.is_bool()) return {{"boolValue", value}};
+  if (value.is_double()) return {{"doubleValue", value}};
+  return {{value.is_number() ? "intValue" : "stringValue", toText(value)}};
+}
+
+JsonArray attributeList(const JsonObject& attributes) {
+  JsonArray list;
+  for (const auto& [key, value] : attributes) {
+    list.push_back(JsonObject{{"key", key}, {"value", anyValue(value)}});
+  }
+  return list;
+}
+
+std::string resourceText() {
+  JsonObject attributes{{"service.name", "mortise"}, {"service.version", version()}};
+  for (const auto& [name, value] : readPairs(otelVariable("RESOURCE_ATTRIBUTES"), ',')) {
+    attributes[name] = value;
+  }
+  if (const std::string name = otelVariable("SERVICE_NAME"); !name.empty()) {
+    attributes["service.name"] = name;
+  }
+  return writeJson(JsonObject{{"attributes", attributeList(attributes)}});
+}
+
+/// Gives nothing if traces are not wanted.
+std::optional<net::Request> collectorRequest() {
+  if (equalsIgnoringCase(otelVariable("SDK_DISABLED"), "true")) return std::nullopt;
+  if (otelVariable("TRACES_EXPORTER") == "none") return std::nullopt;
+  net::Request request{.method = "POST", .url = exporterVariable("ENDPOINT")};
+  if (request.url.empty()) return std::nullopt;
+  if (exporterVariable("PROTOCOL") == "grpc" || !request.url.starts_with("http")) {
+    throw Error(ErrorKind::usage,
+                "traces are sent over HTTP, not gRPC; set OTEL_EXPORTER_OTLP_ENDPOINT to a URL "
+                "such as http://localhost:4318, and OTEL_EXPORTER_OTLP_PROTOCOL to http/json");
+  }
+  if (otelVariable("EXPORTER_OTLP_TRACES_ENDPOINT").empty()) {
+    request.url = net::appendPath(request.url, "/v1/traces");
+  }
+  request.headers = readPairs(exporterVariable("HEADERS"), ',');
+  request.headers.emplace_back("Content-Type", "application/json");
+  const auto timeout = parseDuration(exporterVariable("TIMEOUT") + "ms");
+  request.patience = timeout > Duration::zero() ? *timeout : std::chrono::seconds(10);
+  return request;
+}
+
+/// Gives the reason if it did not work.
+std::string postToCollector(const net::Request& request) {
+  for (int tries = 1;; ++tries) {
+    std::string reason;
+    bool passing = false;
+    net::Response response;
+    try {
+      response = net::send(request, {});
+      if (response.status / 100 == 2) return {};
+      reason = fmt::format("the collector answered {}", response.status);
+      passing = response.status == 429 || (response.status >= 502 && response.status <= 504);
+    } catch (const net::TransferError& error) {
+      reason = error.what();
+      passing = error.passing();
+    }
+    const auto delay = net::retryDelay(tries, response.headers);
+    if (!passing || !delay || tries == max_export_tries) return reason;
+    std::this_thread::sleep_for(*delay);
+  }
+}
+
+void exportSpans(net::Request request, const std::string& resource,
+                 std::span<const std::string> spans) {
+  while (!spans.empty()) {
+    std::string list;
+    for (; !spans.empty() && list.size() < max_export_bytes; spans = spans.subspan(1)) {
+      list.append(list.empty() ? "" : ",").append(spans.front());
+    }
+    const std::string body = fmt::format(
+        R"({{"resourceSpans":[{{"resource":{},"scopeSpans":[{{"scope":{{"name":"mortise"}},)"
+        R"("spans":[{}]}}]}}]}})",
+        resource, list);
+    request.body = body;
+    const std::string reason = postToCollector(request);
+    if (!reason.empty()) logAt(LogLevel::warning, "some spans were lost: {}", reason);
+  }
+}
+
+bool isHexId(std::string_view text, std::size_t digits) {
+  return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string::npos &&
+         text.find_first_not_of('0') != std::string::npos;
+}
+
+std::string nanoseconds(store::Time time) {
+  return std::to_string(std::chrono::nanoseconds(time.time_since_epoch()).count());
+}
+
+}  // namespace
+
+std::string newSpanId() {
+  return randomHex().substr(16);
+}
+
+Tracer::Tracer() {
+  const std::optional<net::Request> request = collectorRequest();
+  if (!request) return;
+  readSampler();
+  const std::string content =
+      toLower(otelVariable("INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"));
+  takes_content_ = content == "true" || content.starts_with("span");
+  const auto deliver = [request, resource = resourceText()](const std::vector<std::string>& spans,
+                                                            std::size_t dropped) {
+    if (dropped > 0) logAt(LogLevel::warning, "{} spans were lost: the collector is slow", dropped);
+    exportSpans(*request, resource, spans);
+  };
+  spans_.emplace(parseDuration(otelVariable("BSP_SCHEDULE_DELAY") + "ms").value_or(Duration(1000)),
+                 deliver);
+}
+
+void Tracer::readSampler() {
+  const std::string sampler = toLower(otelVariable("TRACES_SAMPLER"));
+  obeys_parent_ = sampler.empty() || sampler.starts_with("parentbased_");
+  if (sampler.ends_with("always_off")) sampled_share_ = 0;
+  const auto share = tryParseJson(otelVariable("TRACES_SAMPLER_ARG"));
+  if (sampler.ends_with("traceidratio") && share && share->is_number()) {
+    sampled_share_ = share->to_number<double>();
+  }
+}
+
+std::optional<SpanParent> Tracer::place(std::string_view run, std::string_view traceparent) const {
+  if (!spans_) return std::nullopt;
+  const std::vector<std::string_view> parts = split(traceparent, '-');
+  const bool has_parent =
+      parts.size() >= 4 && isHexId(parts[1], 32) && isHexId(parts[2], 16) && parts[3].size() == 2;
+  const SpanParent parent = has_parent ? SpanParent{std::string(parts[1]), std::string(parts[2])}
+                                       : SpanParent{digest(run)};
+  const double draw =
+      static_cast<double>(std::stoul(parent.trace.substr(24), nullptr, 16)) / 0x1p32;
+  const bool sampled = has_parent && obeys_parent_
+                           ? parts[3].find_first_of("13579bdf", 1) != std::string::npos
+                           : draw < sampled_share_;
+  return sampled ? std::optional(parent) : std::nullopt;
+}
+
+void Tracer::send(const Span& span) {
+  JsonObject attributes = span.attributes;
+  JsonObject json{{"traceId", span.parent.trace},
+                  {"spanId", span.id.empty() ? newSpanId() : span.id},
+                  {"name", span.name},
+                  {"kind", static_cast<int>(span.kind)},
+                  {"startTimeUnixNano", nanoseconds(span.start)},
+                  {"endTimeUnixNano", nanoseconds(span.end)}};
+  if (!span.parent.span.empty()) json["parentSpanId"] = span.parent.span;
+  if (!span.error_type.empty()) {
+    attributes["error.type"] = span.error_type;
+    json["status"] = JsonObject{{"code", 2}};
+  }
+  json["attributes"] = attributeList(attributes);
+  spans_->post(writeJson(json));
+}
+
+}  // namespace mortise::serve

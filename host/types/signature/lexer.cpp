@@ -1,0 +1,253 @@
+#include "types/signature/lexer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <mortise/text.hpp>
+
+#include "base/units.hpp"
+
+namespace mortise::types {
+namespace {
+
+constexpr std::size_t max_signature_bytes = 256 * kibibyte;
+constexpr std::size_t max_shown_token = 40;
+
+bool isDecimal(char32_t code) {
+  return code >= '0' && code <= '9';
+}
+
+bool isBlank(char32_t code) {
+  return std::u32string_view(U" \t\n\r\f\v\u00A0\u3000\uFEFF").find(code) !=
+         std::u32string_view::npos;
+}
+
+/// Beyond ASCII, all is a letter but for the punctuation that word processors and input methods
+/// put in place of ours.
+bool isNamePart(const Character& character) {
+  const char32_t code = character.code;
+  if (code < 0x80) {
+    const char32_t lower = code | 0x20U;
+    return (lower >= 'a' && lower <= 'z') || isDecimal(code) || code == '_' || code == '$';
+  }
+  const bool punctuation = (code >= 0x2000 && code <= 0x206F) ||
+                           std::u32string_view(U"、。，：；？｜＝（）［］｛｝＜＞").find(code) !=
+                               std::u32string_view::npos;
+  return character.valid && !punctuation && !isBlank(code);
+}
+
+std::size_t wordSize(std::string_view text) {
+  std::size_t size = 0;
+  while (size < text.size()) {
+    const Character character = firstCharacter(text.substr(size));
+    if (!isNamePart(character)) break;
+    size += character.size;
+  }
+  return size;
+}
+
+/// Takes in whatever clings to the digits, so that `1e-3` is one token, and so is `0x1F`.
+std::size_t numberSize(std::string_view text) {
+  std::size_t size = 1 + wordSize(text.substr(1));
+  while (size < text.size() && (text[size] == '.' || text[size] == '+' || text[size] == '-')) {
+    size += 1 + wordSize(text.substr(size + 1));
+  }
+  return size;
+}
+
+class Lexer {
+ public:
+  explicit Lexer(std::string_view text) : text_(text) {}
+
+  std::vector<Token> readAll() {
+    std::vector<Token> tokens;
+    while (tokens.empty() || tokens.back().sort != Token::Sort::end) {
+      Token token;
+      readGap(tokens.empty() ? nullptr : &tokens.back(), token);
+      token.offset = position_;
+      const auto [sort, size] = measure();
+      token.sort = sort;
+      token.text = take(size);
+      tokens.push_back(std::move(token));
+    }
+    return tokens;
+  }
+
+ private:
+  std::string_view rest() const { return text_.substr(position_); }
+
+  std::string_view take(std::size_t size) {
+    const std::string_view taken = rest().substr(0, size);
+    position_ += taken.size();
+    return taken;
+  }
+
+  /// Reads what lies between two tokens. Comments that start on the line of the one before trail
+  /// it, unless they stand right before something else that they could describe.
+  void readGap(Token* before, Token& after) {
+    Comments on_this_line;
+    while (!rest().empty()) {
+      const std::size_t offset = position_;
+      const Character character = firstCharacter(rest());
+      if (rest().starts_with("//") || rest().starts_with("/*")) {
+        (after.starts_line ? after.leading : on_this_line).push_back({take(commentSize()), offset});
+      } else if (isBlank(character.code)) {
+        after.starts_line = take(character.size) == "\n" || after.starts_line;
+      } else {
+        break;
+      }
+    }
+    const bool closes = rest().empty() || rest().substr(0, 1).find_first_of(",;)]}>|") == 0;
+    if (before != nullptr && (after.starts_line || closes)) {
+      for (Comment& comment : on_this_line) comment.trailing = true;
+      before->trailing = std::move(on_this_line);
+    } else {
+      after.leading.insert(after.leading.begin(), on_this_line.begin(), on_this_line.end());
+    }
+  }
+
+  std::size_t commentSize() const {
+    if (rest().starts_with("//")) return rest().find('\n');
+    const std::size_t end = rest().find("*/", 2);
+    if (end == std::string_view::npos) failAt(position_, "this comment is never closed; add */");
+    return end + 2;
+  }
+
+  std::size_t stringSize() const {
+    const std::string_view text = rest();
+    for (std::size_t i = 1; i < text.size() && text[i] != '\n'; ++i) {
+      if (text[i] == text.front()) return i + 1;
+      if (text[i] == '\\') ++i;
+    }
+    failAt(position_, "this string is not closed on its line; add {}", text.front());
+  }
+
+  std::pair<Token::Sort, std::size_t> measure() const {
+    using enum Token::Sort;
+    const std::string_view text = rest();
+    if (text.empty()) return {end, 0};
+    if (text.front() == '"' || text.front() == '\'') return {string, stringSize()};
+    if (text.front() == '`') {
+      failAt(position_, "template literals are not supported; write string, with a @pattern");
+    }
+    const Character first = firstCharacter(text);
+    const bool negative = first.code == '-' && text.size() > 1 && text[1] >= '0' && text[1] <= '9';
+    if (negative || isDecimal(first.code)) return {number, numberSize(text)};
+    if (isNamePart(first)) return {word, wordSize(text)};
+    if (first.code >= 0x80) {
+      failAt(position_, "{} (U+{:04X}) cannot be used here; write ASCII quotes and punctuation",
+             text.substr(0, first.size), static_cast<std::uint32_t>(first.code));
+    }
+    if (text.starts_with("=>")) return {symbol, 2};
+    return {symbol, text.starts_with("...") ? 3 : 1};
+  }
+
+  std::string_view text_;
+  std::size_t position_ = 0;
+};
+
+void checkText(std::string_view text) {
+  if (text.size() > max_signature_bytes) {
+    failAt(0, "the text has {}, and the limit is {}", formatSize(text.size()),
+           formatSize(max_signature_bytes));
+  }
+  for (std::size_t offset = 0; offset < text.size();) {
+    const Character character = firstCharacter(text.substr(offset));
+    if (!character.valid) failAt(offset, "this is not UTF-8; save the text as UTF-8");
+    offset += character.size;
+  }
+}
+
+/// A string in either kind of quotes, as JSON spells it.
+std::string doubleQuoted(std::string_view text) {
+  std::string json = "\"";
+  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+    if (text[i] == '\\') {
+      if (text[++i] != '\'') json += '\\';
+    } else if (text[i] == '"') {
+      json += '\\';
+    }
+    json += text[i];
+  }
+  return json + '"';
+}
+
+void moveComments(Comments& from, Comments& into) {
+  into.insert(into.end(), from.begin(), from.end());
+  from.clear();
+}
+
+}  // namespace
+
+bool isIdentifier(std::string_view text) {
+  return !text.empty() && wordSize(text) == text.size() && !isDecimal(firstCharacter(text).code);
+}
+
+Json literalOf(const Token& token) {
+  const bool quoted = token.sort == Token::Sort::string;
+  if (auto value = tryParseJson(quoted ? doubleQuoted(token.text) : std::string(token.text))) {
+    return *std::move(value);
+  }
+  failAt(token.offset, "{} cannot be read; {}", shorten(token.text, max_shown_token),
+         quoted ? "use only JSON's escapes, and \\\\ for a backslash"
+                : "write a number as JSON does, within 64 bits");
+}
+
+std::string nameIn(const Token& token) {
+  return token.sort == Token::Sort::string ? toText(literalOf(token)) : std::string(token.text);
+}
+
+Tokens::Tokens(std::string_view text) {
+  checkText(text);
+  tokens_ = Lexer(text).readAll();
+}
+
+const Token& Tokens::peek(std::size_t ahead) const {
+  return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+}
+
+const Token& Tokens::next() {
+  return atEnd() ? peek() : tokens_[next_++];
+}
+
+bool Tokens::accept(std::string_view text) {
+  if (!at(text)) return false;
+  next();
+  return true;
+}
+
+void Tokens::expect(std::string_view text, std::string_view why) {
+  if (!accept(text)) unexpected(fmt::format("`{}` {}", text, why));
+}
+
+void Tokens::unexpected(std::string_view what) const {
+  if (!atEnd()) {
+    failAt(peek().offset, "expected {}, found `{}`", what, shorten(peek().text, max_shown_token));
+  }
+  // What is missing belongs after the last token, not after the blank lines that follow it.
+  const Token& last = tokens_[next_ == 0 ? 0 : next_ - 1];
+  failAt(last.offset + last.text.size(), "expected {}, found the end of the text", what);
+}
+
+void Tokens::takeLeading(Comments& into) {
+  moveComments(tokens_[next_].leading, into);
+}
+
+const Comments& Tokens::trailing() const {
+  return tokens_.at(next_ - 1).trailing;
+}
+
+void Tokens::takeTrailing(Comments& into) {
+  moveComments(tokens_.at(next_ - 1).trailing, into);
+}
+
+Comments Tokens::untaken() const {
+  Comments left;
+  for (const Token& token : tokens_) {
+    left.insert(left.end(), token.leading.begin(), token.leading.end());
+    left.insert(left.end(), token.trailing.begin(), token.trailing.end());
+  }
+  return left;
+}
+
+}  // namespace mortise::types
