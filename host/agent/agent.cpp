@@ -161,7 +161,7 @@ Agent::Agent(manifest::AgentManifest manifest, const Nesting& nesting, Findings&
   strategy_ = std::move(*strategy);
   warnings_ = findings.warnings;
   if (nesting.embedder()) embedder_.models = nesting.embedder()->models;
-  catalogue_.emplace(assembly_.tools, findModel("embeddings"));
+  tool_index_.emplace(assembly_.tools, findModel("embeddings"));
 }
 
 const Offer& Agent::offer(std::vector<const Tool*> tools) const {

@@ -56,7 +56,7 @@ class Agent {
   /// and only if, it needs a selection.
   const Offer& offer(std::vector<const Tool*> tools) const;
 
-  const Catalogue& catalogue() const { return *catalogue_; }
+  const ToolIndex& toolIndex() const { return *tool_index_; }
   std::size_t maxOffered() const {
     return static_cast<std::size_t>(manifest_.limits.tools_offered);
   }
@@ -79,7 +79,7 @@ class Agent {
   std::vector<Diagnostic> warnings_;
   std::string instructions_;
   std::map<std::string, model::Model, std::less<>> models_;
-  std::optional<Catalogue> catalogue_;
+  std::optional<ToolIndex> tool_index_;
   std::unique_ptr<Strategies> strategies_;
   Strategy strategy_;
   const Offer* all_tools_ = nullptr;

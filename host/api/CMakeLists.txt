@@ -1,10 +1,10 @@
 mortise_add_layer(
   api
   USES run
-  SOURCES additions.cpp
-          callback.cpp
+  SOURCES callback.cpp
           host.cpp
           mailbox.cpp
+          program_callbacks.cpp
           runs.cpp)
 
 add_library(libmortise SHARED exports.cpp)

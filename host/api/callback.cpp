@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t first_table_size = offsetof(mortise_callback, release) + sizeof(void (*)());
 
 struct Adopted {
-  Presence presence;
+  KeepAlive keep_alive;
   mortise_callback table;
 };
 
@@ -49,13 +49,13 @@ constexpr mortise_plugin adopted_table{
 
 }  // namespace
 
-Callback adoptCallback(const mortise_callback* table, Presence presence) {
+Callback adoptCallback(const mortise_callback* table, KeepAlive keep_alive) {
   if (!table) return nullptr;
   if (table->size < first_table_size) {
     throw Error(ErrorKind::usage, "set the callback's size to sizeof(mortise_callback)");
   }
   Callback callback =
-      loader::adoptInstance(adopted_table, new Adopted{std::move(presence), *table});
+      loader::adoptInstance(adopted_table, new Adopted{std::move(keep_alive), *table});
   if (!table->invoke) throw Error(ErrorKind::usage, "the callback has no `invoke`");
   return callback;
 }

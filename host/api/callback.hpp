@@ -11,13 +11,13 @@
 namespace mortise::api {
 
 /// All that closing a host must wait for holds one of these.
-using Presence = std::shared_ptr<void>;
+using KeepAlive = std::shared_ptr<void>;
 
 using Callback = std::shared_ptr<loader::Plugin>;
 
 /// The callback is released when the result is destroyed. Gives null for no table, and throws an
 /// Error of kind `usage` for a broken one.
-Callback adoptCallback(const mortise_callback* table, Presence presence);
+Callback adoptCallback(const mortise_callback* table, KeepAlive keep_alive);
 
 /// Calls a listener on this thread. Its answer is of no interest.
 void notify(loader::Plugin& listener, std::string_view operation, const Json& message);

@@ -19,7 +19,7 @@ class Registry {
  public:
   struct Entry {
     std::shared_ptr<Host> host;
-    std::future<void> gone;  ///< ready once nothing holds the host's Presence
+    std::future<void> gone;  ///< ready once nothing holds the host's KeepAlive
   };
 
   Registry() { setLogLevel(LogLevel::off); }
@@ -27,8 +27,8 @@ class Registry {
   mortise_host open(const Json& options) {
     const auto last = std::make_shared<std::promise<void>>();
     Entry entry{.gone = last->get_future()};
-    Presence presence(last.get(), [last](void* /*promise*/) { last->set_value(); });
-    entry.host = std::make_shared<Host>(options, std::move(presence));
+    KeepAlive keep_alive(last.get(), [last](void* /*promise*/) { last->set_value(); });
+    entry.host = std::make_shared<Host>(options, std::move(keep_alive));
     const std::scoped_lock lock(mutex_);
     entries_.emplace(++latest_, std::move(entry));
     return latest_;
@@ -116,7 +116,7 @@ std::optional<Json> request(mortise_host name, std::string_view operation, morti
                             const mortise_callback* table) {
   const std::shared_ptr<Host> host = registry().find(name);
   const bool of_host = host && operation != "log";
-  Callback callback = adoptCallback(table, of_host ? host->presence() : nullptr);
+  Callback callback = adoptCallback(table, of_host ? host->keepAlive() : nullptr);
   const Json input = inputOf(json);
   if (operation == "version") return JsonObject{{"version", version()}};
   if (operation == "log") return setLog(input, callback);

@@ -159,13 +159,13 @@ const Host::Operation* Host::findOperation(std::string_view name) {
   return found == operations.end() ? nullptr : found;
 }
 
-Host::Host(const Json& options, Presence presence) : presence_(std::move(presence)) {
+Host::Host(const Json& options, KeepAlive keep_alive) : keep_alive_(std::move(keep_alive)) {
   checkInput("open", shapeOf("open"), options);
-  const auto loader = [additions = additions_](manifest::AgentSource source, agent::Keys keys) {
-    return loadWith(additions->current(), std::move(source), keys);
+  const auto loader = [callbacks = callbacks_](manifest::AgentSource source, agent::Keys keys) {
+    return loadWith(callbacks->current(), std::move(source), keys);
   };
   runs_ = std::make_shared<Runs>(
-      presence_, store::openStore(optionalText(options, "store").value_or("memory")), loader);
+      keep_alive_, store::openStore(optionalText(options, "store").value_or("memory")), loader);
 }
 
 std::optional<Json> Host::perform(std::string_view operation, const Json& input,
@@ -180,18 +180,18 @@ std::optional<Json> Host::perform(std::string_view operation, const Json& input,
 }
 
 Json Host::addTool(const Json& input, const Callback& callback) {
-  additions_->addTool(input, callback);
+  callbacks_->addTool(input, callback);
   return JsonObject();
 }
 
 Json Host::addModel(const Json& input, const Callback& callback) {
-  additions_->addModel(input, callback);
+  callbacks_->addModel(input, callback);
   return JsonObject();
 }
 
 Json Host::load(const Json& input, const Callback& /*callback*/) {
   manifest::AgentSource source = sourceIn(input);
-  const agent::Embedder embedder = additions_->current();
+  const agent::Embedder embedder = callbacks_->current();
   // As an override, it is stored with each run, and the manifest may still say more about it.
   if (!embedder.tools.empty()) {
     source.overrides.push_back(fmt::format("plugins.{0}.plugin={0}", manifest::embedder_name));

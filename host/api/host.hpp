@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "api/additions.hpp"
+#include "api/program_callbacks.hpp"
 #include "api/runs.hpp"
 
 namespace mortise::api {
@@ -15,13 +15,13 @@ namespace mortise::api {
 /// one.
 class Host {
  public:
-  Host(const Json& options, Presence presence);
+  Host(const Json& options, KeepAlive keep_alive);
 
   /// Gives nothing for an operation that it does not know. Throws an Error.
   std::optional<Json> perform(std::string_view operation, const Json& input,
                               const Callback& callback);
 
-  const Presence& presence() const { return presence_; }
+  const KeepAlive& keepAlive() const { return keep_alive_; }
   Runs& runs() const { return *runs_; }
 
  private:
@@ -43,8 +43,8 @@ class Host {
   agent::AgentPtr findAgent(const Json& input);
   Json take(Turn turn, const Json& input);
 
-  Presence presence_;  // first, so that it goes last
-  std::shared_ptr<Additions> additions_ = std::make_shared<Additions>();
+  KeepAlive keep_alive_;  // first, so that it goes last
+  std::shared_ptr<ProgramCallbacks> callbacks_ = std::make_shared<ProgramCallbacks>();
   std::shared_ptr<Runs> runs_;
 
   std::mutex mutex_;

@@ -21,8 +21,8 @@ run::Failure failureOf(const std::exception& error) {
 
 }  // namespace
 
-Runs::Runs(Presence presence, std::shared_ptr<store::Store> store, run::Runner::Loader loader)
-    : presence_(std::move(presence)), runner_(std::move(store), nullptr, std::move(loader)) {}
+Runs::Runs(KeepAlive keep_alive, std::shared_ptr<store::Store> store, run::Runner::Loader loader)
+    : keep_alive_(std::move(keep_alive)), runner_(std::move(store), nullptr, std::move(loader)) {}
 
 run::Report Runs::perform(const Turn& turn) {
   {

@@ -30,7 +30,7 @@ class Runs : public std::enable_shared_from_this<Runs> {
   /// Each takes a thread.
   static constexpr std::size_t max_in_background = 10'000;
 
-  Runs(Presence presence, std::shared_ptr<store::Store> store, run::Runner::Loader loader);
+  Runs(KeepAlive keep_alive, std::shared_ptr<store::Store> store, run::Runner::Loader loader);
 
   run::Runner& runner() { return runner_; }
   Mailbox& mailbox() { return mailbox_; }
@@ -69,7 +69,7 @@ class Runs : public std::enable_shared_from_this<Runs> {
   void workInBackground(Turn turn, Acknowledge acknowledge);
   void serve(const Turn& turn, Acknowledge acknowledge);
 
-  Presence presence_;
+  KeepAlive keep_alive_;
   run::Runner runner_;
   Mailbox mailbox_;
 

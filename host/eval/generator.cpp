@@ -38,10 +38,10 @@ bool mentions(std::string_view text, std::string_view name) {
 }
 
 /// A retriever can only be searched, so this finds its passages by searching for those it has seen.
-class Wanderer {
+class PassageWalker {
  public:
-  Wanderer(const Generation& generation, std::shared_ptr<store::Store> notes,
-           const std::stop_token& interrupt)
+  PassageWalker(const Generation& generation, std::shared_ptr<store::Store> notes,
+                const std::stop_token& interrupt)
       : searcher_(generation.agent, generation.scope, std::move(notes), {.interrupt = interrupt}) {
     for (const agent::Source& source : generation.agent->sources()) sources_.push_back(&source);
   }
@@ -137,18 +137,18 @@ agent::AgentPtr loadWriter(const Generation& generation) {
       generation.agent->manifest().source);
 }
 
-void findStarts(const Generation& generation, Wanderer& wanderer) {
+void findStarts(const Generation& generation, PassageWalker& walker) {
   const manifest::AgentManifest& manifest = generation.agent->manifest();
   if (generation.agent->sources().empty()) {
     throw Error(ErrorKind::usage, "--generate needs a retriever, such as [plugins.documents]");
   }
   for (const std::string& topic : generation.topics) {
-    if (!wanderer.search(topic).empty()) continue;
+    if (!walker.search(topic).empty()) continue;
     throw Error(ErrorKind::usage, "the retrievers have nothing on --topic {}", topic);
   }
   const std::string purpose =
       join({manifest.name, manifest.description, manifest.instructions}, " ");
-  if (generation.topics.empty() && wanderer.search(purpose).empty()) {
+  if (generation.topics.empty() && walker.search(purpose).empty()) {
     throw Error(ErrorKind::usage, "say where to start: --topic, and words that the documents have");
   }
 }
@@ -158,15 +158,15 @@ void findStarts(const Generation& generation, Wanderer& wanderer) {
 std::size_t generateQuestions(const Generation& generation, std::shared_ptr<store::Store> notes,
                               const std::stop_token& interrupt,
                               const std::function<void(const JsonObject&)>& keep) {
-  Wanderer wanderer(generation, std::move(notes), interrupt);
-  findStarts(generation, wanderer);
+  PassageWalker walker(generation, std::move(notes), interrupt);
+  findStarts(generation, walker);
   const agent::AgentPtr writer = loadWriter(generation);
   run::Runner runner(store::openStore("memory"));
 
   std::set<std::string> kept;
   std::size_t tries = 0;
   for (; kept.size() < generation.count && tries < tries_for_each * generation.count; ++tries) {
-    const Path path = wanderer.nextPath(generation.hops);
+    const Path path = walker.nextPath(generation.hops);
     if (path.empty()) break;
     const run::Report report =
         runner.start(writer, {.input = numberedPassages(path)}, {.interrupt = interrupt});

@@ -307,7 +307,7 @@ void Declarations::defineStruct(const Type& type, const std::string& name) {
                                       initialiser(*property, spelling));
 
     const std::string_view if_not_required = optional ? "optional" : "defaulted";
-    described.push_back(fmt::format("\n      member<Presence::{}>({}, &::{}::{}{})",
+    described.push_back(fmt::format("\n      member<KeepAlive::{}>({}, &::{}::{}{})",
                                     required.contains(key) ? "required" : if_not_required,
                                     viewLiteral(key), name, identifier,
                                     choicesArgument(*property)));

@@ -9,14 +9,14 @@
 namespace mortise::loader {
 
 struct Instance::Call {
-  Turn turn;
+  CallPermit permit;
   std::string operation;
   std::string json;
   std::shared_ptr<Services> services;
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::optional<Outcome> outcome;  // guarded by mutex, as is the end of the turn
+  std::optional<Outcome> outcome;  // guarded by mutex, as is the release of the permit
 
   void perform(Plugin& plugin) noexcept {
     Outcome result;
@@ -28,7 +28,7 @@ struct Instance::Call {
     services.reset();
     {
       const std::scoped_lock lock(mutex);
-      turn.reset();
+      permit.reset();
       outcome = std::move(result);
     }
     changed.notify_one();
@@ -41,17 +41,17 @@ struct Instance::Call {
   }
 };
 
-Instance::Turn Instance::waitTurn(const Cancellation& cancellation) {
+CallPermit Instance::acquirePermit(const Cancellation& cancellation) {
   if (concurrent_) return shared_from_this();
   std::unique_lock lock(mutex_);
   if (!cancellation.wait(changed_, lock, [&] { return !busy_ || stuck_; })) cancellation.check();
   if (stuck_) return nullptr;
   busy_ = true;
   lock.unlock();
-  return {this, [self = shared_from_this()](void* /*instance*/) { self->endTurn(); }};
+  return {this, [self = shared_from_this()](void* /*instance*/) { self->releasePermit(); }};
 }
 
-void Instance::endTurn() {
+void Instance::releasePermit() {
   const std::scoped_lock lock(mutex_);
   busy_ = false;
   stuck_ = false;
@@ -65,19 +65,19 @@ std::string Instance::whyStuck() const {
       name_);
 }
 
-Outcome Instance::call(Turn turn, std::string_view operation, std::string json,
+Outcome Instance::call(CallPermit permit, std::string_view operation, std::string json,
                        std::shared_ptr<Services> services, const Cancellation& cancellation) {
-  if (plugin_->keepsTerms()) return plugin_->invoke(operation, json, *services);
+  if (plugin_->enforcesDeadline()) return plugin_->invoke(operation, json, *services);
 
   const auto call = std::make_shared<Call>();
-  call->turn = std::move(turn);
+  call->permit = std::move(permit);
   call->operation = operation;
   call->json = std::move(json);
   call->services = std::move(services);
   try {
     runInBackground([call, &plugin = *plugin_] { call->perform(plugin); });
   } catch (const std::system_error&) {
-    return Outcome::failure(Status::passing, "the host had no thread for it, so it did nothing");
+    return Outcome::failure(Status::transient, "the host had no thread for it, so it did nothing");
   }
 
   // Cancellation::wait would be woken with a lock still held, and so sleep a second time.

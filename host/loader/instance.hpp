@@ -12,13 +12,14 @@
 
 namespace mortise::loader {
 
+/// The right to make one call. It keeps its instance alive, so a call that hangs prevents the
+/// instance's destruction.
+using CallPermit = std::shared_ptr<void>;
+
 /// A started plugin, with the rules for calling it: who may overlap, and what happens to a call
 /// that does not return. Any number of threads may use one.
 class Instance : public std::enable_shared_from_this<Instance> {
  public:
-  /// The right to call. It keeps the instance alive, so a call that hangs prevents its destruction.
-  using Turn = std::shared_ptr<void>;
-
   Instance(std::string name, std::unique_ptr<Plugin> plugin, bool concurrent)
       : name_(std::move(name)), plugin_(std::move(plugin)), concurrent_(concurrent) {}
 
@@ -26,13 +27,13 @@ class Instance : public std::enable_shared_from_this<Instance> {
 
   /// Waits for the call before, if calls may not overlap. Gives null if that call was abandoned
   /// and is still running; `whyStuck` explains. Throws what Cancellation::check throws.
-  Turn waitTurn(const Cancellation& cancellation);
+  CallPermit acquirePermit(const Cancellation& cancellation);
   std::string whyStuck() const;
 
   /// Performs an operation on a pooled thread. On cancellation it is abandoned: the status is
   /// `lost`, and a late result is dropped. The call owns all that it uses until it returns.
-  /// A plugin that keeps its terms needs no such thread.
-  Outcome call(Turn turn, std::string_view operation, std::string json,
+  /// A plugin that enforces its own deadline, such as a worker, is called on the caller's thread.
+  Outcome call(CallPermit permit, std::string_view operation, std::string json,
                std::shared_ptr<Services> services, const Cancellation& cancellation);
 
   /// For operations that always may overlap, and that run on the caller's thread.
@@ -44,7 +45,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
  private:
   struct Call;
 
-  void endTurn();
+  void releasePermit();
 
   std::string name_;
   std::unique_ptr<Plugin> plugin_;

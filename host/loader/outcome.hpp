@@ -12,7 +12,7 @@ namespace mortise::loader {
 enum class Status {
   ok,
   failed,
-  passing,
+  transient,
   fatal,
   unsupported,
   stopped,

@@ -10,7 +10,7 @@
 namespace mortise::loader {
 
 /// What the host asks of one operation.
-struct Terms {
+struct CallLimits {
   Cancellation cancellation;
   bool safe_to_repeat = false;
 };
@@ -24,7 +24,7 @@ class Services {
   virtual Outcome request(std::string_view operation, const Json& input) = 0;
 
   virtual bool cancelled() const = 0;
-  virtual Terms terms() const { return {}; }
+  virtual CallLimits limits() const { return {}; }
 };
 
 /// Something that answers a plugin's operations, wherever its code lives.
@@ -36,7 +36,7 @@ class Plugin {
 
   /// Whether `invoke` always returns soon after it is cancelled, as it can when the work is done in
   /// another process. It is then called on the caller's own thread.
-  virtual bool keepsTerms() const { return false; }
+  virtual bool enforcesDeadline() const { return false; }
 };
 
 /// A plugin's code. As a Plugin, it answers the operations that need no instance.

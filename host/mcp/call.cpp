@@ -206,8 +206,8 @@ class ToolCall {
     const std::string_view state = textField(params_, "requestState");
     const auto record = runner_.store().find(std::string(state.substr(0, state.rfind('.'))));
     if (!record || stateOf(*record) != state || !waitsForThisCall(*record)) {
-      throw Refusal(loader::mcp::code::invalid_params,
-                    "the requestState is used, expired or not this call's; call again without it");
+      throw RpcError(loader::mcp::code::invalid_params,
+                     "the requestState is used, expired or not this call's; call again without it");
     }
     report_ = run::reportOf(*record);
     const std::vector<run::Pending> asked = report_.pending;

@@ -12,9 +12,9 @@ namespace mortise::mcp {
 inline constexpr Duration time_to_answer = std::chrono::hours(1);
 
 /// A request that gets a JSON-RPC error.
-class Refusal : public std::runtime_error {
+class RpcError : public std::runtime_error {
  public:
-  Refusal(int code, const std::string& message, Json data = nullptr)
+  RpcError(int code, const std::string& message, Json data = nullptr)
       : std::runtime_error(message), code_(code), data_(std::move(data)) {}
 
   int code() const { return code_; }
@@ -37,7 +37,7 @@ struct Peer {
   std::function<Json(JsonObject params)> elicit;
 };
 
-/// Gives the result, which is of no use if the call was cancelled. Throws a Refusal.
+/// Gives the result, which is of no use if the call was cancelled. Throws an RpcError.
 JsonObject performCall(const Server& server, const Offering& offering, const Json& params,
                        const Peer& peer);
 

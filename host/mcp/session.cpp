@@ -32,8 +32,8 @@ JsonObject ourCapabilities() {
 void checkHeaders(const Json& message, const net::Headers& headers) {
   for (const auto& [name, wanted] : wire::routingHeaders(message)) {
     if (net::findHeader(headers, name) == wanted) continue;
-    throw Refusal(code::header_mismatch,
-                  fmt::format("the header {} is missing, or differs from the body", name));
+    throw RpcError(code::header_mismatch,
+                   fmt::format("the header {} is missing, or differs from the body", name));
   }
 }
 
@@ -41,14 +41,14 @@ void checkModern(const Json& message, const net::Headers* headers) {
   const Json& meta = wire::metaOf(message);
   const std::string_view version = textField(meta, wire::meta::version);
   if (version.empty() || !field(meta, wire::meta::capabilities).is_object()) {
-    throw Refusal(code::invalid_params,
-                  fmt::format("send `initialize` first, or put {} and {} in params._meta",
-                              wire::meta::version, wire::meta::capabilities));
+    throw RpcError(code::invalid_params,
+                   fmt::format("send `initialize` first, or put {} and {} in params._meta",
+                               wire::meta::version, wire::meta::capabilities));
   }
   if (headers) checkHeaders(message, *headers);
   if (version == wire::modern_version) return;
-  throw Refusal(code::unsupported_version, "this version of the protocol is not supported",
-                JsonObject{{"supported", supportedVersions()}, {"requested", version}});
+  throw RpcError(code::unsupported_version, "this version of the protocol is not supported",
+                 JsonObject{{"supported", supportedVersions()}, {"requested", version}});
 }
 
 JsonObject toolsPage(const Menu& menu, const Json& cursor) {
@@ -58,7 +58,7 @@ JsonObject toolsPage(const Menu& menu, const Json& cursor) {
     const std::string text = toText(cursor);
     std::from_chars(text.data(), text.data() + text.size(), first);
     if (cursor != Json(std::to_string(first)) || first >= all.size()) {
-      throw Refusal(code::invalid_params, "this server gave no such cursor");
+      throw RpcError(code::invalid_params, "this server gave no such cursor");
     }
   }
   const std::size_t end = std::min(first + tools_per_page, all.size());
@@ -83,7 +83,7 @@ Json responseTo(const Json& request, bool modern, JsonObject result) {
   return wire::resultMessage(field(request, "id"), std::move(result));
 }
 
-Reception refuse(const Json& request, const Refusal& refusal, int http_status) {
+Reception refuse(const Json& request, const RpcError& refusal, int http_status) {
   return {wire::errorMessage(field(request, "id"), refusal.code(), refusal.what(), refusal.data()),
           http_status};
 }
@@ -109,7 +109,8 @@ class Session::State : public std::enable_shared_from_this<State> {
       if (has_method && !message.get_object().contains("id")) return takeNotification(message);
       if (findField(message, "result") || findField(message, "error")) return takeResponse(message);
     }
-    const Refusal refusal(code::invalid_request, "expected one JSON-RPC 2.0 message, and no batch");
+    const RpcError refusal(code::invalid_request,
+                           "expected one JSON-RPC 2.0 message, and no batch");
     return refuse(has_id ? message : Json(), refusal, 400);
   }
 
@@ -144,13 +145,13 @@ class Session::State : public std::enable_shared_from_this<State> {
                         !(legacy() || method == "initialize" || method == "ping");
     try {
       if (modern) checkModern(message, delivery.headers);
-    } catch (const Refusal& refusal) {
+    } catch (const RpcError& refusal) {
       return refuse(message, refusal, 400);
     }
     try {
       if (method == "tools/call") return takeCall(message, modern, delivery);
       return {responseTo(message, modern, answer(method, field(message, "params"), modern))};
-    } catch (const Refusal& refusal) {
+    } catch (const RpcError& refusal) {
       return refuse(message, refusal, modern && refusal.code() == code::unknown_method ? 404 : 200);
     }
   }
@@ -166,7 +167,7 @@ class Session::State : public std::enable_shared_from_this<State> {
     }
     if (!modern && method == "initialize") return initialize(params);
     if (!modern && method == "ping") return {};
-    throw Refusal(
+    throw RpcError(
         code::unknown_method,
         fmt::format("there is no method {}; this server has only tools", shorten(method, 80)));
   }
@@ -185,13 +186,13 @@ class Session::State : public std::enable_shared_from_this<State> {
     const std::string_view name = textField(params, "name");
     const Json* arguments = findField(params, "arguments");
     if (name.empty() || (arguments && !arguments->is_object())) {
-      throw Refusal(code::invalid_params, "a call takes a `name`, and an object of `arguments`");
+      throw RpcError(code::invalid_params, "a call takes a `name`, and an object of `arguments`");
     }
     const auto menu = server_.menu();
     if (const Offering* offering = menu->find(name)) return *offering;
     const std::string shown = shorten(name, 128);
-    throw Refusal(code::invalid_params,
-                  fmt::format("there is no tool {}{}", shown, suggestion(shown, menu->names())));
+    throw RpcError(code::invalid_params,
+                   fmt::format("there is no tool {}{}", shown, suggestion(shown, menu->names())));
   }
 
   Reception takeCall(const Json& message, bool modern, const Delivery& delivery) {
@@ -217,7 +218,7 @@ class Session::State : public std::enable_shared_from_this<State> {
       return {responseTo(message, modern, errorResult(text))};
     }
     if (!calls_.emplace(writeJson(field(message, "id")), call->cancel).second) {
-      throw Refusal(code::invalid_request, "a call with this id is under way");
+      throw RpcError(code::invalid_request, "a call with this id is under way");
     }
     return {.work = [self = shared_from_this(), call] { return self->perform(*call); }};
   }
@@ -239,7 +240,7 @@ class Session::State : public std::enable_shared_from_this<State> {
     try {
       return responseTo(call.message, call.modern,
                         performCall(server_, call.offering, params, call.peer));
-    } catch (const Refusal& refusal) {
+    } catch (const RpcError& refusal) {
       return wire::errorMessage(field(call.message, "id"), refusal.code(), refusal.what());
     } catch (const std::exception& error) {
       return wire::errorMessage(field(call.message, "id"), code::internal, error.what());
@@ -307,7 +308,7 @@ Reception Session::receive(const Delivery& delivery) {
     // A repeated key or a huge integer must not reach a tool as something else, but the request
     // that held it can still be named.
     const Json request = tryParseJson(delivery.text, JsonRules::lenient).value_or(nullptr);
-    return refuse(request, Refusal(code::not_json, error.what()), 400);
+    return refuse(request, RpcError(code::not_json, error.what()), 400);
   }
 }
 

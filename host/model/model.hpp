@@ -29,7 +29,7 @@ class Model {
 
   /// Gets the next reply, with retries, and fits the transcript into the context window. The caller
   /// adds the reply to the transcript and the session. Throws an Error of kind `outage` if retries
-  /// ran out, `model` for a lasting fault, or what Cancellation::check throws. No message has the
+  /// ran out, `model` for a permanent fault, or what Cancellation::check throws. No message has the
   /// key in it.
   Reply complete(const Transcript& transcript, const Request& request, const Session& session,
                  const Cancellation& cancellation) const;

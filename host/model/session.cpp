@@ -12,16 +12,16 @@ void Session::learn(const Reply& reply) {
 
   const std::scoped_lock lock(mutex_);
   turns_ = std::max(turns_, ++replies_);
-  if (adjustments.constrained) lessons_.constrained = true;
-  for (const Quirk quirk : adjustments.quirks) lessons_.quirks.add(quirk);
-  std::ranges::copy(adjustments.dropped, std::back_inserter(lessons_.dropped));
-  if (adjustments.max_bytes != 0) lessons_.max_bytes = adjustments.max_bytes;
-  if (count.bytes > 0 && count.tokens > 0) lessons_.latest = count;
+  if (adjustments.constrained) adaptations_.constrained = true;
+  for (const Quirk quirk : adjustments.quirks) adaptations_.quirks.add(quirk);
+  std::ranges::copy(adjustments.dropped, std::back_inserter(adaptations_.dropped));
+  if (adjustments.max_bytes != 0) adaptations_.max_bytes = adjustments.max_bytes;
+  if (count.bytes > 0 && count.tokens > 0) adaptations_.latest = count;
 }
 
-Lessons Session::lessons() const {
+Adaptations Session::adaptations() const {
   const std::scoped_lock lock(mutex_);
-  return lessons_;
+  return adaptations_;
 }
 
 std::size_t Session::takeTurn() const {

@@ -16,7 +16,7 @@ struct TokenCount {
   std::int64_t tokens = 0;
 };
 
-struct Lessons {
+struct Adaptations {
   bool constrained = false;  ///< the model has no tools
   Quirks quirks;
   std::vector<std::string> dropped;  ///< the keys of `extra` that it rejected
@@ -36,7 +36,7 @@ class Session {
 
   // The rest is for Model.
 
-  Lessons lessons() const;
+  Adaptations adaptations() const;
 
   /// Reserves the number of the next reply, counted from 0, so that no two branches get the same.
   std::size_t takeTurn() const;
@@ -44,7 +44,7 @@ class Session {
  private:
   std::atomic<bool> given_up_ = false;
   mutable std::mutex mutex_;  // guards all below
-  Lessons lessons_;
+  Adaptations adaptations_;
   std::size_t replies_ = 0;
   mutable std::size_t turns_ = 0;  // the replies, and those on their way
 };

@@ -58,17 +58,17 @@ using Reader = std::function<Flow(const Response& head, std::string_view bytes)>
 /// No whole response came. The message names the host and, where there is one, the cure.
 class TransferError : public std::runtime_error {
  public:
-  TransferError(const std::string& message, bool passing, bool sent = false)
-      : std::runtime_error(message), passing_(passing), sent_(sent) {}
+  TransferError(const std::string& message, bool transient, bool sent = false)
+      : std::runtime_error(message), transient_(transient), sent_(sent) {}
 
   /// Whether another try might work: not after a bad URL or certificate, or too large a body.
-  bool passing() const { return passing_; }
+  bool transient() const { return transient_; }
 
   /// Whether the request went out, so that the server may have acted on it.
   bool sent() const { return sent_; }
 
  private:
-  bool passing_;
+  bool transient_;
   bool sent_;
 };
 

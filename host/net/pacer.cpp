@@ -8,8 +8,8 @@
 
 namespace mortise::net {
 
-void Pacer::awaitTurn(const std::string& origin, Duration interval,
-                      const Cancellation& cancellation) {
+void Pacer::aacquirePermit(const std::string& origin, Duration interval,
+                           const Cancellation& cancellation) {
   const auto deadline = cancellation.within(longest_wait).deadline;
   do {
     cancellation.check();

@@ -41,7 +41,7 @@ std::optional<Seconds> askedSeconds(const Headers& headers) {
 
 }  // namespace
 
-bool isPassing(const Response& response) {
+bool isTransient(const Response& response) {
   const std::string_view advice = findHeader(response.headers, "x-should-retry").value_or("");
   if (equalsIgnoringCase(advice, "true")) return true;
   if (equalsIgnoringCase(advice, "false")) return false;

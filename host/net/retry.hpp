@@ -7,7 +7,7 @@
 namespace mortise::net {
 
 /// Whether the status, or an `x-should-retry` header, says that another try might work.
-bool isPassing(const Response& response);
+bool isTransient(const Response& response);
 
 /// The wait that `retry-after-ms` or `Retry-After` asks for, up to a day.
 std::optional<Duration> askedDelay(const Headers& headers);

@@ -79,7 +79,7 @@ Response WebClient::send(const WebRequest& request, const Cancellation& cancella
     const std::string origin = url.origin();
     const Duration interval =
         request.interval.value_or(url.isLoopback() ? Duration() : default_interval);
-    pacer_.awaitTurn(origin, interval, cancellation);
+    pacer_.aacquirePermit(origin, interval, cancellation);
     Response answer = sendOnce(hop, url, cancellation, {});
     pacer_.hold(origin, pauseAfter(answer, interval));
     return answer;

@@ -25,9 +25,9 @@ CallResult resultSoFar(const CallState& call) {
 
 }  // namespace
 
-std::vector<Turn> readConversation(store::Store& store, const Request& request,
-                                   std::optional<std::int64_t> before) {
-  std::vector<Turn> turns;
+std::vector<ConversationTurn> readConversation(store::Store& store, const Request& request,
+                                               std::optional<std::int64_t> before) {
+  std::vector<ConversationTurn> turns;
   for (const Json& turn : request.history) {
     turns.push_back({.input = std::string(textField(turn, "input")),
                      .report = {.status = store::Status::done,
@@ -48,9 +48,9 @@ std::vector<Turn> readConversation(store::Store& store, const Request& request,
   return turns;
 }
 
-void addConversation(const std::vector<Turn>& turns, model::Transcript& transcript) {
+void addConversation(const std::vector<ConversationTurn>& turns, model::Transcript& transcript) {
   std::size_t calls = 0;
-  for (const Turn& turn : turns) {
+  for (const ConversationTurn& turn : turns) {
     transcript.addUser(turn.input);
     for (const auto& [key, state] : turn.calls) {
       if (!state.admitted || !state.agent.empty()) continue;

@@ -12,7 +12,7 @@
 namespace mortise::run {
 
 /// An earlier run of a conversation.
-struct Turn {
+struct ConversationTurn {
   std::string input;
   std::vector<KeyedCall> calls;
   Report report;
@@ -20,10 +20,10 @@ struct Turn {
 };
 
 /// The request's own history, then the latest turns before the run numbered `before`, oldest first.
-std::vector<Turn> readConversation(store::Store& store, const Request& request,
-                                   std::optional<std::int64_t> before);
+std::vector<ConversationTurn> readConversation(store::Store& store, const Request& request,
+                                               std::optional<std::int64_t> before);
 
 /// Adds what was said and done. However a turn ended, the model learns which of its calls ran.
-void addConversation(const std::vector<Turn>& turns, model::Transcript& transcript);
+void addConversation(const std::vector<ConversationTurn>& turns, model::Transcript& transcript);
 
 }  // namespace mortise::run

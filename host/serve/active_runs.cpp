@@ -22,7 +22,7 @@ std::shared_future<run::Report> ActiveRuns::launch(RunFacts facts, Work work) {
     runInBackground([this, job] { perform(*job); });
   } catch (const std::system_error&) {
     leave();
-    throw Refusal(429, "busy", "the service is out of threads; try again soon");
+    throw HttpError(429, "busy", "the service is out of threads; try again soon");
   }
   if (!began.get()) report.get();
   return report;
@@ -53,9 +53,9 @@ void ActiveRuns::drain(const Cancellation& patience) {
 
 void ActiveRuns::enter() {
   const std::scoped_lock lock(mutex_);
-  if (draining_) throw Refusal(503, "interrupted", "the service is stopping; try again");
+  if (draining_) throw HttpError(503, "interrupted", "the service is stopping; try again");
   if (count_ >= most_) {
-    throw Refusal(
+    throw HttpError(
         429, "busy",
         fmt::format("the service has its --max-runs of {} in flight; try again soon", most_));
   }

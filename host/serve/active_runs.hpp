@@ -19,7 +19,7 @@ class ActiveRuns {
   ~ActiveRuns() { drain({.deadline = Clock::now()}); }
 
   /// Returns once the run is on disk and under way. Throws what `work` threw before that, or a
-  /// Refusal if there is no room.
+  /// HttpError if there is no room.
   std::shared_future<run::Report> launch(RunFacts facts, Work work);
 
   std::size_t count() const;

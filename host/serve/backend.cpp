@@ -9,16 +9,16 @@ Backend::Backend(Settings settings, std::shared_ptr<store::Store> store)
   load();
 }
 
-std::shared_ptr<const Catalog> Backend::catalog() const {
+std::shared_ptr<const ServiceConfig> Backend::config() const {
   const std::scoped_lock lock(mutex_);
-  return catalog_;
+  return config_;
 }
 
 void Backend::load() {
-  auto catalog = std::make_shared<const Catalog>(settings_);
-  for (const auto& [name, agent] : catalog->agents) runner_.remember(agent);
+  auto config = std::make_shared<const ServiceConfig>(settings_);
+  for (const auto& [name, agent] : config->agents) runner_.remember(agent);
   const std::scoped_lock lock(mutex_);
-  catalog_.swap(catalog);
+  config_.swap(config);
 }
 
 Launched Backend::start(const agent::AgentPtr& agent, run::Request request,
@@ -45,7 +45,7 @@ Launched Backend::resume(const store::RunRecord& record,
 }
 
 bool Backend::looksAfter(const store::RunRecord& record) const {
-  return catalog()->agents.contains(record.agent) && run::requestOf(record).served;
+  return config()->agents.contains(record.agent) && run::requestOf(record).served;
 }
 
 }  // namespace mortise::serve

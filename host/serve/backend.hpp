@@ -14,8 +14,8 @@ struct Launched {
   std::shared_future<run::Report> report;  ///< valid only if this process took the run
 };
 
-/// The service without HTTP: what its routes and its upkeep share. It keeps nothing about a run
-/// that another replica would need. Any number of threads may use it.
+/// The service without HTTP: what its routes and its maintenance share. It keeps nothing about a
+/// run that another replica would need. Any number of threads may use it.
 class Backend {
  public:
   Backend(Settings settings, std::shared_ptr<store::Store> store);
@@ -25,9 +25,9 @@ class Backend {
   store::Store& store() const { return runner_.store(); }
   Metrics& metrics() { return metrics_; }
   ActiveRuns& active() { return active_; }
-  std::shared_ptr<const Catalog> catalog() const;
+  std::shared_ptr<const ServiceConfig> config() const;
 
-  /// Reads the files again. If it throws, the old catalog stays.
+  /// Reads the files again. If it throws, the old config stays.
   void load();
 
   // Each of these returns or throws as ActiveRuns::launch does.
@@ -47,8 +47,8 @@ class Backend {
   run::Runner runner_;
   Metrics metrics_;
   mutable std::mutex mutex_;
-  std::shared_ptr<const Catalog> catalog_;  // guarded by mutex_
-  ActiveRuns active_;                       // last, so that its runs stop first
+  std::shared_ptr<const ServiceConfig> config_;  // guarded by mutex_
+  ActiveRuns active_;                            // last, so that its runs stop first
 };
 
 }  // namespace mortise::serve

@@ -44,7 +44,7 @@ void forgetOldRuns(store::Store& store, Duration keep, const std::stop_token& st
   }
 }
 
-Chore::Plan planTo(std::string name) {
+PeriodicTask::Plan planTo(std::string name) {
   return {.name = std::move(name),
           .rest = sweep_interval,
           .at_once = true,
@@ -67,7 +67,7 @@ Duration Recovery::sweep() {
     const LogFields in_log({{"run", run->record.id}});
     try {
       pickUp(*run);
-    } catch (const Refusal&) {
+    } catch (const HttpError&) {
       break;  // a request took the last place
     } catch (const Error& error) {
       // Another replica was quicker, or the run was forgotten.
@@ -134,7 +134,7 @@ void forEachRun(store::Store& store, store::RunFilter filter,
   }
 }
 
-Upkeep::Upkeep(Backend& backend)
+Maintenance::Maintenance(Backend& backend)
     : recovery_(backend),
       picking_up_(planTo("pick up runs"),
                   [this](const std::stop_token& /*stop*/) { return recovery_.sweep(); }) {

@@ -47,14 +47,14 @@ void forEachRun(store::Store& store, store::RunFilter filter,
                 const std::function<void(store::RunRecord&)>& visit);
 
 /// Picks runs up and forgets old ones, in the background, for as long as it lives.
-class Upkeep {
+class Maintenance {
  public:
-  explicit Upkeep(Backend& backend);
+  explicit Maintenance(Backend& backend);
 
  private:
   Recovery recovery_;
-  Chore picking_up_;
-  std::optional<Chore> forgetting_;
+  PeriodicTask picking_up_;
+  std::optional<PeriodicTask> forgetting_;
 };
 
 }  // namespace mortise::serve

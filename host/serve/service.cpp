@@ -20,7 +20,7 @@ struct Service::Parts {
                     {.connections = backend.settings().max_runs + spare_connections,
                      .body_bytes = backend.settings().max_body,
                      .patience = backend.settings().client_timeout}};
-  std::optional<Upkeep> upkeep;
+  std::optional<Maintenance> maintenance;
 };
 
 Service::Service(const Settings& settings, std::shared_ptr<store::Store> store)
@@ -33,12 +33,12 @@ Service::Service(const Settings& settings, std::shared_ptr<store::Store> store)
                 settings.listen);
   }
   JsonArray agents;
-  const auto catalog = backend.catalog();
-  for (const auto& [name, agent] : catalog->agents) agents.emplace_back(name);
+  const auto config = backend.config();
+  for (const auto& [name, agent] : config->agents) agents.emplace_back(name);
   logWith(LogLevel::info, "serving", {{"url", url()}, {"agents", std::move(agents)}});
   backend.metrics().set(last_reload, {}, 1);
   parts_->server.start([&backend](Exchange& exchange) { respond(backend, exchange); });
-  parts_->upkeep.emplace(backend);
+  parts_->maintenance.emplace(backend);
 }
 
 Service::~Service() {
@@ -68,7 +68,7 @@ void Service::drain(const std::stop_token& hurry) {
   logWith(LogLevel::info, "draining", {{"runs", backend.active().count()}});
   parts_->server.close();
   backend.active().drain(Cancellation{hurry}.within(backend.settings().drain));
-  parts_->upkeep.reset();
+  parts_->maintenance.reset();
 }
 
 }  // namespace mortise::serve

@@ -9,7 +9,7 @@
 
 namespace mortise::serve {
 
-Catalog::Catalog(const Settings& settings) {
+ServiceConfig::ServiceConfig(const Settings& settings) {
   std::vector<std::string> faults;
   for (const std::string& file : settings.agents) {
     try {
@@ -33,7 +33,7 @@ Catalog::Catalog(const Settings& settings) {
   if (!faults.empty()) throw Error(ErrorKind::manifest, "{}", join(faults, "\n"));
 }
 
-const agent::AgentPtr& Catalog::agentNamed(std::string_view name) const {
+const agent::AgentPtr& ServiceConfig::agentNamed(std::string_view name) const {
   if (const auto found = agents.find(name); found != agents.end()) return found->second;
   std::vector<std::string> names;
   names.reserve(agents.size());

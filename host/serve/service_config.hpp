@@ -13,9 +13,9 @@
 namespace mortise::serve {
 
 /// All that a service reads from files. It never changes: a reload makes another.
-struct Catalog {
+struct ServiceConfig {
   /// Throws an Error that lists the faults of every file.
-  explicit Catalog(const Settings& settings);
+  explicit ServiceConfig(const Settings& settings);
 
   /// Throws an Error of kind `not_found`.
   const agent::AgentPtr& agentNamed(std::string_view name) const;

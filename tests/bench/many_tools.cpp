@@ -78,7 +78,7 @@ void measureSelection(const Flags& flags) {
   const Duration loading = since(began);
 
   const auto select = [&](const std::string& task) {
-    agent::Shortlist shortlist(agent->catalogue().rank(all, task, agent->maxOffered(), {}));
+    agent::Shortlist shortlist(agent->toolIndex().rank(all, task, agent->maxOffered(), {}));
     if (shortlist.choose(all, agent->maxOffered()).tools().size() < 2) {
       throw std::runtime_error("nothing was selected for: " + task);
     }

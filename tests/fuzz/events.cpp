@@ -54,7 +54,7 @@ std::string replyIn(const Pieces& pieces, const model::Api& api, model::Drafts::
     const model::Reply resumed = model::replyFromJson(parseJson(entry, JsonRules::lenient));
     require(sameJson(toJson(resumed), toJson(reply)), "the journal keeps a reply", entry);
     return entry;
-  } catch (const model::Fault& fault) {
+  } catch (const model::ApiError& fault) {
     return "fault " + std::to_string(static_cast<int>(fault.kind));
   }
 }

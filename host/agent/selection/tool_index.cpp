@@ -73,7 +73,7 @@ void normalise(std::vector<float>& vector) {
 
 }  // namespace
 
-std::vector<std::string> Catalogue::rank(const Offer& pool, std::string_view query, std::size_t top,
+std::vector<std::string> ToolIndex::rank(const Offer& pool, std::string_view query, std::size_t top,
                                          const Cancellation& cancellation) const {
   query = trim(query);
   if (query.empty()) return {};
@@ -99,7 +99,7 @@ std::vector<std::string> Catalogue::rank(const Offer& pool, std::string_view que
   return names;
 }
 
-std::vector<double> Catalogue::scoreWords(std::string_view query) const {
+std::vector<double> ToolIndex::scoreWords(std::string_view query) const {
   std::call_once(indexed_, [this] {
     std::vector<std::vector<std::string>> documents;
     std::ranges::transform(tools_, std::back_inserter(documents), fieldsOf);
@@ -108,7 +108,7 @@ std::vector<double> Catalogue::scoreWords(std::string_view query) const {
   return index_->scores(endsOf(query, max_query_bytes));
 }
 
-std::optional<std::vector<double>> Catalogue::scoreMeaning(std::string_view query,
+std::optional<std::vector<double>> ToolIndex::scoreMeaning(std::string_view query,
                                                            const Cancellation& cancellation) const {
   if (embedder_ == nullptr) return std::nullopt;
   try {
@@ -128,9 +128,9 @@ std::optional<std::vector<double>> Catalogue::scoreMeaning(std::string_view quer
   }
 }
 
-const Catalogue::Vectors& Catalogue::vectors(const Cancellation& cancellation) const {
-  const Turnstile::Turn turn = embedding_.enter(cancellation);
-  if (!turn) cancellation.check();
+const ToolIndex::Vectors& ToolIndex::vectors(const Cancellation& cancellation) const {
+  const CancellableMutex::Lock lock = embedding_.lock(cancellation);
+  if (!lock) cancellation.check();
   if (!vectors_.empty()) return vectors_;
 
   std::vector<std::string> texts;

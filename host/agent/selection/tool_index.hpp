@@ -17,10 +17,10 @@
 namespace mortise::agent {
 
 /// Ranks an agent's tools. Any number of threads may ask at once; the first does the indexing.
-class Catalogue {
+class ToolIndex {
  public:
   /// It borrows both. `embedder` may be null.
-  Catalogue(const std::vector<Tool>& tools, const model::Model* embedder)
+  ToolIndex(const std::vector<Tool>& tools, const model::Model* embedder)
       : tools_(tools), embedder_(embedder) {}
 
   /// The names of up to `top` tools of `pool` that bear on `query`, the best first. If the embedder
@@ -41,7 +41,7 @@ class Catalogue {
 
   mutable std::once_flag indexed_;
   mutable std::optional<TermIndex> index_;
-  mutable Turnstile embedding_;
+  mutable CancellableMutex embedding_;
   mutable Vectors vectors_;  // set once, under embedding_
 };
 

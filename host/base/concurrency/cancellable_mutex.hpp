@@ -8,30 +8,30 @@
 
 namespace mortise {
 
-/// A lock for long work: one thread has the turn, and those that wait for it can give up.
-class Turnstile {
+/// A mutex for long work. A thread that waits for it can give up.
+class CancellableMutex {
  public:
-  struct Leave {
-    void operator()(Turnstile* turnstile) const {
-      const std::scoped_lock lock(turnstile->mutex_);
-      turnstile->taken_ = false;
-      turnstile->left_.notify_all();
+  struct Unlock {
+    void operator()(CancellableMutex* owned) const {
+      const std::scoped_lock guard(owned->mutex_);
+      owned->locked_ = false;
+      owned->unlocked_.notify_all();
     }
   };
-  using Turn = std::unique_ptr<Turnstile, Leave>;
+  using Lock = std::unique_ptr<CancellableMutex, Unlock>;
 
   /// Gives null if it had to give up first.
-  [[nodiscard]] Turn enter(const Cancellation& cancellation) {
-    std::unique_lock lock(mutex_);
-    if (!cancellation.wait(left_, lock, [&] { return !taken_; })) return nullptr;
-    taken_ = true;
-    return Turn(this);
+  [[nodiscard]] Lock lock(const Cancellation& cancellation) {
+    std::unique_lock guard(mutex_);
+    if (!cancellation.wait(unlocked_, guard, [&] { return !locked_; })) return nullptr;
+    locked_ = true;
+    return Lock(this);
   }
 
  private:
   std::mutex mutex_;
-  std::condition_variable_any left_;
-  bool taken_ = false;  // guarded by mutex_
+  std::condition_variable_any unlocked_;
+  bool locked_ = false;  // guarded by mutex_
 };
 
 }  // namespace mortise

@@ -9,7 +9,8 @@
 namespace mortise {
 namespace {
 
-void repeat(const Chore::Plan& plan, const Chore::Work& work, const Cancellation& stopping) {
+void repeat(const PeriodicTask::Plan& plan, const PeriodicTask::Work& work,
+            const Cancellation& stopping) {
   Duration rest = plan.rest;
   if (!plan.at_once && !stopping.sleep(rest)) return;
   bool failing = false;
@@ -28,11 +29,11 @@ void repeat(const Chore::Plan& plan, const Chore::Work& work, const Cancellation
 
 }  // namespace
 
-Chore::Chore(Plan plan, Work work)
+PeriodicTask::PeriodicTask(Plan plan, Work work)
     : thread_(startThread([plan = std::move(plan), work = std::move(work),
                            token = stop_.get_token()] { repeat(plan, work, {token}); })) {}
 
-Chore::~Chore() {
+PeriodicTask::~PeriodicTask() {
   stop_.request_stop();
   thread_.join();
 }

@@ -12,7 +12,7 @@ namespace mortise {
 
 /// A thread that does some work again and again, until it is destroyed. Work that throws is tried
 /// again after the last rest. An outage is logged once, and so is its end.
-class Chore {
+class PeriodicTask {
  public:
   struct Plan {
     std::string name;  ///< as it follows "cannot"
@@ -24,10 +24,10 @@ class Chore {
   /// Gives how long to rest. Long work should end soon after a stop is requested.
   using Work = std::function<Duration(const std::stop_token&)>;
 
-  Chore(Plan plan, Work work);
-  ~Chore();
-  Chore(const Chore&) = delete;
-  Chore& operator=(const Chore&) = delete;
+  PeriodicTask(Plan plan, Work work);
+  ~PeriodicTask();
+  PeriodicTask(const PeriodicTask&) = delete;
+  PeriodicTask& operator=(const PeriodicTask&) = delete;
 
  private:
   std::stop_source stop_;

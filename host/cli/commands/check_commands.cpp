@@ -103,7 +103,7 @@ void printTools(const agent::Offer& offer, const Options& options, const Console
 void printSelection(const agent::Agent& agent, const std::string& task, const Options& options,
                     const Console& console) {
   const agent::Offer& all = agent.allTools();
-  agent::Shortlist shortlist(agent.catalogue().rank(all, task, agent.maxOffered(), {}));
+  agent::Shortlist shortlist(agent.toolIndex().rank(all, task, agent.maxOffered(), {}));
   const agent::Offer& offer = shortlist.choose(all, agent.maxOffered());
   if (!options.json) {
     printTools(offer, options, console);

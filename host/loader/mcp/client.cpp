@@ -45,8 +45,8 @@ Listing listTools(Connection& connection) {
     if (!cursor) return listing;
     params["cursor"] = *cursor;
   }
-  throw Fault(Status::failed, fmt::format("its list goes on past {} tools or {} pages",
-                                          max_listed_tools, max_pages));
+  throw McpClientError(Status::failed, fmt::format("its list goes on past {} tools or {} pages",
+                                                   max_listed_tools, max_pages));
 }
 
 /// Goes on with a call whose `result` asks for input. There is nobody to ask, so each form is
@@ -56,7 +56,8 @@ void addInput(const Json& result, JsonObject& params) {
   for (const auto& [key, request] : objectField(result, "inputRequests")) {
     const std::string_view method = textField(request, "method");
     if (method != "elicitation/create") {
-      throw Fault(Status::failed, fmt::format("it needs {}, which is not supported", method));
+      throw McpClientError(Status::failed,
+                           fmt::format("it needs {}, which is not supported", method));
     }
     responses[key] = JsonObject{{"action", "cancel"}};
   }
@@ -75,11 +76,12 @@ Json callTool(Connection& connection, const RemoteTool& tool, const Json& argume
     const std::string_view type = textField(result, "resultType");
     if (type.empty() || type == "complete") return result;
     if (type != "input_required") {
-      throw Fault(Status::lost, fmt::format("got a result of the unknown type {}", type));
+      throw McpClientError(Status::lost, fmt::format("got a result of the unknown type {}", type));
     }
     addInput(result, params);
   }
-  throw Fault(Status::failed, "it keeps asking for a person's input, which is not supported");
+  throw McpClientError(Status::failed,
+                       "it keeps asking for a person's input, which is not supported");
 }
 
 /// The gate judged the call by what was `known` of the tool, which must still hold.
@@ -96,7 +98,8 @@ const RemoteTool& stillOffered(const ToolList& now, const RemoteTool& known,
   } else {
     return *tool;
   }
-  throw Fault(Status::failed, fmt::format("nothing was sent, since its server {}.", change));
+  throw McpClientError(Status::failed,
+                       fmt::format("nothing was sent, since its server {}.", change));
 }
 
 }  // namespace
@@ -108,7 +111,7 @@ class Client {
       : name_(settings.name), pool_(settings, folder) {
     try {
       refresh();
-    } catch (const Fault& fault) {
+    } catch (const McpClientError& fault) {
       throw Error(ErrorKind::manifest, "cannot list the tools of this MCP server: {}",
                   pool_.quote(fault.what(), pool_.commonHeaders()));
     }
@@ -121,7 +124,7 @@ class Client {
     const std::scoped_lock lock(mutex_);
     try {
       if (pool_.takeChange() || Clock::now() >= expiry_) refresh();
-    } catch (const Fault& fault) {
+    } catch (const McpClientError& fault) {
       expiry_ = Clock::now() + shortest_life;
       logAt(LogLevel::warning, "{}: keeping the last list of tools: {}", name_,
             pool_.quote(fault.what(), pool_.commonHeaders()));
@@ -136,7 +139,7 @@ class Client {
       Outcome outcome = send(headers, known, arguments, services);
       if (outcome.ok()) return masked(std::move(outcome), secretsOfCaller(headers));
       return Outcome::failure(outcome.status, pool_.quote(outcome.text(), headers));
-    } catch (const Fault& fault) {
+    } catch (const McpClientError& fault) {
       return Outcome::failure(fault.status(), pool_.quote(fault.what(), headers));
     }
   }
@@ -154,8 +157,8 @@ class Client {
     const auto connection = pool_.connect(headers);
     try {
       return work(*connection);
-    } catch (const Fault& fault) {
-      if (fault.status() != Status::passing || !connection->over()) throw;
+    } catch (const McpClientError& fault) {
+      if (fault.status() != Status::transient || !connection->over()) throw;
     }
     return work(*pool_.connect(headers));
   }

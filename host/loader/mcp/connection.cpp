@@ -20,7 +20,7 @@ JsonObject modernMeta() {
 }
 
 Cancellation cancellationOf(const Patience& patience) {
-  return patience.call ? patience.call->terms().cancellation
+  return patience.call ? patience.call->limits().cancellation
                        : Cancellation{.deadline = patience.deadline};
 }
 
@@ -33,17 +33,18 @@ void reportProgress(const Json& params, Services& call) {
 
 Json resultIn(Json response) {
   if (const Json* error = findField(response, "error")) {
-    throw Fault(Status::failed,
-                fmt::format("the server answered: {} (error {})", textField(*error, "message"),
-                            toText(field(*error, "code"))),
-                *error);
+    throw McpClientError(Status::failed,
+                         fmt::format("the server answered: {} (error {})",
+                                     textField(*error, "message"), toText(field(*error, "code"))),
+                         *error);
   }
   Json* result = response.get_object().if_contains("result");
-  if (!result || !result->is_object()) throw Fault(Status::lost, "got a response with no result");
+  if (!result || !result->is_object())
+    throw McpClientError(Status::lost, "got a response with no result");
   return std::move(*result);
 }
 
-Fault noCommonVersion(const std::vector<std::string>& versions) {
+McpClientError noCommonVersion(const std::vector<std::string>& versions) {
   return {Status::failed,
           fmt::format("the server speaks only MCP {}, and this host {} back to {}",
                       shorten(listNames(versions), 200), modern_version, legacy_versions.back())};
@@ -60,7 +61,7 @@ Connection::Connection(const Dial& dial, const ChangeFlag& tools_changed, Era kn
   }
   try {
     initialize(deadline);
-  } catch (const Fault& fault) {
+  } catch (const McpClientError& fault) {
     if (over() && known != Era::legacy) {
       open(dial, tools_changed);  // it may have been slow to start, and then exited as above
       initialize(deadline);
@@ -86,7 +87,7 @@ bool Connection::discover(Clock::time_point deadline) {
     try {
       greeting_ = request("server/discover", {}, {deadline});
       versions = textsField(greeting_, "supportedVersions");
-    } catch (const Fault& fault) {
+    } catch (const McpClientError& fault) {
       const auto number = integerField(fault.error(), "code");
       if (number == code::header_mismatch || number == code::missing_capability) throw;
       if (number != code::unsupported_version) return false;
@@ -118,7 +119,7 @@ void Connection::initialize(Clock::time_point deadline) {
 Json Connection::request(std::string_view method, JsonObject params, const Patience& patience,
                          net::Headers mirrored) {
   if (cancellationOf(patience).requested()) {
-    throw Fault(Status::failed, "the time ran out before it was sent");
+    throw McpClientError(Status::failed, "the time ran out before it was sent");
   }
   const Inbox::Ticket ticket(*inbox_);
   const std::int64_t id = ticket.id();
@@ -138,7 +139,7 @@ Json Connection::request(std::string_view method, JsonObject params, const Patie
   if (patience.call && !heard) {
     transport_->notify(notification("notifications/cancelled", {{"requestId", id}}));
   }
-  throw Fault(Status::lost, fmt::format("got no answer to {} in time", method));
+  throw McpClientError(Status::lost, fmt::format("got no answer to {} in time", method));
 }
 
 std::optional<Json> Connection::awaitResponse(std::int64_t id, const Patience& patience) {

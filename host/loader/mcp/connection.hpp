@@ -21,7 +21,7 @@ class Connection {
  public:
   using Dial = std::function<std::unique_ptr<Transport>(std::shared_ptr<Inbox>)>;
 
-  /// Finds out the era, unless it is `known` to be legacy. Throws a Fault or an Error.
+  /// Finds out the era, unless it is `known` to be legacy. Throws an McpClientError or an Error.
   Connection(const Dial& dial, const ChangeFlag& tools_changed, Era known,
              Clock::time_point deadline);
 
@@ -33,7 +33,7 @@ class Connection {
   /// Whether a new connection is needed.
   bool over() const { return inbox_->closed(); }
 
-  /// Sends a request once, and gives its result or throws a Fault.
+  /// Sends a request once, and gives its result or throws an McpClientError.
   Json request(std::string_view method, JsonObject params, const Patience& patience,
                net::Headers mirrored = {});
 

@@ -107,16 +107,17 @@ class Exchange {
     headers_.insert(headers_.end(), headers.begin(), headers.end());
   }
 
-  /// Brings a request to its response, or to a Fault in the inbox.
+  /// Brings a request to its response, or to an McpClientError in the inbox.
   void complete() noexcept {
     try {
       begin();
       if (legacy_) resume();
-      if (!answered_) throw Fault(Status::lost, "lost its server, which did not finish its answer");
-    } catch (const Fault& fault) {
+      if (!answered_)
+        throw McpClientError(Status::lost, "lost its server, which did not finish its answer");
+    } catch (const McpClientError& fault) {
       link_->inbox().fail(id_.get_int64(), fault);
     } catch (const std::exception& error) {
-      link_->inbox().fail(id_.get_int64(), Fault(Status::lost, error.what()));
+      link_->inbox().fail(id_.get_int64(), McpClientError(Status::lost, error.what()));
     }
   }
 
@@ -126,7 +127,7 @@ class Exchange {
     for (Duration wait = usual_retry; !answered_; wait = std::min(2 * wait, longest_wait)) {
       try {
         begin();
-      } catch (const Fault& fault) {
+      } catch (const McpClientError& fault) {
         if (fault.status() == Status::failed || link_->inbox().closed()) return;
       } catch (const std::exception&) {
         return;
@@ -145,10 +146,10 @@ class Exchange {
       if (response.status / 100 != 2) throw refusal(response);
     } catch (const net::TransferError& error) {
       if (!error.sent()) {
-        throw Fault(error.passing() ? Status::passing : Status::failed, error.what());
+        throw McpClientError(error.transient() ? Status::transient : Status::failed, error.what());
       }
       if (!legacy_ || last_event_.empty()) {
-        throw Fault(Status::lost, fmt::format("lost its server: {}", error.what()));
+        throw McpClientError(Status::lost, fmt::format("lost its server: {}", error.what()));
       }
     }
   }
@@ -187,7 +188,7 @@ class Exchange {
     net::Response response = net::send(request, cancellation_, read);
     events.finish(take_event);
     if (!json.empty() && !take(json)) {
-      throw Fault(Status::lost, "got an answer that is not MCP: " + link_->quote(json));
+      throw McpClientError(Status::lost, "got an answer that is not MCP: " + link_->quote(json));
     }
     return response;
   }
@@ -204,7 +205,7 @@ class Exchange {
     return true;
   }
 
-  Fault refusal(const net::Response& response) const {
+  McpClientError refusal(const net::Response& response) const {
     const Json body = tryParseJson(response.body, JsonRules::lenient).value_or(nullptr);
     const Json& error = field(body, "error");
     const std::string_view words = error.is_object() ? textField(error, "message") : response.body;
@@ -213,12 +214,13 @@ class Exchange {
     const bool ended = status == 404 || (status == 400 && containsIgnoringCase(words, "session"));
     if (ended && link_->hasId() && !body_.empty()) {
       link_->inbox().close();
-      if (!mayComeFromTool(body, id_)) return {Status::passing, "the server has ended the session"};
+      if (!mayComeFromTool(body, id_))
+        return {Status::transient, "the server has ended the session"};
     }
     std::string text = fmt::format("HTTP {}", status);
     if (!trim(words).empty()) text += fmt::format(" ({})", link_->quote(words));
     if (status >= 500) return {Status::lost, "got " + text + " from its server", error};
-    return {net::isPassing(response) ? Status::passing : Status::failed,
+    return {net::isTransient(response) ? Status::transient : Status::failed,
             fmt::format("the server answered {}{}", text, adviceForStatus(status)), error};
   }
 

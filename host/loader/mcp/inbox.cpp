@@ -6,7 +6,7 @@ namespace mortise::loader::mcp {
 
 Inbox::Ticket::Ticket(Inbox& inbox) : inbox_(inbox) {
   const std::scoped_lock lock(inbox_.mutex_);
-  if (inbox_.closed_) throw Fault(Status::passing, "the server has gone");
+  if (inbox_.closed_) throw McpClientError(Status::transient, "the server has gone");
   id_ = ++inbox_.last_id_;
   inbox_.slots_.try_emplace(id_);
 }
@@ -22,7 +22,7 @@ std::optional<Json> Inbox::next(std::int64_t id, const Cancellation& cancellatio
   if (!cancellation.wait(changed_, lock, [&] { return !slot.messages.empty() || slot.fault; })) {
     return std::nullopt;
   }
-  if (slot.messages.empty()) throw Fault(*slot.fault);
+  if (slot.messages.empty()) throw McpClientError(*slot.fault);
   Json message = std::move(slot.messages.front());
   slot.messages.pop_front();
   return message;
@@ -56,13 +56,13 @@ void Inbox::file(std::optional<std::int64_t> id, Json message, bool dispensable)
   changed_.notify_all();
 }
 
-void Inbox::fail(std::int64_t id, const Fault& fault) {
+void Inbox::fail(std::int64_t id, const McpClientError& fault) {
   const std::scoped_lock lock(mutex_);
   if (const auto slot = slots_.find(id); slot != slots_.end()) slot->second.fault = fault;
   changed_.notify_all();
 }
 
-void Inbox::failAll(const Fault& fault) {
+void Inbox::failAll(const McpClientError& fault) {
   const std::scoped_lock lock(mutex_);
   for (auto& [id, slot] : slots_) slot.fault = fault;
   changed_.notify_all();

@@ -16,10 +16,10 @@
 namespace mortise::loader::mcp {
 
 /// A request got no result. The status says what the server may have done: `lost`, anything;
-/// `passing`, nothing, and another try might work; `failed`, it refused.
-class Fault : public std::runtime_error {
+/// `transient`, nothing, and another try might work; `failed`, it refused.
+class McpClientError : public std::runtime_error {
  public:
-  Fault(Status status, const std::string& message, Json error = nullptr)
+  McpClientError(Status status, const std::string& message, Json error = nullptr)
       : std::runtime_error(message), status_(status), error_(std::move(error)) {}
 
   Status status() const { return status_; }
@@ -43,7 +43,7 @@ class Inbox {
   /// The id of a new request. What comes for that is kept while the ticket lives.
   class Ticket {
    public:
-    /// Throws a `passing` Fault if the inbox is closed.
+    /// Throws a `transient` McpClientError if the inbox is closed.
     explicit Ticket(Inbox& inbox);
     ~Ticket();
     Ticket(const Ticket&) = delete;
@@ -57,15 +57,15 @@ class Inbox {
   };
 
   /// A notification of progress, or the response; or nothing, once it is cancelled. Throws the
-  /// Fault that the request ended in.
+  /// McpClientError that the request ended in.
   std::optional<Json> next(std::int64_t id, const Cancellation& cancellation);
 
   /// Takes any message. If that is a request, it gives the response to send.
   std::optional<Json> receive(Json message);
 
   /// Neither of these affects a request that has its response.
-  void fail(std::int64_t id, const Fault& fault);
-  void failAll(const Fault& fault);
+  void fail(std::int64_t id, const McpClientError& fault);
+  void failAll(const McpClientError& fault);
 
   /// No new request may be made. Those under way go on.
   void close();
@@ -76,7 +76,7 @@ class Inbox {
  private:
   struct Slot {
     std::deque<Json> messages;
-    std::optional<Fault> fault;  ///< thrown once the messages have been taken
+    std::optional<McpClientError> fault;  ///< thrown once the messages have been taken
   };
 
   void file(std::optional<std::int64_t> id, Json message, bool dispensable);

@@ -35,7 +35,7 @@ NamedValues Pool::headersFor(Services& call) const {
     const auto key = manifest::contextKey(name);
     if (!key) return std::nullopt;
     if (const Json* value = findField(field(context, "values"), *key)) return toText(*value);
-    throw Fault(Status::fatal, manifest::lacksContext("a header", *key));
+    throw McpClientError(Status::fatal, manifest::lacksContext("a header", *key));
   };
   for (auto& [name, value] : headers) value = expand(value, lookup);
   return headers;
@@ -64,10 +64,11 @@ std::shared_ptr<Connection> Pool::open(const NamedValues& headers) {
         std::make_shared<Connection>(dial, tools_changed_, era_, Clock::now() + time_to_start);
     era_ = connection->era();
     return connection;
-  } catch (const Fault& fault) {
-    throw Fault(fault.status() == Status::lost ? Status::passing : fault.status(), fault.what());
+  } catch (const McpClientError& fault) {
+    throw McpClientError(fault.status() == Status::lost ? Status::transient : fault.status(),
+                         fault.what());
   } catch (const Error& error) {
-    throw Fault(Status::failed, error.what());
+    throw McpClientError(Status::failed, error.what());
   }
 }
 

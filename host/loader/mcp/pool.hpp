@@ -19,10 +19,10 @@ class Pool {
   /// The headers that need no run.
   const NamedValues& commonHeaders() const { return common_headers_; }
 
-  /// All of them, for a call. Throws a `fatal` Fault if its run lacks a context value.
+  /// All of them, for a call. Throws a `fatal` McpClientError if its run lacks a context value.
   NamedValues headersFor(Services& call) const;
 
-  /// Throws a Fault, which is never `lost`.
+  /// Throws an McpClientError, which is never `lost`.
   std::shared_ptr<Connection> connect(const NamedValues& headers);
 
   /// Whether the tools may have changed since this was last called.

@@ -60,7 +60,7 @@ class StdioTransport final : public Transport {
                std::stop_token /*abandoned*/) override {
     if (enqueue(message)) return;
     inbox_->fail(integerField(message, "id").value_or(0),
-                 Fault(Status::passing, "the server does not read its input"));
+                 McpClientError(Status::transient, "the server does not read its input"));
   }
 
   void notify(const Json& message) override { enqueue(message); }
@@ -112,7 +112,7 @@ class StdioTransport final : public Transport {
     std::string message = "lost its server, which " + reason;
     if (!last_lines_.empty()) message += ". It last printed:\n" + join(last_lines_, "\n");
     inbox_->close();
-    inbox_->failAll(Fault(Status::lost, message));
+    inbox_->failAll(McpClientError(Status::lost, message));
   }
 
   void readToEnd() {

@@ -1,4 +1,4 @@
-// A server's list of tools, in the host's own terms.
+// A server's list of tools, in the host's own limits.
 #pragma once
 
 #include <map>

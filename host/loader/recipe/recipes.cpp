@@ -44,7 +44,7 @@ class Recipes final : public Plugin {
     }
   }
 
-  bool keepsTerms() const override { return !library_ || library_->keepsTerms(); }
+  bool enforcesDeadline() const override { return !library_ || library_->enforcesDeadline(); }
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
     const Json input = operation == "call" ? parseJson(json, JsonRules::lenient) : Json();
@@ -77,7 +77,7 @@ class Recipes final : public Plugin {
   Outcome follow(const manifest::ToolDeclaration& tool, const Json& arguments,
                  const Services& services) const {
     const Values values(arguments, fixed_);
-    const auto [cancellation, safe_to_repeat] = services.terms();
+    const auto [cancellation, safe_to_repeat] = services.limits();
     Outcome outcome;
     try {
       outcome = tool.http ? runRequest(*tool.http, values, safe_to_repeat, cancellation)

@@ -94,7 +94,7 @@ Outcome outcomeOfResponse(net::Response response, const Values& values) {
     const std::string said =
         redirects ? "it is a redirect, and those are not followed"
                   : manifest::withoutSecrets(std::string(trim(response.body)), values.secrets());
-    return Outcome::failure(net::isPassing(response) ? Status::passing : Status::failed,
+    return Outcome::failure(net::isTransient(response) ? Status::transient : Status::failed,
                             fmt::format("the server answered {}{}{}", response.status,
                                         said.empty() ? "." : ": ", shorten(said, max_shown_body)));
   }
@@ -128,7 +128,7 @@ Outcome runRequest(const manifest::HttpTemplate& http, const Values& values, boo
     if (error.sent() && !safe_to_repeat) {
       return Outcome::failure(Status::lost, fmt::format("got no whole answer: {}", error.what()));
     }
-    return Outcome::failure(error.passing() ? Status::passing : Status::failed, error.what());
+    return Outcome::failure(error.transient() ? Status::transient : Status::failed, error.what());
   }
 }
 

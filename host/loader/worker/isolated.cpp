@@ -97,18 +97,18 @@ class IsolatedInstance final : public Plugin {
   IsolatedInstance(const IsolatedInstance&) = delete;
   IsolatedInstance& operator=(const IsolatedInstance&) = delete;
 
-  bool keepsTerms() const override { return true; }
+  bool enforcesDeadline() const override { return true; }
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
-    const Terms terms = services.terms();
-    const auto again = [&] { return attempt(operation, json, services, terms.cancellation); };
+    const CallLimits limits = services.limits();
+    const auto again = [&] { return attempt(operation, json, services, limits.cancellation); };
     Worker::Attempt last = again();
     if (last.fate == Worker::Fate::unsent) last = again();
-    const bool suspect = last.fate == Worker::Fate::crashed_together && terms.safe_to_repeat;
+    const bool suspect = last.fate == Worker::Fate::crashed_together && limits.safe_to_repeat;
     if (suspect || last.fate == Worker::Fate::unsent) {
       // One at a time, the call that is to blame takes no other with it.
-      const Turnstile::Turn turn = suspects_.enter(terms.cancellation);
-      if (turn) last = again();
+      const CancellableMutex::Lock lock = suspects_.lock(limits.cancellation);
+      if (lock) last = again();
     }
     return std::move(last.outcome);
   }
@@ -123,7 +123,7 @@ class IsolatedInstance final : public Plugin {
       return {Worker::Fate::given_up, Outcome::failure(Status::failed, error.what())};
     } catch (const std::system_error&) {
       return {Worker::Fate::given_up,
-              Outcome::failure(Status::passing, "the host had no thread to start its worker")};
+              Outcome::failure(Status::transient, "the host had no thread to start its worker")};
     }
     if (!worker) return {Worker::Fate::answered, {}};
     Worker::Attempt result = worker->perform(operation, json, services, cancellation);
@@ -201,7 +201,7 @@ class IsolatedInstance final : public Plugin {
 
   const Blueprint blueprint_;
   const std::string setup_;
-  Turnstile suspects_;  // held by a call that is tried again after a crash
+  CancellableMutex suspects_;  // held by a call that is tried again after a crash
   std::stop_source stop_;
 
   std::mutex mutex_;  // guards all below

@@ -71,7 +71,7 @@ class Converter {
       const std::string complaint =
           fmt::format("past the limit of {} levels, or of {} for a key with those around it",
                       max_depth, formatSize(max_path_bytes));
-      throw TextFault(startOf(region), complaint);
+      throw TomlError(startOf(region), complaint);
     }
     path_.push_back(std::move(step));
     Json value = convert(node, startOf(region));
@@ -87,14 +87,14 @@ class Converter {
 
 toml::table parseTable(std::string_view text) {
   if (text.size() > max_manifest_bytes) {
-    throw TextFault({}, fmt::format("past the limit of {}", formatSize(max_manifest_bytes)));
+    throw TomlError({}, fmt::format("past the limit of {}", formatSize(max_manifest_bytes)));
   }
   screenToml(text);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
     const Position position = startOf(error.source());
-    throw TextFault(position, explainTomlError(text, position, error.description()));
+    throw TomlError(position, explainTomlError(text, position, error.description()));
   }
 }
 
@@ -107,7 +107,7 @@ std::optional<Document> parseToml(std::string_view text, const std::string& file
     Document document{.text = text, .diagnostics = diagnostics};
     document.root.value = Converter(document, file).convert(parseTable(text), {});
     return document;
-  } catch (const TextFault& fault) {
+  } catch (const TomlError& fault) {
     diagnostics.add({file, fault.position().line, fault.position().column}, "{}", fault.what());
     return std::nullopt;
   }

@@ -82,7 +82,7 @@ void screenEncoding(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     const Character character = firstCharacter(text.substr(at));
     if (!character.valid || character.code == 0) {
-      throw TextFault(positionOf(text, at), "the text is not UTF-8; save it as UTF-8");
+      throw TomlError(positionOf(text, at), "the text is not UTF-8; save it as UTF-8");
     }
     at += character.size;
   }
@@ -149,10 +149,10 @@ void screenToml(std::string_view text) {
     const std::string_view rest = text.substr(at);
     const char first = rest.front();
     if (static_cast<unsigned char>(first) >= 0x80) {
-      throw TextFault(positionOf(text, at), explainCharacter(rest));
+      throw TomlError(positionOf(text, at), explainCharacter(rest));
     }
     if (std::string_view(".,=[").find(first) != npos && ++parts > max_parts) {
-      throw TextFault(positionOf(text, at),
+      throw TomlError(positionOf(text, at),
                       fmt::format("past the limit of {} keys, tables and items", max_parts));
     }
     if (first == '#') {

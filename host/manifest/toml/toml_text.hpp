@@ -14,9 +14,9 @@ namespace mortise::manifest {
 bool isBareKey(std::string_view text);
 
 /// A fault after which a file cannot be read any further.
-class TextFault : public std::runtime_error {
+class TomlError : public std::runtime_error {
  public:
-  TextFault(Position position, const std::string& message)
+  TomlError(Position position, const std::string& message)
       : std::runtime_error(message), position_(position) {}
 
   Position position() const { return position_; }
@@ -25,7 +25,7 @@ class TextFault : public std::runtime_error {
   Position position_;
 };
 
-/// Throws a TextFault for what the parser would explain badly or must not be given: another
+/// Throws a TomlError for what the parser would explain badly or must not be given: another
 /// encoding, a word processor's characters, and more structure than its stack can take.
 void screenToml(std::string_view text);
 

@@ -75,7 +75,8 @@ class AnthropicDecoder final : public Decoder {
   bool ended() const override { return ended_; }
 
   Reply take() override {
-    if (declined_ && text_.bytes() == 0) throw Fault(FaultKind::lasting, "it declined to answer");
+    if (declined_ && text_.bytes() == 0)
+      throw ApiError(ApiErrorKind::permanent, "it declined to answer");
     Layout layout;
     bool any_opaque = false;
     for (auto& [index, block] : blocks_) {
@@ -272,7 +273,7 @@ class AnthropicApi final : public Api {
     return std::make_unique<AnthropicDecoder>(text);
   }
 
-  std::optional<Quirk> remedy(const Fault& fault, const Prompt& prompt,
+  std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,
                               const manifest::ModelSettings& settings) const override {
     Diagnosis diagnosis(fault, prompt, options(prompt, settings));
     const bool blames_schema =

@@ -40,7 +40,7 @@ struct Prompt {
   std::span<const std::string> dropped;  ///< the keys of `extra` that the server rejected
 };
 
-/// Reads one reply, from events or from a whole body. Each function may throw a Fault.
+/// Reads one reply, from events or from a whole body. Each function may throw an ApiError.
 class Decoder {
  public:
   virtual ~Decoder() = default;
@@ -83,7 +83,7 @@ class Api {
   virtual std::unique_ptr<Decoder> decoder(ReplyText& text) const = 0;
 
   /// A change that the prompt does not have yet, and that the server's refusal of it asks for.
-  virtual std::optional<Quirk> remedy(const Fault& fault, const Prompt& prompt,
+  virtual std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,
                                       const manifest::ModelSettings& settings) const = 0;
 };
 

@@ -40,32 +40,32 @@ std::string wordsOf(const Json& error) {
 }
 
 /// `usual` is what the status alone would mean.
-FaultKind kindOf(const Fault& fault, std::string_view codes, FaultKind usual) {
+ApiErrorKind kindOf(const ApiError& fault, std::string_view codes, ApiErrorKind usual) {
   const std::string all = fmt::format("{} {}", codes, fault.what());
-  if (holdsAny(codes, {"tool_use_failed"})) return FaultKind::bad_call;
+  if (holdsAny(codes, {"tool_use_failed"})) return ApiErrorKind::bad_call;
   if (fault.status == 402 ||
       holdsAny(codes, {"insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded"})) {
-    return FaultKind::lasting;
+    return ApiErrorKind::permanent;
   }
   if (fault.status == 429) return usual;
-  if (holdsAny(codes, {"rate_limit"})) return FaultKind::passing;
+  if (holdsAny(codes, {"rate_limit"})) return ApiErrorKind::transient;
   if (fault.status == 413 ||
       holdsAny(all, {"context_length_exceeded", "exceeds the context window",
                      "maximum context length", "prompt is too long", "request_too_large",
                      "exceed_context_size", "exceeds the available context", "input token count",
                      "range of input length", "reduce the length", "exceed context limit"})) {
-    return FaultKind::too_long;
+    return ApiErrorKind::too_long;
   }
   if (holdsAny(all, {"does not support tools", "--enable-auto-tool-choice", "requires --jinja",
                      "support tool use"})) {
-    return FaultKind::no_tools;
+    return ApiErrorKind::no_tools;
   }
   if (holdsAny(all, {"bound to a different conversation", "in `thinking` block",
                      "in `redacted_thinking` block", "blocks in the latest assistant message",
                      "invalid_encrypted_content", "provided without its required",
                      "items are not persisted", "item with id 'rs_", "corrupted thought signature",
                      "thought signature is not valid"})) {
-    return FaultKind::stale;
+    return ApiErrorKind::stale;
   }
   return usual;
 }
@@ -74,12 +74,13 @@ std::string codesOf(const Json& error) {
   return fmt::format("{} {}", textField(error, "code"), textField(error, "type"));
 }
 
-Fault faultOfError(const Json& error, int status, bool passing) {
-  Fault fault(FaultKind::lasting, wordsOf(error));
+ApiError faultOfError(const Json& error, int status, bool transient) {
+  ApiError fault(ApiErrorKind::permanent, wordsOf(error));
   fault.status = status;
   fault.parameter = textField(error, "param");
   fault.generation = shorten(textField(error, "failed_generation"), max_words);
-  fault.kind = kindOf(fault, codesOf(error), passing ? FaultKind::passing : FaultKind::lasting);
+  fault.kind =
+      kindOf(fault, codesOf(error), transient ? ApiErrorKind::transient : ApiErrorKind::permanent);
   return fault;
 }
 
@@ -89,11 +90,11 @@ bool isWordCharacter(char c) {
 
 }  // namespace
 
-bool Fault::says(std::string_view phrase) const {
+bool ApiError::says(std::string_view phrase) const {
   return containsIgnoringCase(what(), phrase);
 }
 
-bool Fault::names(std::string_view name) const {
+bool ApiError::names(std::string_view name) const {
   if (name.empty()) return false;
   if (std::string_view(parameter).substr(0, parameter.find('.')) == name) return true;
   const std::string words = " " + toLower(what()) + " ";
@@ -103,22 +104,22 @@ bool Fault::names(std::string_view name) const {
   return false;
 }
 
-bool Fault::saysUnknown() const {
+bool ApiError::saysUnknown() const {
   return holdsAny(what(), {"support", "recogni", "unknown", "not permitted", "not allowed",
                            "deprecated", "unexpected", "cannot both"});
 }
 
-bool Fault::blamesRequest() const {
+bool ApiError::blamesRequest() const {
   // llama.cpp and Ollama answer 500 to an image, or to a schema that makes no grammar.
   if (status == 500) return holdsAny(what(), {"schema", "grammar", "image"});
-  return kind == FaultKind::lasting &&
+  return kind == ApiErrorKind::permanent &&
          (status == 400 || status == 422 || status == 0 || (status == 404 && says("image")));
 }
 
-Fault faultOfResponse(const net::Response& response) {
+ApiError faultOfResponse(const net::Response& response) {
   const auto parsed = tryParseJson(response.body, JsonRules::lenient);
   const Json body = parsed ? *parsed : Json(response.body);
-  Fault fault = faultOfError(errorIn(body), response.status, net::isPassing(response));
+  ApiError fault = faultOfError(errorIn(body), response.status, net::isTransient(response));
   fault.headers = response.headers;
   return fault;
 }
@@ -129,22 +130,22 @@ bool reportsError(const Json& message) {
          textField(message, "object") == "error" || textField(message, "type") == "error";
 }
 
-Fault faultOfMessage(const Json& message) {
+ApiError faultOfMessage(const Json& message) {
   const Json& error = errorIn(message);
   for (const std::string_view key : {"code", "status", "status_code"}) {
     const std::int64_t number = integerField(error, key).value_or(0);
     if (number < 400 || number > 599) continue;
     const int status = static_cast<int>(number);
-    return faultOfError(error, status, net::isPassing({.status = status}));
+    return faultOfError(error, status, net::isTransient({.status = status}));
   }
-  const bool lasting = holdsAny(codesOf(error), {"invalid", "authentication", "permission",
-                                                 "not_found", "billing", "content_filter"});
-  return faultOfError(error, 0, !lasting);
+  const bool permanent = holdsAny(codesOf(error), {"invalid", "authentication", "permission",
+                                                   "not_found", "billing", "content_filter"});
+  return faultOfError(error, 0, !permanent);
 }
 
-Fault faultOfNonsense(std::string_view text) {
-  if (trim(text).empty()) return {FaultKind::passing, "the reply was empty"};
-  return {FaultKind::passing, "the reply cannot be read: " + shorten(trim(text), max_words)};
+ApiError faultOfNonsense(std::string_view text) {
+  if (trim(text).empty()) return {ApiErrorKind::transient, "the reply was empty"};
+  return {ApiErrorKind::transient, "the reply cannot be read: " + shorten(trim(text), max_words)};
 }
 
 }  // namespace mortise::model

@@ -12,21 +12,21 @@
 
 namespace mortise::model {
 
-enum class FaultKind {
-  passing,   ///< another try might work
-  lasting,   ///< the same request would fail again
-  too_long,  ///< for the context window
-  no_tools,  ///< the model has none
-  bad_call,  ///< the server checked a call itself, and refused it
-  stale,     ///< reasoning in the history no longer fits what comes before it
+enum class ApiErrorKind {
+  transient,  ///< another try might work
+  permanent,  ///< the same request would fail again
+  too_long,   ///< for the context window
+  no_tools,   ///< the model has none
+  bad_call,   ///< the server checked a call itself, and refused it
+  stale,      ///< reasoning in the history no longer fits what comes before it
 };
 
 /// It never leaves this layer, since its text may hold the key.
-struct Fault : std::runtime_error {
-  Fault(FaultKind fault_kind, const std::string& words)
+struct ApiError : std::runtime_error {
+  ApiError(ApiErrorKind fault_kind, const std::string& words)
       : std::runtime_error(words), kind(fault_kind) {}
 
-  FaultKind kind;
+  ApiErrorKind kind;
   int status = 0;          ///< of HTTP, or given by an error inside a reply; 0 if there is none
   std::string parameter;   ///< the one that the server blames
   std::string generation;  ///< for a bad call, what the model wrote
@@ -46,13 +46,13 @@ struct Fault : std::runtime_error {
 };
 
 /// Of a response whose status is not 2xx.
-Fault faultOfResponse(const net::Response& response);
+ApiError faultOfResponse(const net::Response& response);
 
 /// Whether a message that came with a good status reports an error.
 bool reportsError(const Json& message);
-Fault faultOfMessage(const Json& message);
+ApiError faultOfMessage(const Json& message);
 
 /// Something that is no reply came with a good status.
-Fault faultOfNonsense(std::string_view text);
+ApiError faultOfNonsense(std::string_view text);
 
 }  // namespace mortise::model

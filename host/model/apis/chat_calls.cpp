@@ -73,8 +73,8 @@ ChatCalls::Partial* ChatCalls::continuedBy(const Fragment& fragment) {
 
 ChatCalls::Partial& ChatCalls::open(const Fragment& fragment, const Partial* previous) {
   if (partials_.size() == max_calls_in_reply) {
-    throw Fault(FaultKind::lasting,
-                fmt::format("the reply has more than {} calls", max_calls_in_reply));
+    throw ApiError(ApiErrorKind::permanent,
+                   fmt::format("the reply has more than {} calls", max_calls_in_reply));
   }
   Partial partial{.index = fragment.index};
   if (previous != nullptr && previous->named_again && fragment.name.empty()) {

@@ -13,8 +13,8 @@ namespace mortise::model {
 /// index, id and name they send, and in whether those tell one call from the next.
 class ChatCalls {
  public:
-  /// Takes the `tool_calls` of a delta or, if `whole`, of a message. Throws a Fault if there are
-  /// too many.
+  /// Takes the `tool_calls` of a delta or, if `whole`, of a message. Throws an ApiError if there
+  /// are too many.
   void add(const JsonArray& fragments, bool whole);
 
   std::vector<ToolCall> take();

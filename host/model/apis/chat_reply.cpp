@@ -147,7 +147,7 @@ class ChatDecoder final : public Decoder {
   bool readFinish(std::string_view reason) {
     if (reason.empty()) return false;
     if (reason == "error" || reason == "abort" || reason == "insufficient_system_resource") {
-      throw Fault(FaultKind::passing, fmt::format("the reply broke off ({})", reason));
+      throw ApiError(ApiErrorKind::transient, fmt::format("the reply broke off ({})", reason));
     }
     if (reason == "length" || reason == "model_length" || reason == "content_filter") {
       reply_.cut_short = true;

@@ -152,7 +152,7 @@ JsonObject optionsOf(const Prompt& prompt, const ModelSettings& settings) {
   return options;
 }
 
-std::optional<Quirk> chatRemedy(const Fault& fault, const Prompt& prompt, JsonObject options) {
+std::optional<Quirk> chatRemedy(const ApiError& fault, const Prompt& prompt, JsonObject options) {
   Diagnosis diagnosis(fault, prompt, std::move(options));
   const bool wants_back = fault.says("missing") || fault.says("passed back");
   diagnosis.suspect(Quirk::no_stop, diagnosis.blames("stop"));
@@ -221,7 +221,7 @@ class ChatApi final : public Api {
 
   std::unique_ptr<Decoder> decoder(ReplyText& text) const override { return makeChatDecoder(text); }
 
-  std::optional<Quirk> remedy(const Fault& fault, const Prompt& prompt,
+  std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,
                               const ModelSettings& settings) const override {
     return chatRemedy(fault, prompt, optionsOf(prompt, settings));
   }

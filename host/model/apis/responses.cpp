@@ -122,7 +122,8 @@ class ResponsesDecoder final : public Decoder {
     item.done = true;
     if (item.is("message") && item.streamed.empty()) addText(item, textOfMessage(whole));
     if (field(whole, "arguments").is_structured()) {
-      throw Fault(FaultKind::lasting, "a call's arguments are not a string, as this API has them");
+      throw ApiError(ApiErrorKind::permanent,
+                     "a call's arguments are not a string, as this API has them");
     }
   }
 
@@ -130,7 +131,7 @@ class ResponsesDecoder final : public Decoder {
     const std::string_view status = textField(response, "status");
     if (reportsError(response)) throw faultOfMessage(response);
     if (!status.empty() && status != "completed" && status != "incomplete") {
-      throw Fault(FaultKind::passing, fmt::format("the reply's status is {}", status));
+      throw ApiError(ApiErrorKind::transient, fmt::format("the reply's status is {}", status));
     }
     if (!any([](const OutputItem& item) { return item.done; })) {
       std::int64_t index = items_.empty() ? 0 : items_.begin()->first;
@@ -247,7 +248,7 @@ class ResponsesApi final : public Api {
     return std::make_unique<ResponsesDecoder>(text);
   }
 
-  std::optional<Quirk> remedy(const Fault& fault, const Prompt& prompt,
+  std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,
                               const manifest::ModelSettings& settings) const override {
     Diagnosis diagnosis(fault, prompt, options(prompt, settings));
     diagnosis.suspect(Quirk::no_include, fault.parameter == "include" ||

@@ -131,7 +131,7 @@ std::string dataUrl(const Image& image) {
   return fmt::format("data:{};base64,{}", image.media_type, image.base64);
 }
 
-Diagnosis::Diagnosis(const Fault& fault, const Prompt& prompt, JsonObject options)
+Diagnosis::Diagnosis(const ApiError& fault, const Prompt& prompt, JsonObject options)
     : fault_(fault), quirks_(prompt.quirks), options_(std::move(options)) {
   const bool streamed = options_.contains("stream");
   suspect(Quirk::no_temperature, blames("temperature"));

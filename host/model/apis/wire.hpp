@@ -53,7 +53,7 @@ std::string dataUrl(const Image& image);
 class Diagnosis {
  public:
   /// It begins with what any API may be refused for. `options` are the request's small fields.
-  Diagnosis(const Fault& fault, const Prompt& prompt, JsonObject options);
+  Diagnosis(const ApiError& fault, const Prompt& prompt, JsonObject options);
 
   /// The first suspect that is blamed is the remedy.
   void suspect(Quirk quirk, bool blamed);
@@ -64,7 +64,7 @@ class Diagnosis {
   std::optional<Quirk> remedy() const { return remedy_; }
 
  private:
-  const Fault& fault_;
+  const ApiError& fault_;
   Quirks quirks_;
   JsonObject options_;
   std::optional<Quirk> remedy_;
@@ -75,7 +75,7 @@ class Diagnosis {
 /// Arguments that the gate refuses as cut short.
 inline constexpr std::string_view unfinished_arguments = "{";
 
-/// Throws a Fault if `data` is not JSON, or reports an error.
+/// Throws an ApiError if `data` is not JSON, or reports an error.
 Json readMessage(std::string_view data);
 
 /// The same for an event. A reply has hundreds, so its JSON is kept on the stack. Assigning a part

@@ -52,9 +52,9 @@ Completion::Completion(const Endpoint& endpoint, const Transcript& transcript,
       request_(request),
       session_(session),
       cancellation_(cancellation),
-      lessons_(session.lessons()),
+      adaptations_(session.adaptations()),
       trim_(transcript.trim()) {
-  lessons_.quirks.add(endpoint.knownQuirks());
+  adaptations_.quirks.add(endpoint.knownQuirks());
 }
 
 Reply Completion::run() {
@@ -87,8 +87,8 @@ Reply Completion::obtain(const Request& request) {
     Attempt attempt = prepare(request);
     try {
       if (std::optional<Reply> reply = send(attempt)) return std::move(*reply);
-    } catch (const Fault& fault) {
-      if (fault.kind == FaultKind::bad_call) {
+    } catch (const ApiError& fault) {
+      if (fault.kind == ApiErrorKind::bad_call) {
         Reply reply = replyTo(fault);
         account(reply, attempt.bytes, fault.generation.size());
         return reply;
@@ -108,12 +108,12 @@ void Completion::askServer() {
 }
 
 bool Completion::constrain() {
-  if (settings_.tool_protocol != manifest::ToolProtocol::automatic || lessons_.constrained) {
+  if (settings_.tool_protocol != manifest::ToolProtocol::automatic || adaptations_.constrained) {
     return false;
   }
   logAt(LogLevel::info, "the model {} has no tools, so its replies will be constrained",
         settings_.name);
-  lessons_.constrained = adjustments_.constrained = true;
+  adaptations_.constrained = adjustments_.constrained = true;
   return true;
 }
 
@@ -121,7 +121,7 @@ Protocol Completion::protocol() const {
   using manifest::ToolProtocol;
   if (settings_.api == manifest::Api::scripted) return Protocol::native;
   if (settings_.tool_protocol == ToolProtocol::prompt) return Protocol::prompt;
-  const bool moved = settings_.tool_protocol == ToolProtocol::automatic && lessons_.constrained;
+  const bool moved = settings_.tool_protocol == ToolProtocol::automatic && adaptations_.constrained;
   return moved || settings_.tool_protocol == ToolProtocol::constrained ? Protocol::constrained
                                                                        : Protocol::native;
 }
@@ -129,7 +129,7 @@ Protocol Completion::protocol() const {
 Completion::Attempt Completion::prepare(const Request& request) {
   ToolUse tools(protocol(), request, transcript_.hasCalls());
   const StepForm form{
-      .api = &endpoint_.api(), .protocol = tools.protocol(), .quirks = lessons_.quirks};
+      .api = &endpoint_.api(), .protocol = tools.protocol(), .quirks = adaptations_.quirks};
   const Transcript& transcript =
       isEnveloped(form.protocol) ? nudged_.emplace(withNudge(form.protocol, transcript_, request))
                                  : transcript_;
@@ -137,14 +137,14 @@ Completion::Attempt Completion::prepare(const Request& request) {
                   .history = History(transcript, form, endpoint_.origin()),
                   .prompt = {.instructions = transcript_.escapedInstructions(),
                              .temperature = request_.temperature,
-                             .quirks = lessons_.quirks,
-                             .dropped = lessons_.dropped}};
+                             .quirks = adaptations_.quirks,
+                             .dropped = adaptations_.dropped}};
   attempt.tools.offer(attempt.prompt);
   // At a server's default, a small model draws arguments and the facts of its answer by lot.
   const bool has_temperature =
       request.temperature || settings_.temperature || settings_.extra.contains("temperature");
   if (isEnveloped(form.protocol) && !has_temperature) attempt.prompt.temperature = 0;
-  if (lessons_.quirks.has(Quirk::no_response_format)) attempt.prompt.format = {};
+  if (adaptations_.quirks.has(Quirk::no_response_format)) attempt.prompt.format = {};
   attempt.prompt.format = endpoint_.api().forcible(std::move(attempt.prompt.format));
   encode(attempt);
   fitWindow(attempt);
@@ -152,7 +152,7 @@ Completion::Attempt Completion::prepare(const Request& request) {
 }
 
 void Completion::fitWindow(Attempt& attempt) {
-  const auto window = windowBytes(settings_, server_, lessons_, bytesPerTokenOf(attempt));
+  const auto window = windowBytes(settings_, server_, adaptations_, bytesPerTokenOf(attempt));
   if (!window || attempt.bytes <= *window) return;
   shrink(attempt, withHeadroom(*window), *window);
   if (!server_.cuts_prompts || !server_.window) return;
@@ -169,7 +169,7 @@ void Completion::fitWindow(Attempt& attempt) {
 
 /// Where the server would not report an overflow, the estimate has to err on the safe side.
 double Completion::bytesPerTokenOf(const Attempt& attempt) const {
-  const double counted = bytesPerToken(lessons_);
+  const double counted = bytesPerToken(adaptations_);
   if (!server_.cuts_prompts || attempt.history.imageSurplus(trim_)) return counted;
   const std::size_t tokens =
       cautiousTokenCount(attempt.body) - cautiousTokenCount(attempt.prompt.format.schema);
@@ -209,7 +209,7 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
       endpoint_.post(
           endpoint_.api().path(), attempt.body, cancellation_,
           [&](const net::Response&, auto bytes) { return receiver.read(bytes); }, request_.run);
-    } catch (const Fault&) {
+    } catch (const ApiError&) {
       if (!receiver.complete()) throw;
     }
   }
@@ -219,7 +219,7 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
   const bool only_reasoned = (receiver.text().reasoned() || !reply.provider.empty()) &&
                              reply.text.empty() && reply.calls.empty() && !reply.cut_short;
   if (only_reasoned && !attempt.prompt.stop.empty() && !receiver.text().stopped() &&
-      !lessons_.quirks.has(Quirk::no_stop) && settings_.api != manifest::Api::scripted) {
+      !adaptations_.quirks.has(Quirk::no_stop) && settings_.api != manifest::Api::scripted) {
     adopt(Quirk::no_stop, "a stop sequence ended its reasoning");
     return std::nullopt;
   }
@@ -230,7 +230,7 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
   return reply;
 }
 
-Reply Completion::replyTo(const Fault& bad_call) const {
+Reply Completion::replyTo(const ApiError& bad_call) const {
   const auto quote = [&](std::string_view text) {
     return shorten(endpoint_.withoutSecrets(text), 800);
   };
@@ -239,14 +239,14 @@ Reply Completion::replyTo(const Fault& bad_call) const {
   return {.refusal = std::move(refusal)};
 }
 
-bool Completion::adapt(Attempt& attempt, const Fault& fault) {
-  if (fault.kind == FaultKind::too_long) {
+bool Completion::adapt(Attempt& attempt, const ApiError& fault) {
+  if (fault.kind == ApiErrorKind::too_long) {
     const std::size_t refused = attempt.bytes;
-    lessons_.max_bytes = adjustments_.max_bytes = refused * 9 / 10;
+    adaptations_.max_bytes = adjustments_.max_bytes = refused * 9 / 10;
     return shrink(attempt, withHeadroom(refused), refused * 3 / 4) || dropImages(attempt, fault);
   }
-  if (fault.kind == FaultKind::stale) return dropReasoning(attempt, fault);
-  if (fault.kind == FaultKind::no_tools) return constrain();
+  if (fault.kind == ApiErrorKind::stale) return dropReasoning(attempt, fault);
+  if (fault.kind == ApiErrorKind::no_tools) return constrain();
   if (!fault.blamesRequest()) return false;
   const bool blind = fault.says("image") || fault.says("multimodal") || fault.names("vision");
   if (blind && dropImages(attempt, fault)) return true;
@@ -256,7 +256,7 @@ bool Completion::adapt(Attempt& attempt, const Fault& fault) {
 }
 
 /// Reasoning that comes after this is bound to the history as it is now, so that goes back again.
-bool Completion::dropReasoning(const Attempt& attempt, const Fault& fault) {
+bool Completion::dropReasoning(const Attempt& attempt, const ApiError& fault) {
   if (!attempt.history.hasReasoning(trim_)) return false;
   logAt(LogLevel::info, "the model {} will not get its reasoning so far: {}", settings_.name,
         endpoint_.describe(fault));
@@ -264,24 +264,24 @@ bool Completion::dropReasoning(const Attempt& attempt, const Fault& fault) {
   return true;
 }
 
-bool Completion::dropImages(const Attempt& attempt, const Fault& fault) {
+bool Completion::dropImages(const Attempt& attempt, const ApiError& fault) {
   if (!attempt.history.imageSurplus(trim_)) return false;
   adopt(Quirk::no_images, endpoint_.describe(fault));
   return true;
 }
 
 /// A value that is merely wrong is the operator's to mend, so the server must disown the key.
-bool Completion::dropExtra(const Fault& fault) {
+bool Completion::dropExtra(const ApiError& fault) {
   if (!fault.saysUnknown()) return false;
   const auto* blamed = std::ranges::find_if(settings_.extra, [&](const auto& member) {
     const std::string key(member.key());
-    return fault.names(toLower(key)) && std::ranges::count(lessons_.dropped, key) == 0;
+    return fault.names(toLower(key)) && std::ranges::count(adaptations_.dropped, key) == 0;
   });
   if (blamed == settings_.extra.end()) return false;
   const std::string key(blamed->key());
   logAt(LogLevel::warning, "requests to the model {} will go without extra.{}: {}", settings_.name,
         key, endpoint_.describe(fault));
-  lessons_.dropped.push_back(key);
+  adaptations_.dropped.push_back(key);
   adjustments_.dropped.push_back(key);
   return true;
 }
@@ -289,7 +289,7 @@ bool Completion::dropExtra(const Fault& fault) {
 void Completion::adopt(Quirk quirk, std::string_view reason) {
   logAt(LogLevel::info, "requests to the model {} will have {}: {}", settings_.name,
         quirk_names.of(quirk), reason);
-  lessons_.quirks.add(quirk);
+  adaptations_.quirks.add(quirk);
   adjustments_.quirks.push_back(quirk);
 }
 

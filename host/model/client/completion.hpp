@@ -46,13 +46,13 @@ class Completion {
 
   /// Gives nothing if the reply calls for another try.
   std::optional<Reply> send(const Attempt& attempt);
-  Reply replyTo(const Fault& bad_call) const;
+  Reply replyTo(const ApiError& bad_call) const;
 
   /// Returns whether the next try will differ in a way that answers the fault.
-  bool adapt(Attempt& attempt, const Fault& fault);
-  bool dropReasoning(const Attempt& attempt, const Fault& fault);
-  bool dropImages(const Attempt& attempt, const Fault& fault);
-  bool dropExtra(const Fault& fault);
+  bool adapt(Attempt& attempt, const ApiError& fault);
+  bool dropReasoning(const Attempt& attempt, const ApiError& fault);
+  bool dropImages(const Attempt& attempt, const ApiError& fault);
+  bool dropExtra(const ApiError& fault);
   void adopt(Quirk quirk, std::string_view reason);
 
   void account(Reply& reply, std::size_t prompt_bytes, std::size_t text_bytes) const;
@@ -67,7 +67,7 @@ class Completion {
 
   std::optional<Transcript> nudged_;  // a fork, which the latest attempt may be borrowing
   Capabilities server_;
-  Lessons lessons_;
+  Adaptations adaptations_;
   Trim trim_;
   Adjustments adjustments_;
 };

@@ -53,14 +53,14 @@ Vectors readVectors(std::string_view body, std::size_t count) {
     return !vector.empty() && vector.size() == vectors.front().size();
   };
   if (items.size() != count || !std::ranges::all_of(vectors, is_sound)) {
-    throw Fault(FaultKind::lasting,
-                fmt::format("the reply does not hold {} embeddings of one length", count));
+    throw ApiError(ApiErrorKind::permanent,
+                   fmt::format("the reply does not hold {} embeddings of one length", count));
   }
   return vectors;
 }
 
-bool asksForLess(const Fault& fault) {
-  return fault.kind == FaultKind::too_long ||
+bool asksForLess(const ApiError& fault) {
+  return fault.kind == ApiErrorKind::too_long ||
          (fault.status != 429 &&
           (fault.says("batch") || fault.says("too many") || fault.says("tokens per request") ||
            fault.says("context length") || fault.says("context size")));
@@ -83,7 +83,7 @@ Vectors embedAll(const Endpoint& endpoint, std::span<const std::string> texts,
       texts = texts.subspan(batch.size());
       failures = 0;
       max_bytes = SIZE_MAX;
-    } catch (Fault& fault) {
+    } catch (ApiError& fault) {
       if (batch.size() > 1 && asksForLess(fault)) {
         // If it is one text that is too long, each half that holds it would be work wasted.
         batch_size = fault.says("context") ? 1 : batch.size() / 2;
@@ -94,7 +94,8 @@ Vectors embedAll(const Endpoint& endpoint, std::span<const std::string> texts,
         max_bytes = sent / 4 * 3;
         continue;
       }
-      if (fault.kind != FaultKind::passing) fault.kind = FaultKind::lasting;  // no cure of a chat's
+      if (fault.kind != ApiErrorKind::transient)
+        fault.kind = ApiErrorKind::permanent;  // no cure of a chat's
       endpoint.awaitRetry(fault, ++failures, {}, cancellation);
     }
   }

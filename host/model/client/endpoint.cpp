@@ -79,14 +79,15 @@ std::string Endpoint::post(std::string_view path, std::string_view body,
     if (response.status / 100 != 2) throw faultOfResponse(response);
     return std::move(response.body);
   } catch (const net::TransferError& error) {
-    throw Fault(error.passing() ? FaultKind::passing : FaultKind::lasting, error.what());
+    throw ApiError(error.transient() ? ApiErrorKind::transient : ApiErrorKind::permanent,
+                   error.what());
   }
 }
 
-void Endpoint::awaitRetry(const Fault& fault, int failures, const Listener& listener,
+void Endpoint::awaitRetry(const ApiError& fault, int failures, const Listener& listener,
                           const Cancellation& cancellation) const {
   const std::string reason = describe(fault);
-  if (fault.kind != FaultKind::passing) {
+  if (fault.kind != ApiErrorKind::transient) {
     throw Error(ErrorKind::model, "the model {} failed: {}{}", settings_.name, reason,
                 cureFor(fault));
   }
@@ -105,7 +106,7 @@ void Endpoint::awaitRetry(const Fault& fault, int failures, const Listener& list
   if (!cancellation.sleep(*wait)) cancellation.check();
 }
 
-std::string Endpoint::describe(const Fault& fault) const {
+std::string Endpoint::describe(const ApiError& fault) const {
   std::string words = shorten(mendUtf8(withoutSecrets(fault.what())), max_quoted_bytes);
   if (fault.status == 0) return words;
   return fmt::format("HTTP {}{}{}", fault.status, words.empty() ? "" : ": ", words);
@@ -115,12 +116,13 @@ std::string Endpoint::withoutSecrets(std::string_view text) const {
   return manifest::withoutSecrets(std::string(text), secrets_);
 }
 
-std::string Endpoint::cureFor(const Fault& fault) const {
-  if (fault.kind == FaultKind::too_long) {
+std::string Endpoint::cureFor(const ApiError& fault) const {
+  if (fault.kind == ApiErrorKind::too_long) {
     return "; nothing more can be trimmed, so shorten the task or the instructions, or offer fewer "
            "tools";
   }
-  if (fault.kind == FaultKind::no_tools) return R"(; set tool_protocol = "auto" or "constrained")";
+  if (fault.kind == ApiErrorKind::no_tools)
+    return R"(; set tool_protocol = "auto" or "constrained")";
   if (fault.status == 401 && settings_.key_env.empty()) {
     return "; set key_env to the name of the variable that holds the key";
   }

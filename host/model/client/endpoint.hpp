@@ -29,21 +29,21 @@ class Endpoint {
   /// Tells this server and model from others, and gives away nothing of the URL.
   const std::string& origin() const { return origin_; }
 
-  /// Gives the body, unless `reader` took it. Throws a Fault unless the status is 2xx.
+  /// Gives the body, unless `reader` took it. Throws an ApiError unless the status is 2xx.
   std::string post(std::string_view path, std::string_view body, const Cancellation& cancellation,
                    const net::Reader& reader = {}, std::string_view run = {}) const;
 
   /// Waits until it is time for another try, or throws the Error that ends the request.
-  void awaitRetry(const Fault& fault, int failures, const Listener& listener,
+  void awaitRetry(const ApiError& fault, int failures, const Listener& listener,
                   const Cancellation& cancellation) const;
 
   /// The status and the server's words, short and without secrets.
-  std::string describe(const Fault& fault) const;
+  std::string describe(const ApiError& fault) const;
 
   std::string withoutSecrets(std::string_view text) const;
 
  private:
-  std::string cureFor(const Fault& fault) const;
+  std::string cureFor(const ApiError& fault) const;
 
   manifest::ModelSettings settings_;
   Transport transport_;  // empty for HTTP

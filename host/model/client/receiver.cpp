@@ -42,7 +42,7 @@ Reply Receiver::finish() {
     events_.finish([this](const net::Event& event) { readEvent(event); });
   }
   if (!complete()) {
-    throw any_event_ ? Fault(FaultKind::passing, "the stream ended before the reply did")
+    throw any_event_ ? ApiError(ApiErrorKind::transient, "the stream ended before the reply did")
                      : faultOfNonsense(body_);
   }
   Reply reply = decoder_->take();

@@ -19,13 +19,13 @@ class Receiver {
   Receiver(const Receiver&) = delete;
   Receiver& operator=(const Receiver&) = delete;
 
-  /// Throws a Fault if the server reports one.
+  /// Throws an ApiError if the server reports one.
   net::Flow read(std::string_view bytes);
 
   /// Whether a broken connection would now lose nothing but the usage.
   bool complete() const { return text_.stopped() || decoder_->complete(); }
 
-  /// The body has ended. Throws a Fault if the reply has not.
+  /// The body has ended. Throws an ApiError if the reply has not.
   Reply finish();
 
   const ReplyText& text() const { return text_; }

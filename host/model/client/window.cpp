@@ -60,18 +60,18 @@ std::size_t cautiousTokenCount(std::string_view text) {
   return (quarters + 3) / 4;
 }
 
-double bytesPerToken(const Lessons& lessons) {
-  const TokenCount& count = lessons.latest;
+double bytesPerToken(const Adaptations& adaptations) {
+  const TokenCount& count = adaptations.latest;
   if (count.tokens < least_real_count) return usual_bytes_per_token;
   return std::min(static_cast<double>(count.bytes) / static_cast<double>(count.tokens),
                   most_bytes_per_token);
 }
 
 std::optional<std::size_t> windowBytes(const manifest::ModelSettings& settings,
-                                       const Capabilities& server, const Lessons& lessons,
+                                       const Capabilities& server, const Adaptations& adaptations,
                                        double bytes_per_token) {
   std::optional<std::size_t> bytes;
-  if (lessons.max_bytes != 0) bytes = lessons.max_bytes;
+  if (adaptations.max_bytes != 0) bytes = adaptations.max_bytes;
   if (!settings.context_tokens && !server.window) return bytes;
 
   constexpr std::int64_t most = 1'000'000'000;

@@ -20,11 +20,11 @@ inline constexpr std::size_t usual_bytes_per_token = 4;
 std::size_t cautiousTokenCount(std::string_view text);
 
 /// At the rate of the server's last count.
-double bytesPerToken(const Lessons& lessons);
+double bytesPerToken(const Adaptations& adaptations);
 
 /// The size of the longest prompt that is likely to fit, if any limit is known.
 std::optional<std::size_t> windowBytes(const manifest::ModelSettings& settings,
-                                       const Capabilities& server, const Lessons& lessons,
+                                       const Capabilities& server, const Adaptations& adaptations,
                                        double bytes_per_token);
 
 /// Trims further, in the order of least loss, until `excess` bytes are saved or only the task and

@@ -13,14 +13,14 @@ namespace mortise::net {
 namespace {
 
 struct Advice {
-  bool passing = true;
+  bool transient = true;
   std::string_view cure;
 };
 
 Advice adviseOn(const Failure& failure) {
   if (failure.proxy_status >= 300) {
     const Response refusal{.status = static_cast<int>(failure.proxy_status)};
-    return {isPassing(refusal), "the proxy refused; check https_proxy and no_proxy"};
+    return {isTransient(refusal), "the proxy refused; check https_proxy and no_proxy"};
   }
   switch (failure.code) {
     case CURLE_COULDNT_RESOLVE_HOST:
@@ -43,7 +43,7 @@ Advice adviseOn(const Failure& failure) {
     case CURLE_BAD_CONTENT_ENCODING:
     case CURLE_NOT_BUILT_IN:
     case CURLE_OUT_OF_MEMORY:  // also its word for a header that is too long
-      return {.passing = false};
+      return {.transient = false};
     default:
       return {};
   }
@@ -62,7 +62,7 @@ TransferError explain(const Failure& failure, std::string_view server) {
   const std::string message =
       fmt::format("{} {}: {}{}{}", failure.sent ? "no whole response from" : "cannot reach", server,
                   safeDetail(failure), advice.cure.empty() ? "" : "; ", advice.cure);
-  return {message, advice.passing, failure.sent};
+  return {message, advice.transient, failure.sent};
 }
 
 std::string describeShortage(int number) {

@@ -55,7 +55,7 @@ Response followFrom(Request request, Url url, Response response, const Hop& hop)
   }
   return response;
 } catch (const TransferError& error) {
-  throw TransferError(error.what(), error.passing(), true);  // the first server had the request
+  throw TransferError(error.what(), error.transient(), true);  // the first server had the request
 }
 
 }  // namespace

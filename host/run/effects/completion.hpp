@@ -35,7 +35,7 @@ struct Completion {
 struct Completed {
   model::Reply reply;
   std::optional<Json> value;  ///< of a typed reply
-  std::string error;          ///< a lasting failure; then there is no reply
+  std::string error;          ///< a permanent failure; then there is no reply
 };
 
 /// Unwinds every branch of a run that has one request left.

@@ -147,7 +147,7 @@ Report execute(Run& run, const Task& task) {
 
 loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& key,
                          std::string text) {
-  const std::vector<Turn> no_conversation;
+  const std::vector<ConversationTurn> no_conversation;
   Task task = Task::whole(bindings, no_conversation, std::move(text));
   task.key = key;
   // The task is not added, since a model wrote it.

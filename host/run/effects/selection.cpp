@@ -25,7 +25,7 @@ std::vector<std::string> firstOf(std::vector<std::string> names, std::size_t cou
 }
 
 /// As the conversation's latest turn left it.
-agent::Shortlist earlierShortlist(const std::vector<Turn>& conversation) {
+agent::Shortlist earlierShortlist(const std::vector<ConversationTurn>& conversation) {
   if (conversation.empty()) return {};
   agent::Shortlist shortlist(conversation.back().selected);
   for (const KeyedCall& call : conversation.back().calls) {
@@ -45,7 +45,7 @@ bool mayNeedSelection(const Task& task) {
 std::vector<std::string> selectFor(const Task& task, const Cancellation& cancellation) {
   const agent::Agent& agent = task.agent();
   const std::size_t limit = agent.maxOffered();
-  agent::Shortlist fresh(agent.catalogue().rank(*task.tools, task.text, limit, cancellation));
+  agent::Shortlist fresh(agent.toolIndex().rank(*task.tools, task.text, limit, cancellation));
   agent::Shortlist earlier = earlierShortlist(*task.conversation);
   if (earlier.wanted().empty()) return fresh.wanted();
 
@@ -75,7 +75,7 @@ CallResult findTools(const agent::Agent& agent, const agent::Offer& offer, std::
                      const Cancellation& cancellation) {
   const agent::Offer& pool = offer.whole();
   const std::size_t top = std::min(max_found, halfTheRoom(agent, pool));
-  std::vector<std::string> found = agent.catalogue().rank(pool, query, top, cancellation);
+  std::vector<std::string> found = agent.toolIndex().rank(pool, query, top, cancellation);
   std::string text = messages::foundTools(found, pool);
   return {.text = std::move(text), .ran = true, .found = std::move(found)};
 }

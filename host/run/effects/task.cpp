@@ -41,7 +41,7 @@ std::vector<const Item*> choose(std::vector<const Item*> items, const Json& patt
 
 }  // namespace
 
-Task Task::whole(const Bindings& bindings, const std::vector<Turn>& conversation,
+Task Task::whole(const Bindings& bindings, const std::vector<ConversationTurn>& conversation,
                  std::string text) {
   Task task{.bindings = &bindings, .conversation = &conversation, .text = std::move(text)};
   task.tools = &task.agent().allTools();

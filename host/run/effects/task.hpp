@@ -13,7 +13,7 @@ namespace mortise::run {
 /// What a strategy is given to do, and with what.
 struct Task {
   const Bindings* bindings = nullptr;
-  const std::vector<Turn>* conversation = nullptr;
+  const std::vector<ConversationTurn>* conversation = nullptr;
   std::string text;
   std::string instructions;  ///< from the strategies above it
   std::string role;          ///< of the model that replies, unless a request names another
@@ -26,7 +26,7 @@ struct Task {
   agent::Shortlist shortlist;  ///< which its transcripts start with
 
   /// With all of the agent's tools and sources.
-  static Task whole(const Bindings& bindings, const std::vector<Turn>& conversation,
+  static Task whole(const Bindings& bindings, const std::vector<ConversationTurn>& conversation,
                     std::string text);
 
   const agent::Agent& agent() const { return *bindings->agent(); }

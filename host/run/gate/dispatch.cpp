@@ -13,15 +13,15 @@ constexpr std::chrono::seconds time_to_hear_of_end{5};
 
 std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, const Dispatch& work,
                                        const Cancellation& outer) {
-  loader::Instance::Turn turn = work.instance.waitTurn(outer);
-  if (!turn) return std::nullopt;
+  loader::CallPermit permit = work.instance.acquirePermit(outer);
+  if (!permit) return std::nullopt;
   outer.check();
   if (work.before_start) work.before_start();
 
   const Cancellation cancellation = outer.within(work.timeout);
   auto services = std::make_shared<CallServices>(Caller{
       run.handle(), agent, work.instance.name(), work.key, cancellation, work.safe_to_repeat});
-  loader::Outcome outcome = work.instance.call(std::move(turn), work.operation, work.json,
+  loader::Outcome outcome = work.instance.call(std::move(permit), work.operation, work.json,
                                                std::move(services), cancellation);
   // A call that gave up because it was told to has not said what it did, any more than one that
   // hung.
@@ -42,8 +42,8 @@ std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
     if (outcome && outcome->status == loader::Status::fatal) {
       throw Error(ErrorKind::plugin, "{}: {}", work.instance.name(), outcome->text());
     }
-    const bool passing = outcome && outcome->status == loader::Status::passing;
-    if (!passing || !work.safe_to_repeat || tries == max_tries) return outcome;
+    const bool transient = outcome && outcome->status == loader::Status::transient;
+    if (!transient || !work.safe_to_repeat || tries == max_tries) return outcome;
     run.cancellation().sleep(*net::retryDelay(tries));
   }
 }

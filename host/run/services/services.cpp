@@ -52,11 +52,11 @@ Outcome CallServices::request(std::string_view operation, const Json& input) {
     if (operation == "uncache") return performUncache(input, scope());
     return RunServices::request(operation, input);
   } catch (const net::TransferError& error) {
-    return Outcome::failure(error.passing() ? loader::Status::passing : loader::Status::failed,
+    return Outcome::failure(error.transient() ? loader::Status::transient : loader::Status::failed,
                             error.what());
   } catch (const Error& error) {
-    const bool passing = error.kind() == ErrorKind::outage || error.kind() == ErrorKind::store;
-    return Outcome::failure(passing ? loader::Status::passing : loader::Status::failed,
+    const bool transient = error.kind() == ErrorKind::outage || error.kind() == ErrorKind::store;
+    return Outcome::failure(transient ? loader::Status::transient : loader::Status::failed,
                             error.what());
   }
 }

@@ -28,7 +28,9 @@ class RunServices : public loader::BasicServices {
 
   loader::Outcome request(std::string_view operation, const Json& input) override;
   bool cancelled() const override { return caller_.cancellation.requested(); }
-  loader::Terms terms() const override { return {caller_.cancellation, caller_.safe_to_repeat}; }
+  loader::CallLimits limits() const override {
+    return {caller_.cancellation, caller_.safe_to_repeat};
+  }
 
  protected:
   const Caller& caller() const { return caller_; }

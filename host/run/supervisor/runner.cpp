@@ -78,7 +78,7 @@ struct Runner::Setup {
   std::string id;
   Request request;
   Bindings bindings;
-  std::vector<Turn> conversation;
+  std::vector<ConversationTurn> conversation;
   std::vector<Record> records;
 };
 

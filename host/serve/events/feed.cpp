@@ -31,14 +31,14 @@ void Feed::touch() {
   changed_.notify_all();
 }
 
-std::vector<Happening> Feed::read(Mark& mark, const Cancellation& cancellation) {
+std::vector<FeedEvent> Feed::read(Mark& mark, const Cancellation& cancellation) {
   std::unique_lock lock(mutex_);
   cancellation.wait(changed_, lock,
                     [&] { return mark.changes != end_.changes || mark.events != end_.events; });
   const auto unread = static_cast<std::ptrdiff_t>(end_.events - mark.events);
   mark = end_;
   if (unread <= std::ssize(latest_)) return {latest_.end() - unread, latest_.end()};
-  return {Happening{{"", "gap", JsonObject(), store::now()}, position_}};
+  return {FeedEvent{{"", "gap", JsonObject(), store::now()}, position_}};
 }
 
 std::shared_ptr<Feed> Feeds::of(const std::string& run) {

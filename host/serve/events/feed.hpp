@@ -14,15 +14,15 @@
 
 namespace mortise::serve {
 
-/// An entry of the journal, or a passing event.
-struct Happening {
+/// An entry of the journal, or an unstored event.
+struct FeedEvent {
   run::Record record;
   std::size_t position = 0;  ///< of the entry, from 1, or of the last one before the event
   bool stored = false;
 };
 
 /// Nothing that writes to it ever waits for a reader. One who is far behind gets a `gap` in place
-/// of the passing events.
+/// of the unstored events.
 class Feed {
  public:
   /// How far a reader has come.
@@ -38,15 +38,15 @@ class Feed {
   /// The store may have something new to say about the run.
   void touch();
 
-  /// Waits for anything after `mark`, which it moves, and gives the passing events among that.
-  std::vector<Happening> read(Mark& mark, const Cancellation& cancellation);
+  /// Waits for anything after `mark`, which it moves, and gives the unstored events among that.
+  std::vector<FeedEvent> read(Mark& mark, const Cancellation& cancellation);
 
  private:
   std::mutex mutex_;  // guards all below
   std::condition_variable_any changed_;
   Mark end_;
   std::size_t position_ = 0;
-  std::deque<Happening> latest_;
+  std::deque<FeedEvent> latest_;
 };
 
 /// The feed of each run that is worked on or followed here.

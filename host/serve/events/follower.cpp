@@ -21,7 +21,7 @@ bool isSettled(const Backend& backend, const store::RunRecord& record) {
 }  // namespace
 
 store::RunRecord follow(Backend& backend, const std::string& id, std::size_t skipped,
-                        const Audience& audience) {
+                        const FeedListener& listener) {
   const std::shared_ptr<Feed> feed = backend.active().feeds().of(id);
   const store::Watch watch = backend.store().watch(id, [feed] { feed->touch(); });
   const std::stop_token drained = backend.active().drained();
@@ -30,26 +30,26 @@ store::RunRecord follow(Backend& backend, const std::string& id, std::size_t ski
   std::map<std::string, std::size_t> latest_of_key;
   for (auto next_look = Clock::now();;) {
     const std::uint64_t changes = mark.changes;
-    std::vector<Happening> news = feed->read(mark, {drained, next_look});
-    std::erase_if(news, [&](const Happening& event) {
+    std::vector<FeedEvent> news = feed->read(mark, {drained, next_look});
+    std::erase_if(news, [&](const FeedEvent& event) {
       return event.position < std::max(skipped, latest_of_key[event.record.key]);  // overtaken
     });
     const bool last_look = drained.stop_requested();
     if (mark.changes == changes && Clock::now() < next_look && !last_look) {
-      audience(news);
+      listener(news);
       continue;
     }
 
     // In this order, the entries of a run that reads as settled are all there.
     store::RunRecord record = backend.runner().find(id);
-    std::vector<Happening> all;
+    std::vector<FeedEvent> all;
     for (run::Record& entry : run::readRecords(backend.store(), id, position)) {
       latest_of_key[entry.key] = ++position;
       all.push_back({std::move(entry), position, true});
     }
     std::ranges::move(news, std::back_inserter(all));
-    std::ranges::stable_sort(all, {}, &Happening::position);
-    audience(all);
+    std::ranges::stable_sort(all, {}, &FeedEvent::position);
+    listener(all);
     if (isSettled(backend, record)) return record;
     if (last_look) throw serviceStopping(id);
     next_look = Clock::now() + look_interval;
@@ -65,7 +65,7 @@ run::Report awaitOutcome(Backend& backend, const Launched& run, const Exchange& 
     if (kind == ErrorKind::store) throw Error(kind, "{}", report.error->message);
     if (kind != ErrorKind::conflict) return report;  // or else another replica has the run now
   }
-  const auto stay = [&](const std::vector<Happening>& /*news*/) { client.checkClient(); };
+  const auto stay = [&](const std::vector<FeedEvent>& /*news*/) { client.checkClient(); };
   return run::reportOf(follow(backend, run.id, 0, stay));
 }
 

@@ -10,12 +10,12 @@
 namespace mortise::serve {
 
 /// Gets what happened since it was last called. That is nothing if a second has passed in silence.
-using Audience = std::function<void(const std::vector<Happening>&)>;
+using FeedListener = std::function<void(const std::vector<FeedEvent>&)>;
 
-/// Tells `audience` of all after the first `skipped` entries, until the run ends, pauses or is left
+/// Tells `listener` of all after the first `skipped` entries, until the run ends, pauses or is left
 /// to a person, and gives it as it then stands. Throws if the store or this service goes first.
 store::RunRecord follow(Backend& backend, const std::string& id, std::size_t skipped,
-                        const Audience& audience);
+                        const FeedListener& listener);
 
 /// Waits, for as long as the client does, until the run ends or pauses.
 run::Report awaitOutcome(Backend& backend, const Launched& run, const Exchange& client);

@@ -34,27 +34,27 @@ manifest::Token authenticate(const RequestHead& head, const std::vector<manifest
   constexpr std::string_view scheme = "Bearer ";
   const std::string_view header = head.header("Authorization");
   if (!equalsIgnoringCase(header.substr(0, scheme.size()), scheme)) {
-    throw Refusal(401, "unauthorized", "send a token, as `Authorization: Bearer TOKEN`");
+    throw HttpError(401, "unauthorized", "send a token, as `Authorization: Bearer TOKEN`");
   }
   for (const manifest::Token& token : tokens) {
     if (isKey(trim(header.substr(scheme.size())), token.key)) return token;
   }
-  throw Refusal(401, "unauthorized", "this token is not known here");
+  throw HttpError(401, "unauthorized", "this token is not known here");
 }
 
 void checkOrigin(const RequestHead& head) {
   const std::string origin = toLower(head.header("Origin"));
   const std::string host = toLower(head.header("Host"));
   if (origin.empty() || origin == "http://" + host || origin == "https://" + host) return;
-  throw Refusal(403, "forbidden", "a page of another origin may not use this service");
+  throw HttpError(403, "forbidden", "a page of another origin may not use this service");
 }
 
 void checkLocalHost(const RequestHead& head) {
   const std::string_view host = head.header("Host");
   if (host.empty() || namesLoopback(host)) return;  // a browser always sends one
-  throw Refusal(403, "forbidden",
-                "with no tokens, the Host must be localhost or a loopback address; to serve any "
-                "other, start the service with --tokens");
+  throw HttpError(403, "forbidden",
+                  "with no tokens, the Host must be localhost or a loopback address; to serve any "
+                  "other, start the service with --tokens");
 }
 
 }  // namespace mortise::serve

@@ -206,25 +206,25 @@ class BeastExchange final : public Exchange {
     if (!error) return;
     const HttpLimits& limits = connection_.limits;
     if (error == http::error::header_limit) {
-      throw Refusal(413, "too_large",
-                    fmt::format("the headers are larger than {}", formatSize(max_head_bytes)));
+      throw HttpError(413, "too_large",
+                      fmt::format("the headers are larger than {}", formatSize(max_head_bytes)));
     }
     if (error == http::error::body_limit) {
-      throw Refusal(413, "too_large",
-                    fmt::format("the body is larger than {}, which is the service's --max-body",
-                                formatSize(limits.body_bytes)));
+      throw HttpError(413, "too_large",
+                      fmt::format("the body is larger than {}, which is the service's --max-body",
+                                  formatSize(limits.body_bytes)));
     }
     if (error == asio::error::timed_out) {
-      throw Refusal(408, "timeout",
-                    fmt::format("the request did not come within {}, which is the service's "
-                                "--client-timeout",
-                                formatDuration(limits.patience)));
+      throw HttpError(408, "timeout",
+                      fmt::format("the request did not come within {}, which is the service's "
+                                  "--client-timeout",
+                                  formatDuration(limits.patience)));
     }
     if (error == http::error::end_of_stream ||
         error.category() == boost::system::system_category()) {
       throw ClientGone();
     }
-    throw Refusal(400, "usage", "the request is not sound HTTP/1.1: " + error.message());
+    throw HttpError(400, "usage", "the request is not sound HTTP/1.1: " + error.message());
   }
 
   void begin(int status, bool has_an_end) {
@@ -273,7 +273,7 @@ void serveConnection(int socket, int closing, const HttpLimits& limits,
     try {
       exchange.readHead();
       handler(exchange);
-    } catch (const Refusal& refusal) {
+    } catch (const HttpError& refusal) {
       exchange.answerJson(refusal.toJson(), refusal.status());
     }
     if (!exchange.finish()) return;
@@ -282,7 +282,7 @@ void serveConnection(int socket, int closing, const HttpLimits& limits,
   return;  // there is nobody to tell
 }
 
-void turnAway(int socket, const Refusal& refusal) try {
+void turnAway(int socket, const HttpError& refusal) try {
   Connection connection{socket, -1, HttpLimits()};
   BeastExchange exchange(connection);
   exchange.setHeader("Retry-After", "1");

@@ -11,6 +11,6 @@ void serveConnection(int socket, int closing, const HttpLimits& limits,
                      const HttpServer::Handler& handler);
 
 /// Answers at once, without reading a request or waiting for the client.
-void turnAway(int socket, const Refusal& refusal);
+void turnAway(int socket, const HttpError& refusal);
 
 }  // namespace mortise::serve

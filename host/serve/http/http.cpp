@@ -155,7 +155,8 @@ class HttpServer::State {
       logAt(LogLevel::warning, "cannot start a thread: {}", error.what());
     }
     lock.unlock();
-    turnAway(socket, Refusal(429, "busy", "the service has too many connections; try again soon"));
+    turnAway(socket,
+             HttpError(429, "busy", "the service has too many connections; try again soon"));
     refused_.add(Descriptor(socket));
   }
 

@@ -14,9 +14,9 @@
 namespace mortise::serve {
 
 /// A request is answered with an error. `kind` is a literal.
-class Refusal : public std::runtime_error {
+class HttpError : public std::runtime_error {
  public:
-  Refusal(int status, std::string_view kind, const std::string& message)
+  HttpError(int status, std::string_view kind, const std::string& message)
       : std::runtime_error(message), status_(status), kind_(kind) {}
 
   int status() const { return status_; }
@@ -50,7 +50,7 @@ class Exchange {
 
   virtual const RequestHead& head() const = 0;
 
-  /// It is not read until it is asked for. Throws a Refusal if it is too large or too slow.
+  /// It is not read until it is asked for. Throws an HttpError if it is too large or too slow.
   virtual const std::string& body() = 0;
 
   /// For the answer, whichever that turns out to be.

@@ -56,7 +56,7 @@ void Call::needAnyOf(const std::set<Right>& rights) const {
     if (caller.can.contains(right)) return;
     names.push_back(fmt::format("`{}`", manifest::right_names.of(right)));
   }
-  throw Refusal(403, "forbidden", "this needs a token that can " + join(names, " or "));
+  throw HttpError(403, "forbidden", "this needs a token that can " + join(names, " or "));
 }
 
 std::optional<std::string> Call::scopeFor(const Json& fields) const {
@@ -64,7 +64,7 @@ std::optional<std::string> Call::scopeFor(const Json& fields) const {
   if (findField(fields, "scope")) named = textField(fields, "scope");
   if (caller.hasEveryScope()) return named;
   if (named && named != caller.scope) {
-    throw Refusal(403, "forbidden", "this token is for another scope; leave `scope` out");
+    throw HttpError(403, "forbidden", "this token is for another scope; leave `scope` out");
   }
   return caller.scope;
 }
@@ -82,8 +82,9 @@ run::Request Call::newRequest(const agent::Agent& agent) const {
                        .context = objectField(body, "context")};
   for (const auto& [name, value] : caller.context) {
     if (request.context.emplace(name, value).first->value() == value) continue;
-    throw Refusal(403, "forbidden",
-                  fmt::format("this token fixes context.{}; leave it out", std::string_view(name)));
+    throw HttpError(
+        403, "forbidden",
+        fmt::format("this token fixes context.{}; leave it out", std::string_view(name)));
   }
   for (const std::string& name : neededContext(agent)) {
     if (request.context.contains(name)) continue;
@@ -109,8 +110,8 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
     }
   }
   if (!isSameRequest(findRun(request.id), *agent, request)) {
-    throw Refusal(422, "usage",
-                  "this Idempotency-Key was used for another request; make a new one");
+    throw HttpError(422, "usage",
+                    "this Idempotency-Key was used for another request; make a new one");
   }
   run_id = request.id;
   return {request.id};
@@ -121,7 +122,7 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
   for (;;) {
     const store::RunRecord record = findRun(wanted);
     run_id = record.id;
-    if (!catalog->agents.contains(record.agent)) {
+    if (!config->agents.contains(record.agent)) {
       throw Error(ErrorKind::conflict, "the run is of {}, which is not served here", record.agent);
     }
     if (decision) {
@@ -145,14 +146,14 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
 }
 
 std::pair<int, JsonObject> Call::explainFailure() const {
-  const auto explain = [this](const Refusal& refusal) {
+  const auto explain = [this](const HttpError& refusal) {
     JsonObject json = refusal.toJson();
     if (!run_id.empty()) json["run"] = run_id;
     return std::pair(refusal.status(), std::move(json));
   };
   try {
     throw;
-  } catch (const Refusal& refusal) {
+  } catch (const HttpError& refusal) {
     return explain(refusal);
   } catch (const Error& error) {
     const int status = httpStatusOf(error.kind());
@@ -161,10 +162,10 @@ std::pair<int, JsonObject> Call::explainFailure() const {
     const char* message = error.kind() == ErrorKind::store
                               ? "the store cannot be read or written; the service's log says why"
                               : error.what();
-    return explain(Refusal(status, nameOf(error.kind()), message));
+    return explain(HttpError(status, nameOf(error.kind()), message));
   } catch (const std::exception& error) {
     logText(LogLevel::error, error.what());
-    return explain(Refusal(500, "internal", "the service failed; its log says why"));
+    return explain(HttpError(500, "internal", "the service failed; its log says why"));
   }
 }
 

@@ -14,14 +14,14 @@ using manifest::Right;
 struct Call {
   Backend& backend;
   Exchange& exchange;
-  std::shared_ptr<const Catalog> catalog;
+  std::shared_ptr<const ServiceConfig> config;
   manifest::Token caller;
   std::string id;      ///< the `{id}` of the path
   Json query;          ///< fits the route's type, with its defaults
   Json body;           ///< likewise
   std::string run_id;  ///< once there is one that an error should name
 
-  /// Throws a Refusal unless the caller has one of `rights`.
+  /// Throws an HttpError unless the caller has one of `rights`.
   void needAnyOf(const std::set<Right>& rights) const;
 
   /// The one that `fields` name, if the caller may use it, or else the caller's own. Nothing means

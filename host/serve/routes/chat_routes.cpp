@@ -158,9 +158,9 @@ void answerInChunks(Call& call, const agent::Agent& agent) {
   EventWriter writer(call.exchange);
   writer.write(sentEvent("", writeJson(chunkWith(head, {{"role", "assistant"}, {"content", ""}}))));
   ChatText text(agent);
-  const auto pass_on = [&](const std::vector<Happening>& news) {
+  const auto pass_on = [&](const std::vector<FeedEvent>& news) {
     std::string events;
-    for (const Happening& event : news) events += textChunk(head, text.add(event.record));
+    for (const FeedEvent& event : news) events += textChunk(head, text.add(event.record));
     writer.write(events);
   };
   const store::RunRecord record = follow(call.backend, call.run_id, 0, pass_on);
@@ -168,7 +168,7 @@ void answerInChunks(Call& call, const agent::Agent& agent) {
 }
 
 void completeChat(Call& call) {
-  const agent::AgentPtr& agent = call.catalog->agentNamed(textField(call.body, "model"));
+  const agent::AgentPtr& agent = call.config->agentNamed(textField(call.body, "model"));
   const Launched launched = launchChat(call, agent);
   if (flagField(call.body, "stream")) {
     answerInChunks(call, *agent);
@@ -187,12 +187,12 @@ JsonObject asModel(const agent::Agent& agent) {
 
 void listModels(Call& call) {
   JsonArray models;
-  for (const auto& [name, agent] : call.catalog->agents) models.push_back(asModel(*agent));
+  for (const auto& [name, agent] : call.config->agents) models.push_back(asModel(*agent));
   call.exchange.answerJson(JsonObject{{"object", "list"}, {"data", std::move(models)}});
 }
 
 void showModel(Call& call) {
-  call.exchange.answerJson(asModel(*call.catalog->agentNamed(call.id)));
+  call.exchange.answerJson(asModel(*call.config->agentNamed(call.id)));
 }
 
 }  // namespace

@@ -29,10 +29,10 @@ std::string handshakeOf(std::string_view session_id) {
   return writeJson(loader::mcp::requestMessage(0, "initialize", {{"capabilities", capabilities}}));
 }
 
-std::vector<agent::AgentPtr> agentsOf(const Catalog& catalog) {
+std::vector<agent::AgentPtr> agentsOf(const ServiceConfig& config) {
   std::vector<agent::AgentPtr> agents;
-  agents.reserve(catalog.agents.size());
-  for (const auto& [name, agent] : catalog.agents) agents.push_back(agent);
+  agents.reserve(config.agents.size());
+  for (const auto& [name, agent] : config.agents) agents.push_back(agent);
   return agents;
 }
 
@@ -56,7 +56,7 @@ run::Report supervise(Backend& backend, const mcp::Stretch& stretch) {
 
 struct McpClient {
   explicit McpClient(const Call& call)
-      : server(call.backend.runner(), agentsOf(*call.catalog),
+      : server(call.backend.runner(), agentsOf(*call.config),
                std::bind_front(supervise, std::ref(call.backend))),
         session(server, {.name = call.caller.name,
                          .scope = call.caller.hasEveryScope() ? "" : call.caller.scope,
@@ -143,7 +143,7 @@ void checkMcpMessage(const Call& call, const Json& message) {
     throw Error(ErrorKind::usage, "this MCP-Protocol-Version is not supported");
   }
   if (textField(message, "method") == "tools/call" && !call.backend.active().hasRoom()) {
-    throw Refusal(429, "busy", "the service can take no more runs now; try again soon");
+    throw HttpError(429, "busy", "the service can take no more runs now; try again soon");
   }
 }
 

@@ -45,7 +45,7 @@ const Route& findRoute(Call& call, std::string_view path) {
                 shorten(path, 200));
   }
   call.exchange.setHeader("Allow", join(methods, ", "));
-  throw Refusal(405, "usage", "this route takes " + join(methods, " or "));
+  throw HttpError(405, "usage", "this route takes " + join(methods, " or "));
 }
 
 Json checked(Json value, const types::Faults& faults, const types::Type& type,
@@ -86,7 +86,7 @@ Json readBody(const types::Type& type, std::string_view text) try {
 }
 
 void admit(Call& call, const Route& route, std::string_view query) {
-  if (!route.access.open) call.caller = authenticate(call.exchange.head(), call.catalog->tokens);
+  if (!route.access.open) call.caller = authenticate(call.exchange.head(), call.config->tokens);
   if (!route.access.rights.empty()) call.needAnyOf(route.access.rights);
   if (!route.form.query.empty()) call.query = readQuery(shapeNamed(route.form.query), query);
   if (!route.form.body.empty()) {
@@ -141,11 +141,11 @@ void respond(Backend& backend, Exchange& exchange) {
   const auto began = Clock::now();
   const std::string_view target = exchange.head().target;
   const std::string_view path = target.substr(0, target.find('?'));
-  Call call{backend, exchange, backend.catalog()};
+  Call call{backend, exchange, backend.config()};
   const Route* route = nullptr;
   try {
     try {
-      if (call.catalog->tokens.empty()) {
+      if (call.config->tokens.empty()) {
         checkLocalHost(exchange.head());
         checkOrigin(exchange.head());
       }

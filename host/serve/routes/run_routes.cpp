@@ -28,7 +28,7 @@ void answerLaunched(Call& call, const Launched& launched) {
 }
 
 void startRun(Call& call) {
-  const agent::AgentPtr& agent = call.catalog->agentNamed(textField(call.body, "agent"));
+  const agent::AgentPtr& agent = call.config->agentNamed(textField(call.body, "agent"));
   run::Request request = call.newRequest(*agent);
   request.input = textField(call.body, "input");
   answerLaunched(call, call.start(agent, std::move(request)));
@@ -107,7 +107,7 @@ std::size_t lastEventId(const RequestHead& head) {
   throw Error(ErrorKind::usage, "Last-Event-ID must be the id of an event, which is a number");
 }
 
-std::string runEvents(const std::vector<Happening>& news) {
+std::string runEvents(const std::vector<FeedEvent>& news) {
   std::string events;
   for (const auto& [record, position, stored] : news) {
     JsonObject data = toJson(record);
@@ -124,7 +124,7 @@ void streamEvents(Call& call) {
   EventWriter writer(call.exchange);
   const store::RunRecord record =
       follow(call.backend, call.run_id, skipped,
-             [&](const std::vector<Happening>& news) { writer.write(runEvents(news)); });
+             [&](const std::vector<FeedEvent>& news) { writer.write(runEvents(news)); });
   writer.write(sentEvent("report", writeJson(toJson(run::reportOf(record)))));
 }
 

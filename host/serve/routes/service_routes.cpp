@@ -73,7 +73,7 @@ JsonObject describeAgent(const agent::Agent& agent) {
 
 void listAgents(Call& call) {
   JsonArray agents;
-  for (const auto& [name, agent] : call.catalog->agents) agents.push_back(describeAgent(*agent));
+  for (const auto& [name, agent] : call.config->agents) agents.push_back(describeAgent(*agent));
   call.exchange.answerJson(JsonObject{{"agents", std::move(agents)}});
 }
 
@@ -84,7 +84,7 @@ void showCaller(Call& call) {
                                       {"scope", call.caller.scope},
                                       {"can", std::move(rights)},
                                       {"context", call.caller.context},
-                                      {"has_token", !call.catalog->tokens.empty()}});
+                                      {"has_token", !call.config->tokens.empty()}});
 }
 
 void showHealth(Call& call) {
@@ -94,7 +94,7 @@ void showHealth(Call& call) {
 
 void measureWaits(const Call& call, Metrics& gauges) {
   using run::PendingKind;
-  for (const auto& [name, agent] : call.catalog->agents) {
+  for (const auto& [name, agent] : call.config->agents) {
     std::map<PendingKind, double> counts{{PendingKind::approval, 0},
                                          {PendingKind::question, 0},
                                          {PendingKind::external, 0},
@@ -117,7 +117,7 @@ void measureWaits(const Call& call, Metrics& gauges) {
 
 void showMetrics(Call& call) {
   if (!call.caller.hasEveryScope()) {
-    throw Refusal(403, "forbidden", "metrics cover all scopes, and so must the token");
+    throw HttpError(403, "forbidden", "metrics cover all scopes, and so must the token");
   }
   Metrics gauges;
   gauges.set(build_info, {{"version", version()}}, 1);

@@ -86,7 +86,7 @@ std::string postToCollector(const net::Request& request) {
       passing = response.status == 429 || (response.status >= 502 && response.status <= 504);
     } catch (const net::TransferError& error) {
       reason = error.what();
-      passing = error.passing();
+      passing = error.transient();
     }
     const auto delay = net::retryDelay(tries, response.headers);
     if (!passing || !delay || tries == max_export_tries) return reason;

@@ -49,7 +49,7 @@ bool meansAway(std::string_view state) {
 
 }  // namespace
 
-Away::Away(std::string_view reason)
+DatabaseUnavailableError::DatabaseUnavailableError(std::string_view reason)
     : Error(ErrorKind::store, "the PostgreSQL store cannot be reached: {}",
             trim(reason.substr(0, reason.find('\n')))) {}
 
@@ -69,15 +69,16 @@ void Rows::check() const {
   const ExecStatusType status = PQresultStatus(result_.get());
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return;
   const char* state = PQresultErrorField(result_.get(), PG_DIAG_SQLSTATE);
-  if (meansAway(state ? state : "")) throw Away(PQresultErrorMessage(result_.get()));
+  if (meansAway(state ? state : ""))
+    throw DatabaseUnavailableError(PQresultErrorMessage(result_.get()));
   throw Error(ErrorKind::store, "the PostgreSQL store refused: {}",
               PQresultErrorField(result_.get(), PG_DIAG_MESSAGE_PRIMARY));
 }
 
 Connection::Connection(const std::string& url) : handle_(connectTo(url), PQfinish) {
-  if (PQstatus(handle_.get()) != CONNECTION_OK) throw away();
+  if (PQstatus(handle_.get()) != CONNECTION_OK) throw unavailable();
   PQsetNoticeProcessor(handle_.get(), logNotice, nullptr);
-  if (PQsetnonblocking(handle_.get(), 1) != 0) throw away();
+  if (PQsetnonblocking(handle_.get(), 1) != 0) throw unavailable();
   runScript(session_settings);
 }
 
@@ -94,13 +95,13 @@ Rows Connection::run(const Statement& statement, Duration patience) {
   if (!PQsendQueryParams(handle_.get(), statement.sql.c_str(), static_cast<int>(types.size()),
                          types.data(), starts.data(), sizes.data(), formats.data(),
                          binary_format)) {
-    throw away();
+    throw unavailable();
   }
   return finish(patience);
 }
 
 void Connection::runScript(const std::string& sql) {
-  if (!PQsendQuery(handle_.get(), sql.c_str())) throw away();
+  if (!PQsendQuery(handle_.get(), sql.c_str())) throw unavailable();
   finish(usual_patience);
 }
 
@@ -113,7 +114,7 @@ bool Connection::isOpen() {
 }
 
 std::vector<Notification> Connection::notifications() {
-  if (!PQconsumeInput(handle_.get())) throw away();
+  if (!PQconsumeInput(handle_.get())) throw unavailable();
   std::vector<Notification> all;
   using Notify = std::unique_ptr<PGnotify, decltype(&PQfreemem)>;
   while (const Notify next{PQnotifies(handle_.get()), PQfreemem}) {
@@ -126,7 +127,7 @@ std::vector<Notification> Connection::notifications() {
 Rows Connection::finish(Duration patience) {
   const auto deadline = Clock::now() + patience;
   for (int unsent = PQflush(handle_.get()); unsent != 0; unsent = PQflush(handle_.get())) {
-    if (unsent < 0) throw away();
+    if (unsent < 0) throw unavailable();
     await(POLLIN | POLLOUT, deadline);
   }
   Rows last(nullptr);
@@ -144,9 +145,9 @@ void Connection::await(short events, Clock::time_point deadline) {
   const Duration left = std::chrono::ceil<Duration>(deadline - Clock::now());
   pollfd ready{.fd = socket(), .events = events};
   if (::poll(&ready, 1, static_cast<int>(std::max(left, Duration()).count())) == 0) {
-    throw Away("it does not answer");
+    throw DatabaseUnavailableError("it does not answer");
   }
-  if (!PQconsumeInput(handle_.get())) throw away();
+  if (!PQconsumeInput(handle_.get())) throw unavailable();
 }
 
 }  // namespace mortise::store::postgres

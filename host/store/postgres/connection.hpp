@@ -16,8 +16,8 @@ namespace mortise::store::postgres {
 inline constexpr Duration usual_patience = std::chrono::seconds(10);
 
 /// The database cannot be reached for now. A statement that was under way may have been committed.
-struct Away : Error {
-  explicit Away(std::string_view reason);
+struct DatabaseUnavailableError : Error {
+  explicit DatabaseUnavailableError(std::string_view reason);
 };
 
 class Rows {
@@ -50,7 +50,7 @@ struct Notification {
   std::string payload;
 };
 
-/// For one thread at a time. After it has thrown Away, it is of no more use.
+/// For one thread at a time. After it has thrown DatabaseUnavailableError, it is of no more use.
 class Connection {
  public:
   explicit Connection(const std::string& url);
@@ -69,7 +69,9 @@ class Connection {
  private:
   Rows finish(Duration patience);
   void await(short events, Clock::time_point deadline);
-  Away away() const { return Away(PQerrorMessage(handle_.get())); }
+  DatabaseUnavailableError unavailable() const {
+    return DatabaseUnavailableError(PQerrorMessage(handle_.get()));
+  }
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> handle_;
 };

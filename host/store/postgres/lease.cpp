@@ -10,7 +10,8 @@ constexpr int renewals_per_term = 10;
 }  // namespace
 
 Lease::Lease(const std::string& url, Duration term) : pool_(url, 1), term_(term) {
-  const Chore::Plan plan{.name = "renew this host's lease", .rest = term / renewals_per_term};
+  const PeriodicTask::Plan plan{.name = "renew this host's lease",
+                                .rest = term / renewals_per_term};
   renewer_.emplace(plan, [this, rest = plan.rest](const std::stop_token& /*stop*/) {
     renew();
     giveUpStrays();

@@ -49,7 +49,7 @@ class Lease {
   std::int64_t last_ticket_ = 0;
   std::map<std::int64_t, Holder> holders_;
 
-  std::optional<Chore> renewer_;
+  std::optional<PeriodicTask> renewer_;
 };
 
 }  // namespace mortise::store::postgres

@@ -8,7 +8,7 @@ class Pool::Loan {
   Loan(Pool& pool, Duration patience) : pool_(pool) {
     std::unique_lock lock(pool_.mutex_);
     if (!pool_.returned_.wait_for(lock, patience, [this] { return pool_.free_places_ > 0; })) {
-      throw Away("every connection to it is busy");
+      throw DatabaseUnavailableError("every connection to it is busy");
     }
     --pool_.free_places_;
     if (pool_.idle_.empty()) return;
@@ -37,7 +37,7 @@ Rows Pool::run(const Statement& statement, Duration patience) {
   try {
     if (!loan.connection || !loan.connection->isOpen()) loan.connection.emplace(url_);
     return loan.connection->run(statement, patience);
-  } catch (const Away&) {
+  } catch (const DatabaseUnavailableError&) {
     loan.connection.reset();
     throw;
   }

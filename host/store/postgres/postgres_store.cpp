@@ -23,7 +23,7 @@ Rows insist(Pool& pool, const Statement& statement, const std::function<bool()>&
   for (;;) {
     try {
       return pool.run(statement);
-    } catch (const Away&) {
+    } catch (const DatabaseUnavailableError&) {
       if (!worthwhile()) throw;
       std::this_thread::sleep_for(retry_interval);
     }
@@ -71,12 +71,12 @@ class PostgresClaim final : public Claim {
  private:
   void write(const Statement& statement) {
     if (!owns_row_) throw claimLost(ticket_.run);
-    if (gave_up_) throw Away("an earlier write of this run was not answered");
+    if (gave_up_) throw DatabaseUnavailableError("an earlier write of this run was not answered");
     try {
       if (insist(pool_, statement, [this] { return lease_.covers(ticket_); }).empty()) {
         throw claimLost(ticket_.run);
       }
-    } catch (const Away&) {
+    } catch (const DatabaseUnavailableError&) {
       gave_up_ = true;
       throw;
     }

@@ -25,30 +25,30 @@ class SqliteStore final : public Store {
       : lock_(std::move(file.lock)), committer_(std::move(file.connection)) {}
 
   std::unique_ptr<Claim> create(const NewRun& run) override {
-    std::optional<Tenure> tenure;
+    std::optional<ClaimId> claim_id;
     committer_.commit([&](Connection& db) {
-      tenure = insertRun(db, run, lock_.number());
-      if (!tenure) throw idTaken(run.id);
+      claim_id = insertRun(db, run, lock_.number());
+      if (!claim_id) throw idTaken(run.id);
     });
-    return hold(run.id, *tenure);
+    return hold(run.id, *claim_id);
   }
 
   std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) override {
-    const Tenure tenure{.run = seen.number, .epoch = seen.epoch + 1};
+    const ClaimId claim_id{.run = seen.number, .epoch = seen.epoch + 1};
     committer_.commit([&](Connection& db) {
       const std::optional<RunRecord> current = lookUp(db, seen.id, Detail::none);
       checkClaimable(seen, current ? &*current : nullptr);
-      takeRun(db, tenure, lock_.number());
-      insertEntries(db, tenure, entries);
+      takeRun(db, claim_id, lock_.number());
+      insertEntries(db, claim_id, entries);
     });
-    std::unique_ptr<Claim> owner = hold(seen.id, tenure);
+    std::unique_ptr<Claim> owner = hold(seen.id, claim_id);
     committer_.sync();
     watches_.tell(seen.id);
     return owner;
   }
 
   bool requestCancel(const std::string& id) override {
-    std::optional<Tenure> marked;
+    std::optional<ClaimId> marked;
     committer_.commit([&](Connection& db) {
       marked.reset();
       const std::optional<RunRecord> run = lookUp(db, id, Detail::none);
@@ -106,13 +106,16 @@ class SqliteStore final : public Store {
  private:
   class SqliteClaim final : public Claim {
    public:
-    SqliteClaim(SqliteStore& store, std::string id, Tenure tenure, std::stop_token cancelled)
-        : store_(store), id_(std::move(id)), tenure_(tenure), cancelled_(std::move(cancelled)) {}
-    ~SqliteClaim() override { store_.drop(tenure_); }
+    SqliteClaim(SqliteStore& store, std::string id, ClaimId claim_id, std::stop_token cancelled)
+        : store_(store),
+          id_(std::move(id)),
+          claim_id_(claim_id),
+          cancelled_(std::move(cancelled)) {}
+    ~SqliteClaim() override { store_.drop(claim_id_); }
 
     void append(std::span<const Entry> entries, Durability durability) override {
       store_.committer_.commit([this, &entries](Connection& db) {
-        if (!insertEntries(db, tenure_, entries)) throw claimLost(id_);
+        if (!insertEntries(db, claim_id_, entries)) throw claimLost(id_);
       });
       if (durability == Durability::machine) store_.committer_.sync();
       store_.watches_.tell(id_);
@@ -120,9 +123,9 @@ class SqliteStore final : public Store {
 
     void release(Status status, const std::string& outcome) override {
       store_.committer_.commit([&](Connection& db) {
-        if (!releaseRun(db, tenure_, status, outcome)) throw claimLost(id_);
+        if (!releaseRun(db, claim_id_, status, outcome)) throw claimLost(id_);
       });
-      store_.letGo(tenure_);
+      store_.letGo(claim_id_);
       store_.committer_.sync();
       store_.watches_.tell(id_);
     }
@@ -132,7 +135,7 @@ class SqliteStore final : public Store {
    private:
     SqliteStore& store_;
     std::string id_;
-    Tenure tenure_;
+    ClaimId claim_id_;
     std::stop_token cancelled_;
   };
 
@@ -158,48 +161,48 @@ class SqliteStore final : public Store {
     return forgotten;
   }
 
-  bool isHeld(std::int64_t owner, Tenure tenure) {
+  bool isHeld(std::int64_t owner, ClaimId claim_id) {
     if (owner != lock_.number()) return lock_.isAlive(owner);
     const std::scoped_lock lock(mutex_);
-    return !dropped_.contains(tenure);
+    return !dropped_.contains(claim_id);
   }
 
-  std::unique_ptr<Claim> hold(const std::string& id, Tenure tenure) {
+  std::unique_ptr<Claim> hold(const std::string& id, ClaimId claim_id) {
     std::unique_lock lock(mutex_);
-    auto owner = std::make_unique<SqliteClaim>(*this, id, tenure, held_[tenure].get_token());
+    auto owner = std::make_unique<SqliteClaim>(*this, id, claim_id, held_[claim_id].get_token());
     lock.unlock();
     startPolling();
     return owner;
   }
 
-  void letGo(Tenure tenure) {
+  void letGo(ClaimId claim_id) {
     const std::scoped_lock lock(mutex_);
-    held_.erase(tenure);
+    held_.erase(claim_id);
   }
 
   /// Ends a claim that may not have been released.
-  void drop(Tenure tenure) noexcept {
+  void drop(ClaimId claim_id) noexcept {
     try {
       {
         const std::scoped_lock lock(mutex_);
-        if (held_.erase(tenure) == 0) return;
-        dropped_.insert(tenure);
+        if (held_.erase(claim_id) == 0) return;
+        dropped_.insert(claim_id);
       }
-      recordDrop(tenure);
+      recordDrop(claim_id);
     } catch (const std::exception& error) {
       logAt(LogLevel::debug, "an interrupted run is not marked as such yet: {}", error.what());
     }
   }
 
-  void recordDrop(Tenure tenure) {
-    committer_.commit([&](Connection& db) { abandonRun(db, tenure); });
+  void recordDrop(ClaimId claim_id) {
+    committer_.commit([&](Connection& db) { abandonRun(db, claim_id); });
     const std::scoped_lock lock(mutex_);
-    dropped_.erase(tenure);
+    dropped_.erase(claim_id);
   }
 
-  void stopIfHeld(Tenure tenure) {
+  void stopIfHeld(ClaimId claim_id) {
     std::unique_lock lock(mutex_);
-    const auto found = held_.find(tenure);
+    const auto found = held_.find(claim_id);
     if (found == held_.end()) return;
     const std::stop_source cancel = found->second;
     lock.unlock();  // the token's callbacks may use the store
@@ -213,7 +216,7 @@ class SqliteStore final : public Store {
       return poll_interval;
     };
     std::call_once(polling_, [&] {
-      poller_.emplace(Chore::Plan{.name = "watch the store", .rest = poll_interval}, look);
+      poller_.emplace(PeriodicTask::Plan{.name = "watch the store", .rest = poll_interval}, look);
     });
   }
 
@@ -231,13 +234,13 @@ class SqliteStore final : public Store {
   void tendClaims() {
     std::unique_lock lock(mutex_);
     if (held_.empty() && dropped_.empty()) return;
-    const std::set<Tenure> unrecorded = dropped_;
+    const std::set<ClaimId> unrecorded = dropped_;
     lock.unlock();
 
-    const std::vector<Tenure> marked =
+    const std::vector<ClaimId> marked =
         committer_.use([this](Connection& db) { return markedForCancelling(db, lock_.number()); });
-    for (const Tenure tenure : marked) stopIfHeld(tenure);
-    for (const Tenure tenure : unrecorded) recordDrop(tenure);
+    for (const ClaimId claim_id : marked) stopIfHeld(claim_id);
+    for (const ClaimId claim_id : unrecorded) recordDrop(claim_id);
   }
 
   OwnerLock lock_;
@@ -245,14 +248,14 @@ class SqliteStore final : public Store {
   Wiper wiper_{committer_};
   const IsHeld is_held_ = std::bind_front(&SqliteStore::isHeld, this);
 
-  std::mutex mutex_;                         // never held while waiting for committer_
-  std::map<Tenure, std::stop_source> held_;  // guarded by mutex_
-  std::set<Tenure> dropped_;                 // likewise; the file still gives these an owner
+  std::mutex mutex_;                          // never held while waiting for committer_
+  std::map<ClaimId, std::stop_source> held_;  // guarded by mutex_
+  std::set<ClaimId> dropped_;                 // likewise; the file still gives these an owner
 
   Watches watches_;
   std::int64_t data_version_ = -1;  // the poller's own
   std::once_flag polling_;
-  std::optional<Chore> poller_;  // last, so that it stops first
+  std::optional<PeriodicTask> poller_;  // last, so that it stops first
 };
 
 }  // namespace

@@ -108,20 +108,20 @@ RunRecord recordIn(const Query& row, Status status) {
   return run;
 }
 
-/// Nothing if the tenure is over. It is one statement, since every commit pays for it.
-std::optional<std::int64_t> nextPosition(Connection& db, Tenure tenure) {
-  const std::int64_t first = tenure.run * entries_per_run;
+/// Nothing if the claim is over. It is one statement, since every commit pays for it.
+std::optional<std::int64_t> nextPosition(Connection& db, ClaimId claim_id) {
+  const std::int64_t first = claim_id.run * entries_per_run;
   Query next = db.query(
       "SELECT (SELECT max(position) + 1 FROM entries WHERE position < ?) "
       "FROM runs WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
-      first + entries_per_run, tenure.run, tenure.epoch);
+      first + entries_per_run, claim_id.run, claim_id.epoch);
   if (!next.next()) return std::nullopt;
   return std::max(first, next.integer(0));
 }
 
 }  // namespace
 
-std::optional<Tenure> insertRun(Connection& db, const NewRun& run, std::int64_t owner) {
+std::optional<ClaimId> insertRun(Connection& db, const NewRun& run, std::int64_t owner) {
   const std::size_t added = db.run(
       "INSERT OR IGNORE INTO runs (epoch, owner, status, id, scope, agent, conversation, manifest, "
       "created, updated, start, outcome) VALUES (1, ?1, 'running', ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, "
@@ -129,34 +129,34 @@ std::optional<Tenure> insertRun(Connection& db, const NewRun& run, std::int64_t 
       owner, run.id, run.scope, run.agent, run.conversation, internManifest(db, run.manifest),
       storedTime(now()), run.start);
   if (added == 0) return std::nullopt;
-  return Tenure{.run = db.lastInserted(), .epoch = 1};
+  return ClaimId{.run = db.lastInserted(), .epoch = 1};
 }
 
-void takeRun(Connection& db, Tenure tenure, std::int64_t owner) {
+void takeRun(Connection& db, ClaimId claim_id, std::int64_t owner) {
   db.run(
       "UPDATE runs SET epoch = ?, owner = ?, cancelling = NULL, status = 'running', updated = ? "
       "WHERE number = ?",
-      tenure.epoch, owner, storedTime(now()), tenure.run);
+      claim_id.epoch, owner, storedTime(now()), claim_id.run);
 }
 
-bool releaseRun(Connection& db, Tenure tenure, Status status, const std::string& outcome) {
+bool releaseRun(Connection& db, ClaimId claim_id, Status status, const std::string& outcome) {
   return db.run(
              "UPDATE runs SET owner = NULL, cancelling = NULL, status = ?, outcome = ?, "
              "updated = ? WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
-             storedStatus(status), outcome, storedTime(now()), tenure.run, tenure.epoch) > 0;
+             storedStatus(status), outcome, storedTime(now()), claim_id.run, claim_id.epoch) > 0;
 }
 
-void abandonRun(Connection& db, Tenure tenure) {
+void abandonRun(Connection& db, ClaimId claim_id) {
   db.run("UPDATE runs SET owner = NULL, cancelling = NULL WHERE number = ? AND epoch = ?",
-         tenure.run, tenure.epoch);
+         claim_id.run, claim_id.epoch);
 }
 
 void markForCancelling(Connection& db, std::int64_t run) {
   db.run("UPDATE runs SET cancelling = owner WHERE number = ?", run);
 }
 
-std::vector<Tenure> markedForCancelling(Connection& db, std::int64_t owner) {
-  std::vector<Tenure> marked;
+std::vector<ClaimId> markedForCancelling(Connection& db, std::int64_t owner) {
+  std::vector<ClaimId> marked;
   Query rows = db.query("SELECT number, epoch FROM runs WHERE cancelling = ?", owner);
   while (rows.next()) marked.push_back({rows.integer(0), rows.integer(1)});
   return marked;
@@ -167,8 +167,8 @@ std::vector<Tenure> markedForCancelling(Connection& db, std::int64_t owner) {
 std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::size_t most,
                                   Detail detail, const IsHeld& is_held) {
   std::set<std::int64_t> gone;
-  const IsHeld noting_the_gone = [&](std::int64_t owner, Tenure tenure) {
-    const bool held = is_held(owner, tenure);
+  const IsHeld noting_the_gone = [&](std::int64_t owner, ClaimId claim_id) {
+    const bool held = is_held(owner, claim_id);
     if (!held) gone.insert(owner);
     return held;
   };
@@ -194,11 +194,11 @@ void deleteUnusedManifests(Connection& db) {
   db.run("DELETE FROM manifests WHERE number NOT IN (SELECT manifest FROM runs)");
 }
 
-bool insertEntries(Connection& db, Tenure tenure, std::span<const Entry> entries) {
-  const std::optional<std::int64_t> next = nextPosition(db, tenure);
+bool insertEntries(Connection& db, ClaimId claim_id, std::span<const Entry> entries) {
+  const std::optional<std::int64_t> next = nextPosition(db, claim_id);
   if (!next) return false;
   std::int64_t position = *next;
-  if (position + std::ssize(entries) > (tenure.run + 1) * entries_per_run) {
+  if (position + std::ssize(entries) > (claim_id.run + 1) * entries_per_run) {
     throw unusable(db.file(), fmt::format("a run may have at most {} entries", entries_per_run),
                    "start a new run");
   }

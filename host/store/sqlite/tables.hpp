@@ -10,30 +10,30 @@
 namespace mortise::store::sqlite {
 
 /// One claim on one run.
-struct Tenure {
+struct ClaimId {
   std::int64_t run = 0;  ///< the run's number
   std::int64_t epoch = 0;
 
-  auto operator<=>(const Tenure&) const = default;
+  auto operator<=>(const ClaimId&) const = default;
 };
 
 /// Whether `owner` is alive and still holds a claim.
-using IsHeld = std::function<bool(std::int64_t owner, Tenure tenure)>;
+using IsHeld = std::function<bool(std::int64_t owner, ClaimId claim_id)>;
 
-/// The tenure of a new run, or none if its id is taken.
-std::optional<Tenure> insertRun(Connection& db, const NewRun& run, std::int64_t owner);
+/// The claim of a new run, or none if its id is taken.
+std::optional<ClaimId> insertRun(Connection& db, const NewRun& run, std::int64_t owner);
 
-/// Gives a run to `owner`, in the epoch of `tenure`.
-void takeRun(Connection& db, Tenure tenure, std::int64_t owner);
+/// Gives a run to `owner`, in the epoch of `claim_id`.
+void takeRun(Connection& db, ClaimId claim_id, std::int64_t owner);
 
-/// Returns false, with nothing changed, if the tenure is over.
-bool releaseRun(Connection& db, Tenure tenure, Status status, const std::string& outcome);
+/// Returns false, with nothing changed, if the claim is over.
+bool releaseRun(Connection& db, ClaimId claim_id, Status status, const std::string& outcome);
 
-/// Leaves a run with no owner and otherwise as it is, unless the tenure is over.
-void abandonRun(Connection& db, Tenure tenure);
+/// Leaves a run with no owner and otherwise as it is, unless the claim is over.
+void abandonRun(Connection& db, ClaimId claim_id);
 
 void markForCancelling(Connection& db, std::int64_t run);
-std::vector<Tenure> markedForCancelling(Connection& db, std::int64_t owner);
+std::vector<ClaimId> markedForCancelling(Connection& db, std::int64_t owner);
 
 enum class Detail {
   none,      ///< no start, outcome or manifest
@@ -49,8 +49,8 @@ std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::
 void deleteRun(Connection& db, std::int64_t run);
 void deleteUnusedManifests(Connection& db);
 
-/// Returns false, with nothing changed, if the tenure is over.
-bool insertEntries(Connection& db, Tenure tenure, std::span<const Entry> entries);
+/// Returns false, with nothing changed, if the claim is over.
+bool insertEntries(Connection& db, ClaimId claim_id, std::span<const Entry> entries);
 std::vector<Entry> selectEntries(Connection& db, const std::string& id, std::size_t skipped);
 
 std::optional<Note> selectNote(Connection& db, const NoteSpace& space, const std::string& key);

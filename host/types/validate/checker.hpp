@@ -35,7 +35,7 @@ class Positions {
   std::vector<bool> rest_;
 };
 
-/// For one thread and one value. Its functions throw TooMuchEffort.
+/// For one thread and one value. Its functions throw TooMuchEffortError.
 class Checker {
  public:
   bool fits(const Type& type, const Json& value);

@@ -96,7 +96,7 @@ class DefaultFiller {
 void fillDefaults(const Type& type, Json& value) {
   try {
     DefaultFiller().fill(type, value);
-  } catch (const TooMuchEffort&) {
+  } catch (const TooMuchEffortError&) {
     return;  // every step leaves a value that fits, so the rest is merely not filled in
   }
 }

@@ -6,7 +6,7 @@
 namespace mortise::types {
 
 /// An exception and not a verdict, so that `not` cannot turn giving up into a pass.
-class TooMuchEffort : public std::runtime_error {
+class TooMuchEffortError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
@@ -22,7 +22,8 @@ class Effort {
    public:
     explicit Level(Effort& effort) : effort_(effort) {
       effort.spend(1);
-      if (effort.depth_ == max_depth) throw TooMuchEffort("is nested too deeply to be checked");
+      if (effort.depth_ == max_depth)
+        throw TooMuchEffortError("is nested too deeply to be checked");
       ++effort.depth_;
     }
     ~Level() { --effort_.depth_; }
@@ -35,7 +36,7 @@ class Effort {
 
   void spend(std::size_t steps) {
     steps_ += steps;
-    if (steps_ > max_steps) throw TooMuchEffort("is too large or too complex to be checked");
+    if (steps_ > max_steps) throw TooMuchEffortError("is too large or too complex to be checked");
   }
 
   /// Making each part of a value anew takes several times as long as reading it.

@@ -211,7 +211,7 @@ bool mendReading(const Type& type, Reading& reading) {
     }
     Mender(checker, reading.repairs).mend(type, reading.value, {});
     return true;
-  } catch (const TooMuchEffort&) {
+  } catch (const TooMuchEffortError&) {
     return false;
   }
 }

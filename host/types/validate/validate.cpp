@@ -81,7 +81,7 @@ Faults validate(const Type& type, const Json& value) {
   Faults faults;
   try {
     Checker().findFaults(type, value, faults);
-  } catch (const TooMuchEffort& reason) {
+  } catch (const TooMuchEffortError& reason) {
     if (faults.empty()) faults = {{{.message = fmt::format("the value {}", reason.what())}}, 1};
   }
   return faults;
@@ -90,7 +90,7 @@ Faults validate(const Type& type, const Json& value) {
 bool fits(const Type& type, const Json& value) {
   try {
     return Checker().fits(type, value);
-  } catch (const TooMuchEffort&) {
+  } catch (const TooMuchEffortError&) {
     return false;
   }
 }

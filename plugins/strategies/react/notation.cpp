@@ -64,13 +64,13 @@ std::optional<Action> readAction(std::string_view text) {
 }
 
 /// Small models often leave the label off an action that ends their reply.
-void takeUnlabelledAction(Turn& turn) {
-  const std::size_t last_line = turn.thought.rfind('\n') + 1;
-  const std::string line = turn.thought.substr(last_line);
+void takeUnlabelledAction(ParsedReply& parsed) {
+  const std::size_t last_line = parsed.thought.rfind('\n') + 1;
+  const std::string line = parsed.thought.substr(last_line);
   auto action = readAction(line);
   if (!action || action->text() != mortise::trim(line)) return;
-  turn.action = std::move(action);
-  turn.thought = std::string(mortise::trim(turn.thought.substr(0, last_line)));
+  parsed.action = std::move(action);
+  parsed.thought = std::string(mortise::trim(parsed.thought.substr(0, last_line)));
 }
 
 /// An answer's own sentences may look like labels, so only one that starts a line ends it.
@@ -87,25 +87,26 @@ std::string wholeAnswer(std::string_view reply, Labels labels) {
 
 }  // namespace
 
-Turn readTurn(std::string_view reply) {
+ParsedReply parseReply(std::string_view reply) {
   // An argument may hold words that look like labels, so the action is read from the reply itself.
   const Labels labels;
-  Turn turn;
+  ParsedReply parsed;
   for (const mortise::Section& section : mortise::readSections(
            reply, {&labels.thought, &labels.action, &labels.observation, &labels.answer})) {
     if (section.is(labels.observation)) break;
     if (section.is(labels.answer) && !section.text.empty()) {
-      turn.action = {"Finish", wholeAnswer(reply, labels)};
-      return turn;
+      parsed.action = {"Finish", wholeAnswer(reply, labels)};
+      return parsed;
     }
     if (section.is(labels.action)) {
-      turn.action = readAction(section.rest);
-      return turn;
+      parsed.action = readAction(section.rest);
+      return parsed;
     }
-    if (!section.text.empty()) turn.thought += (turn.thought.empty() ? "" : "\n") + section.text;
+    if (!section.text.empty())
+      parsed.thought += (parsed.thought.empty() ? "" : "\n") + section.text;
   }
-  takeUnlabelledAction(turn);
-  return turn;
+  takeUnlabelledAction(parsed);
+  return parsed;
 }
 
 std::string withoutThoughtLabel(std::string_view text) {

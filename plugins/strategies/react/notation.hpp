@@ -13,14 +13,14 @@ struct Action {
   std::string text() const { return name + "[" + argument + "]"; }
 };
 
-struct Turn {
+struct ParsedReply {
   std::string thought;
   std::optional<Action> action;
 };
 
 /// Reads as far as the first action. An observation that the model wrote itself is discarded, with
 /// all that follows.
-Turn readTurn(std::string_view reply);
+ParsedReply parseReply(std::string_view reply);
 
 /// `text` less the label "Thought:", if it starts with that.
 std::string withoutThoughtLabel(std::string_view text);

@@ -34,18 +34,18 @@ class TextActor : public Actor {
   explicit TextActor(const Episode& episode) : episode_(episode), reader_(episode) {}
 
   Move step() override {
-    Turn turn = nextTurn();
-    for (int reminders = 0; !turn.action; ++reminders) {
-      if (reminders >= max_reminders && !turn.thought.empty()) {
-        return {.answer = mortise::Answer{.text = turn.thought, .unconfirmed = true}};
+    ParsedReply parsed = nextReply();
+    for (int reminders = 0; !parsed.action; ++reminders) {
+      if (reminders >= max_reminders && !parsed.thought.empty()) {
+        return {.answer = mortise::Answer{.text = parsed.thought, .unconfirmed = true}};
       }
       tell(episode_.prompts.fill("format"));
-      turn = nextTurn();
+      parsed = nextReply();
     }
-    const Action& action = *turn.action;
+    const Action& action = *parsed.action;
     if (is(action, "Finish", "完成")) return {.answer = mortise::Answer{action.argument}};
 
-    const std::string observation = perform(action, turn.thought + "\n" + action.argument);
+    const std::string observation = perform(action, parsed.thought + "\n" + action.argument);
     tell(labelled("Observation", observation));
     ++number_;
     return {.observations = {{action.name, {action.text(), observation}}}};
@@ -56,27 +56,27 @@ class TextActor : public Actor {
   std::string conclude() override {
     tell(episode_.prompts.fill("conclude_text"));
     for (;;) {
-      const Turn turn = nextTurn();
-      if (!turn.action) return turn.thought;
-      if (is(*turn.action, "Finish", "完成")) return turn.action->argument;
+      const ParsedReply parsed = nextReply();
+      if (!parsed.action) return parsed.thought;
+      if (is(*parsed.action, "Finish", "完成")) return parsed.action->argument;
       tell(episode_.prompts.fill("conclude_text"));
     }
   }
 
  private:
   /// The transcript gets only what was read, in its proper form, which the model then keeps to.
-  Turn nextTurn() const {
+  ParsedReply nextReply() const {
     const mortise::Reply reply = episode_.run.complete(
         chat_, {.model = episode_.options.model, .stop = stopSequences(), .keep = false});
-    Turn turn = readTurn(reply.text);
+    ParsedReply parsed = parseReply(reply.text);
     std::vector<std::string> lines;
-    if (!turn.thought.empty()) {
-      episode_.run.step("thought", turn.thought);
-      lines.push_back(labelled("Thought", turn.thought));
+    if (!parsed.thought.empty()) {
+      episode_.run.step("thought", parsed.thought);
+      lines.push_back(labelled("Thought", parsed.thought));
     }
-    if (turn.action) lines.push_back(labelled("Action", turn.action->text()));
+    if (parsed.action) lines.push_back(labelled("Action", parsed.action->text()));
     chat_.append(Role::assistant, mortise::join(lines, "\n"));
-    return turn;
+    return parsed;
   }
 
   std::string perform(const Action& action, const std::string& focus) {

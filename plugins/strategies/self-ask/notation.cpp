@@ -11,7 +11,7 @@ bool asksNothing(std::string_view question) {
   return said.empty() || said == "no" || said == "none" || said == "noneneeded" || said == "无";
 }
 
-Turn readEndingAt(std::string_view reply, const Marker& final_phrase) {
+ParsedReply readEndingAt(std::string_view reply, const Marker& final_phrase) {
   static const Marker follow_up = {
       {"follow up question", "follow up", "追问", "后续问题", "子问题"}};
   static const Marker intermediate = {{"intermediate answer", "中间答案", "中间回答"}};
@@ -19,37 +19,37 @@ Turn readEndingAt(std::string_view reply, const Marker& final_phrase) {
   // A model that takes the examples for a list goes on to make up the next one.
   static const Marker next_question = {{"question"}, Marker::Kind::line};
 
-  Turn turn;
+  ParsedReply parsed;
   for (const mortise::Section& section : mortise::readSections(
            reply, {&follow_up, &intermediate, &final_phrase, &final_label, &next_question})) {
     if (!section.marker) {
-      turn.prose = section.text;
+      parsed.prose = section.text;
     } else if (section.is(follow_up)) {
-      if (!asksNothing(section.line())) turn.follow_ups.push_back({section.line()});
+      if (!asksNothing(section.line())) parsed.follow_ups.push_back({section.line()});
     } else if (section.is(intermediate)) {
-      if (turn.follow_ups.empty()) turn.follow_ups.emplace_back();
-      turn.follow_ups.back().answer = section.text;
+      if (parsed.follow_ups.empty()) parsed.follow_ups.emplace_back();
+      parsed.follow_ups.back().answer = section.text;
     } else if (!section.is(next_question) && !section.text.empty()) {
-      turn.final_answer = section.text;
+      parsed.final_answer = section.text;
       break;
     }
   }
-  return turn;
+  return parsed;
 }
 
 }  // namespace
 
-Turn readTurn(std::string_view reply) {
+ParsedReply parseReply(std::string_view reply) {
   static const Marker final_phrase = {{"so the final answer is", "the final answer is",
                                        "所以 最终答案是", "最终答案是", "最终答案为"},
                                       Marker::Kind::phrase};
   // An intermediate answer may have these words too, so they count only in want of those above.
   static const Marker loose_phrase = {{"so the answer is"}, Marker::Kind::phrase};
 
-  Turn turn = readEndingAt(reply, final_phrase);
-  if (!turn.final_answer.empty()) return turn;
-  Turn loose = readEndingAt(reply, loose_phrase);
-  return loose.final_answer.empty() ? turn : loose;
+  ParsedReply parsed = readEndingAt(reply, final_phrase);
+  if (!parsed.final_answer.empty()) return parsed;
+  ParsedReply loose = readEndingAt(reply, loose_phrase);
+  return loose.final_answer.empty() ? parsed : loose;
 }
 
 std::vector<std::string> stopSequences(bool answers_itself) {

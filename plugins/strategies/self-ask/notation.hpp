@@ -10,13 +10,13 @@ struct FollowUp {
   std::string answer;    ///< the model's own, if it gave one
 };
 
-struct Turn {
+struct ParsedReply {
   std::string prose;  ///< what came before any marker
   std::vector<FollowUp> follow_ups;
   std::string final_answer;
 };
 
-Turn readTurn(std::string_view reply);
+ParsedReply parseReply(std::string_view reply);
 
 /// Where a reply can end, since the rest would be discarded.
 std::vector<std::string> stopSequences(bool answers_itself);

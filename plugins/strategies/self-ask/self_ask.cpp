@@ -31,56 +31,56 @@ class SelfAsk {
  private:
   /// The answer is unconfirmed if the rounds run out before the model gives one.
   mortise::Answer askUntilAnswered() {
-    Turn turn;
+    ParsedReply parsed;
     while (round_ < options_.max_rounds) {
       ++round_;
-      turn = hops_.leftToModel() ? takeOwnTurn() : takeTurn();
-      if (!turn.final_answer.empty()) return {turn.final_answer};
+      parsed = hops_.leftToModel() ? takeOwnTurn() : takeTurn();
+      if (!parsed.final_answer.empty()) return {parsed.final_answer};
     }
-    return {.text = bestOf(turn), .unconfirmed = true};
+    return {.text = bestOf(parsed), .unconfirmed = true};
   }
 
   /// Only the first follow-up counts: all that comes after it is the model's guess.
-  Turn takeTurn() {
-    Turn turn = nextReply();
+  ParsedReply takeTurn() {
+    ParsedReply parsed = nextReply();
     const auto asked = std::ranges::find_if(
-        turn.follow_ups, [](const FollowUp& follow_up) { return !follow_up.question.empty(); });
-    if (asked == turn.follow_ups.end()) {
-      if (turn.final_answer.empty()) exchange(turn.prose, prompts_.fill("format"));
-      return turn;
+        parsed.follow_ups, [](const FollowUp& follow_up) { return !follow_up.question.empty(); });
+    if (asked == parsed.follow_ups.end()) {
+      if (parsed.final_answer.empty()) exchange(parsed.prose, prompts_.fill("format"));
+      return parsed;
     }
     exchange(followUpLine(asked->question), mayAsk() ? hops_.follow(asked->question) : "");
     return {};
   }
 
   /// The model answers its follow-ups as it goes, and may stop at any of them.
-  Turn takeOwnTurn() {
-    Turn turn = nextReply();
-    if (turn.follow_ups.empty() && turn.final_answer.empty()) {
+  ParsedReply takeOwnTurn() {
+    ParsedReply parsed = nextReply();
+    if (parsed.follow_ups.empty() && parsed.final_answer.empty()) {
       if (open_question_.empty()) {
-        exchange(turn.prose, prompts_.fill("format"));
-        return turn;
+        exchange(parsed.prose, prompts_.fill("format"));
+        return parsed;
       }
-      turn.follow_ups.push_back({.answer = turn.prose});
+      parsed.follow_ups.push_back({.answer = parsed.prose});
     }
     std::vector<std::string> lines;
-    for (const auto& [question, answer] : turn.follow_ups) {
+    for (const auto& [question, answer] : parsed.follow_ups) {
       if (!question.empty()) lines.push_back(followUpLine(open_question_ = question));
       if (answer.empty() || open_question_.empty()) continue;
       lines.push_back(answerLine(answer));
       hops_.record({std::exchange(open_question_, {}), answer});
     }
-    if (turn.final_answer.empty()) exchange(mortise::join(lines, "\n"), prompts_.fill("go_on"));
-    return turn;
+    if (parsed.final_answer.empty()) exchange(mortise::join(lines, "\n"), prompts_.fill("go_on"));
+    return parsed;
   }
 
-  Turn nextReply() const {
+  ParsedReply nextReply() const {
     if (!mayAsk()) chat_.append(Role::user, prompts_.fill("must_answer"));
     const mortise::Reply reply = run_.complete(chat_, {.model = options_.model,
                                                        .temperature = 0,
                                                        .stop = stopSequences(hops_.leftToModel()),
                                                        .keep = false});
-    return readTurn(reply.text);
+    return parseReply(reply.text);
   }
 
   bool mayAsk() const {
@@ -93,8 +93,8 @@ class SelfAsk {
   }
 
   /// What there is to give when the rounds run out.
-  std::string bestOf(const Turn& turn) const {
-    if (!turn.prose.empty()) return turn.prose;
+  std::string bestOf(const ParsedReply& parsed) const {
+    if (!parsed.prose.empty()) return parsed.prose;
     return hops_.all().empty() ? prompts_.fill("nothing_found", {{"failures", ""}})
                                : hops_.all().back().answer;
   }

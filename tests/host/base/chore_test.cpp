@@ -10,10 +10,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-TEST(Chore, RestsFirstAndStopsInTheMiddleOfARest) {
+TEST(PeriodicTask, RestsFirstAndStopsInTheMiddleOfARest) {
   bool worked = false;
   {
-    const Chore chore({.name = "sweep", .rest = 24h}, [&](const std::stop_token& /*stop*/) {
+    const PeriodicTask chore({.name = "sweep", .rest = 24h}, [&](const std::stop_token& /*stop*/) {
       worked = true;
       return 24h;
     });
@@ -21,33 +21,33 @@ TEST(Chore, RestsFirstAndStopsInTheMiddleOfARest) {
   EXPECT_FALSE(worked);
 }
 
-TEST(Chore, TellsLongWorkToStop) {
+TEST(PeriodicTask, TellsLongWorkToStop) {
   std::promise<void> begun;
   bool slept = true;
   {
-    const Chore chore({.name = "sweep", .rest = 24h, .at_once = true},
-                      [&](const std::stop_token& stop) {
-                        begun.set_value();
-                        slept = Cancellation{stop}.sleep(24h);
-                        return 24h;
-                      });
+    const PeriodicTask chore({.name = "sweep", .rest = 24h, .at_once = true},
+                             [&](const std::stop_token& stop) {
+                               begun.set_value();
+                               slept = Cancellation{stop}.sleep(24h);
+                               return 24h;
+                             });
     begun.get_future().wait();
   }
   EXPECT_FALSE(slept);
 }
 
-TEST(Chore, GoesOnThroughAnOutageAndLogsItOnce) {
+TEST(PeriodicTask, GoesOnThroughAnOutageAndLogsItOnce) {
   std::vector<std::string> logged;
   setLogReceiver([&](LogLevel /*level*/, std::string_view text) { logged.emplace_back(text); });
   std::promise<void> done;
   int tries = 0;
   {
-    const Chore chore({.name = "sweep", .rest = 1ms, .outage_level = LogLevel::error},
-                      [&](const std::stop_token& /*stop*/) {
-                        if (++tries <= 3) throw std::runtime_error("no broom");
-                        done.set_value();
-                        return 24h;
-                      });
+    const PeriodicTask chore({.name = "sweep", .rest = 1ms, .outage_level = LogLevel::error},
+                             [&](const std::stop_token& /*stop*/) {
+                               if (++tries <= 3) throw std::runtime_error("no broom");
+                               done.set_value();
+                               return 24h;
+                             });
     done.get_future().wait();
   }
   setLogReceiver({});

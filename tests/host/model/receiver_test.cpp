@@ -244,7 +244,7 @@ TEST(Receiver, RefusesAnEndlessListOfCalls) {
   for (std::size_t index = 0; index <= max_calls_in_reply; ++index) {
     pieces.push_back(piece("\"index\": " + std::to_string(index), "tick", "{}"));
   }
-  EXPECT_THAT([&] { receive(pieces); }, testing::ThrowsMessage<Fault>(test::says("1000 calls")));
+  EXPECT_THAT([&] { receive(pieces); }, testing::ThrowsMessage<ApiError>(test::says("1000 calls")));
 }
 
 }  // namespace

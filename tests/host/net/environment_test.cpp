@@ -65,7 +65,7 @@ TEST_F(Environment, AProxyIsAskedForATunnelAndNeverSeesTheKey) {
   const TransferError error =
       failureOf({.url = "https://model.invalid/v1", .headers = {{"x-api-key", "secret"}}});
   EXPECT_THAT(error.what(), says("407", "https_proxy"));
-  EXPECT_FALSE(error.passing() || error.sent());
+  EXPECT_FALSE(error.transient() || error.sent());
   EXPECT_EQ(proxy.requests().at(0).target, "model.invalid:443");
   EXPECT_EQ(proxy.requests().at(0).header("x-api-key"), "");
 }
@@ -103,7 +103,7 @@ TEST_F(Environment, AnUnknownCertificateIsALastingFault) {
   const TlsServer server;
   const TransferError error = failureOf({.url = server.url()});
   EXPECT_THAT(error.what(), says("certificate", "SSL_CERT_FILE"));
-  EXPECT_FALSE(error.passing() || error.sent());
+  EXPECT_FALSE(error.transient() || error.sent());
 }
 
 TEST_F(Environment, EachVariableForCertificatesIsHeeded) {

@@ -120,7 +120,7 @@ TEST(Http, RefusesWhatCannotBeSentAndDoesNotQuoteIt) {
   for (const auto& [request, words] : cases) {
     const TransferError error = failureOf(request);
     EXPECT_THAT(error.what(), testing::AllOf(says(words), testing::Not(says("secret"))));
-    EXPECT_FALSE(error.passing() || error.sent()) << error.what();
+    EXPECT_FALSE(error.transient() || error.sent()) << error.what();
   }
   EXPECT_EQ(server.connections(), 0);
 }
@@ -131,11 +131,11 @@ TEST(Http, NamesAServerThatIsDownButNotTheSecretsInItsUrl) {
   const std::string host = server.url().substr(7);
   const TransferError error = failureOf({.url = "http://me:secret@" + host + "/?key=secret"});
   EXPECT_THAT(error.what(), testing::AllOf(says(host, "running"), testing::Not(says("secret"))));
-  EXPECT_TRUE(error.passing());
+  EXPECT_TRUE(error.transient());
   EXPECT_FALSE(error.sent());
 }
 
-TEST(Http, TellsPassingFaultsFromLastingOnes) {
+TEST(Http, TellsTransientFaultsFromPermanentOnes) {
   std::string many_headers = "HTTP/1.1 200 OK\r\n";
   while (many_headers.size() < mebibyte) many_headers += "A: b\r\n";
   const std::vector<std::pair<std::string, bool>> cases{
@@ -146,10 +146,10 @@ TEST(Http, TellsPassingFaultsFromLastingOnes) {
       {"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\nthis is not gzip", false},
       {many_headers, false},
   };
-  for (const auto& [bytes, passing] : cases) {
+  for (const auto& [bytes, transient] : cases) {
     const HttpServer server(sendsRaw(bytes));
     const TransferError error = failureOf({.url = server.url()});
-    EXPECT_EQ(error.passing(), passing) << error.what();
+    EXPECT_EQ(error.transient(), transient) << error.what();
     EXPECT_TRUE(error.sent());
   }
 }
@@ -163,7 +163,7 @@ TEST(Http, LimitsTheBodyOnceDecompressed) {
   EXPECT_EQ(send({.url = server.url(), .max_bytes = 1000}, {}).body, std::string(1000, '\0'));
   const TransferError error = failureOf({.url = server.url(), .max_bytes = 999});
   EXPECT_THAT(error.what(), says("too large", "999"));
-  EXPECT_FALSE(error.passing());
+  EXPECT_FALSE(error.transient());
 }
 
 TEST(Http, SendsOnlyAGetAgainWhenAKeptConnectionDies) {
@@ -177,7 +177,7 @@ TEST(Http, SendsOnlyAGetAgainWhenAKeptConnectionDies) {
 
   const TransferError error = failureOf({.method = "POST", .url = server.url(), .body = "pay"});
   EXPECT_THAT(error.what(), says("closed the connection"));
-  EXPECT_TRUE(error.passing() && error.sent());
+  EXPECT_TRUE(error.transient() && error.sent());
   EXPECT_EQ(count, 4);
 }
 
@@ -271,7 +271,7 @@ TEST(Patience, RunsOutOnSilence) {
   const HttpServer server(stallOrEcho);
   const TransferError error = failureOf({.url = server.url("/stall"), .patience = 50ms});
   EXPECT_THAT(error.what(), says("timed out", "127.0.0.1", "50ms"));
-  EXPECT_TRUE(error.passing());
+  EXPECT_TRUE(error.transient());
 }
 
 TEST(Patience, IsRenewedByProgressButNotByKeepAlives) {

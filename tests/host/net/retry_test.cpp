@@ -14,10 +14,10 @@ auto delayBetween(int least, int most) {
 }
 
 TEST(Retry, KnowsWhichStatusesPass) {
-  for (const int status : {408, 409, 429, 500, 503, 529}) EXPECT_TRUE(isPassing({status}));
-  for (const int status : {200, 302, 400, 401, 402, 404}) EXPECT_FALSE(isPassing({status}));
-  EXPECT_TRUE(isPassing({.status = 400, .headers = {{"X-Should-Retry", "true"}}}));
-  EXPECT_FALSE(isPassing({.status = 500, .headers = {{"X-Should-Retry", "false"}}}));
+  for (const int status : {408, 409, 429, 500, 503, 529}) EXPECT_TRUE(isTransient({status}));
+  for (const int status : {200, 302, 400, 401, 402, 404}) EXPECT_FALSE(isTransient({status}));
+  EXPECT_TRUE(isTransient({.status = 400, .headers = {{"X-Should-Retry", "true"}}}));
+  EXPECT_FALSE(isTransient({.status = 500, .headers = {{"X-Should-Retry", "false"}}}));
 }
 
 TEST(Retry, BacksOffUpToALimit) {

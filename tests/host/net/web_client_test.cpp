@@ -22,7 +22,7 @@ using test::says;
 
 auto isRefused(const auto&... words) {
   return testing::Throws<TransferError>(
-      testing::AllOf(testing::Property(&TransferError::passing, false),
+      testing::AllOf(testing::Property(&TransferError::transient, false),
                      testing::Property(&TransferError::what, says(words...))));
 }
 

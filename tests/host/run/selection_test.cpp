@@ -24,7 +24,7 @@ class Selection : public ProbeRun {
   }
 
   std::vector<std::string> best(std::string_view query) {
-    return agent()->catalogue().rank(agent()->allTools(), query, 1, {});
+    return agent()->toolIndex().rank(agent()->allTools(), query, 1, {});
   }
 
   static ModelReply find(const std::string& query) {

@@ -1,4 +1,4 @@
-#include "api/additions.hpp"
+#include "api/program_callbacks.hpp"
 
 #include <mortise/text.hpp>
 
@@ -104,11 +104,12 @@ std::string responseOf(const Outcome& outcome) {
 /// The call has a pooled thread, as a tool's has, so that a run need not wait for one that hangs.
 std::string askModel(loader::Instance& instance, const model::LocalRequest& request,
                      const Cancellation& outer) {
-  loader::Instance::Turn turn = instance.waitTurn(outer);
-  if (!turn) throw net::TransferError("it is still busy with a request that was given up on", true);
+  loader::CallPermit permit = instance.acquirePermit(outer);
+  if (!permit)
+    throw net::TransferError("it is still busy with a request that was given up on", true);
   const Cancellation cancellation = outer.within(request.timeout);
   const Outcome outcome = instance.call(
-      std::move(turn), request.path == "/embeddings" ? "embed" : "complete",
+      std::move(permit), request.path == "/embeddings" ? "embed" : "complete",
       std::string(request.body),
       std::make_shared<ModelServices>(instance.name(), request.run, cancellation), cancellation);
   if (outcome.ok()) return responseOf(outcome);
@@ -116,13 +117,13 @@ std::string askModel(loader::Instance& instance, const model::LocalRequest& requ
   if (cancellation.requested()) {
     throw net::TransferError("it gave no reply in " + formatDuration(request.timeout), true);
   }
-  throw net::TransferError(outcome.text(), outcome.status == loader::Status::passing);
+  throw net::TransferError(outcome.text(), outcome.status == loader::Status::transient);
 }
 
 }  // namespace
 
 /// Passes each call to the callback of its tool.
-class Additions::SharedTools final : public loader::Plugin {
+class ProgramCallbacks::SharedTools final : public loader::Plugin {
  public:
   void add(const std::string& name, Callback callback) {
     const std::scoped_lock lock(mutex_);
@@ -143,11 +144,11 @@ class Additions::SharedTools final : public loader::Plugin {
   std::map<std::string, Callback> callbacks_;  // guarded by mutex_; none is ever removed
 };
 
-Additions::Additions()
+ProgramCallbacks::ProgramCallbacks()
     : shared_tools_(std::make_shared<SharedTools>()),
       shared_instance_(instanceOf(shared_tools_, false)) {}
 
-void Additions::addTool(const Json& input, Callback callback) {
+void ProgramCallbacks::addTool(const Json& input, Callback callback) {
   agent::Embedder::Tool tool{.declaration = declarationIn(input)};
   const std::string name = tool.declaration.signature.name;
   if (tool.declaration.external == (callback != nullptr)) {
@@ -168,7 +169,7 @@ void Additions::addTool(const Json& input, Callback callback) {
   embedder_.tools.push_back(std::move(tool));
 }
 
-void Additions::addModel(const Json& input, Callback callback) {
+void ProgramCallbacks::addModel(const Json& input, Callback callback) {
   const std::string name(textField(input, "name"));
   if (!callback) throw Error(ErrorKind::usage, "the model {} needs a callback", name);
   model::Transport transport =
@@ -183,7 +184,7 @@ void Additions::addModel(const Json& input, Callback callback) {
   }
 }
 
-agent::Embedder Additions::current() const {
+agent::Embedder ProgramCallbacks::current() const {
   const std::scoped_lock lock(mutex_);
   return embedder_;
 }

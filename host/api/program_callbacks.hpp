@@ -9,9 +9,9 @@
 namespace mortise::api {
 
 /// The tools and models that a program has added to a host. Any number of threads may use it.
-class Additions {
+class ProgramCallbacks {
  public:
-  Additions();
+  ProgramCallbacks();
 
   // Each takes the input of its operation, and throws an Error that says what is wrong with it.
   void addTool(const Json& input, Callback callback);
