@@ -12,8 +12,7 @@ mortise_add_layer(
           transport/failure.cpp
           transport/options.cpp
           transport/redirects.cpp
-          transport/shard.cpp
-          transport/shard_pool.cpp
           transport/transfer.cpp
+          transport/transfer_group.cpp
           url.cpp
           web_client.cpp)

@@ -32,7 +32,7 @@ struct Request {
   int max_redirects = 0;
 
   /// If set, nothing is sent to an IP address that it does not pass, and no proxy is used, since
-  /// that would hide the address. It is called as a Reader is, and must not throw.
+  /// that would hide the address. It is called on any thread, and must neither block nor throw.
   std::function<bool(std::string_view address)> admits;
 };
 
@@ -50,9 +50,8 @@ enum class Flow {
   finished,  ///< the same, but wait a moment for the body's end, so as to keep the connection
 };
 
-/// Takes the body of a 2xx response as it arrives; `head` has its status and headers. It runs while
-/// `send` waits, perhaps on another thread, and must neither block nor send. What it throws, `send`
-/// throws.
+/// Takes the body of a 2xx response as it arrives; `head` has its status and headers. It runs on
+/// the thread that called `send`. What it throws, `send` throws.
 using Reader = std::function<Flow(const Response& head, std::string_view bytes)>;
 
 /// No whole response came. The message names the host and, where there is one, the cure.

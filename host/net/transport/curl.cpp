@@ -18,7 +18,7 @@ std::atomic<int> exit_guards = 0;
 
 void awaitExitGuards() {
   process_exiting = true;
-  // The wait is bounded because a Reader may be the one that is exiting.
+  // The wait is bounded because a guard may be held by a thread that is stuck in the resolver.
   const auto deadline = Clock::now() + std::chrono::seconds(2);
   while (exit_guards > 0 && Clock::now() < deadline) std::this_thread::sleep_for(Duration(1));
 }
@@ -74,6 +74,10 @@ void recycleHandle(CURL* handle) {
   if (!guard) return;
   curl_easy_reset(handle);
   if (!Library::instance().keep(handle)) curl_easy_cleanup(handle);
+}
+
+bool isExiting() {
+  return process_exiting;
 }
 
 ExitGuard::ExitGuard() {

@@ -23,6 +23,8 @@ using HeaderList = Owned<curl_slist, curl_slist_free_all>;
 /// A handle with no options set, perhaps one that was used before. Starts libcurl if need be.
 EasyHandle takeHandle();
 
+bool isExiting();
+
 /// Held around calls that may reach the TLS library, which frees its state when the process exits,
 /// whatever other threads are doing. The exit waits for guards, and any made later are false.
 class ExitGuard {

@@ -7,8 +7,8 @@
 
 #include <mortise/text.hpp>
 
-#include "net/transport/shard_pool.hpp"
 #include "net/transport/transfer.hpp"
+#include "net/transport/transfer_group.hpp"
 
 namespace mortise::net {
 namespace {
@@ -64,7 +64,7 @@ Response sendOnce(const Request& request, const Url& url, const Cancellation& ca
                   const Reader& reader) {
   cancellation.check();
   Transfer transfer(request, url, cancellation, reader);
-  runOnShard(transfer);
+  perform(transfer);
   return transfer.takeResponse();
 }
 

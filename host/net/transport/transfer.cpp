@@ -57,15 +57,36 @@ Transfer::Transfer(const Request& request, const Url& url, const Cancellation& c
 }
 
 Clock::time_point Transfer::deadline() const {
-  if (code_ || stopToken().stop_requested()) return Clock::time_point::min();
+  if (code_ || thrown_ || stopToken().stop_requested()) return Clock::time_point::min();
   if (hang_up_) return *hang_up_;
   return std::min(cancellation_.deadline,
                   last_progress_ + std::min(request_.patience, longest_patience));
 }
 
+void Transfer::feedReader(std::unique_lock<std::mutex>& lock) {
+  const std::string bytes = std::exchange(unread_, {});
+  Flow flow = Flow::waiting;
+  std::exception_ptr thrown;
+  lock.unlock();
+  try {
+    cancellation_.check();  // a stream that never pauses must still end at the deadline
+    flow = reader_(response_, bytes);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  lock.lock();
+
+  if (flow == Flow::progress) noteProgress();
+  if (flow == Flow::enough) hang_up_ = Clock::time_point::min();
+  if (flow == Flow::finished) hang_up_ = Clock::now() + wait_for_end;
+  if (thrown) thrown_ = thrown;
+  if (thrown || hang_up_) unread_.clear();
+}
+
 Response Transfer::takeResponse() {
-  if (hang_up_ || code_ == CURLE_OK) return std::move(response_);
+  if (hang_up_) return std::move(response_);
   if (thrown_) std::rethrow_exception(thrown_);
+  if (code_ == CURLE_OK && unread_.empty()) return std::move(response_);
   cancellation_.check();
   throw code_ ? failed() : givenUp();
 }
@@ -126,6 +147,7 @@ bool Transfer::admits(std::string_view address) {
 void Transfer::takeHeader(std::string_view line) {
   header_bytes_ += line.size();
   if (header_bytes_ > max_header_bytes) throw tooLarge("head", max_header_bytes);
+  if (body_bytes_ > 0) return;  // a trailer; the reader may be looking at the head just now
 
   Headers& headers = response_.headers;
   const std::string_view content = trim(line);
@@ -148,17 +170,11 @@ void Transfer::takeBody(std::string_view bytes) {
   if (body_bytes_ > request_.max_bytes) throw tooLarge("body", request_.max_bytes);
   if (hang_up_ || bytes.empty()) return;
 
-  if (!reader_ || response_.status / 100 != 2) {
+  if (reader_ && response_.status / 100 == 2) {
+    unread_.append(bytes);
+  } else {
     response_.body.append(bytes);
     noteProgress();
-    return;
-  }
-  const Flow flow = reader_(response_, bytes);
-  if (flow == Flow::progress) noteProgress();
-  if (flow == Flow::enough || flow == Flow::finished) {
-    // The body's end is often in the bytes already read, and then the connection can be kept.
-    hang_up_ = flow == Flow::finished ? Clock::now() + wait_for_end : Clock::time_point::min();
-    on_enough_();
   }
 }
 

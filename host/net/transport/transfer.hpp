@@ -3,7 +3,7 @@
 
 #include <array>
 #include <exception>
-#include <functional>
+#include <mutex>
 #include <optional>
 
 #include "net/http.hpp"
@@ -12,8 +12,8 @@
 
 namespace mortise::net {
 
-/// One request and its response, with no redirects. A Shard carries it out. It borrows all that it
-/// is made from, and only one thread uses it at a time.
+/// One request and its response, with no redirects. It borrows all that it is made from.
+/// libcurl calls it on any thread, under the lock of its group.
 class Transfer {
  public:
   Transfer(const Request& request, const Url& url, const Cancellation& cancellation,
@@ -24,9 +24,15 @@ class Transfer {
   CURL* handle() const { return handle_.get(); }
   const std::stop_token& stopToken() const { return cancellation_.token; }
 
-  /// When to hang up. It comes nearer only by a request to stop, or when the reader has had enough.
+  /// When to hang up.
   Clock::time_point deadline() const;
-  void onEnough(std::function<void()> notify) { on_enough_ = std::move(notify); }
+
+  bool isComplete() const { return code_.has_value(); }
+  bool hasUnread() const { return !unread_.empty() && !cancellation_.token.stop_requested(); }
+  bool hasNews() const { return hasUnread() || Clock::now() >= deadline(); }
+
+  /// Gives the reader the bytes that have come, with the group's `lock` released meanwhile.
+  void feedReader(std::unique_lock<std::mutex>& lock);
 
   /// libcurl has ended the transfer. Without this call, it was given up.
   void complete(CURLcode code) { code_ = code; }
@@ -58,9 +64,9 @@ class Transfer {
   const Url& url_;
   const Cancellation& cancellation_;
   const Reader& reader_;
-  std::function<void()> on_enough_;
 
   Response response_;
+  std::string unread_;  ///< for the reader; Request::max_bytes bounds it
   Clock::time_point last_progress_ = Clock::now();
   std::optional<Clock::time_point> hang_up_;  ///< set once the reader has had enough
   curl_off_t uploaded_ = 0;
