@@ -34,5 +34,6 @@ mortise_add_layer(
           reply.cpp
           session.cpp
           toolset.cpp
+          transcript/content.cpp
           transcript/step.cpp
           transcript/transcript.cpp)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "model/apis/quirks.hpp"
 #include "model/transcript/step.hpp"
 
 namespace mortise::model {

@@ -13,6 +13,8 @@ struct ToolCall {
   std::string name;       ///< as the model wrote it
   std::string arguments;  ///< as the model wrote them, so perhaps not JSON
   JsonObject provider;    ///< what the server needs back with this call
+
+  bool operator==(const ToolCall&) const = default;
 };
 
 /// The most calls in one reply. A model that makes more is stuck in a loop.

@@ -11,7 +11,7 @@ void Session::learn(const Reply& reply) {
   const TokenCount count{.bytes = reply.counted_bytes, .tokens = reply.usage.input_tokens};
 
   const std::scoped_lock lock(mutex_);
-  turns_ = std::max(turns_, ++replies_);
+  reserved_ = std::max(reserved_, ++replies_);
   if (adjustments.constrained) adaptations_.constrained = true;
   for (const Quirk quirk : adjustments.quirks) adaptations_.quirks.add(quirk);
   std::ranges::copy(adjustments.dropped, std::back_inserter(adaptations_.dropped));
@@ -24,9 +24,9 @@ Adaptations Session::adaptations() const {
   return adaptations_;
 }
 
-std::size_t Session::takeTurn() const {
+std::size_t Session::reserveReply() const {
   const std::scoped_lock lock(mutex_);
-  return turns_++;
+  return reserved_++;
 }
 
 }  // namespace mortise::model

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "model/apis/quirks.hpp"
+#include "model/client/step_cache.hpp"
 #include "model/reply.hpp"
 
 namespace mortise::model {
@@ -16,6 +17,7 @@ struct TokenCount {
   std::int64_t tokens = 0;
 };
 
+/// How requests to a model must be made, as far as its replies and refusals have shown.
 struct Adaptations {
   bool constrained = false;  ///< the model has no tools
   Quirks quirks;
@@ -38,15 +40,18 @@ class Session {
 
   Adaptations adaptations() const;
 
+  StepCache& stepCache() const { return step_cache_; }
+
   /// Reserves the number of the next reply, counted from 0, so that no two branches get the same.
-  std::size_t takeTurn() const;
+  std::size_t reserveReply() const;
 
  private:
   std::atomic<bool> given_up_ = false;
+  mutable StepCache step_cache_;
   mutable std::mutex mutex_;  // guards all below
   Adaptations adaptations_;
   std::size_t replies_ = 0;
-  mutable std::size_t turns_ = 0;  // the replies, and those on their way
+  mutable std::size_t reserved_ = 0;  // the replies, and those on their way
 };
 
 }  // namespace mortise::model

@@ -59,7 +59,7 @@ void addConversation(const std::vector<ConversationTurn>& turns, model::Transcri
                                  writeJson(state.arguments)};
       const CallResult result = resultSoFar(state);
       transcript.add({.calls = {call}});
-      transcript.addResult(call, result.text, result.failed);
+      transcript.addResult(call, {model::Content(result.text, result.images), result.failed});
     }
     const std::string answer = turn.report.answer.value_or("");
     transcript.addAssistant(!answer.empty() ? answer

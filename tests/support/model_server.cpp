@@ -58,8 +58,7 @@ void checkMessages(const JsonArray& messages) {
     } else {
       need(waiting.empty(), "a call has no result");
       need(role != "system" || &message == messages.data(), "a system message is not the first");
-      need(role != "user" || before == "system" || before == "assistant",
-           "a user's message follows another, or a result");
+      need(role != "user" || before != "user", "a user's message follows another");
       need(role != "assistant" || before == "user" || before == "tool", "a reply follows nothing");
       need(findField(message, "tool_calls") == nullptr || !made.empty(), "tool_calls is empty");
       need((!content.is_null() && content != "") || !made.empty(), "a message has no content");

@@ -1,4 +1,4 @@
-// A scripted Chat Completions server that is as strict about history as the strictest real one.
+// A scripted Chat Completions server that is strict about the history that it is sent.
 //
 //   ModelServer server({call("add", R"({"a": 1, "b": 2})"), say("It is 3.")});
 //   ... run something against server.url() ...

@@ -177,29 +177,26 @@ JsonObject blockOf(Piece piece) {
           {"input", parseJson(piece.call->arguments, JsonRules::lenient)}};
 }
 
-Json contentOf(std::string_view text, const std::vector<Image>& images) {
-  if (images.empty()) return Json(text);
-  JsonArray blocks;
-  if (!trim(text).empty()) blocks.emplace_back(textBlock(text));
-  for (const Image& image : images) {
+Json contentOf(const Content& content) {
+  const auto image_block = [](const Image& image) {
     JsonObject source{{"type", "base64"}, {"media_type", image.media_type}, {"data", image.base64}};
-    blocks.emplace_back(JsonObject{{"type", "image"}, {"source", std::move(source)}});
-  }
-  return blocks;
+    return JsonObject{{"type", "image"}, {"source", std::move(source)}};
+  };
+  return encodeContent(
+      content, Overloaded{[](const std::string& text) { return textBlock(text); }, image_block});
 }
 
+/// The results, and then whatever the user said after them.
 JsonArray resultBlocks(const Step& step) {
   JsonArray blocks;
   for (std::size_t index = 0; index < step.results.size(); ++index) {
-    const ToolResult& result = step.results[index];
+    const Content& content = step.results[index].content;
     JsonObject block{{"type", "tool_result"}, {"tool_use_id", toolUseId(step.calls[index])}};
-    const std::string text = step.toldAt(index);
-    if (!trim(text).empty() || !result.images.empty()) {
-      block["content"] = contentOf(text, result.images);
-    }
-    if (result.failed) block["is_error"] = true;
+    if (!content.isText() || !trim(content.text()).empty()) block["content"] = contentOf(content);
+    if (step.results[index].failed) block["is_error"] = true;
     blocks.emplace_back(std::move(block));
   }
+  if (!step.user.empty()) blocks.emplace_back(textBlock(step.user.text()));
   return blocks;
 }
 
@@ -245,7 +242,7 @@ class AnthropicApi final : public Api {
       for (Piece& piece : piecesOf(step)) blocks.emplace_back(blockOf(std::move(piece)));
       messages.emplace_back(JsonObject{{"role", "assistant"}, {"content", std::move(blocks)}});
     }
-    Json told = step.results.empty() ? contentOf(step.user, step.images) : Json(resultBlocks(step));
+    Json told = step.results.empty() ? contentOf(step.user) : Json(resultBlocks(step));
     messages.emplace_back(JsonObject{{"role", "user"}, {"content", std::move(told)}});
     return encodeItems(messages);
   }

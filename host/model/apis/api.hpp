@@ -11,6 +11,7 @@
 
 #include "manifest/model_settings.hpp"
 #include "model/apis/api_error.hpp"
+#include "model/apis/quirks.hpp"
 #include "model/protocol/reply_text.hpp"
 #include "model/toolset.hpp"
 #include "model/transcript/step.hpp"
@@ -24,11 +25,12 @@ struct Format {
   bool strict = false;
 };
 
-/// One request. It borrows its text, which is already encoded, so that making a body is copying.
+/// One request. It borrows its text, most of which is already encoded, so that making a body is
+/// copying.
 struct Prompt {
-  // The system text is these two, one after the other. Both are escaped for a JSON string.
+  // The system text is these two, one after the other.
   std::string_view instructions;
-  std::string_view tool_guide;
+  std::string_view tool_guide;  ///< already escaped for a JSON string
 
   std::vector<std::string_view> steps;  ///< each from Api::encodeStep
   const Toolset* tools = nullptr;       ///< for the API's own fields; never empty

@@ -110,8 +110,9 @@ bool ApiError::saysUnknown() const {
 }
 
 bool ApiError::blamesRequest() const {
-  // llama.cpp and Ollama answer 500 to an image, or to a schema that makes no grammar.
-  if (status == 500) return holdsAny(what(), {"schema", "grammar", "image"});
+  // llama.cpp and Ollama answer 500 to an image, to a schema that makes no grammar, and to an
+  // order of roles that the chat template refuses.
+  if (status == 500) return holdsAny(what(), {"schema", "grammar", "image", "role"});
   return kind == ApiErrorKind::permanent &&
          (status == 400 || status == 422 || status == 0 || (status == 404 && says("image")));
 }

@@ -74,43 +74,60 @@ void appendAssistantMessage(std::string& out, const Step& step, Quirks quirks) {
   out += step.calls.empty() ? "}" : "]}";
 }
 
-void appendToolMessages(std::string& out, const Step& step) {
+/// `afterword` joins the last result.
+void appendToolMessages(std::string& out, const Step& step, std::string_view afterword) {
   for (std::size_t index = 0; index < step.results.size(); ++index) {
+    std::string text = step.results[index].content.text();
+    if (index + 1 == step.results.size()) appendParagraph(text, afterword);
     out += R"(,{"role":"tool","tool_call_id":)";
     appendJsonString(out, step.calls[index].id);
     out += R"(,"content":)";
-    appendJsonString(out, step.toldAt(index));
+    appendJsonString(out, text);
     out += '}';
   }
 }
 
-void appendUserMessage(std::string& out, std::string_view text, const std::vector<Image>& images) {
+void appendUserMessage(std::string& out, const Content& content) {
+  const auto text_part = [](const std::string& text) {
+    return JsonObject{{"type", "text"}, {"text", text}};
+  };
+  const auto image_part = [](const Image& image) {
+    JsonObject part{{"type", "image_url"}};
+    part["image_url"].emplace_object()["url"] = dataUrl(image);
+    return part;
+  };
   out += out.empty() ? R"({"role":"user","content":)" : R"(,{"role":"user","content":)";
-  if (images.empty()) {
-    appendJsonString(out, text);
-  } else {
-    JsonArray parts;
-    parts.emplace_back(JsonObject{{"type", "text"}, {"text", text}});
-    for (const Image& image : images) {
-      JsonObject part{{"type", "image_url"}};
-      part["image_url"].emplace_object()["url"] = dataUrl(image);
-      parts.emplace_back(std::move(part));
-    }
-    appendJson(out, parts);
-  }
+  appendJson(out, encodeContent(content, Overloaded{text_part, image_part}));
   out += '}';
 }
 
-/// Only a user's message may have images, and Mistral refuses one straight after a result.
-void appendResultImages(std::string& out, const Step& step, Quirks quirks) {
+/// Only a user's message may have images, so those of the results follow in one. A reply comes
+/// between, for the servers that refuse a user's message straight after a result.
+void appendResultsAndUser(std::string& out, const Step& step, Quirks quirks) {
   std::vector<Image> images;
   for (const ToolResult& result : step.results) {
-    images.insert(images.end(), result.images.begin(), result.images.end());
+    std::ranges::move(result.content.images(), std::back_inserter(images));
   }
-  if (images.empty()) return;
-  out += ',';
-  appendAssistantMessage(out, {.text = "I need to see the images."}, quirks);
-  appendUserMessage(out, "These are the images of those results, in order.", images);
+  const bool joins =
+      quirks.has(Quirk::no_user_after_result) && images.empty() && !step.results.empty();
+  appendToolMessages(out, step, joins ? step.user.text() : "");
+
+  Content told;
+  if (!images.empty()) {
+    out += ',';
+    appendAssistantMessage(out, {.text = "I need to see the images."}, quirks);
+    told = Content("These are the images of those results, in order.", images);
+  }
+  if (!joins) told.add(step.user);
+  if (!told.empty()) appendUserMessage(out, told);
+}
+
+/// In JSON that we wrote, quotes within a text are escaped, so these can only be messages.
+bool hasUserAfterResult(const Prompt& prompt) {
+  return std::ranges::any_of(prompt.steps, [](std::string_view step) {
+    const std::size_t result = step.find(R"({"role":"tool")");
+    return step.find(R"({"role":"user")", result) != std::string_view::npos;
+  });
 }
 
 JsonArray stopSequences(std::span<const std::string> all) {
@@ -172,6 +189,8 @@ std::optional<Quirk> chatRemedy(const ApiError& fault, const Prompt& prompt, Jso
   diagnosis.suspect(Quirk::always_signatures, fault.says("thought_signature"));
   diagnosis.suspect(Quirk::plain_ids, fault.says("tool call id was") ||
                                           (fault.says("tool_calls[") && fault.says("].id")));
+  diagnosis.suspect(Quirk::no_user_after_result,
+                    (fault.says("role") || fault.names("user")) && hasUserAfterResult(prompt));
   return diagnosis.remedy();
 }
 
@@ -186,6 +205,9 @@ class ChatApi final : public Api {
     for (const std::string_view host : {"://api.openai.com/", ".openai.azure.com/"}) {
       if (settings.url.find(host) != std::string::npos) quirks.add(Quirk::max_completion_tokens);
     }
+    if (settings.url.find("://api.mistral.ai/") != std::string::npos) {
+      quirks.add(Quirk::no_user_after_result);
+    }
     return quirks;
   }
 
@@ -193,9 +215,7 @@ class ChatApi final : public Api {
     std::string out;
     out.reserve(256);
     if (step.hasReply()) appendAssistantMessage(out, step, quirks);
-    appendToolMessages(out, step);
-    appendResultImages(out, step, quirks);
-    if (step.results.empty()) appendUserMessage(out, step.user, step.images);
+    appendResultsAndUser(out, step, quirks);
     return out;
   }
 

@@ -23,15 +23,16 @@ enum class Quirk {
   no_strict,              ///< no tool is strict
   no_include,             ///< encrypted reasoning is not asked for
   no_cache_control,
-  no_images,  ///< a tool's images are only named
+  no_images,             ///< a tool's images are only named
+  no_user_after_result,  ///< a user's words must join the result before them
 };
 
 /// The journal stores these.
-inline constexpr auto quirk_names =
-    enumNames<Quirk>("no_stop", "no_temperature", "no_stream_options", "no_response_format",
-                     "no_stream", "only_stream", "max_completion_tokens", "no_reasoning_effort",
-                     "no_reasoning", "always_reasoning", "always_signatures", "plain_ids",
-                     "no_strict", "no_include", "no_cache_control", "no_images");
+inline constexpr auto quirk_names = enumNames<Quirk>(
+    "no_stop", "no_temperature", "no_stream_options", "no_response_format", "no_stream",
+    "only_stream", "max_completion_tokens", "no_reasoning_effort", "no_reasoning",
+    "always_reasoning", "always_signatures", "plain_ids", "no_strict", "no_include",
+    "no_cache_control", "no_images", "no_user_after_result");
 
 class Quirks {
  public:

@@ -175,15 +175,14 @@ JsonObject inputItem(Piece piece) {
   return item;
 }
 
-Json inputContent(std::string_view text, const std::vector<Image>& images) {
-  if (images.empty()) return Json(text);
-  JsonArray parts;
-  parts.emplace_back(JsonObject{{"type", "input_text"}, {"text", text}});
-  for (const Image& image : images) {
-    parts.emplace_back(
-        JsonObject{{"type", "input_image"}, {"image_url", dataUrl(image)}, {"detail", "auto"}});
-  }
-  return parts;
+Json inputContent(const Content& content) {
+  const auto text_part = [](const std::string& text) {
+    return JsonObject{{"type", "input_text"}, {"text", text}};
+  };
+  const auto image_part = [](const Image& image) {
+    return JsonObject{{"type", "input_image"}, {"image_url", dataUrl(image)}, {"detail", "auto"}};
+  };
+  return encodeContent(content, Overloaded{text_part, image_part});
 }
 
 /// A tool that does not say is strict if the server can make it so, which changes its type.
@@ -219,14 +218,12 @@ class ResponsesApi final : public Api {
     JsonArray items;
     for (Piece& piece : piecesOf(step)) items.emplace_back(inputItem(std::move(piece)));
     for (std::size_t index = 0; index < step.results.size(); ++index) {
-      items.emplace_back(
-          JsonObject{{"type", "function_call_output"},
-                     {"call_id", step.calls[index].id},
-                     {"output", inputContent(step.toldAt(index), step.results[index].images)}});
+      items.emplace_back(JsonObject{{"type", "function_call_output"},
+                                    {"call_id", step.calls[index].id},
+                                    {"output", inputContent(step.results[index].content)}});
     }
-    if (step.results.empty()) {
-      items.emplace_back(
-          JsonObject{{"role", "user"}, {"content", inputContent(step.user, step.images)}});
+    if (!step.user.empty()) {
+      items.emplace_back(JsonObject{{"role", "user"}, {"content", inputContent(step.user)}});
     }
     return encodeItems(items);
   }

@@ -80,8 +80,8 @@ bool hasSystemText(const Prompt& prompt) {
 }
 
 void appendSystemText(std::string& out, const Prompt& prompt) {
-  out += '"';
-  out += prompt.instructions;
+  appendJsonString(out, prompt.instructions);
+  out.pop_back();
   if (!prompt.instructions.empty() && !prompt.tool_guide.empty()) out += R"(\n\n)";
   out += prompt.tool_guide;
   out += '"';

@@ -9,6 +9,7 @@
 
 #include <boost/json/monotonic_resource.hpp>
 
+#include "base/overloaded.hpp"
 #include "model/apis/api.hpp"
 
 namespace mortise::model {
@@ -48,6 +49,14 @@ std::string descriptionOf(const types::Signature& tool);
 Json rootSchemaOf(const types::Signature& tool);
 
 std::string dataUrl(const Image& image);
+
+/// A plain text as a string, and any other content as a list with what `encode` makes of each part.
+Json encodeContent(const Content& content, const auto& encode) {
+  if (content.isText()) return Json(content.text());
+  JsonArray parts;
+  for (const Part& part : content.parts()) parts.emplace_back(std::visit(encode, part));
+  return parts;
+}
 
 /// Finds the change that a refusal asks for, among those that the request does not have yet.
 class Diagnosis {

@@ -134,8 +134,8 @@ Completion::Attempt Completion::prepare(const Request& request) {
       isEnveloped(form.protocol) ? nudged_.emplace(withNudge(form.protocol, transcript_, request))
                                  : transcript_;
   Attempt attempt{.tools = std::move(tools),
-                  .history = History(transcript, form, endpoint_.origin()),
-                  .prompt = {.instructions = transcript_.escapedInstructions(),
+                  .history = History(transcript, session_.stepCache(), form, endpoint_.origin()),
+                  .prompt = {.instructions = transcript_.instructions(),
                              .temperature = request_.temperature,
                              .quirks = adaptations_.quirks,
                              .dropped = adaptations_.dropped}};
@@ -170,17 +170,19 @@ void Completion::fitWindow(Attempt& attempt) {
 /// Where the server would not report an overflow, the estimate has to err on the safe side.
 double Completion::bytesPerTokenOf(const Attempt& attempt) const {
   const double counted = bytesPerToken(adaptations_);
-  if (!server_.cuts_prompts || attempt.history.imageSurplus(trim_)) return counted;
+  if (!server_.cuts_prompts || attempt.has_images) return counted;
   const std::size_t tokens =
       cautiousTokenCount(attempt.body) - cautiousTokenCount(attempt.prompt.format.schema);
   return std::min(counted, static_cast<double>(attempt.bytes) / static_cast<double>(tokens));
 }
 
 void Completion::encode(Attempt& attempt) const {
-  attempt.prompt.steps = attempt.history.steps(trim_);
+  auto [steps, image_surplus] = attempt.history.encode(trim_);
+  attempt.prompt.steps = std::move(steps);
+  attempt.has_images = image_surplus.has_value();
   attempt.body = endpoint_.api().encodeRequest(attempt.prompt, settings_);
-  attempt.bytes = attempt.body.size() - attempt.prompt.format.schema.size() -
-                  attempt.history.imageSurplus(trim_).value_or(0);
+  attempt.bytes =
+      attempt.body.size() - attempt.prompt.format.schema.size() - image_surplus.value_or(0);
 }
 
 /// Trims towards `wanted` bytes, and touches the latest step only to get within `needed`. Returns
@@ -203,7 +205,7 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
   Drafts drafts(request_.listener.draft, attempt.tools.draftSource());
   Receiver receiver(endpoint_.api(), attempt.tools.stop(), drafts);
   if (settings_.api == manifest::Api::scripted) {
-    receiver.read(scriptedResponse(settings_, session_.takeTurn()));
+    receiver.read(scriptedResponse(settings_, session_.reserveReply()));
   } else {
     try {
       endpoint_.post(
@@ -265,7 +267,7 @@ bool Completion::dropReasoning(const Attempt& attempt, const ApiError& fault) {
 }
 
 bool Completion::dropImages(const Attempt& attempt, const ApiError& fault) {
-  if (!attempt.history.imageSurplus(trim_)) return false;
+  if (!attempt.has_images) return false;
   adopt(Quirk::no_images, endpoint_.describe(fault));
   return true;
 }

@@ -28,6 +28,7 @@ class Completion {
     Prompt prompt;
     std::string body;
     std::size_t bytes = 0;  // of what the model reads: no forced schema, and images by their weight
+    bool has_images = false;
   };
 
   /// The reply to one request, which is the caller's or the same with its tools off.

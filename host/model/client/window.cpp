@@ -108,8 +108,8 @@ Trim trimOldSteps(const History& history, Trim trim, std::size_t excess) {
 std::optional<Trim> squeezeLatestStep(const History& history, Trim trim, std::size_t excess) {
   const std::size_t latest = history.transcript().size() - 1;
   std::size_t longest = 0;
-  for (const ToolResult& result : history.transcript().at(latest).step.results) {
-    longest = std::max(longest, result.text.size());
+  for (const ToolResult& result : history.transcript().at(latest).results) {
+    longest = std::max(longest, result.content.text().size());
   }
   const std::size_t size = history.weight(latest, trim);
   trim.shortened = latest;

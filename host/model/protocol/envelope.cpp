@@ -46,7 +46,7 @@ bool isRepeat(const ToolCall& call, const Transcript& transcript, const Request&
   // A read may give something new once another step has come between.
   const std::size_t after = reads && latest > 0 ? latest - 1 : 0;
   for (std::size_t index = latest; index > std::max(after, transcript.task()); --index) {
-    const Step& step = transcript.at(index).step;
+    const Step& step = transcript.at(index);
     // A call that failed is worth another try only if something has worked since.
     const bool stuck = index == latest && std::ranges::all_of(step.results, &ToolResult::failed);
     for (std::size_t made = 0; made < step.results.size(); ++made) {

@@ -76,7 +76,7 @@ Outcome outcomeOf(const Step& step, const Request& request) {
 
 bool hasWritten(const Transcript& transcript, const Request& request) {
   for (std::size_t index = transcript.task() + 1; index < transcript.size(); ++index) {
-    if (outcomeOf(transcript.at(index).step, request) == Outcome::wrote) return true;
+    if (outcomeOf(transcript.at(index), request) == Outcome::wrote) return true;
   }
   return false;
 }
@@ -91,7 +91,7 @@ std::string nudgeToCall(Outcome outcome, const Transcript& transcript, const Req
     return "If the request itself gives what is needed, correct the call." + way_out;
   }
   // After a read, a small model has lost sight of the task. After a write, it would do it again.
-  const std::string& task = transcript.at(transcript.task()).step.user;
+  const std::string task = transcript.at(transcript.task()).user.text();
   if (!hasWritten(transcript, request) && task.size() <= max_restated_bytes) {
     return fmt::format("The request was: {}\nIf that needs another call, make it.", task) + way_out;
   }
@@ -102,7 +102,7 @@ std::string nudgeToCall(Outcome outcome, const Transcript& transcript, const Req
 std::string_view firstFailedWrite(const Transcript& transcript, const Request& request) {
   for (std::size_t index = transcript.task() + 1; request.tools && index < transcript.size();
        ++index) {
-    const Step& step = transcript.at(index).step;
+    const Step& step = transcript.at(index);
     for (std::size_t made = 0; made < step.results.size(); ++made) {
       const std::string& name = step.calls[made].name;
       const bool exists =
@@ -139,11 +139,19 @@ std::string_view guideToAnswering(const Toolset* unused_tools) {
 }
 
 Transcript withNudge(Protocol protocol, Transcript transcript, const Request& request) {
-  const Outcome outcome = outcomeOf(transcript.at(transcript.size() - 1).step, request);
+  const Outcome outcome = outcomeOf(transcript.at(transcript.size() - 1), request);
   transcript.addUser(protocol == Protocol::constrained
                          ? nudgeToCall(outcome, transcript, request)
                          : nudgeToAnswer(outcome, transcript, request));
   return transcript;
+}
+
+void withdrawPrematureCalls(Step& step) {
+  for (auto index = std::ssize(step.results); index-- > 0;) {
+    if (!step.results.begin()[index].premature) continue;
+    step.results.erase(step.results.begin() + index);
+    step.calls.erase(step.calls.begin() + index);
+  }
 }
 
 std::string envelopeOf(const Step& step) {
@@ -155,7 +163,7 @@ std::string envelopeOf(const Step& step) {
 std::string listResults(const Step& step) {
   std::string text;
   for (std::size_t index = 0; index < step.results.size(); ++index) {
-    appendParagraph(text, labelResult(step.calls[index].name, step.results[index].text));
+    appendParagraph(text, labelResult(step.calls[index].name, step.results[index].content.text()));
   }
   return text;
 }
@@ -179,9 +187,10 @@ std::string narrateResults(const Step& step) {
   std::string text;
   for (std::size_t index = 0; index < step.results.size(); ++index) {
     const ToolResult& result = step.results[index];
-    appendParagraph(text, result.failed ? result.text
-                                        : fmt::format(R"({} returned only this: "{}")",
-                                                      step.calls[index].name, result.text));
+    appendParagraph(text, result.failed
+                              ? result.content.text()
+                              : fmt::format(R"({} returned only this: "{}")",
+                                            step.calls[index].name, result.content.text()));
   }
   return text;
 }

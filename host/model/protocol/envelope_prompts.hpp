@@ -24,4 +24,7 @@ std::string listResults(const Step& step);
 std::string narrateCalls(const Step& step);
 std::string narrateResults(const Step& step);
 
+/// Shown its refused guess, a small model gives up. Shown only the read, it makes the right call.
+void withdrawPrematureCalls(Step& step);
+
 }  // namespace mortise::model

@@ -59,9 +59,9 @@ std::string withTaggedCalls(const Step& step) {
 std::string taggedResults(const Step& step) {
   std::string text;
   for (const ToolResult& result : step.results) {
-    appendParagraph(text,
-                    fmt::format("<tool_response>\n{}\n</tool_response>",
-                                replaceAll(result.text, "</tool_response>", "<\\/tool_response>")));
+    appendParagraph(text, fmt::format("<tool_response>\n{}\n</tool_response>",
+                                      replaceAll(result.content.text(), "</tool_response>",
+                                                 "<\\/tool_response>")));
   }
   return text;
 }
@@ -200,19 +200,19 @@ void writeAsText(Step& step, Protocol protocol) {
     told = taggedResults(step);
     step.text = withTaggedCalls(step);
   } else if (protocol == Protocol::constrained) {
+    withdrawPrematureCalls(step);
     told = listResults(step);
     step.text = envelopeOf(step);
   } else {
     told = narrateResults(step);
     step.text = narrateCalls(step);
   }
-  appendParagraph(told, step.user);
-  for (ToolResult& result : step.results) {
-    std::ranges::move(result.images, std::back_inserter(step.images));
-  }
+  Content user(std::move(told));
+  user.add(step.user);
+  for (const ToolResult& result : step.results) user.add(Content({}, result.content.images()));
   step.calls.clear();
   step.results.clear();
-  step.user = std::move(told);
+  step.user = std::move(user);
 }
 
 }  // namespace mortise::model

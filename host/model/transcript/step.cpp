@@ -8,14 +8,8 @@
 
 namespace mortise::model {
 
-std::string Step::toldAt(std::size_t result) const {
-  std::string told = results[result].text;
-  if (result + 1 == results.size()) appendParagraph(told, user);
-  return told;
-}
-
 ToolResult missingResult() {
-  return {.text = "Error: this call was not run.", .failed = true};
+  return {.content = Content("Error: this call was not run."), .failed = true};
 }
 
 std::string callAsJson(const ToolCall& call) {
@@ -24,11 +18,6 @@ std::string callAsJson(const ToolCall& call) {
 
 std::string labelResult(std::string_view tool, std::string_view text) {
   return fmt::format("Result of {}: {}", tool, text);
-}
-
-void appendParagraph(std::string& text, std::string_view paragraph) {
-  if (!text.empty() && !paragraph.empty()) text += "\n\n";
-  text += paragraph;
 }
 
 std::string escapeForJson(std::string_view text) {

@@ -6,22 +6,17 @@
 #include <string_view>
 #include <vector>
 
-#include "model/apis/quirks.hpp"
 #include "model/reply.hpp"
+#include "model/transcript/content.hpp"
 
 namespace mortise::model {
 
-class Api;
-
-struct Image {
-  std::string media_type;
-  std::string base64;
-};
-
 struct ToolResult {
-  std::string text;
+  Content content;
   bool failed = false;
-  std::vector<Image> images;
+
+  /// The call was a guess at what a read beside it was about to show, and was refused for that.
+  bool premature = false;
 };
 
 /// A reply and all that the model was told after it. Only the first step has no reply, so the two
@@ -32,13 +27,9 @@ struct Step {
   JsonObject provider;
 
   std::vector<ToolResult> results;  ///< of the first so many calls
-  std::string user;
-  std::vector<Image> images;  ///< of results that have become the user's text
+  Content user;
 
   bool hasReply() const { return !text.empty() || !calls.empty(); }
-
-  /// A result's text. Some servers refuse a user's message after a result, so that joins the last.
-  std::string toldAt(std::size_t result) const;
 };
 
 /// What stands for the result of a call that never got one.
@@ -49,9 +40,6 @@ std::string callAsJson(const ToolCall& call);
 
 /// A result for a model that gets it as a user's text.
 std::string labelResult(std::string_view tool, std::string_view text);
-
-/// Adds to `text`, with a blank line between them if both have something.
-void appendParagraph(std::string& text, std::string_view paragraph);
 
 /// `text` as it stands between the quotes of a JSON string. Such texts can be joined as they are.
 std::string escapeForJson(std::string_view text);
@@ -64,27 +52,6 @@ std::string_view withoutNamespace(std::string_view name);
 
 /// Nine letters and digits, which every server accepts as a call's id. They depend on `seed` alone.
 std::string plainId(std::string_view seed);
-
-/// How calls and their results travel.
-enum class Protocol {
-  native,
-  prompt,
-  constrained,
-  narrated,  ///< as prose, when a constrained model has made its calls and is to answer
-};
-
-/// All that decides how a step is encoded.
-struct StepForm {
-  const Api* api = nullptr;
-  Protocol protocol = Protocol::native;
-  Quirks quirks;
-  bool with_provider = false;    ///< it goes to the server that its reply came from
-  bool opening = false;          ///< it comes first, so its reply and results are left out
-  bool before_gap = false;       ///< the steps after it were dropped
-  std::size_t result_bytes = 0;  ///< if not 0, longer results are cut to this, and lose images
-
-  bool operator==(const StepForm&) const = default;
-};
 
 /// What is left out of a transcript so that it fits a context window. The numbers count steps.
 struct Trim {

@@ -41,22 +41,16 @@ std::string acceptedArguments(const std::string& arguments) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): all text is handed over in the same way
 Transcript::Transcript(std::string instructions)
-    : instructions_(std::make_shared<const std::string>(escapeForJson(instructions))) {}
+    : instructions_(std::make_shared<const std::string>(std::move(instructions))) {}
 
 void Transcript::addTask(std::string text) {
   addUser(std::move(text));
-  task_ = closed_.size();
+  task_ = steps_.size() - 1;
 }
 
 void Transcript::addUser(std::string text) {
-  std::string& user = changeOpenStep().user;
-  if (user.empty()) {
-    user = std::move(text);
-  } else {
-    appendParagraph(user, text);
-  }
+  changeOpenStep().user.add(std::move(text));
 }
 
 void Transcript::addAssistant(std::string text) {
@@ -65,7 +59,7 @@ void Transcript::addAssistant(std::string text) {
 
 void Transcript::add(const Reply& reply) {
   if (const auto trim = adjustmentsOf(reply).trim) {
-    const std::size_t latest = closed_.size();
+    const std::size_t latest = steps_.size() - 1;
     trim_ = {.first = std::min(trim->first, task_),
              .resumed = std::min(trim->resumed, latest),
              .shortened = std::min(trim->shortened, latest),
@@ -75,17 +69,16 @@ void Transcript::add(const Reply& reply) {
   beginStep({.text = reply.text, .calls = reply.calls, .provider = reply.provider});
 }
 
-void Transcript::addResult(const ToolCall& call, std::string text, bool failed,
-                           std::vector<Image> images) {
+void Transcript::addResult(const ToolCall& call, ToolResult result) {
   Step& step = changeOpenStep();
   const auto waiting = open_ids_.begin() + std::ssize(step.results);
   const auto found = std::find(waiting, open_ids_.end(), call.id);
   if (found == open_ids_.end()) {
-    appendParagraph(step.user, labelResult(call.name, text));
+    step.user.add(labelResult(call.name, result.content.text()));
     return;
   }
   step.results.resize(static_cast<std::size_t>(found - open_ids_.begin()), missingResult());
-  step.results.push_back({.text = std::move(text), .failed = failed, .images = std::move(images)});
+  step.results.push_back(std::move(result));
 }
 
 void Transcript::assignIds(std::span<ToolCall> calls) const {
@@ -104,8 +97,9 @@ void Transcript::assignIds(std::span<ToolCall> calls) const {
 }
 
 Step& Transcript::changeOpenStep() {
-  open_.encodings = {};
-  return open_.step;
+  std::shared_ptr<Step>& open = steps_.back();
+  if (open.use_count() > 1) open = std::make_shared<Step>(*open);
+  return *open;
 }
 
 void Transcript::beginStep(Step step) {
@@ -120,8 +114,7 @@ void Transcript::beginStep(Step step) {
     call.name = acceptedName(call.name);
     call.arguments = acceptedArguments(call.arguments);
   }
-  closed_.push_back(std::make_shared<const Entry>(std::move(open_)));
-  open_ = {.step = std::move(step)};
+  steps_.push_back(std::make_shared<Step>(std::move(step)));
 }
 
 }  // namespace mortise::model

@@ -68,7 +68,9 @@ class Completer {
         if (reply.calls.empty()) chat_.refused_in_a_row = 0;
         return std::move(round.completed);
       }
-      for (const auto& call : reply.calls) chat_.transcript.addResult(call, round.refusal, true);
+      for (const auto& call : reply.calls) {
+        chat_.transcript.addResult(call, {model::Content(round.refusal), true});
+      }
       if (reply.calls.empty()) chat_.transcript.addUser(round.refusal);
       countRefusal(chat_.refused_in_a_row, run_.limits(), round.refusal);
     }

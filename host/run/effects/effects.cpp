@@ -138,8 +138,8 @@ JsonArray Frame::call(const Batch& batch) {
     const CallResult& result = call.state.result;
     const std::string id(textField(batch.items[results.size()], "id"));
     if (chat && !id.empty()) {
-      chat->transcript.addResult({id, call.request->name}, result.text, result.failed,
-                                 result.images);
+      chat->transcript.addResult({id, call.request->name},
+                                 {model::Content(result.text, result.images), result.failed});
     }
     if (mayNeedSelection(task_)) {
       // All of them, since a strategy may make the calls of one transcript with another.

@@ -52,16 +52,17 @@ bool isStrategysFault(const Error& error) {
 std::vector<model::Image> imagesFromForks(const Chat& chat, const model::ToolCall& call,
                                           const std::deque<Chat>& chats) {
   const std::size_t last = chat.transcript.size() - 1;
-  const auto& calls = chat.transcript.at(last).step.calls;
+  const auto& calls = chat.transcript.at(last).calls;
   const auto found = std::ranges::find(calls, call.id, &model::ToolCall::id);
   if (found == calls.end()) return {};
   const auto index = static_cast<std::size_t>(found - calls.begin());
   for (const Chat& other : chats) {
-    // A reply closes the step before it, so only forks made after the reply share that step.
     const model::Transcript& fork = other.transcript;
     if (fork.size() <= last || &fork.at(last - 1) != &chat.transcript.at(last - 1)) continue;
-    const auto& results = fork.at(last).step.results;
-    if (index < results.size() && !results[index].images.empty()) return results[index].images;
+    const model::Step& step = fork.at(last);
+    // A fork from before the reply has the same past, but may have had a reply of its own.
+    if (index >= step.results.size() || step.calls[index] != *found) continue;
+    if (!step.results[index].content.isText()) return step.results[index].content.images();
   }
   return {};
 }
@@ -260,7 +261,8 @@ Outcome Frame::append(const Json& input) {
     const model::ToolCall call{.id = std::string(textField(input, "id")),
                                .name = std::string(textField(input, "name"))};
     const bool failed = flagField(input, "failed");
-    chat.transcript.addResult(call, std::move(text), failed, imagesFromForks(chat, call, chats_));
+    chat.transcript.addResult(
+        call, {model::Content(std::move(text), imagesFromForks(chat, call, chats_)), failed});
     if (!failed) chat.refused_in_a_row = 0;
   } else {
     throw Error(ErrorKind::usage, "a message's role is user, assistant or tool");

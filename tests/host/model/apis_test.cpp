@@ -259,7 +259,7 @@ TEST(OtherApis, WhatAServerRejectsIsDroppedAndRemembered) {
     rig.settings.extra["top_k"] = 5;
     const ToolCall tick{"t", "tick", "{}"};
     rig.transcript.add({.calls = {tick}});
-    rig.transcript.addResult(tick, "1", false, {{"image/png", "AAAA"}});
+    rig.transcript.addResult(tick, {Content("1", std::array{Image{"image/png", "AAAA"}})});
     rig.step();
     rig.step();
     const std::vector<test::HttpRequest> sent = rig.http.requests();
@@ -273,7 +273,7 @@ TEST(OtherApis, AUsersWordsAreNoPartOfTheResultBeforeThem) {
     ApiRig rig(messages_api ? anthropic : responses, {messages_api ? anthropic_ok : responses_ok});
     const ToolCall tick{"t", "tick", "{}"};
     rig.transcript.add({.calls = {tick}});
-    rig.transcript.addResult(tick, "1", false);
+    rig.transcript.addResult(tick, {Content("1")});
     rig.transcript.addUser("Stop.");
     rig.step();
     EXPECT_EQ(rig.at(messages_api ? "/messages/2/content/0/content" : "/input/2/output"), "1");
@@ -293,7 +293,8 @@ TEST(Images, CountAsTheirTokensAndNotAsTheirBytes) {
   const ToolCall tick{"t", "tick", "{}"};
   for (const char letter : {'A', 'B', 'C'}) {
     rig.transcript.add({.calls = {tick}});
-    rig.transcript.addResult(tick, "1", false, {{"image/png", std::string(100'000, letter)}});
+    rig.transcript.addResult(
+        tick, {Content("1", std::array{Image{"image/png", std::string(100'000, letter)}})});
   }
   rig.step();
   EXPECT_THAT(rig.text(), AllOf(Not(says("AAAA")), says("cannot be shown", "CCCC")));

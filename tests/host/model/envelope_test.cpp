@@ -126,7 +126,7 @@ TEST(Constrained, TheAnswerIsAskedToExplainAWriteThatFailedEarlier) {
   ConstrainedRig rig({say(adding({1})), say(R"({"calls": [{"name": "tick", "arguments": {}}]})"),
                       say(R"({"calls": [{"name": "?", "arguments": {}}]})"), say("Too large.")});
   rig.request.only_reads = [](std::string_view tool) { return tool == "tick"; };
-  rig.transcript.addResult(rig.step().calls.at(0), "Error: too large.", true);
+  rig.transcript.addResult(rig.step().calls.at(0), {Content("Error: too large."), true});
   rig.step("1");
   EXPECT_EQ(rig.step().text, "Too large.");
   EXPECT_THAT(rig.server.last().lastText(), says("the error of add"));

@@ -46,7 +46,7 @@ struct Rig {
   /// The same, and gives each of its calls this result.
   Reply step(const std::string& result) {
     Reply reply = step();
-    for (const ToolCall& call : reply.calls) transcript.addResult(call, result, false);
+    for (const ToolCall& call : reply.calls) transcript.addResult(call, {Content(result)});
     return reply;
   }
 

@@ -83,18 +83,30 @@ TEST(Model, AlwaysSendsAHistoryThatAStrictServerAccepts) {
                             {"", "functions.add", "{'a': 1,}"},
                             {"y", "tick", ""}}};
   rig.transcript.add(odd);
-  rig.transcript.addResult(odd.calls[0], "caf\xE9", false);
-  rig.transcript.addResult(odd.calls[2], "third", false);
-  rig.transcript.addResult({.id = "z", .name = "look"}, "unasked", false);
+  rig.transcript.addResult(odd.calls[0], {Content("caf\xE9")});
+  rig.transcript.addResult(odd.calls[2], {Content("third")});
+  rig.transcript.addResult({.id = "z", .name = "look"}, {Content("unasked")});
   rig.transcript.addUser("More.");
   rig.transcript.add(odd);
   rig.transcript.addAssistant("Last.");
   rig.step();
 
   const std::vector<std::string> results = rig.server.last().results();
-  EXPECT_THAT(std::span(results).first(4), ElementsAre("caf\uFFFD", says("Error:"), "third",
-                                                       says("Error:", "unasked", "More.")));
+  EXPECT_THAT(std::span(results).first(4),
+              ElementsAre("caf\uFFFD", says("Error:"), "third", says("Error:")));
+  EXPECT_THAT(rig.server.last().text(), says("unasked", "More."));
   EXPECT_THAT(rig.server.last().http.body, says(R"("name":"add","arguments":"{\"a\":1}")"));
+}
+
+TEST(Model, JoinsAUsersWordsToAResultOnlyForAServerThatRefusesThemApart) {
+  Rig rig({test::call("tick"), test::refuse(400, "Unexpected role 'user' after role 'tool'"),
+           test::say("Stopped.")});
+  rig.step("1");
+  rig.transcript.addUser("Stop.");
+  EXPECT_EQ(rig.step().text, "Stopped.");
+  EXPECT_THAT(rig.server.request(1).results(), ElementsAre("1"));
+  EXPECT_EQ(rig.server.request(1).roles().back(), "user");
+  EXPECT_THAT(rig.server.last().results(), ElementsAre("1\n\nStop."));
 }
 
 TEST(Model, GivesEveryCallAnIdOfItsOwn) {

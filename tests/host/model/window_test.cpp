@@ -106,7 +106,7 @@ TEST(Window, AppliesTheRecordedTrimOnResumeEvenToAShorterTranscript) {
     Transcript transcript = start;
     for (const Reply& reply : replies) {
       transcript.add(reply);
-      transcript.addResult(reply.calls[0], page(0, 5000), false);
+      transcript.addResult(reply.calls[0], {Content(page(0, 5000))});
     }
     Model(rig.settings).complete(transcript, rig.request, Session(), {});
     return rig.server.last().http.body;
