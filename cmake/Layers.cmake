@@ -43,5 +43,5 @@ function(mortise_precompile name)
     ${name} PRIVATE
     <algorithm> <chrono> <condition_variable> <filesystem> <functional> <map> <memory> <mutex>
     <optional> <ranges> <set> <span> <string> <thread> <unordered_map> <variant> <vector>
-    <boost/json/value.hpp> <fmt/format.h> ${ARGN})
+    <boost/describe.hpp> <boost/json/value.hpp> <fmt/format.h> ${ARGN})
 endfunction()

@@ -278,7 +278,7 @@ Json Host::report(const Json& input, const Callback& /*callback*/) {
 Json Host::list(const Json& input, const Callback& /*callback*/) {
   const store::RunFilter filter{.scope = optionalText(input, "scope"),
                                 .conversation = optionalText(input, "conversation"),
-                                .status = store::statusNamed(textField(input, "status"))};
+                                .status = enumNamed<store::Status>(textField(input, "status"))};
   const auto most = static_cast<std::size_t>(wholeNumber(input, "limit", 100));
   JsonArray reports;
   for (const store::RunRecord& record : runs_->runner().store().list(filter, most)) {

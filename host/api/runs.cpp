@@ -14,11 +14,6 @@ JsonObject eventOf(const std::string& run, std::string_view kind, Json body) {
   return event;
 }
 
-run::Failure failureOf(const std::exception& error) {
-  const auto* known = dynamic_cast<const Error*>(&error);
-  return {known ? known->kind() : ErrorKind::internal, error.what()};
-}
-
 }  // namespace
 
 Runs::Runs(KeepAlive keep_alive, std::shared_ptr<store::Store> store, run::Runner::Loader loader)
@@ -128,7 +123,7 @@ run::Report Runs::work(const Turn& turn, std::function<void()> began) {
   lock.unlock();
   if (turn.steps) {
     controls.observer = [&](const run::Event& step) {
-      JsonObject event = eventOf(turn.run, step.kind, step.body);
+      JsonObject event = eventOf(turn.run, step.kind(), step.body());
       event["key"] = step.key;
       if (turn.listener) {
         notify(*turn.listener, "event", std::move(event));
@@ -169,10 +164,10 @@ void Runs::serve(const Turn& turn, Acknowledge acknowledge) {
   } catch (const std::exception& error) {
     if (acknowledge) {
       leave(turn.run, std::nullopt);
-      acknowledge(failureOf(error));
+      acknowledge(run::failureOf(error));
       return;
     }
-    end = eventOf(turn.run, "error", toJson(failureOf(error)));
+    end = eventOf(turn.run, "error", encodeJson(run::failureOf(error)));
   }
   if (turn.listener) {
     leave(turn.run, std::nullopt);

@@ -1,4 +1,4 @@
-// The one exception of the host. A mistake by the model is no error: it goes back to the model.
+// The exception that users hear of. A mistake by the model is no error: it goes back to the model.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include <fmt/format.h>
+
+#include "base/names.hpp"
 
 namespace mortise {
 
@@ -27,8 +29,11 @@ enum class ErrorKind {
   internal,     ///< a fault in the host itself, or no memory
 };
 
-std::string_view nameOf(ErrorKind kind);
-std::optional<ErrorKind> errorKindNamed(std::string_view name);
+constexpr auto namesOf(ErrorKind /*kind*/) {
+  return enumNames<ErrorKind>("usage", "manifest", "not_found", "conflict", "model", "outage",
+                              "plugin", "store", "limit", "cancelled", "interrupted", "divergence",
+                              "internal");
+}
 
 /// The message is for a person. It names the place and, where there is one, the cure.
 class Error : public std::runtime_error {

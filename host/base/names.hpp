@@ -28,4 +28,18 @@ constexpr EnumNames<Enum, sizeof...(Names)> enumNames(const Names&... names) {
   return {{names...}};
 }
 
+/// An enum whose names are stored or shown. A function `namesOf` beside it gives its EnumNames.
+template <typename Enum>
+concept Named = requires(Enum value) { namesOf(value); };
+
+template <Named Enum>
+constexpr std::string_view nameOf(Enum value) {
+  return namesOf(value).of(value);
+}
+
+template <Named Enum>
+constexpr std::optional<Enum> enumNamed(std::string_view name) {
+  return namesOf(Enum()).find(name);
+}
+
 }  // namespace mortise

@@ -228,14 +228,14 @@ class Grammar {
   void addVerdict(CLI::App& app, run::Verdict verdict, const std::string& label,
                   const std::string& description) {
     const auto set = [this, verdict](const std::string& text) { decide(verdict, text); };
-    app.add_option_function<std::string>("--" + std::string(run::nameOf(verdict)), set, description)
+    app.add_option_function<std::string>("--" + std::string(nameOf(verdict)), set, description)
         ->type_name(label);
   }
 
   void decide(run::Verdict verdict, const std::string& text) {
     if (options_.verdict) {
       throw Error(ErrorKind::usage, "give one decision, not both --{} and --{}",
-                  run::nameOf(*options_.verdict), run::nameOf(verdict));
+                  nameOf(*options_.verdict), nameOf(verdict));
     }
     options_.verdict = verdict;
     options_.decision_text = text;

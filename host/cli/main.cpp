@@ -19,7 +19,7 @@ int reportError(const run::Failure& failure, const Options& options, Console& co
   // A fault in a manifest starts with its place, as editors expect.
   const bool placed = failure.kind == ErrorKind::manifest;
   console.tellLine(Tone::plain, (placed ? "" : "mortise: ") + failure.message);
-  if (options.json) console.tryPrint(writeJson(JsonObject{{"error", toJson(failure)}}) + '\n');
+  if (options.json) console.tryPrint(writeJson(JsonObject{{"error", encodeJson(failure)}}) + '\n');
   return statusFor(failure.kind);
 }
 

@@ -59,7 +59,7 @@ int Session::conclude(const run::Report& report) {
     // The work is done, so whoever sees only a failure must not start it again.
     const bool kept = options_.tool.empty() && storeLocation(options_) != "memory";
     throw Error(error.kind(), "{}\nThe {} was made, and its status is {}{}", error.what(),
-                options_.tool.empty() ? "run" : "call", store::nameOf(report.status),
+                options_.tool.empty() ? "run" : "call", nameOf(report.status),
                 kept ? ". To see it: mortise show " + report.run + storeFlag(options_.store) : ".");
   }
   if (!options_.json) explainEnd(report);

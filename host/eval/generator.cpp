@@ -25,11 +25,11 @@ constexpr std::string_view writing_instructions =
     "For example, the chain \"Who founded Orvell Bicycles?\" (Mira Tessel) and \"Where was Mira "
     "Tessel born?\" (Halbrook) gives \"Where was the founder of Orvell Bicycles born?\"";
 
-using Path = std::vector<Json>;  // of hits
+using journal::Hit;
+using Path = std::vector<Hit>;
 
-std::string passageOf(const Json& hit) {
-  return fmt::format("{}\n{}", textField(hit, "title"),
-                     cutUtf8(textField(hit, "text"), max_passage_bytes));
+std::string passageOf(const Hit& hit) {
+  return fmt::format("{}\n{}", hit.title, cutUtf8(hit.text, max_passage_bytes));
 }
 
 bool mentions(std::string_view text, std::string_view name) {
@@ -47,9 +47,9 @@ class PassageWalker {
   }
 
   /// What it finds also joins the passages to start from.
-  JsonArray search(const std::string& text) {
-    JsonArray hits = arrayField(searcher_.search({text, hits_for_each_search, sources_}), "hits");
-    for (const Json& hit : hits) {
+  std::vector<Hit> search(const std::string& text) {
+    std::vector<Hit> hits = searcher_.search({text, hits_for_each_search, sources_}).hits;
+    for (const Hit& hit : hits) {
       if (seen_.insert(digestOf(passageOf(hit))).second) starts_.push_back(hit);
     }
     return hits;
@@ -69,29 +69,27 @@ class PassageWalker {
  private:
   /// With a passage of another document: if it can, one whose title the last passage mentions.
   bool extend(Path& path) {
-    const JsonArray hits = search(passageOf(path.back()));
+    const std::vector<Hit> hits = search(passageOf(path.back()));
     Path others;
-    std::ranges::copy_if(hits, std::back_inserter(others), [&](const Json& hit) {
-      return std::ranges::none_of(
-          path, [&](const Json& taken) { return field(taken, "id") == field(hit, "id"); });
+    std::ranges::copy_if(hits, std::back_inserter(others), [&](const Hit& hit) {
+      return std::ranges::none_of(path, [&](const Hit& taken) { return taken.id == hit.id; });
     });
     if (others.empty()) return false;
-    const auto linked = std::ranges::find_if(others, [&](const Json& hit) {
-      return mentions(textField(path.back(), "text"), textField(hit, "title"));
-    });
+    const auto linked = std::ranges::find_if(
+        others, [&](const Hit& hit) { return mentions(path.back().text, hit.title); });
     path.push_back(linked == others.end() ? others.front() : *linked);
     return true;
   }
 
   run::Searcher searcher_;
   std::vector<const agent::Source*> sources_;
-  std::deque<Json> starts_;
+  std::deque<Hit> starts_;
   std::set<std::string> seen_;
 };
 
 std::string numberedPassages(const Path& path) {
   std::vector<std::string> passages;
-  for (const Json& hit : path) {
+  for (const Hit& hit : path) {
     passages.push_back(fmt::format("Passage {}: {}", passages.size() + 1, passageOf(hit)));
   }
   return join(passages, "\n\n");
@@ -115,7 +113,7 @@ bool isSoundChain(const Json& draft, const Path& path) {
 JsonObject draftRecord(const Json& draft, const Path& path, const std::string& model) {
   JsonArray chain = arrayField(draft, "chain");
   for (std::size_t hop = 0; hop < chain.size(); ++hop) {
-    chain[hop].as_object()["document"] = field(path[hop], "id");
+    chain[hop].as_object()["document"] = path[hop].id;
     chain[hop].as_object()["passage"] = passageOf(path[hop]);
   }
   return {{"id", fmt::format("draft-{}", digestOf(textField(draft, "question")))},

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "run/call_state.hpp"
-#include "run/entry_kinds.hpp"
-#include "run/tree.hpp"
+#include "journal/tree.hpp"
 
 namespace mortise::eval {
 namespace {
@@ -17,9 +15,8 @@ Duration workingTime(store::Time previous, const std::vector<Record>& records) {
   Duration total{};
   for (const Record& record : records) {
     Duration gap = std::max(record.time - previous, Duration::zero());
-    if (record.kind == run::entry::reply || record.kind == run::entry::result) {
-      gap = std::min(gap, Duration(integerField(record.body, "ms").value_or(0)));
-    }
+    if (const auto* reply = record.as<journal::Reply>()) gap = std::min(gap, reply->ms);
+    if (const auto* result = record.as<journal::Result>()) gap = std::min(gap, result->ms);
     total += gap;
     previous = std::max(previous, record.time);
   }
@@ -27,11 +24,7 @@ Duration workingTime(store::Time previous, const std::vector<Record>& records) {
 }
 
 void readCalls(const agent::Agent& agent, Trial& trial) {
-  std::set<std::string_view> past_limit;
-  for (const Record& record : trial.steps) {
-    if (findField(record.body, "limit")) past_limit.insert(record.key);
-  }
-  const std::vector<KeyedCall> calls = run::callsIn(trial.steps);
+  const std::vector<KeyedCall> calls = journal::callsIn(trial.steps);
   for (auto call = calls.begin(); call != calls.end(); ++call) {
     const run::CallState& state = call->state;
     const agent::Tool* tool = state.agent.empty() ? agent.allTools().find(state.tool) : nullptr;
@@ -45,11 +38,11 @@ void readCalls(const agent::Agent& agent, Trial& trial) {
                              .parameters = tool ? tool->signature.parameters : nullptr});
     }
     const bool forbidden = tool && tool->approval == manifest::Approval::deny;
-    if (state.admitted || forbidden || past_limit.contains(call->key)) continue;
+    if (state.admitted || forbidden || !state.result.limit.empty()) continue;
 
     const auto corrects = [&](const KeyedCall& later) {
       return later.state.admitted && later.state.agent == state.agent &&
-             run::effectKeyOf(later.key) != run::effectKeyOf(call->key) &&
+             journal::effectKeyOf(later.key) != journal::effectKeyOf(call->key) &&
              (!tool || later.state.tool == state.tool);
     };
     ++trial.bad_calls;
@@ -67,10 +60,10 @@ std::optional<std::string> revisedDraft(const Trial& trial) {
   };
   std::map<std::string_view, Attempts> by_sub_run;
   for (const Record& record : trial.steps) {
-    const std::string_view kind = textField(record.body, "kind");
-    if (record.kind != run::entry::step || (kind != "draft" && kind != "revision")) continue;
-    const std::string_view text = textField(record.body, "text");
-    Attempts& attempts = by_sub_run[run::subRunKeyOf(record.key)];
+    const auto* step = record.as<journal::Step>();
+    if (!step || (step->kind != "draft" && step->kind != "revision")) continue;
+    const auto& [kind, text, data] = *step;
+    Attempts& attempts = by_sub_run[journal::subRunKeyOf(record.key)];
     if (kind == "draft") attempts.draft = text;
     attempts.revised |= kind == "revision";
     attempts.answered |= trial.report.answer == text;
@@ -84,18 +77,18 @@ std::optional<std::string> revisedDraft(const Trial& trial) {
 }  // namespace
 
 std::string_view Trial::outcome() const {
-  return needed_person ? "needed a person" : store::nameOf(report.status);
+  return needed_person ? "needed a person" : mortise::nameOf(report.status);
 }
 
 Trial readTrial(run::Report report, const agent::Agent& agent, store::Store& store) {
   Trial trial{.report = std::move(report)};
-  trial.steps = run::readRecords(store, trial.report.run);
+  trial.steps = journal::readRecords(store, trial.report.run);
   if (const auto record = store.find(trial.report.run)) {
     trial.time = workingTime(record->created, trial.steps);
   }
   readCalls(agent, trial);
   trial.draft = revisedDraft(trial);
-  run::sortAsTree(trial.steps);
+  journal::sortAsTree(trial.steps);
   return trial;
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "eval/scoring.hpp"
-#include "run/journal.hpp"
+#include "journal/journal.hpp"
 #include "run/supervisor/runner.hpp"
 
 namespace mortise::eval {

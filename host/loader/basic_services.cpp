@@ -23,10 +23,13 @@ Outcome validateFor(const Json& input) {
   if (reading.faults.empty()) types::fillDefaults(*type, reading.value);
 
   JsonArray errors;
-  for (const types::Fault& fault : reading.faults.first)
+  JsonArray paths;
+  for (const types::Fault& fault : reading.faults.first) {
     errors.emplace_back(types::describe(fault));
-  return Outcome::ofJson(
-      JsonObject{{"valid", errors.empty()}, {"value", reading.value}, {"errors", errors}});
+    if (!fault.path.empty()) paths.emplace_back(types::describe(fault.path));
+  }
+  return Outcome::ofJson(JsonObject{
+      {"valid", errors.empty()}, {"value", reading.value}, {"errors", errors}, {"paths", paths}});
 }
 
 }  // namespace

@@ -6,8 +6,7 @@
 
 #include "base/log.hpp"
 #include "loader/mcp/protocol.hpp"
-#include "run/entry_kinds.hpp"
-#include "run/messages.hpp"
+#include "run/gate/outcome.hpp"
 
 namespace mortise::mcp {
 namespace {
@@ -19,9 +18,14 @@ JsonObject textResult(std::string_view text) {
   return {{"content", JsonArray{JsonObject{{"type", "text"}, {"text", text}}}}};
 }
 
-JsonObject blockOfBytes(const Json& bytes, std::size_t position) {
-  const std::string_view type = textField(bytes, "type");
-  const std::string_view data = textField(bytes, "base64");
+JsonObject refusalResult(std::string_view tool, std::string why) {
+  return errorResult(
+      run::renderForModel(tool, run::CallOutcome::failed(run::Ran::no, std::move(why))));
+}
+
+JsonObject blockOfBytes(const run::Bytes& bytes, std::size_t position) {
+  const std::string_view type = bytes.type;
+  const std::string_view data = bytes.base64;
   const std::string_view family = type.substr(0, type.find('/'));
   if (family == "image" || family == "audio") {
     return {{"type", family}, {"mimeType", type}, {"data", data}};
@@ -36,7 +40,7 @@ JsonObject formFor(const run::Pending& pending, const std::string& agent) {
   JsonObject schema{{"type", "object"}, {"properties", JsonObject()}};
   std::string message;
   if (pending.kind == PendingKind::question) {
-    message = fmt::format("{} asks: {}", agent, textField(pending.arguments, "question"));
+    message = fmt::format("{} asks: {}", agent, pending.question);
     schema["properties"] = JsonObject{{"answer", JsonObject{{"type", "string"}}}};
     schema["required"] = toJsonArray({"answer"});
   } else {
@@ -67,8 +71,8 @@ class ToolCall {
       const Json arguments = objectField(params_, "arguments");
       const types::Faults faults = types::validate(*offering_.parameters, arguments);
       if (!faults.empty()) {
-        return errorResult(run::messages::notRun(
-            offering_.name, "its arguments are invalid.\n" + types::describe(faults)));
+        return refusalResult(offering_.name,
+                             "its arguments are invalid.\n" + types::describe(faults));
       }
       request_.input = textField(arguments, "task");
     }
@@ -89,22 +93,25 @@ class ToolCall {
   const std::string& agentName() const { return offering_.agent->manifest().name; }
 
   void observe(const run::Event& event) {
-    if (event.kind == "bytes" && event.key.find('/') == std::string_view::npos) {
-      attachments_.push_back(blockOfBytes(event.body, attachments_.size()));
-    } else if (event.kind == "progress" && !isWholeAgent()) {
-      tellProgress(numberField(event.body, "done").value_or(0), field(event.body, "total"),
-                   textField(event.body, "message"));
-    } else if (event.kind == run::entry::intent && isWholeAgent()) {
-      tellProgress(progress_.value_or(0) + 1, nullptr, textField(event.body, "tool"));
+    const bool at_top = event.key.find('/') == std::string_view::npos;
+    if (const auto* bytes = event.as<run::Bytes>(); bytes && at_top) {
+      attachments_.push_back(blockOfBytes(*bytes, attachments_.size()));
+    } else if (const auto* progress = event.as<run::Progress>(); progress && !isWholeAgent()) {
+      tellProgress(*progress);
+    } else if (const auto* intent = event.as<journal::Intent>(); intent && isWholeAgent()) {
+      tellProgress({.done = progress_.value_or(0) + 1, .message = intent->tool});
+    } else if (const auto* result = event.as<journal::Result>(); result && at_top) {
+      if (result->failed && !isWholeAgent()) failure_ = result->text;
     }
   }
 
   /// The protocol lets progress only rise.
-  void tellProgress(double done, const Json& total, std::string_view message) {
+  void tellProgress(const run::Progress& progress) {
+    const auto& [done, total, message] = progress;
     if (progress_token_.is_null() || (progress_ && done <= *progress_)) return;
     progress_ = done;
     JsonObject params{{"progressToken", progress_token_}, {"progress", done}};
-    if (total.is_number()) params["total"] = total;
+    if (total) params["total"] = *total;
     if (!message.empty()) params["message"] = message;
     peer_.send(loader::mcp::notification("notifications/progress", std::move(params)));
   }
@@ -131,7 +138,7 @@ class ToolCall {
     if (const std::string_view reason = whyNotAsk(pending); !reason.empty()) {
       if (!isWholeAgent() && pending.tool == offering_.tool) {
         runner_.cancel(report_.run);
-        return errorResult(run::messages::notRun(offering_.name, std::string(reason) + '.'));
+        return refusalResult(offering_.name, std::string(reason) + '.');
       }
       decide({pending.id, Verdict::deny, std::string(reason), "the MCP server"});
     } else if (peer_.elicit) {
@@ -219,11 +226,11 @@ class ToolCall {
   }
 
   JsonObject finalResult() const {
+    if (failure_) return errorResult(*failure_);
     std::string text = report_.answer.value_or("");
     if (report_.error) {
-      const std::string& message = report_.error->message;
       if (!text.empty()) text = "\nIts answer so far: " + text;
-      return errorResult((message.starts_with("Error:") ? "" : "Error: ") + message + text);
+      return errorResult("Error: " + report_.error->message + text);
     }
     if (report_.unconfirmed) text += "\n(This answer did not pass the agent's own checks.)";
     const bool structured = report_.output && report_.output->is_object();
@@ -248,6 +255,7 @@ class ToolCall {
   run::Controls controls_;
   run::Report report_;
   std::optional<double> progress_;
+  std::optional<std::string> failure_;  // of a single tool, as it is worded for a model
   JsonArray attachments_;
 };
 

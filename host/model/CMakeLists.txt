@@ -1,8 +1,7 @@
 mortise_add_layer(
   model
   USES manifest net
-  SOURCES adjustments.cpp
-          apis/anthropic.cpp
+  SOURCES apis/anthropic.cpp
           apis/api_error.cpp
           apis/chat_calls.cpp
           apis/chat_reply.cpp
@@ -31,7 +30,6 @@ mortise_add_layer(
           protocol/protocol.cpp
           protocol/reply_text.cpp
           protocol/text_calls.cpp
-          reply.cpp
           session.cpp
           toolset.cpp
           transcript/content.cpp

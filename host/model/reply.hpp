@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <mortise/json.hpp>
+#include "base/json_codec.hpp"
+#include "model/apis/quirks.hpp"
 
 namespace mortise::model {
 
@@ -15,7 +16,22 @@ struct ToolCall {
   JsonObject provider;    ///< what the server needs back with this call
 
   bool operator==(const ToolCall&) const = default;
+
+  static constexpr std::array required{"id", "name", "arguments"};
 };
+BOOST_DESCRIBE_STRUCT(ToolCall, (), (id, name, arguments, provider))
+
+/// How calls and their results travel.
+enum class Protocol {
+  native,
+  prompt,
+  constrained,
+  narrated,  ///< as prose, when a constrained model has made its calls and is to answer
+};
+
+constexpr auto namesOf(Protocol /*protocol*/) {
+  return enumNames<Protocol>("native", "prompt", "constrained", "narrated");
+}
 
 /// The most calls in one reply. A model that makes more is stuck in a loop.
 inline constexpr std::size_t max_calls_in_reply = 1000;
@@ -27,6 +43,31 @@ struct Usage {
   std::int64_t output_tokens = 0;
   double cost = 0;
 };
+BOOST_DESCRIBE_STRUCT(Usage, (),
+                      (input_tokens, cached_tokens, cache_write_tokens, output_tokens, cost))
+
+/// What is left out of a transcript so that it fits a context window. The numbers count steps.
+struct Trim {
+  std::size_t first = 0;      ///< earlier conversation before this one is dropped
+  std::size_t resumed = 0;    ///< those between the task and this one are dropped
+  std::size_t shortened = 0;  ///< the results of those before this one are cut to a few lines
+  std::size_t squeezed = 0;   ///< if not 0, the results of step `shortened` are cut to these bytes
+  std::size_t stale = 0;      ///< those before this one go without their reasoning
+
+  bool operator==(const Trim&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Trim, (), (first, resumed, shortened, squeezed, stale))
+
+/// What was decided in order to get a reply. Each is set only in the reply for which it was
+/// decided. Session::learn and Transcript::add apply them, so a resume need not find them again.
+struct Adjustments {
+  std::optional<Protocol> protocol;  ///< `constrained`, once `auto` finds that there are no tools
+  std::vector<Quirk> quirks;
+  std::vector<std::string> dropped;  ///< keys of `extra`
+  std::size_t max_bytes = 0;         ///< if not 0, longer requests are likely to be refused
+  std::optional<Trim> trim;
+};
+BOOST_DESCRIBE_STRUCT(Adjustments, (), (protocol, quirks, dropped, max_bytes, trim))
 
 /// What a model said, in the same form whatever the API and the tool protocol.
 struct Reply {
@@ -39,20 +80,16 @@ struct Reply {
   /// The size of the prompt in which the server counted `input_tokens`; 0 if they are an estimate.
   std::int64_t counted_bytes = 0;
 
-  /// If set, the reply cannot be used, and this tells the model why: the server rejected a call
+  /// If set, the reply cannot be used, and the model is told this: the server rejected a call
   /// itself, or the reply broke the tool protocol.
   std::string refusal;
 
   std::vector<std::string> repairs;  ///< such as a call that was taken from the text
   JsonObject provider;               ///< what the server needs back, such as reasoning
-
-  /// What was decided in order to get this reply: a change of protocol, trimming, a parameter
-  /// dropped. Session::learn and Transcript::add apply it, so a resume need not find it out again.
-  JsonObject adjustments;
+  Adjustments adjustments;
 };
-
-/// The form in the journal, which has only the fields that are set.
-JsonObject toJson(const Reply& reply);
-Reply replyFromJson(const Json& json);
+BOOST_DESCRIBE_STRUCT(Reply, (),
+                      (text, calls, usage, cut_short, constrained, counted_bytes, refusal, repairs,
+                       provider, adjustments))
 
 }  // namespace mortise::model

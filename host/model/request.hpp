@@ -21,14 +21,6 @@ struct Listener {
   std::function<void(std::string_view reason, Duration wait)> retry;
 };
 
-/// How calls and their results travel.
-enum class Protocol {
-  native,
-  prompt,
-  constrained,
-  narrated,  ///< as prose, when a constrained model has made its calls and is to answer
-};
-
 struct Request {
   const Toolset* tools = nullptr;
   bool tools_off = false;  ///< the model must answer now, although it has been using `tools`

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
-#include "model/adjustments.hpp"
-
 namespace mortise::model {
 
 void Session::learn(const Reply& reply) {
-  const Adjustments adjustments = adjustmentsOf(reply);
+  const Adjustments& adjustments = reply.adjustments;
   const TokenCount count{.bytes = reply.counted_bytes, .tokens = reply.usage.input_tokens};
 
   const std::scoped_lock lock(mutex_);
   reserved_ = std::max(reserved_, ++replies_);
-  if (adjustments.constrained) adaptations_.constrained = true;
+  if (adjustments.protocol == Protocol::constrained) adaptations_.constrained = true;
   for (const Quirk quirk : adjustments.quirks) adaptations_.quirks.add(quirk);
   std::ranges::copy(adjustments.dropped, std::back_inserter(adaptations_.dropped));
   if (adjustments.max_bytes != 0) adaptations_.max_bytes = adjustments.max_bytes;

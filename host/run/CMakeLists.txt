@@ -1,8 +1,7 @@
 mortise_add_layer(
   run
-  USES agent store
+  USES agent journal
   SOURCES budget.cpp
-          call_state.cpp
           conversation.cpp
           effects/completion.cpp
           effects/effects.cpp
@@ -17,10 +16,9 @@ mortise_add_layer(
           gate/gate.cpp
           gate/grounding.cpp
           gate/grounds.cpp
+          gate/outcome.cpp
           gate/plausibility.cpp
           gate/repeats.cpp
-          gate/tool_result.cpp
-          journal.cpp
           messages.cpp
           record_json.cpp
           report.cpp
@@ -29,5 +27,4 @@ mortise_add_layer(
           services/notes.cpp
           services/searcher.cpp
           services/services.cpp
-          supervisor/runner.cpp
-          tree.cpp)
+          supervisor/runner.cpp)

@@ -1,7 +1,5 @@
 #include "run/budget.hpp"
 
-#include "run/entry_kinds.hpp"
-
 namespace mortise::run {
 namespace {
 
@@ -17,21 +15,21 @@ bool isCounted(std::string_view tool) {
 Budget::Budget(const manifest::Limits& limits, const std::vector<Record>& records)
     : limits_(limits) {
   for (const Record& record : records) {
-    usage_.count(record.kind, record.body);
-    if (entry::effectOf(record.kind) != "call") continue;
-    out_of_calls_ |= textField(record.body, "limit") == call_limit;
-    const std::string_view tool = textField(record.body, "tool");
-    if (flagField(record.body, "admitted") && isCounted(tool)) {
+    usage_.count(record.entry);
+    const auto* result = record.as<journal::Result>();
+    out_of_calls_ |= result && result->limit == call_limit;
+    const journal::CallHeader* call = journal::callHeaderOf(record.entry);
+    if (call && call->admitted && isCounted(call->tool)) {
       ++calls_;
-      ++calls_by_tool_[{std::string(textField(record.body, "agent")), std::string(tool)}];
+      ++calls_by_tool_[{call->agent, call->tool}];
     }
   }
   steps_ = usage_.model_calls;
 }
 
-void Budget::count(std::string_view kind, const Json& body) {
+void Budget::count(const journal::Entry& entry) {
   const std::scoped_lock lock(mutex_);
-  usage_.count(kind, body);
+  usage_.count(entry);
 }
 
 Usage Budget::usage() const {

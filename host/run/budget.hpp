@@ -6,7 +6,6 @@
 #include <string>
 
 #include "agent/tool.hpp"
-#include "run/journal.hpp"
 #include "run/report.hpp"
 
 namespace mortise::run {
@@ -24,7 +23,7 @@ class Budget {
   Budget(const manifest::Limits& limits, const std::vector<Record>& records);
 
   /// Call it with each new entry.
-  void count(std::string_view kind, const Json& body);
+  void count(const journal::Entry& entry);
   Usage usage() const;
 
   /// Takes a step, or gives the limit because of which the run must now answer.

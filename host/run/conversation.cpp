@@ -3,24 +3,22 @@
 #include <algorithm>
 #include <ranges>
 
-#include "run/entry_kinds.hpp"
-#include "run/messages.hpp"
+#include "run/gate/outcome.hpp"
 
 namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_turns = 200;
 
-CallResult resultSoFar(const CallState& call) {
-  if (call.phase == CallState::Phase::finished) return call.result;
-  const bool may_have_run = call.phase == CallState::Phase::started ||
-                            call.pending.kind == PendingKind::unknown_outcome ||
-                            call.pending.kind == PendingKind::external;
-  if (may_have_run) {
-    return {.text = fmt::format("Error: {} was started, and its outcome is unknown.", call.tool),
-            .failed = true};
+model::ToolResult resultSoFar(const CallState& call) {
+  if (call.phase == CallState::Phase::finished) {
+    return {model::Content(call.result.text, call.result.images), call.result.failed};
   }
-  return {.text = messages::notRun(call.tool, "it was left waiting for a person."), .failed = true};
+  const CallOutcome outcome =
+      call.may_have_run
+          ? CallOutcome::failed(Ran::unknown, "its turn stopped before it gave a result.")
+          : CallOutcome::failed(Ran::no, "it was left waiting for a person.");
+  return {model::Content(renderForModel(call.tool, outcome)), true};
 }
 
 }  // namespace
@@ -28,22 +26,22 @@ CallResult resultSoFar(const CallState& call) {
 std::vector<ConversationTurn> readConversation(store::Store& store, const Request& request,
                                                std::optional<std::int64_t> before) {
   std::vector<ConversationTurn> turns;
-  for (const Json& turn : request.history) {
-    turns.push_back({.input = std::string(textField(turn, "input")),
-                     .report = {.status = store::Status::done,
-                                .answer = std::string(textField(turn, "answer"))}});
+  for (const auto& [input, answer] : request.history) {
+    turns.push_back({.input = input, .report = {.status = store::Status::done, .answer = answer}});
   }
   if (request.conversation.empty()) return turns;
   const store::RunFilter filter{
       .scope = request.scope, .conversation = request.conversation, .number_below = before};
   const std::vector<store::RunRecord> newest_first = store.list(filter, max_turns);
   for (const store::RunRecord& record : std::views::reverse(newest_first)) {
-    const std::vector<Record> records = readRecords(store, record.id);
-    const auto selection = std::ranges::find(records, entry::tools, &Record::key);
-    turns.push_back({.input = std::string(textField(parseJson(record.start), "input")),
-                     .calls = callsIn(records),
+    const std::vector<Record> records = journal::readRecords(store, record.id);
+    turns.push_back({.input = requestOf(record).input,
+                     .calls = journal::callsIn(records),
                      .report = reportOf(record)});
-    if (selection != records.end()) turns.back().selected = textsField(selection->body, "tools");
+    for (const Record& each : records) {
+      const auto* selection = each.as<journal::ToolSelection>();
+      if (selection && each.key == selection->entry_kind) turns.back().selected = selection->tools;
+    }
   }
   return turns;
 }
@@ -57,14 +55,13 @@ void addConversation(const std::vector<ConversationTurn>& turns, model::Transcri
       // Nine letters and digits make an id that every server accepts.
       const model::ToolCall call{fmt::format("past{:05}", ++calls), state.tool,
                                  writeJson(state.arguments)};
-      const CallResult result = resultSoFar(state);
       transcript.add({.calls = {call}});
-      transcript.addResult(call, {model::Content(result.text, result.images), result.failed});
+      transcript.addResult(call, resultSoFar(state));
     }
     const std::string answer = turn.report.answer.value_or("");
     transcript.addAssistant(!answer.empty() ? answer
                                             : fmt::format("(No answer: this turn's status is {}.)",
-                                                          store::nameOf(turn.report.status)));
+                                                          nameOf(turn.report.status)));
   }
 }
 

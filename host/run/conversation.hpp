@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/transcript/transcript.hpp"
-#include "run/call_state.hpp"
+#include "run/report.hpp"
 #include "run/request.hpp"
 
 namespace mortise::run {

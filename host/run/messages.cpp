@@ -8,10 +8,6 @@
 namespace mortise::run::messages {
 namespace {
 
-std::string bounded(std::string_view message) {
-  return shorten(message, 1990);
-}
-
 std::string_view adviceFor(std::string_view limit) {
   if (limit == "tool_calls_per_step") return "Make this call again in your next reply.";
   if (limit == "repeats")
@@ -22,39 +18,27 @@ std::string_view adviceFor(std::string_view limit) {
 
 }  // namespace
 
-std::string notRun(std::string_view tool, std::string_view reason) {
-  return bounded(fmt::format("Error: {} was not run: {}", shorten(tool, 80), reason));
-}
-
-std::string failed(std::string_view tool, std::string_view reason) {
-  return bounded(fmt::format("Error: {} ran and failed: {}", tool,
-                             reason.empty() ? "it gave no reason." : reason));
-}
-
 std::string unknownTool(std::string_view name, const agent::Offer& offer) {
   const std::vector<std::string> names = offer.names();
-  if (names.empty()) return notRun(name, "there are no tools on offer. Answer without one.");
+  if (names.empty()) return "there are no tools on offer. Answer without one.";
   const bool selected = &offer.whole() != &offer;
   if (selected && offer.whole().find(name)) {
-    return notRun(name, "it is not on offer. First call findTools with its name.");
+    return "it is not on offer. First call findTools with its name.";
   }
   const std::vector<std::string> nearest = nearestNames(name, names, 3);
   if (nearest.empty() && (selected || offer.needsSelection())) {
-    return notRun(name, "there is no such tool. Call findTools to look for one.");
+    return "there is no such tool. Call findTools to look for one.";
   }
   if (nearest.empty()) {
-    return notRun(name,
-                  fmt::format("there is no such tool. The tools are: {}.", listNames(names, 20)));
+    return fmt::format("there is no such tool. The tools are: {}.", listNames(names, 20));
   }
-  return notRun(name,
-                fmt::format("there is no such tool. Did you mean {}?", join(nearest, " or ")));
+  return fmt::format("there is no such tool. Did you mean {}?", join(nearest, " or "));
 }
 
 std::string invalidArguments(const agent::Tool& tool, const types::Faults& faults) {
-  return notRun(
-      tool.name(),
-      fmt::format("its arguments are invalid.\n{}\nCall it again as: {}", types::describe(faults),
-                  types::printSignature(tool.signature, types::Style::compact)));
+  return fmt::format("its arguments are invalid.\n{}\nCall it again as: {}",
+                     types::describe(faults),
+                     types::printSignature(tool.signature, types::Style::compact));
 }
 
 std::string madeUpValues(const agent::Tool& tool, const std::vector<std::string>& parameters) {
@@ -64,23 +48,24 @@ std::string madeUpValues(const agent::Tool& tool, const std::vector<std::string>
     advice.push_back(fmt::format("nobody gave you that value for {}, so {}", name,
                                  needed ? "look it up or ask the user" : "leave it out"));
   }
-  return notRun(tool.name(), join(advice, "; ") + '.');
+  return join(advice, "; ") + '.';
 }
 
-std::string substitutedValue(std::string_view tool, std::string_view parameter, const Json& given) {
-  return notRun(tool, fmt::format("the user's {} was {}, which is not allowed, and they asked for "
-                                  "no other. Tell them why it cannot be done.",
-                                  parameter, shorten(writeJson(given), 200)));
+std::string substitutedValue(std::string_view parameter, const Json& given) {
+  return fmt::format(
+      "the user's {} was {}, which is not allowed, and they asked for "
+      "no other. Tell them why it cannot be done.",
+      parameter, shorten(writeJson(given), 200));
 }
 
-std::string ignoredChoice(std::string_view tool, std::string_view parameter, const Json& named) {
-  return notRun(tool, fmt::format(R"(the user said {0}. Call it again with "{1}": {0}.)",
-                                  writeJson(named), parameter));
+std::string ignoredChoice(std::string_view parameter, const Json& named) {
+  return fmt::format(R"(the user said {0}. Call it again with "{1}": {0}.)", writeJson(named),
+                     parameter);
 }
 
-std::string pastLimit(std::string_view tool, const Limit& limit) {
-  return notRun(tool, fmt::format("the limit {} = {} is reached. {}", limit.name, limit.value,
-                                  adviceFor(limit.name)));
+std::string pastLimit(const Limit& limit) {
+  return fmt::format("the limit {} = {} is reached. {}", limit.name, limit.value,
+                     adviceFor(limit.name));
 }
 
 std::string foundTools(const std::vector<std::string>& names, const agent::Offer& pool) {
@@ -95,20 +80,16 @@ std::string foundTools(const std::vector<std::string>& names, const agent::Offer
   return text;
 }
 
-std::string editNote(const Json& arguments) {
-  return fmt::format("\n(A person changed the arguments. It ran with: {})",
-                     shorten(writeJson(arguments), 1000));
-}
-
 std::string askForType(const types::Type& type) {
   return fmt::format("Give your answer as JSON of this type, with no other text:\n{}",
                      types::printType(type));
 }
 
 std::string invalidAnswer(const types::Type& type, const types::Faults& faults) {
-  return bounded(
+  return shorten(
       fmt::format("Error: your answer is invalid.\n{}\nAnswer again with only JSON of: {}",
-                  types::describe(faults), types::printType(type, types::Style::compact)));
+                  types::describe(faults), types::printType(type, types::Style::compact)),
+      1990);
 }
 
 std::string noToolsOnOffer() {

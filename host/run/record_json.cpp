@@ -2,7 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include "run/supervisor/runner.hpp"
+#include "run/report.hpp"
+#include "run/request.hpp"
 
 namespace mortise::run {
 namespace {
@@ -15,7 +16,7 @@ JsonObject withBeginning(const Report& report, const store::RunRecord& record) {
   if (!record.conversation.empty()) json["conversation"] = record.conversation;
   json["input"] = request.input;
   if (!request.context.empty()) json["context"] = request.context;
-  if (!request.history.empty()) json["history"] = request.history;
+  if (!request.history.empty()) json["history"] = encodeJson(request.history);
   json["created"] = isoTime(record.created);
   json["updated"] = isoTime(record.updated);
   return json;
@@ -28,27 +29,27 @@ std::string isoTime(store::Time time) {
   return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(milliseconds / 1000), milliseconds % 1000);
 }
 
-JsonObject toJson(const Record& entry) {
+JsonObject entryToJson(const store::Entry& entry) {
   return {{"key", entry.key},
           {"kind", entry.kind},
           {"time", isoTime(entry.time)},
-          {"body", entry.body}};
+          {"body", journal::bodyOf(entry)}};
 }
 
 JsonObject runToJson(const store::RunRecord& record) {
   return withBeginning(reportOf(record), record);
 }
 
-JsonObject runToJson(const store::RunRecord& record, const std::vector<Record>& journal) {
+JsonObject runToJson(const store::RunRecord& record, const std::vector<store::Entry>& entries) {
   Report report = reportOf(record);
   report.usage = {};
-  JsonArray entries;
-  for (const Record& entry : journal) {
-    report.usage.count(entry.kind, entry.body);
-    entries.push_back(toJson(entry));
+  JsonArray listed;
+  for (const store::Entry& entry : entries) {
+    report.usage.count(journal::toRecord(entry).entry);
+    listed.push_back(entryToJson(entry));
   }
   JsonObject json = withBeginning(report, record);
-  json["entries"] = std::move(entries);
+  json["entries"] = std::move(listed);
   return json;
 }
 

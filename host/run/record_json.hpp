@@ -4,19 +4,22 @@
 #include <string>
 #include <vector>
 
-#include "run/journal.hpp"
+#include <mortise/json.hpp>
+
+#include "store/store.hpp"
 
 namespace mortise::run {
 
 /// "2031-04-05T06:07:08.009Z"
 std::string isoTime(store::Time time);
 
-JsonObject toJson(const Record& entry);
+/// With its body as it was stored, whatever this release makes of that.
+JsonObject entryToJson(const store::Entry& entry);
 
 /// The run's report, with what it began with and when.
 JsonObject runToJson(const store::RunRecord& record);
 
 /// The same with its journal, which also knows what a run has used that is still under way.
-JsonObject runToJson(const store::RunRecord& record, const std::vector<Record>& journal);
+JsonObject runToJson(const store::RunRecord& record, const std::vector<store::Entry>& entries);
 
 }  // namespace mortise::run

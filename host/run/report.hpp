@@ -6,14 +6,23 @@
 #include <string>
 #include <vector>
 
-#include <mortise/json.hpp>
-
 #include "base/error.hpp"
-#include "store/store.hpp"
+#include "journal/call_state.hpp"
 
 namespace mortise::run {
 
+using journal::CallState;
+using journal::KeyedCall;
+using journal::Pending;
+using journal::PendingKind;
+using journal::Record;
+using journal::Verdict;
+
 struct Usage {
+  static constexpr std::array required{"model_calls",  "tool_calls",    "corrections",
+                                       "input_tokens", "cached_tokens", "output_tokens",
+                                       "cost"};
+
   std::int64_t model_calls = 0;
   std::int64_t tool_calls = 0;   ///< those that ran
   std::int64_t corrections = 0;  ///< refused replies
@@ -23,32 +32,28 @@ struct Usage {
   double cost = 0;
 
   /// Adds what one entry of the journal used.
-  void count(std::string_view kind, const Json& body);
+  void count(const journal::Entry& entry);
 };
+BOOST_DESCRIBE_STRUCT(Usage, (),
+                      (model_calls, tool_calls, corrections, input_tokens, cached_tokens,
+                       output_tokens, cost))
 
-enum class PendingKind { approval, question, external, unknown_outcome };
-std::string_view nameOf(PendingKind kind);
-
-/// A call that waits for a decision.
-struct Pending {
-  std::string id;  ///< never used twice in a run, so a stale decision cannot hit a later wait
-  PendingKind kind = PendingKind::approval;
-  std::string tool;
-  Json arguments;      ///< exactly what would run, but for values from the environment
-  std::string reason;  ///< why the outcome is unknown
-};
-
-JsonObject toJson(const Pending& pending);
-Pending pendingFromJson(const Json& json);
+Usage usageOf(const std::vector<Record>& records);
 
 struct Failure {
+  static constexpr std::array required{"kind", "message"};
+
   ErrorKind kind = ErrorKind::internal;
   std::string message;
 };
+BOOST_DESCRIBE_STRUCT(Failure, (), (kind, message))
 
-JsonObject toJson(const Failure& failure);
+Failure failureOf(const std::exception& error);
 
+/// It is stored as the run's outcome, and users get the same JSON.
 struct Report {
+  static constexpr std::array required{"run", "status", "pending", "usage"};
+
   std::string run;
   store::Status status = store::Status::running;
   std::optional<std::string> answer;
@@ -61,6 +66,7 @@ struct Report {
   /// Whether nothing more can happen to the run.
   bool ended() const;
 };
+BOOST_DESCRIBE_STRUCT(Report, (), (run, status, answer, output, unconfirmed, error, pending, usage))
 
 JsonObject toJson(const Report& report);
 Report reportOf(const store::RunRecord& record);

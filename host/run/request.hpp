@@ -5,9 +5,19 @@
 #include <string>
 #include <string_view>
 
-#include <mortise/json.hpp>
+#include "run/event.hpp"
 
 namespace mortise::run {
+
+struct PastTurn {
+  static constexpr std::array required{"input", "answer"};
+
+  std::string input;
+  std::string answer;
+
+  bool operator==(const PastTurn&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(PastTurn, (), (input, answer))
 
 /// What a run begins with.
 struct Request {
@@ -22,26 +32,30 @@ struct Request {
   /// The id that the run is to have, if not a random one. One that is taken is a `conflict`.
   std::string id;
 
-  /// Earlier turns that the caller kept itself, each `{input, answer}`, the oldest first.
-  JsonArray history;
+  /// Earlier turns that the caller kept itself, the oldest first.
+  std::vector<PastTurn> history;
 
   /// A service looks after the run, and picks it up whenever it reads as `interrupted`.
   bool served = false;
-};
 
-/// An entry that has just been added to the journal, or something that is never stored: a `draft`
-/// of a reply, a `retry` of a request, a tool's `progress`. docs/durability.md lists the kinds.
-struct Event {
-  std::string_view key;
-  std::string_view kind;
-  const Json& body;
-  bool stored = false;
+  /// The local date at the start, for `${today}`. The host sets it.
+  std::string today;
+
+  static constexpr std::array required{"input", "context", "today"};
 };
+// These are stored as the run's `start`. The store has columns for the rest.
+BOOST_DESCRIBE_STRUCT(Request, (), (input, context, today, tool, history, served))
+
+/// What a stored run began with.
+inline Request requestOf(const store::RunRecord& record) {
+  Request request{.scope = record.scope, .conversation = record.conversation, .id = record.id};
+  decodeJson(parseJson(record.start), request);
+  return request;
+}
 
 /// How a caller watches and stops a run while it waits for it.
 struct Controls {
-  /// Gets one event at a time, on any thread.
-  std::function<void(const Event&)> observer;
+  Observer observer;
 
   /// Stops the run at once, and leaves it resumable.
   std::stop_token interrupt;

@@ -1,19 +1,13 @@
 #include "run/run.hpp"
 
 #include <algorithm>
-#include <cstring>
-
-#include "run/entry_kinds.hpp"
 
 namespace mortise::run {
 namespace {
 
 Duration timeUsed(const std::vector<Record>& records) {
-  std::int64_t used = 0;
-  for (const Record& record : records) {
-    used = std::max(used, integerField(record.body, "time_used").value_or(0));
-  }
-  return Duration(used);
+  return records.empty() ? Duration()
+                         : std::ranges::max_element(records, {}, &Record::time_used)->time_used;
 }
 
 }  // namespace
@@ -40,11 +34,10 @@ Run::Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
       cancellation_{.token = stopper_.get_token()} {
   if (limits.time && claim) cancellation_.deadline = began_ + *limits.time;
   for (const Record& record : journal_.records()) {
-    if (record.kind != entry::reply) continue;
-    const std::string_view route = textField(record.body, "agent");
-    session(route, textField(record.body, "model")).learn(model::replyFromJson(record.body));
-    for (const std::string& role : textsField(record.body, "gave_up"))
-      session(route, role).giveUp();
+    const auto* reply = record.as<journal::Reply>();
+    if (!reply) continue;
+    session(reply->agent, reply->model).learn(*reply);
+    for (const std::string& role : reply->gave_up) session(reply->agent, role).giveUp();
   }
 }
 
@@ -54,18 +47,20 @@ void Run::goLive(const std::string& key, std::string_view wanted) {
   budget_.checkSpending();
 }
 
-void Run::record(std::span<NewEntry> entries, store::Durability durability) {
-  if (entries.empty()) return;
-  if (limits_.time) entries.back().body.as_object()["time_used"] = since(began_).count();
+void Run::record(std::span<Record> records, store::Durability durability) {
+  if (records.empty()) return;
+  if (limits_.time) records.back().time_used = since(began_);
   std::vector<store::Entry> stored;
-  stored.reserve(entries.size());
-  for (const NewEntry& entry : entries) {
-    stored.push_back({entry.key, std::string(entry.kind), writeJson(entry.body), store::now()});
+  stored.reserve(records.size());
+  for (Record& each : records) {
+    each.time = store::now();
+    stored.push_back(journal::toStored(each));
   }
+  // Nobody hears of an entry before it is stored, so nobody acts on one that a crash would lose.
   claim_->append(stored, durability);
-  for (const NewEntry& entry : entries) {
-    budget_.count(entry.kind, entry.body);
-    handle_->emit({entry.key, entry.kind, entry.body, true});
+  for (const Record& each : records) {
+    budget_.count(each.entry);
+    handle_->emit({.key = each.key, .entry = &each.entry});
   }
 }
 
@@ -101,7 +96,7 @@ void Run::addPending(Pending pending) {
 std::vector<Pending> Run::pending() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Pending> sorted = pending_;
-  std::ranges::sort(sorted, keyPrecedes, &Pending::id);
+  std::ranges::sort(sorted, journal::keyPrecedes, &Pending::id);
   return sorted;
 }
 
@@ -114,14 +109,6 @@ void Run::addUsed(const std::shared_ptr<loader::Instance>& instance) {
 std::set<std::shared_ptr<loader::Instance>> Run::used() const {
   const std::scoped_lock lock(mutex_);
   return used_;
-}
-
-std::string itemKey(const std::string& effect_key, std::size_t item) {
-  return effect_key + '.' + std::to_string(item);
-}
-
-bool keyPrecedes(const std::string& left, const std::string& right) {
-  return strverscmp(left.c_str(), right.c_str()) < 0;  // it compares runs of digits as numbers
 }
 
 }  // namespace mortise::run

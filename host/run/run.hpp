@@ -9,11 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "journal/journal.hpp"
+#include "journal/tree.hpp"
 #include "manifest/secrets/masking.hpp"
 #include "model/model.hpp"
 #include "run/budget.hpp"
 #include "run/gate/grounding.hpp"
-#include "run/journal.hpp"
 #include "run/request.hpp"
 
 namespace mortise::run {
@@ -31,7 +32,7 @@ struct EndOfJournal {
 class RunHandle {
  public:
   RunHandle(std::string id, Request request, manifest::Secrets secrets,
-            std::shared_ptr<store::Store> notes, std::function<void(const Event&)> observer)
+            std::shared_ptr<store::Store> notes, Observer observer)
       : id_(std::move(id)),
         request_(std::move(request)),
         secrets_(std::move(secrets)),
@@ -46,6 +47,7 @@ class RunHandle {
   bool observed() const { return observed_; }
 
   void emit(const Event& event);
+  void emit(std::string_view key, const Notice& notice) { emit({.key = key, .notice = &notice}); }
 
   /// No event is delivered after this.
   void close();
@@ -57,13 +59,7 @@ class RunHandle {
   std::shared_ptr<store::Store> notes_;
   bool observed_;
   std::mutex mutex_;
-  std::function<void(const Event&)> observer_;  // guarded by mutex_
-};
-
-struct NewEntry {
-  std::string key;
-  std::string_view kind;
-  Json body;
+  Observer observer_;  // guarded by mutex_
 };
 
 class Run {
@@ -74,7 +70,7 @@ class Run {
 
   const std::shared_ptr<RunHandle>& handle() const { return handle_; }
   const manifest::Limits& limits() const { return limits_; }
-  Journal& journal() { return journal_; }
+  journal::Journal& journal() { return journal_; }
   Budget& budget() { return budget_; }
   Grounds& grounds() { return grounds_; }
   Grounding& grounding() { return grounding_; }
@@ -86,9 +82,8 @@ class Run {
   void goLive(const std::string& key, std::string_view wanted);
 
   /// Commits entries, all or none. Then it counts them, and tells the observer.
-  void record(std::span<NewEntry> entries,
-              store::Durability durability = store::Durability::process);
-  void record(NewEntry entry) { record(std::span(&entry, 1)); }
+  void record(std::span<Record> records, store::Durability durability = store::Durability::process);
+  void record(Record one) { record(std::span(&one, 1)); }
 
   /// Stops every branch at once. The first reason holds.
   void stop(const Error& reason);
@@ -109,7 +104,7 @@ class Run {
  private:
   std::shared_ptr<RunHandle> handle_;
   const manifest::Limits& limits_;
-  Journal journal_;
+  journal::Journal journal_;
   Budget budget_;
   Grounds grounds_;
   Grounding grounding_{grounds_};
@@ -124,11 +119,5 @@ class Run {
   std::vector<Pending> pending_;
   std::set<std::shared_ptr<loader::Instance>> used_;
 };
-
-/// The key of an item of an effect, such as "3.1".
-std::string itemKey(const std::string& effect_key, std::size_t item);
-
-/// Whether `left` comes before `right` in the order in which a strategy asked for them.
-bool keyPrecedes(const std::string& left, const std::string& right);
 
 }  // namespace mortise::run

@@ -95,7 +95,7 @@ run::Report ActiveRuns::watch(Job& job) {
   run::Controls controls{.interrupt = interrupter_.get_token()};
   controls.began = [&] {
     std::vector<run::Record> journal;
-    if (!job.facts.is_new) journal = run::readRecords(store_, id);
+    if (!job.facts.is_new) journal = journal::readRecords(store_, id);
     feed->open(journal.size());
     monitor.emplace(metrics_, tracer_, job.facts, journal);
     job.has_begun = true;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "run/entry_kinds.hpp"
 #include "serve/http/http.hpp"
 #include "serve/telemetry/json_log.hpp"
 
@@ -21,14 +20,14 @@ constexpr Metric runs_given_up{"runs_given_up_total", "Runs failed for stopping 
 
 /// An intent is no step: a tool that crashes its host leaves one every time.
 bool isStep(const store::Entry& entry) {
-  return entry.kind != run::entry::pickup && entry.kind != run::entry::intent;
+  return entry.kind != journal::Pickup::entry_kind && entry.kind != journal::Intent::entry_kind;
 }
 
 int pickupsSinceLastStep(const std::vector<store::Entry>& entries) {
   int pickups = 0;
   for (const store::Entry& entry : entries) {
     if (isStep(entry)) pickups = 0;
-    if (entry.kind == run::entry::pickup) ++pickups;
+    if (entry.kind == journal::Pickup::entry_kind) ++pickups;
   }
   return pickups;
 }
@@ -40,7 +39,7 @@ void forgetOldRuns(store::Store& store, Duration keep, const std::stop_token& st
     const store::RunFilter old{.status = status, .updated_before = store::now() - keep};
     if (store.list(old, 1).empty()) continue;  // to forget even nothing can take long
     logWith(LogLevel::info, "old runs forgotten",
-            {{"status", store::nameOf(status)}, {"runs", store.forget(old, stop).runs}});
+            {{"status", nameOf(status)}, {"runs", store.forget(old, stop).runs}});
   }
 }
 

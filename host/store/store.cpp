@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/error.hpp"
-#include "base/names.hpp"
 #include "base/system/file.hpp"
 #include "store/memory_store.hpp"
 #include "store/postgres/postgres_store.hpp"
@@ -11,9 +10,6 @@
 
 namespace mortise::store {
 namespace {
-
-constexpr auto statuses =
-    enumNames<Status>("running", "interrupted", "paused", "done", "limit", "failed", "cancelled");
 
 /// The folder for a user's state, by the XDG rules, which ignore a relative path.
 std::filesystem::path stateFolder() {
@@ -38,14 +34,6 @@ std::optional<std::string_view> schemeOf(std::string_view location) {
 
 Time now() {
   return std::chrono::floor<Duration>(std::chrono::system_clock::now());
-}
-
-std::string_view nameOf(Status status) {
-  return statuses.of(status);
-}
-
-std::optional<Status> statusNamed(std::string_view name) {
-  return statuses.find(name);
 }
 
 std::unique_ptr<Store> openStore(const std::string& location) {

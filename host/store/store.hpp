@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "base/names.hpp"
 #include "base/units.hpp"
 
 namespace mortise::store {
@@ -29,8 +30,11 @@ enum class Status {
   failed,
   cancelled,
 };
-std::string_view nameOf(Status status);
-std::optional<Status> statusNamed(std::string_view name);
+
+constexpr auto namesOf(Status /*status*/) {
+  return enumNames<Status>("running", "interrupted", "paused", "done", "limit", "failed",
+                           "cancelled");
+}
 
 /// One line of a run's journal.
 struct Entry {

@@ -31,7 +31,8 @@ Validation requestValidation(mortise_context* host, const JsonObject& request) {
   Json verdict = detail::requestJson(host, "validate", writeJson(request));
   return {.valid = flagField(verdict, "valid"),
           .value = detail::takeField(verdict, "value"),
-          .errors = textsField(verdict, "errors")};
+          .errors = textsField(verdict, "errors"),
+          .paths = textsField(verdict, "paths")};
 }
 
 std::string writeHttpRequest(const HttpRequest& request) {

@@ -47,7 +47,11 @@ StepResult failedStep(const GraphStep& step, std::string_view reason) {
 
 StepResult stepResult(const GraphStep& step, const CallResult& result) {
   if (result.failed) return failedStep(step, result.text);
-  return {.step = step, .value = result.value.is_null() ? Json(result.text) : result.value};
+  if (result.cut && result.value.is_null()) {
+    return failedStep(step, step.tool + " ran, but its result is over 16MiB, too large to pass on");
+  }
+  const bool is_text = result.value.is_null() && !result.edited;
+  return {.step = step, .value = is_text ? Json(result.text) : result.value};
 }
 
 StepResult stepResult(const GraphStep& step, const Retrieval& found) {

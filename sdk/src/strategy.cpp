@@ -40,7 +40,10 @@ CallResult readCallResult(Json& item) {
   return {.text = copyText(item, "text"),
           .value = takeField(item, "value"),
           .failed = flagField(item, "failed"),
-          .ran = flagField(item, "ran")};
+          .ran = flagField(item, "ran"),
+          .unknown = flagField(item, "unknown"),
+          .cut = flagField(item, "cut"),
+          .edited = flagField(item, "edited")};
 }
 
 void writeSearch(std::string& out, const Search& search) {
@@ -91,7 +94,8 @@ SubRunResult readSubRunResult(const Json& item) {
   for (const Json& seen : arrayField(item, "evidence")) {
     result.evidence.push_back({copyText(seen, "origin"), copyText(seen, "text"),
                                flagField(seen, "failed"), flagField(seen, "ran", true),
-                               flagField(seen, "wrote")});
+                               flagField(seen, "wrote"), flagField(seen, "no_hits"),
+                               copyText(seen, "detail")});
   }
   return result;
 }

@@ -97,10 +97,11 @@ void measureSearching(const std::filesystem::path& folder, const std::vector<Que
   std::vector<double> times;
   std::size_t found = 0;
   for (const Question& question : questions) {
-    const Json result = searcher.search({question.text, 10, {agent->sources().data()}});
+    const journal::Retrieval result =
+        searcher.search({question.text, 10, {agent->sources().data()}});
     times.push_back(millisecondsSince(std::exchange(began, Clock::now())));
-    for (const Json& hit : arrayField(result, "hits")) {
-      if (textField(hit, "id") == question.answer) ++found;
+    for (const journal::Hit& hit : result.hits) {
+      if (hit.id == question.answer) ++found;
     }
   }
   fmt::print("open + search  {:8.1f} ms\n", times.front());

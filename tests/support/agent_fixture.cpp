@@ -90,8 +90,8 @@ run::Report AgentFixture::decide(const run::Report& paused, run::Verdict verdict
 // NOLINTNEXTLINE(readability-make-member-function-const): reading is no const use of a store
 std::vector<Json> AgentFixture::entries(const run::Report& report, std::string_view kind) {
   std::vector<Json> bodies;
-  for (run::Record& record : run::readRecords(runner.store(), report.run)) {
-    if (record.kind == kind) bodies.push_back(std::move(record.body));
+  for (const store::Entry& entry : runner.store().entries(report.run)) {
+    if (entry.kind == kind) bodies.push_back(journal::bodyOf(entry));
   }
   return bodies;
 }
@@ -139,8 +139,8 @@ Program AgentFixture::startMortise(const std::vector<std::string>& arguments, bo
 }
 
 testing::Matcher<const run::Report&> hasStatus(store::Status status) {
-  return testing::ResultOf([](const run::Report& report) { return store::nameOf(report.status); },
-                           store::nameOf(status));
+  return testing::ResultOf([](const run::Report& report) { return nameOf(report.status); },
+                           nameOf(status));
 }
 
 }  // namespace mortise::test

@@ -54,7 +54,7 @@ std::string whyCallEnded(const run::Pending& pending) {
         pending.tool, pending.reason);
   }
   return fmt::format("{} needs a person's decision ({}); call it on a terminal", pending.tool,
-                     run::nameOf(pending.kind));
+                     nameOf(pending.kind));
 }
 
 }  // namespace
@@ -120,7 +120,7 @@ int replayCommand(const Options& options, Console& console) {
     if (report.answer) console.printLine(*report.answer);
     console.tellLine(Tone::good,
                      fmt::format("The strategy agrees with the journal; the status is {}.",
-                                 store::nameOf(report.status)));
+                                 nameOf(report.status)));
   }
   return exitStatusOf(report.status);
 }

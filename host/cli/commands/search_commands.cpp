@@ -34,13 +34,13 @@ std::vector<const agent::Source*> chosenSources(const agent::Agent& agent, const
   return chosen;
 }
 
-void printHits(const JsonArray& hits, const Console& console) {
+void printHits(std::span<const journal::Hit> hits, const Console& console) {
   if (hits.empty()) console.tellLine(Tone::plain, "Nothing was found.");
-  for (int rank = 0; const Json& hit : hits) {
-    const std::string_view origin = textField(hit, findField(hit, "url") ? "url" : "id");
-    console.print(fmt::format("[{}] {} ", ++rank, textField(hit, "title")), Tone::strong);
-    console.printLine(fmt::format("({}: {})", textField(hit, "source"), origin), Tone::faint);
-    console.printLine(std::string(textField(hit, "text")) + '\n');
+  for (int rank = 0; const journal::Hit& hit : hits) {
+    const std::string_view origin = hit.url.empty() ? hit.id : hit.url;
+    console.print(fmt::format("[{}] {} ", ++rank, hit.title), Tone::strong);
+    console.printLine(fmt::format("({}: {})", hit.source, origin), Tone::faint);
+    console.printLine(hit.text + '\n');
   }
 }
 
@@ -52,13 +52,13 @@ int searchCommand(const Options& options, Console& console) {
   run::Searcher searcher(agent, options.scope.value_or(""), openStore(options), {});
   int status = exit_status::done;
   const auto search = [&](const std::string& text) {
-    const Json found = searcher.search({text, options.top, sources});
-    const bool failed = arrayField(found, "failures").size() == sources.size();
+    const journal::Retrieval found = searcher.search({text, options.top, sources});
+    const bool failed = found.failures.size() == sources.size();
     if (failed) status = exit_status::failed;
     if (options.json) {
-      console.printLine(writeJson(found));
+      console.printLine(writeJson(encodeJson(found)));
     } else if (!failed) {
-      printHits(arrayField(found, "hits"), console);
+      printHits(found.hits, console);
     }
   };
   if (options.text != "-") {
@@ -76,8 +76,8 @@ int indexCommand(const Options& options, Console& console) {
   run::Controls controls{.interrupt = interruption.token()};
   if (console.errorIsTerminal() && !options.json) {
     controls.observer = [&](const run::Event& event) {
-      bar.show(numberField(event.body, "done").value_or(0),
-               numberField(event.body, "total").value_or(0), textField(event.body, "message"));
+      const auto* progress = event.as<run::Progress>();
+      if (progress) bar.show(progress->done, progress->total.value_or(0), progress->message);
     };
   }
   const auto sources = chosenSources(*agent, options);

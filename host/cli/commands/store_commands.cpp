@@ -10,9 +10,9 @@
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal/narration.hpp"
+#include "journal/tree.hpp"
 #include "run/record_json.hpp"
 #include "run/supervisor/runner.hpp"
-#include "run/tree.hpp"
 
 namespace mortise::cli {
 namespace {
@@ -23,7 +23,7 @@ std::string localTime(store::Time time) {
 
 std::optional<store::Status> statusFilter(const Options& options) {
   if (!options.status) return std::nullopt;
-  if (const auto status = store::statusNamed(*options.status)) return status;
+  if (const auto status = enumNamed<store::Status>(*options.status)) return status;
   throw Error(ErrorKind::usage,
               "--status takes running, interrupted, paused, done, limit, failed or cancelled");
 }
@@ -41,13 +41,13 @@ void printTable(const std::vector<store::RunRecord>& records, const Console& con
   for (const store::RunRecord& record : records) {
     const std::string input = replaceAll(shorten(run::requestOf(record).input, 40), "\n", " ");
     console.printLine(
-        printable(fmt::format(row, record.id, id_width, store::nameOf(record.status),
+        printable(fmt::format(row, record.id, id_width, nameOf(record.status),
                               localTime(record.created), record.agent, width, input)));
   }
 }
 
 void printSteps(std::vector<run::Record> records, const Console& console) {
-  run::sortAsTree(records);
+  journal::sortAsTree(records);
   for (const run::Record& record : records) {
     std::string time = localTime(record.time).substr(std::size("YYYY-MM-DD"));
     for (const Line& line : retell(record)) {
@@ -67,8 +67,6 @@ void printField(std::string_view name, std::string_view text, const Console& con
 void printRun(const store::RunRecord& record, const std::vector<run::Record>& records,
               const Console& console) {
   const run::Report report = run::reportOf(record);
-  run::Usage usage;
-  for (const run::Record& entry : records) usage.count(entry.kind, entry.body);
 
   printField("Run", record.id, console);
   printField("Agent", record.agent, console);
@@ -79,16 +77,16 @@ void printRun(const store::RunRecord& record, const std::vector<run::Record>& re
   console.printLine("");
   printSteps(records, console);
   console.printLine("");
-  printField("Status", store::nameOf(record.status), console);
+  printField("Status", nameOf(record.status), console);
   for (const run::Pending& pending : report.pending) {
     printField("Waiting",
-               fmt::format("{}: {} {} (--id {})", run::nameOf(pending.kind), pending.tool,
+               fmt::format("{}: {} {} (--id {})", nameOf(pending.kind), pending.tool,
                            writeJson(pending.arguments), pending.id),
                console);
   }
   printField("Error", report.error ? report.error->message : "", console);
   printField("Answer", report.answer.value_or(""), console);
-  printField("Used", describe(usage), console);
+  printField("Used", describe(run::usageOf(records)), console);
   if (record.updated > record.created) {
     printField("Took", formatDuration(record.updated - record.created), console);
   }
@@ -134,12 +132,11 @@ int runsCommand(const Options& options, Console& console) {
 int showCommand(const Options& options, Console& console) {
   const run::Runner runner(openStore(options));
   const store::RunRecord record = runner.find(options.run);
-  const std::vector<run::Record> records = run::readRecords(runner.store(), record.id);
-  if (!options.json) {
-    printRun(record, records, console);
-    return exit_status::done;
+  if (options.json) {
+    console.printLine(writeJson(run::runToJson(record, runner.store().entries(record.id))));
+  } else {
+    printRun(record, journal::readRecords(runner.store(), record.id), console);
   }
-  console.printLine(writeJson(run::runToJson(record, records)));
   return exit_status::done;
 }
 

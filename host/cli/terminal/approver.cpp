@@ -85,7 +85,7 @@ std::string describePending(const run::Pending& pending) {
     case PendingKind::approval:
       return "This call needs approval:\n" + call;
     case PendingKind::question:
-      return fmt::format("The agent asks: {}", textField(pending.arguments, "question"));
+      return fmt::format("The agent asks: {}", pending.question);
     case PendingKind::external:
       return "This call is for you to perform:\n" + call;
     case PendingKind::unknown_outcome:

@@ -26,7 +26,7 @@ LiveView::~LiveView() {
 
 void LiveView::show(const run::Event& event) {
   const std::scoped_lock lock(mutex_);
-  if (event.kind == "draft") {
+  if (event.as<run::Draft>()) {
     showDraft(event);
     return;
   }
@@ -54,7 +54,7 @@ void LiveView::showDraft(const run::Event& event) {
   if (!event.key.ends_with(".0") || event.key.find('/') != std::string_view::npos) return;
   if (event.key != streaming_key_) streamed_.clear();
   streaming_key_ = event.key;
-  const std::string_view text = textField(event.body, "text");
+  const std::string& text = event.as<run::Draft>()->text;
   if (text.empty()) return;
   streamed_ += text;
   console_.tell(Tone::plain, text);

@@ -4,126 +4,115 @@
 
 #include <mortise/text.hpp>
 
-#include "run/entry_kinds.hpp"
-
 namespace mortise::cli {
 namespace {
-
-namespace entry = run::entry;
 
 constexpr std::size_t max_retold_bytes = 2000;
 
 class Narrator {
  public:
-  Narrator(const run::Event& event, std::size_t max_bytes)
-      : key_(event.key), kind_(event.kind), body_(event.body), max_bytes_(max_bytes) {}
+  Narrator(std::string_view key, std::size_t max_bytes) : key_(key), max_bytes_(max_bytes) {}
 
-  std::vector<Line> lines() && {
-    if (kind_ == entry::reply && findField(body_, "gave_up")) {
-      add(Tone::waiting, "~ ", fmt::format("models.{} has taken over", text("model")));
-    }
-    if (entry::effectOf(kind_) == "call") {
-      tellCall();
-    } else if (entry::effectOf(kind_) == "run") {
-      tellSubRun();
-    } else if (kind_ == entry::retrieve) {
-      tellRetrieval();
-    } else if (kind_ == entry::tools) {
-      add(Tone::faint, "* ",
-          "best tools: " + shorten(join(textsField(body_, "tools"), ", "), max_bytes_));
-    } else if (kind_ == entry::step) {
-      add(Tone::faint, "* ", fmt::format("{}: {}", text("kind"), text("text")));
-    } else if (kind_ == entry::reply && findField(body_, "refused")) {
-      add(Tone::bad, "! ", textField(body_, "refused"));
-    } else if (kind_ == entry::failure) {
-      add(Tone::bad, "! ", text("error"));
-    } else if (kind_ == "retry") {
-      add(Tone::waiting, "~ ", fmt::format("{}; trying again in {}", text("reason"), time()));
-    } else if (kind_ == "progress" && findField(body_, "message")) {
-      add(Tone::faint, "  ~ ", text("message"));
-    }
+  std::vector<Line> lines(const run::Event& event) && {
+    const auto tell_any = [this](const auto& held) { tell(held); };
+    const journal::CallHeader* call = event.entry ? journal::callHeaderOf(*event.entry) : nullptr;
+    if (call && (call->admitted || call->asked)) tellOpening(*call);
+    event.entry ? std::visit(tell_any, *event.entry) : std::visit(tell_any, *event.notice);
     return std::move(lines_);
   }
 
  private:
-  void tellCall() {
-    if (findField(body_, "arguments") || findField(body_, "asked")) {
-      const Json& arguments = field(body_, flagField(body_, "admitted") ? "arguments" : "asked");
-      add(Tone::call, "> ",
-          fmt::format("{} {}", text("tool"), shorten(toText(arguments), max_bytes_)));
-      for (const std::string& repair : textsField(body_, "repairs")) {
-        add(Tone::faint, "  ~ ", "repaired: " + repair);
-      }
-    }
-    if (kind_ == entry::pending) {
-      const Json& pending = field(body_, "pending");
-      add(Tone::waiting, "  ? ",
-          fmt::format("{} waits: {}", text("tool"), textField(pending, "kind")));
-    } else if (kind_ == entry::decision) {
-      const std::string value = findField(body_, "value") ? " " + text("value") : "";
-      add(Tone::waiting, "  ? ",
-          fmt::format("{} decided: {}{}", text("by"), text("verdict"), value));
-    } else if (kind_ == entry::result && flagField(body_, "failed")) {
-      add(Tone::bad, "  ! ", textField(body_, "text"));
-    } else if (kind_ == entry::result) {
-      const std::string took = findField(body_, "ms") ? fmt::format(" ({})", time()) : "";
-      add(Tone::good, "  < ", fmt::format("{}{}: {}", text("tool"), took, text("text")));
-    }
+  void tellOpening(const journal::CallHeader& call) {
+    const std::string arguments = call.admitted ? writeJson(call.arguments) : *call.asked;
+    add(Tone::call, "> ", fmt::format("{} {}", brief(call.tool), shorten(arguments, max_bytes_)));
+    for (const std::string& repair : call.repairs) add(Tone::faint, "  ~ ", "repaired: " + repair);
   }
 
-  void tellSubRun() {
-    if (kind_ == entry::start) {
-      add(Tone::strong, "+ ", fmt::format("{}: {}", text("strategy"), text("task")));
-    } else if (findField(body_, "error")) {
-      add(Tone::bad, "  ! ", text("error"));
-    } else {
-      add(Tone::good, "  = ", text("text"));
+  void tell(const journal::Reply& reply) {
+    if (!reply.gave_up.empty()) {
+      add(Tone::waiting, "~ ", fmt::format("models.{} has taken over", reply.model));
     }
+    if (!reply.refused.empty()) add(Tone::bad, "! ", reply.refused);
   }
 
-  void tellRetrieval() {
-    add(Tone::call, "> ", "retrieve " + text("query"));
-    for (const Json& hit : arrayField(body_, "hits")) {
-      add(Tone::good, "  < ",
-          fmt::format("{} ({}: {})", textField(hit, "title"), textField(hit, "source"),
-                      textField(hit, "id")));
+  void tell(const journal::ModelFailure& failure) { add(Tone::bad, "! ", brief(failure.error)); }
+
+  void tell(const journal::Wait& wait) {
+    add(Tone::waiting, "  ? ", fmt::format("{} waits: {}", wait.tool, nameOf(wait.pending.kind)));
+  }
+
+  void tell(const journal::Decision& decision) {
+    const std::string value = decision.value.is_null() ? "" : ' ' + brief(toText(decision.value));
+    add(Tone::waiting, "  ? ",
+        fmt::format("{} decided: {}{}", brief(decision.by), nameOf(decision.verdict), value));
+  }
+
+  void tell(const journal::Result& result) {
+    if (result.failed) {
+      add(Tone::bad, "  ! ", result.text);
+      return;
     }
-    if (arrayField(body_, "hits").empty()) add(Tone::faint, "  < ", "nothing");
-    for (const std::string& failure : textsField(body_, "failures"))
-      add(Tone::bad, "  ! ", failure);
+    const std::string took =
+        result.ms == Duration::zero() ? "" : fmt::format(" ({})", formatDuration(result.ms));
+    add(Tone::good, "  < ", fmt::format("{}{}: {}", result.tool, took, brief(result.text)));
   }
 
-  std::string text(std::string_view name) const {
-    return shorten(trim(toText(field(body_, name))), max_bytes_);
+  void tell(const journal::SubRunStart& start) {
+    add(Tone::strong, "+ ", fmt::format("{}: {}", start.strategy, brief(start.task)));
   }
 
-  std::string time() const {
-    return formatDuration(Duration(integerField(body_, "ms").value_or(0)));
+  void tell(const journal::SubRunAnswer& answer) {
+    if (answer.error) add(Tone::bad, "  ! ", brief(*answer.error));
+    if (answer.text) add(Tone::good, "  = ", brief(*answer.text));
   }
+
+  void tell(const journal::Retrieval& retrieval) {
+    add(Tone::call, "> ", "retrieve " + brief(retrieval.query.value_or("")));
+    for (const journal::Hit& hit : retrieval.hits) {
+      add(Tone::good, "  < ", fmt::format("{} ({}: {})", hit.title, hit.source, hit.id));
+    }
+    if (retrieval.hits.empty()) add(Tone::faint, "  < ", "nothing");
+    for (const std::string& failure : retrieval.failures) add(Tone::bad, "  ! ", failure);
+  }
+
+  void tell(const journal::ToolSelection& selection) {
+    add(Tone::faint, "* ", "best tools: " + brief(join(selection.tools, ", ")));
+  }
+
+  void tell(const journal::Step& step) {
+    add(Tone::faint, "* ", fmt::format("{}: {}", brief(step.kind), brief(step.text)));
+  }
+
+  void tell(const run::Retry& retry) {
+    add(Tone::waiting, "~ ",
+        fmt::format("{}; trying again in {}", brief(retry.reason), formatDuration(retry.ms)));
+  }
+
+  void tell(const run::Progress& progress) {
+    if (!progress.message.empty()) add(Tone::faint, "  ~ ", brief(progress.message));
+  }
+
+  static void tell(const auto& /*of_no_interest*/) {}
+
+  std::string brief(std::string_view text) const { return shorten(trim(text), max_bytes_); }
 
   void add(Tone tone, std::string_view marker, std::string_view text) {
     std::ranges::move(marked(key_, tone, marker, text), std::back_inserter(lines_));
   }
 
   std::string_view key_;
-  std::string_view kind_;
-  const Json& body_;
   std::size_t max_bytes_;
   std::vector<Line> lines_;
 };
 
-std::vector<Line> replyLines(const run::Record& record) {
-  run::Usage usage;
-  usage.count(record.kind, record.body);
-  const std::string_view role = textField(record.body, "model");
-  const Duration took(integerField(record.body, "ms").value_or(0));
-  std::vector<Line> lines =
-      marked(record.key, Tone::faint, "",
-             fmt::format("{} ({}, {} tokens in, {} out)", role.empty() ? "model" : role,
-                         formatDuration(took), usage.input_tokens, usage.output_tokens));
-  const std::string text = shorten(textField(record.body, "text"), max_retold_bytes);
-  if (!text.empty()) {
-    std::ranges::move(marked(record.key, Tone::plain, "  ", text), std::back_inserter(lines));
+std::vector<Line> replyLines(std::string_view key, const journal::Reply& reply) {
+  std::vector<Line> lines = marked(
+      key, Tone::faint, "",
+      fmt::format("{} ({}, {} tokens in, {} out)", reply.model.empty() ? "model" : reply.model,
+                  formatDuration(reply.ms), reply.usage.input_tokens, reply.usage.output_tokens));
+  if (!reply.text.empty()) {
+    std::ranges::move(marked(key, Tone::plain, "  ", shorten(reply.text, max_retold_bytes)),
+                      std::back_inserter(lines));
   }
   return lines;
 }
@@ -131,13 +120,13 @@ std::vector<Line> replyLines(const run::Record& record) {
 }  // namespace
 
 std::vector<Line> narrate(const run::Event& event, std::size_t max_bytes) {
-  return Narrator(event, max_bytes).lines();
+  return Narrator(event.key, max_bytes).lines(event);
 }
 
 std::vector<Line> retell(const run::Record& record) {
   std::vector<Line> lines;
-  if (record.kind == entry::reply) lines = replyLines(record);
-  std::ranges::move(narrate({record.key, record.kind, record.body}, max_retold_bytes),
+  if (const auto* reply = record.as<journal::Reply>()) lines = replyLines(record.key, *reply);
+  std::ranges::move(narrate({record.key, &record.entry}, max_retold_bytes),
                     std::back_inserter(lines));
   return lines;
 }

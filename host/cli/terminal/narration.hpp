@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cli/terminal/console.hpp"
-#include "run/journal.hpp"
 #include "run/report.hpp"
 #include "run/request.hpp"
 

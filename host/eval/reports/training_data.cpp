@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "run/call_state.hpp"
+#include "journal/tree.hpp"
 #include "run/effects/retrieval.hpp"
-#include "run/entry_kinds.hpp"
 #include "run/gate/bindings.hpp"
-#include "run/tree.hpp"
 
 namespace mortise::eval {
 namespace {
@@ -27,7 +25,7 @@ class Dialogue {
 
   void follow(const Trial& trial) {
     std::map<std::string, run::CallState> calls;
-    for (auto& [key, state] : run::callsIn(trial.steps)) calls.emplace(key, std::move(state));
+    for (auto& [key, state] : journal::callsIn(trial.steps)) calls.emplace(key, std::move(state));
 
     std::string inside;  // the start of the keys within the latest call, if it is to an agent
     for (const run::Record& record : trial.steps) {
@@ -35,10 +33,10 @@ class Dialogue {
       if (const auto call = calls.extract(record.key)) {
         inside = record.key + '/';
         if (call.mapped().admitted) addCall(record.key, call.mapped());
-      } else if (record.kind == run::entry::retrieve) {
-        addRetrieval(record);
-      } else if (record.kind == run::entry::step) {
-        addThought(record.body, trial.report.answer);
+      } else if (const auto* retrieval = record.as<journal::Retrieval>()) {
+        addRetrieval(record.key, *retrieval);
+      } else if (const auto* step = record.as<journal::Step>()) {
+        addThought(*step, trial.report.answer);
       }
     }
     endStep();
@@ -73,26 +71,24 @@ class Dialogue {
   }
 
   /// Of several chains of thought, only one that led to the answer is kept.
-  void addThought(const Json& step, const std::optional<std::string>& answer) {
-    const Json* conclusion = findField(field(step, "data"), "answer");
-    if (textField(step, "kind") != "thought" || (conclusion && toText(*conclusion) != answer))
-      return;
+  void addThought(const journal::Step& step, const std::optional<std::string>& answer) {
+    const Json* conclusion = findField(step.data, "answer");
+    if (step.kind != "thought" || (conclusion && toText(*conclusion) != answer)) return;
     endStep();
-    thought_ = textField(step, "text");
+    thought_ = step.text;
   }
 
-  void addRetrieval(const run::Record& record) {
+  void addRetrieval(std::string_view key, const journal::Retrieval& retrieval) {
     retrieved_ = true;
-    addCall(record.key,
-            {.phase = run::CallState::Phase::finished,
-             .tool = "retrieve",
-             .arguments = JsonObject{{"query", field(record.body, "query")}},
-             .result = {.text = run::describeHits(loader::Outcome::ofJson(record.body))}});
+    addCall(key, {.phase = run::CallState::Phase::finished,
+                  .tool = "retrieve",
+                  .arguments = JsonObject{{"query", retrieval.query.value_or("")}},
+                  .result = {.text = run::describeHits(retrieval.hits)}});
   }
 
   void addCall(std::string_view key, const run::CallState& call) {
-    if (run::effectKeyOf(key) != step_) endStep();
-    step_ = run::effectKeyOf(key);
+    if (journal::effectKeyOf(key) != step_) endStep();
+    step_ = journal::effectKeyOf(key);
     asked_ |= call.tool == agent::questionTool().name();
     const std::string id = fmt::format("call{:05}", ++count_);
     const JsonObject function{{"name", call.tool}, {"arguments", writeJson(call.arguments)}};

@@ -28,11 +28,13 @@ enum class Quirk {
 };
 
 /// The journal stores these.
-inline constexpr auto quirk_names = enumNames<Quirk>(
-    "no_stop", "no_temperature", "no_stream_options", "no_response_format", "no_stream",
-    "only_stream", "max_completion_tokens", "no_reasoning_effort", "no_reasoning",
-    "always_reasoning", "always_signatures", "plain_ids", "no_strict", "no_include",
-    "no_cache_control", "no_images", "no_user_after_result");
+constexpr auto namesOf(Quirk /*quirk*/) {
+  return enumNames<Quirk>("no_stop", "no_temperature", "no_stream_options", "no_response_format",
+                          "no_stream", "only_stream", "max_completion_tokens",
+                          "no_reasoning_effort", "no_reasoning", "always_reasoning",
+                          "always_signatures", "plain_ids", "no_strict", "no_include",
+                          "no_cache_control", "no_images", "no_user_after_result");
+}
 
 class Quirks {
  public:

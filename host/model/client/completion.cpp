@@ -113,7 +113,8 @@ bool Completion::constrain() {
   }
   logAt(LogLevel::info, "the model {} has no tools, so its replies will be constrained",
         settings_.name);
-  adaptations_.constrained = adjustments_.constrained = true;
+  adaptations_.constrained = true;
+  adjustments_.protocol = Protocol::constrained;
   return true;
 }
 
@@ -289,8 +290,8 @@ bool Completion::dropExtra(const ApiError& fault) {
 }
 
 void Completion::adopt(Quirk quirk, std::string_view reason) {
-  logAt(LogLevel::info, "requests to the model {} will have {}: {}", settings_.name,
-        quirk_names.of(quirk), reason);
+  logAt(LogLevel::info, "requests to the model {} will have {}: {}", settings_.name, nameOf(quirk),
+        reason);
   adaptations_.quirks.add(quirk);
   adjustments_.quirks.push_back(quirk);
 }
@@ -315,7 +316,7 @@ Reply Completion::finish(Reply reply) {
   transcript_.assignIds(reply.calls);
   markOrigin(reply, endpoint_.origin());
   if (trim_ != transcript_.trim()) adjustments_.trim = trim_;
-  reply.adjustments = toJson(adjustments_);
+  reply.adjustments = adjustments_;
   return reply;
 }
 

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "model/adjustments.hpp"
 #include "model/client/endpoint.hpp"
 #include "model/client/history.hpp"
 #include "model/protocol/protocol.hpp"

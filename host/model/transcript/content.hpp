@@ -6,12 +6,15 @@
 #include <variant>
 #include <vector>
 
+#include <boost/describe/class.hpp>
+
 namespace mortise::model {
 
 struct Image {
   std::string media_type;
   std::string base64;
 };
+BOOST_DESCRIBE_STRUCT(Image, (), (media_type, base64))
 
 using Part = std::variant<std::string, Image>;
 

@@ -53,15 +53,4 @@ std::string_view withoutNamespace(std::string_view name);
 /// Nine letters and digits, which every server accepts as a call's id. They depend on `seed` alone.
 std::string plainId(std::string_view seed);
 
-/// What is left out of a transcript so that it fits a context window. The numbers count steps.
-struct Trim {
-  std::size_t first = 0;      ///< earlier conversation before this one is dropped
-  std::size_t resumed = 0;    ///< those between the task and this one are dropped
-  std::size_t shortened = 0;  ///< the results of those before this one are cut to a few lines
-  std::size_t squeezed = 0;   ///< if not 0, the results of step `shortened` are cut to these bytes
-  std::size_t stale = 0;      ///< those before this one go without their reasoning
-
-  bool operator==(const Trim&) const = default;
-};
-
 }  // namespace mortise::model

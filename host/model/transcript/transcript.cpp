@@ -6,7 +6,6 @@
 
 #include <mortise/text.hpp>
 
-#include "model/adjustments.hpp"
 #include "types/validate/repair.hpp"
 
 namespace mortise::model {
@@ -58,7 +57,7 @@ void Transcript::addAssistant(std::string text) {
 }
 
 void Transcript::add(const Reply& reply) {
-  if (const auto trim = adjustmentsOf(reply).trim) {
+  if (const auto& trim = reply.adjustments.trim) {
     const std::size_t latest = steps_.size() - 1;
     trim_ = {.first = std::min(trim->first, task_),
              .resumed = std::min(trim->resumed, latest),

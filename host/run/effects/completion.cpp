@@ -4,38 +4,17 @@
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
-#include "run/entry_kinds.hpp"
 #include "run/messages.hpp"
 #include "types/validate/repair.hpp"
 
 namespace mortise::run {
 namespace {
 
-/// One request and what came of it.
-struct Round {
-  Completed completed;
-  std::string refusal;
-  std::string role;                  // of the model that replied
-  std::vector<std::string> gave_up;  // the roles that were tried before it
-};
-
-Round recordedRound(const Record& record) {
-  if (record.kind == entry::failure)
-    return {{.error = std::string(textField(record.body, "error"))}};
-  Round round{{.reply = model::replyFromJson(record.body)},
-              std::string(textField(record.body, "refused"))};
-  if (const Json* value = record.body.as_object().if_contains("value"))
-    round.completed.value = *value;
-  return round;
-}
-
 model::Listener listenerFor(RunHandle& run, const std::string& key) {
   if (!run.observed()) return {};
-  const auto draft = [&](std::string_view text) {
-    run.emit({key, "draft", JsonObject{{"text", text}}});
-  };
+  const auto draft = [&](std::string_view text) { run.emit(key, Draft{std::string(text)}); };
   const auto retry = [&](std::string_view reason, Duration wait) {
-    run.emit({key, "retry", JsonObject{{"reason", reason}, {"ms", wait.count()}}});
+    run.emit(key, Retry{std::string(reason), wait});
   };
   return {draft, retry};
 }
@@ -57,42 +36,47 @@ class Completer {
     chat_.offer = completion_.offer
                       ? &chat_.shortlist.choose(*completion_.offer, agent_.maxOffered())
                       : nullptr;
-    const auto records = run_.journal().recall(key_, "complete");
+    const auto records = run_.journal().recall(key_, journal::Reply::effect);
     for (std::size_t count = 0;; ++count) {
-      Round round = count < records.size() ? recordedRound(*records[count]) : newRound();
-      const model::Reply& reply = round.completed.reply;
-      if (!round.completed.error.empty()) return std::move(round.completed);
+      journal::Entry entry = count < records.size() ? records[count]->entry : newEntry();
+      if (auto* failure = std::get_if<journal::ModelFailure>(&entry)) {
+        return {.error = std::move(failure->error)};
+      }
+      auto& reply = std::get<journal::Reply>(entry);
       chat_.transcript.add(reply);
-      if (!reply.calls.empty()) chat_.constrained = reply.constrained;
-      if (round.refusal.empty() || completion_.last) {
+      if (reply.refused.empty() || completion_.last) {
         if (reply.calls.empty()) chat_.refused_in_a_row = 0;
-        return std::move(round.completed);
+        return {std::move(static_cast<model::Reply&>(reply)), std::move(reply.value)};
       }
       for (const auto& call : reply.calls) {
-        chat_.transcript.addResult(call, {model::Content(round.refusal), true});
+        chat_.transcript.addResult(call, {model::Content(reply.refused), true});
       }
-      if (reply.calls.empty()) chat_.transcript.addUser(round.refusal);
-      countRefusal(chat_.refused_in_a_row, run_.limits(), round.refusal);
+      if (reply.calls.empty()) chat_.transcript.addUser(reply.refused);
+      countRefusal(chat_.refused_in_a_row, run_.limits(), reply.refused);
     }
   }
 
  private:
-  Round newRound() {
+  /// Makes one request, and records what came of it.
+  journal::Entry newEntry() {
     checkRole();
     reserveStep();
     run_.goLive(key_, "a reply");
     const auto began = Clock::now();
-    Round round;
+    Record record{key_};
     try {
-      askModels(round);
+      journal::Reply reply = askModels();
+      judge(reply);
+      reply.correction = !reply.refused.empty();
+      reply.ms = since(began);
+      record.entry = std::move(reply);
     } catch (const Error& error) {
+      // An outage is not recorded, so that a resume asks again.
       if (error.kind() != ErrorKind::model) throw;
-      run_.record({key_, entry::failure, JsonObject{{"error", error.what()}}});
-      return {{.error = error.what()}};
+      record.entry = journal::ModelFailure{error.what()};
     }
-    judge(round);
-    record(round, since(began));
-    return round;
+    run_.record({&record, 1});
+    return std::move(record.entry);
   }
 
   void checkRole() const {
@@ -103,29 +87,31 @@ class Completer {
 
   /// Asks the role's model and then, while there is an outage, each fallback. The run leaves a
   /// model for good only once another has answered.
-  void askModels(Round& round) {
+  journal::Reply askModels() {
+    journal::Reply reply{.agent = agent_.route()};
     const model::Request asked = request();
-    for (round.role = completion_.role;;) {
-      const model::Model& model = *agent_.findModel(round.role);
+    for (reply.model = completion_.role;;) {
+      const model::Model& model = *agent_.findModel(reply.model);
       const std::string& fallback = model.settings().fallback;
-      model::Session& session = run_.session(agent_.route(), round.role);
+      model::Session& session = run_.session(agent_.route(), reply.model);
       if (session.givenUp() && !fallback.empty()) {
-        round.role = fallback;
+        reply.model = fallback;
         continue;
       }
       try {
-        round.completed.reply =
+        static_cast<model::Reply&>(reply) =
             model.complete(chat_.transcript, asked, session, run_.cancellation());
-        session.learn(round.completed.reply);
+        session.learn(reply);
         break;
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::outage || fallback.empty()) throw;
         logAt(LogLevel::warning, "{}", error.what());
         if (asked.listener.retry) asked.listener.retry("turning to models." + fallback, {});
-        round.gave_up.push_back(std::exchange(round.role, fallback));
+        reply.gave_up.push_back(std::exchange(reply.model, fallback));
       }
     }
-    for (const std::string& role : round.gave_up) run_.session(agent_.route(), role).giveUp();
+    for (const std::string& role : reply.gave_up) run_.session(agent_.route(), role).giveUp();
+    return reply;
   }
 
   void reserveStep() {
@@ -152,40 +138,25 @@ class Completer {
             .run = run_.handle()->id()};
   }
 
-  void judge(Round& round) const {
-    const model::Reply& reply = round.completed.reply;
+  /// Sets what the model is told if the reply cannot be used, or else its typed value.
+  void judge(journal::Reply& reply) const {
     if (!reply.refusal.empty()) {
-      round.refusal =
-          reply.refusal.starts_with("Error:") ? reply.refusal : "Error: " + reply.refusal;
+      reply.refused = reply.refusal;
     } else if (!reply.calls.empty()) {
-      if (!has_tools_) round.refusal = messages::noToolsOnOffer();
+      if (!has_tools_) reply.refused = messages::noToolsOnOffer();
     } else if (type_) {
       const auto repair = agent_.manifest().repair ? types::Repair::on : types::Repair::off;
       types::Reading reading = types::readValue(*type_, reply.text, repair);
       if (!reading.faults.empty()) {
-        round.refusal = messages::invalidAnswer(*type_, reading.faults);
+        reply.refused = messages::invalidAnswer(*type_, reading.faults);
         return;
       }
       types::fillDefaults(*type_, reading.value);
-      round.completed.value = std::move(reading.value);
+      reply.value = std::move(reading.value);
     } else if (reply.cut_short) {
       logAt(LogLevel::warning,
             "a reply was cut short; raise max_tokens, unless a content filter stopped it");
     }
-  }
-
-  void record(const Round& round, Duration took) {
-    JsonObject body = model::toJson(round.completed.reply);
-    if (!agent_.route().empty()) body["agent"] = agent_.route();
-    if (!round.role.empty()) body["model"] = round.role;
-    if (!round.gave_up.empty()) body["gave_up"] = toJsonArray(round.gave_up);
-    if (took > Duration::zero()) body["ms"] = took.count();
-    if (round.completed.value) body["value"] = *round.completed.value;
-    if (!round.refusal.empty()) {
-      body["refused"] = round.refusal;
-      body["correction"] = true;
-    }
-    run_.record({key_, entry::reply, std::move(body)});
   }
 
   Run& run_;

@@ -16,7 +16,6 @@ struct Chat {
   types::TypePtr answer_type;           ///< of a reply with no calls, if the request names none
   const agent::Offer* offer = nullptr;  ///< the tools of the latest request
   std::int64_t refused_in_a_row = 0;
-  bool constrained = false;    ///< as Reply::constrained, of its latest calls
   bool answers_run = false;    ///< a reply with no calls is meant as the answer of the whole run
   agent::Shortlist shortlist;  ///< which owns `offer`, if that is a selection
 };

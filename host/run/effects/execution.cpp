@@ -46,7 +46,7 @@ Report typedAnswer(Run& run, const Task& task, const types::Type& type, std::str
     takeAnswer({.value = std::move(reading.value)}, report);
     return report;
   }
-  Chat chat = task.openChat(nullptr);
+  Chat chat = task.openChat({});
   chat.transcript.addAssistant(std::move(answer));
   chat.transcript.addUser(messages::askForType(type));
   Completed completed = complete(run, task.agent(), task.keyOf("output"), chat, {});
@@ -55,8 +55,8 @@ Report typedAnswer(Run& run, const Task& task, const types::Type& type, std::str
   return report;
 }
 
-Report answerTask(Run& run, const Task& task, Trail& trail) {
-  Answer answer = Frame(run, task, task.agent().strategy(), trail).perform();
+Report answerTask(Run& run, const Task& task, EvidenceLog& evidence) {
+  Answer answer = Frame(run, task, task.agent().strategy(), evidence).perform();
   if (answer.failure) {
     if (auto limit = run.budget().outOfCalls()) throw OutOfBudget{std::move(*limit)};
     return failedReport(std::move(*answer.failure));
@@ -72,23 +72,23 @@ Report answerTask(Run& run, const Task& task, Trail& trail) {
   return report;
 }
 
-std::string describeEvidence(const Trail& trail) {
+std::string describeEvidence(const EvidenceLog& evidence) {
   std::string known = "This is what was found so far.";
-  for (const Evidence& evidence : trail.evidence) {
-    known += fmt::format("\n\n{}:\n{}", evidence.origin, shorten(evidence.text, 2 * kibibyte));
+  for (const abi::Evidence& seen : evidence) {
+    known += fmt::format("\n\n{}:\n{}", seen.origin, shorten(seen.text, 2 * kibibyte));
   }
   return known;
 }
 
-Chat chatWithEvidence(const Task& task, const Trail& trail) {
-  Chat chat = task.openChat(nullptr);
-  if (!trail.evidence.empty()) chat.transcript.addUser(describeEvidence(trail));
+Chat chatWithEvidence(const Task& task, const EvidenceLog& evidence) {
+  Chat chat = task.openChat({});
+  if (!evidence.empty()) chat.transcript.addUser(describeEvidence(evidence));
   return chat;
 }
 
 /// Gives the model one more request, with tools off, to answer from what it has.
-Report answerAtLimit(Run& run, const Task& task, const Trail& trail, OutOfBudget& out) {
-  Chat chat = out.chat ? std::move(*out.chat) : chatWithEvidence(task, trail);
+Report answerAtLimit(Run& run, const Task& task, const EvidenceLog& evidence, OutOfBudget& out) {
+  Chat chat = out.chat ? std::move(*out.chat) : chatWithEvidence(task, evidence);
   chat.transcript.addUser(messages::lastRequest(out.limit));
   Completed completed =
       complete(run, task.agent(), "last", chat, {.offer = chat.offer, .last = true});
@@ -101,11 +101,11 @@ Report callOneTool(Run& run, const Task& task) {
   const CallRequest request{run.handle()->request().tool, task.text};
   const std::vector<Call> calls =
       Gate(run, *task.bindings).pass("0", *task.tools, {&request, 1}, Author::caller);
-  const CallResult& result = calls.front().state.result;
+  const journal::Result& result = calls.front().state.result;
   if (result.failed) return failedReport({ErrorKind::plugin, result.text});
   return {.status = Status::done,
           .answer = result.text,
-          .output = result.is_json ? tryParseJson(result.text) : std::nullopt};
+          .output = result.json ? tryParseJson(result.text) : std::nullopt};
 }
 
 void addRequest(const Request& request, const Task& task, Grounds& grounds) {
@@ -118,11 +118,11 @@ void addRequest(const Request& request, const Task& task, Grounds& grounds) {
 Report perform(Run& run, const Task& task) {
   addRequest(run.handle()->request(), task, run.grounds());
   if (!run.handle()->request().tool.empty()) return callOneTool(run, task);
-  Trail trail;
+  EvidenceLog evidence;
   try {
-    return answerTask(run, task, trail);
+    return answerTask(run, task, evidence);
   } catch (OutOfBudget& out) {
-    return answerAtLimit(run, task, trail, out);
+    return answerAtLimit(run, task, evidence, out);
   }
 }
 
@@ -152,15 +152,15 @@ loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& 
   task.key = key;
   // The task is not added, since a model wrote it.
   run.grounds().add(Origin::setup, bindings.instructions());
-  Trail trail;
+  EvidenceLog evidence;
   try {
-    const Report report = answerTask(run, task, trail);
+    const Report report = answerTask(run, task, evidence);
     if (!report.answer)
       return loader::Outcome::failure(loader::Status::failed, report.error->message);
     return loader::Outcome::ofJson(report.output.value_or(Json(*report.answer)));
   } catch (const OutOfBudget& out) {
     std::string reason = limitFailure(out.limit).message + '.';
-    if (!trail.evidence.empty()) reason += ' ' + describeEvidence(trail);
+    if (!evidence.empty()) reason += ' ' + describeEvidence(evidence);
     return loader::Outcome::failure(loader::Status::failed, std::move(reason));
   }
 }

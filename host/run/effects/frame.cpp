@@ -6,7 +6,6 @@
 #include "base/concurrency/threads.hpp"
 #include "base/log_fields.hpp"
 #include "run/effects/selection.hpp"
-#include "run/entry_kinds.hpp"
 #include "types/print/print.hpp"
 #include "types/schema/to_schema.hpp"
 
@@ -18,12 +17,11 @@ using loader::Outcome;
 constexpr std::size_t max_batch = 1000;
 constexpr std::size_t max_transcripts = 10'000;
 
-const JsonArray& batchItems(const Json& input, std::string_view name) {
-  const JsonArray& items = arrayField(input, name);
-  if (items.size() > max_batch) {
+const Json& batchItems(const Json& input, std::string_view name) {
+  if (arrayField(input, name).size() > max_batch) {
     throw Error(ErrorKind::usage, "a batch has at most {} items", max_batch);
   }
-  return items;
+  return field(input, name);
 }
 
 /// How much a reason to stop outranks the others of its batch.
@@ -77,30 +75,27 @@ std::string runInput(const Task& task, const agent::Offer& tools, const agent::S
 
 }  // namespace
 
-void Trail::add(Trail other) {
-  std::ranges::move(other.evidence, std::back_inserter(evidence));
-}
-
-Frame::Frame(Run& run, Task task, const agent::Strategy& strategy, Trail& trail)
+Frame::Frame(Run& run, Task task, const agent::Strategy& strategy, EvidenceLog& evidence)
     : RunServices(
           {run.handle(), task.bindings->agent(), strategy.name, task.key, run.cancellation()}),
       run_(run),
       task_(std::move(task)),
       strategy_(strategy),
-      trail_(trail),
+      evidence_(evidence),
       gate_(run, *task_.bindings),
       question_gate_(run, *task_.bindings) {}
 
 Answer Frame::perform() {
   if (mayNeedSelection(task_)) {
-    const Json selected = once(task_.keyOf(std::string(entry::tools)), entry::tools, [&] {
-      return JsonObject{{"tools", toJsonArray(selectFor(task_, run_.cancellation()))}};
-    });
-    task_.shortlist = agent::Shortlist(textsField(selected, "tools"));
+    using journal::ToolSelection;
+    const auto select = [&] { return ToolSelection{selectFor(task_, run_.cancellation())}; };
+    const std::string key = task_.keyOf(std::string(ToolSelection::entry_kind));
+    task_.shortlist = agent::Shortlist(once<ToolSelection>(key, select).tools);
   }
   const agent::Offer& listed = task_.shortlist.choose(*task_.tools, task_.agent().maxOffered());
   const Outcome outcome =
       strategy_.instance->plugin().invoke("run", runInput(task_, listed, strategy_), *this);
+  // An exception cannot cross the ABI, so it was kept while the strategy unwound itself.
   if (stop_) std::rethrow_exception(stop_);
   if (outcome.ok()) {
     const Json json = outcome.json();
@@ -122,8 +117,8 @@ Outcome Frame::request(std::string_view operation, const Json& input) {
     return unlessStopped([&] { return performEffect(effect, input); });
   }
   if (operation == "together") return unlessStopped([&] { return performTogether(input); });
-  if (operation == "transcript") return newTranscript(input);
-  if (operation == "append") return append(input);
+  if (operation == "transcript") return newTranscript(decodeJson<abi::TranscriptOptions>(input));
+  if (operation == "append") return append(decodeJson<abi::Message>(input));
   if (operation == "tool") return describeTool(input);
   return RunServices::request(operation, input);
 }
@@ -160,23 +155,24 @@ std::string Frame::nextKey() {
 JsonObject Frame::performEffect(Effect effect, const Json& input) {
   JsonObject outcome;
   outcome["items"] = (this->*effect)(
-      {nextKey(), batchItems(input, "items"), trail_, findField(input, "transcript")});
+      {nextKey(), batchItems(input, "items"), evidence_, findField(input, "transcript")});
   return outcome;
 }
 
-/// Each effect has the key that it would have had alone. These four share nothing but the trail.
+/// Each effect has the key that it would have had alone. These four share nothing but the evidence.
 JsonObject Frame::performTogether(const Json& input) {
   std::vector<std::string_view> names;
   std::vector<std::string> keys;
   for (const std::string_view name : {"call", "retrieve", "ask", "run"}) {
-    if (batchItems(input, name).empty()) continue;
+    const Json& batch = batchItems(input, name);
+    if (!batch.is_array() || batch.get_array().empty()) continue;
     names.push_back(name);
     keys.push_back(nextKey());
   }
-  std::vector<JsonArray> items(names.size());
-  forEach(names.size(), trail_, [&](std::size_t index, Trail& trail) {
+  std::vector<Json> items(names.size());
+  forEach(names.size(), evidence_, [&](std::size_t index, EvidenceLog& evidence) {
     const Effect effect = findEffect(names[index]);
-    items[index] = (this->*effect)({keys[index], arrayField(input, names[index]), trail});
+    items[index] = (this->*effect)({keys[index], field(input, names[index]), evidence});
   });
   JsonObject outcome;
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -203,30 +199,19 @@ void Frame::forEach(std::size_t count, const std::function<void(std::size_t)>& w
   if (gravest != reasons.end() && *gravest) std::rethrow_exception(*gravest);
 }
 
-void Frame::forEach(std::size_t count, Trail& whole,
-                    const std::function<void(std::size_t, Trail&)>& work) {
-  std::vector<Trail> trails(count);
-  const auto keep_trails = [&] {
-    for (Trail& trail : trails) whole.add(std::move(trail));
+void Frame::forEach(std::size_t count, EvidenceLog& whole,
+                    const std::function<void(std::size_t, EvidenceLog&)>& work) {
+  std::vector<EvidenceLog> logs(count);
+  const auto keep_logs = [&] {
+    for (EvidenceLog& evidence : logs) std::ranges::move(evidence, std::back_inserter(whole));
   };
   try {
-    forEach(count, [&](std::size_t index) { work(index, trails[index]); });
+    forEach(count, [&](std::size_t index) { work(index, logs[index]); });
   } catch (...) {
-    keep_trails();
+    keep_logs();
     throw;
   }
-  keep_trails();
-}
-
-Json Frame::once(const std::string& key, std::string_view kind,
-                 const std::function<Json()>& produce) {
-  for (const Record* record : run_.journal().recall(key, entry::effectOf(kind))) {
-    if (record->kind == kind) return record->body;
-  }
-  run_.goLive(key, fmt::format("a `{}`", entry::effectOf(kind)));
-  NewEntry fresh{key, kind, produce()};
-  run_.record({&fresh, 1});
-  return std::move(fresh.body);
+  keep_logs();
 }
 
 Chat& Frame::chatAt(const Json& handle) {
@@ -237,30 +222,26 @@ Chat& Frame::chatAt(const Json& handle) {
   return chats_[static_cast<std::size_t>(*index)];
 }
 
-Outcome Frame::newTranscript(const Json& input) {
+Outcome Frame::newTranscript(const abi::TranscriptOptions& options) {
   if (chats_.size() >= max_transcripts) {
     throw Error(ErrorKind::usage, "a strategy has at most {} transcripts", max_transcripts);
   }
-  run_.grounds().add(Origin::hearsay, textField(input, "task"));
-  run_.grounds().add(Origin::hearsay, textField(input, "instructions"));
-  const Json& from = field(input, "from");
-  chats_.push_back(from.is_number() ? chatAt(from) : task_.openChat(input));
+  run_.grounds().add(Origin::hearsay, options.task.value_or(""));
+  run_.grounds().add(Origin::hearsay, options.instructions);
+  chats_.push_back(options.from.is_number() ? chatAt(options.from) : task_.openChat(options));
   return Outcome::ofJson(JsonObject{{"transcript", chats_.size() - 1}});
 }
 
-Outcome Frame::append(const Json& input) {
-  Chat& chat = chatAt(field(input, "transcript"));
-  const std::string_view role = textField(input, "role");
-  std::string text(textField(input, "text"));
+Outcome Frame::append(abi::Message message) {
+  auto& [transcript, role, text, id, name, failed] = message;
+  Chat& chat = chatAt(transcript);
   if (role == "user") {
     run_.grounds().add(Origin::hearsay, text);
     chat.transcript.addUser(std::move(text));
   } else if (role == "assistant") {
     chat.transcript.addAssistant(std::move(text));
   } else if (role == "tool") {
-    const model::ToolCall call{.id = std::string(textField(input, "id")),
-                               .name = std::string(textField(input, "name"))};
-    const bool failed = flagField(input, "failed");
+    const model::ToolCall call{id, name};
     chat.transcript.addResult(
         call, {model::Content(std::move(text), imagesFromForks(chat, call, chats_)), failed});
     if (!failed) chat.refused_in_a_row = 0;

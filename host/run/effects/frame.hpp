@@ -5,27 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "run/effects/abi.hpp"
 #include "run/effects/task.hpp"
 #include "run/gate/gate.hpp"
 #include "run/services/services.hpp"
 
 namespace mortise::run {
 
-/// Something that a strategy learnt from outside the model.
-struct Evidence {
-  std::string origin;  ///< a call, or a hit's title and source
-  std::string text;
-  bool failed = false;
-  bool ran = true;     ///< false if a person denied the call
-  bool wrote = false;  ///< it ran, and its tool is not `read`
-};
-
 /// What a strategy, and those that it ran, have seen and done.
-struct Trail {
-  std::vector<Evidence> evidence;
-
-  void add(Trail other);
-};
+using EvidenceLog = std::vector<abi::Evidence>;
 
 struct Answer {
   std::string text;
@@ -36,8 +24,8 @@ struct Answer {
 /// One strategy at work on one task: the host, as that strategy sees it.
 class Frame final : public RunServices {
  public:
-  /// It adds to `trail` as it goes, so that is of use even if the strategy is stopped.
-  Frame(Run& run, Task task, const agent::Strategy& strategy, Trail& trail);
+  /// It adds to `evidence` as it goes, so that is of use even if the strategy is stopped.
+  Frame(Run& run, Task task, const agent::Strategy& strategy, EvidenceLog& evidence);
 
   /// Runs the strategy from the top. Throws whatever stopped it: an Error, Paused, OutOfBudget or
   /// EndOfJournal.
@@ -49,12 +37,17 @@ class Frame final : public RunServices {
   /// One effect that the strategy asked for.
   struct Batch {
     std::string key;
-    const JsonArray& items;
-    Trail& trail;
+    const Json& json;
+    EvidenceLog& evidence;
     const Json* transcript = nullptr;  ///< which the results of calls join
+
+    template <typename Item>
+    std::vector<Item> items() const {
+      return decodeJson<std::vector<Item>>(json);
+    }
   };
 
-  using Effect = JsonArray (Frame::*)(const Batch& batch);
+  using Effect = Json (Frame::*)(const Batch& batch);
   static Effect findEffect(std::string_view operation);
 
   /// Gives what `work` gives, unless it or an earlier effect was stopped.
@@ -63,38 +56,48 @@ class Frame final : public RunServices {
   JsonObject performEffect(Effect effect, const Json& input);
   JsonObject performTogether(const Json& input);
 
-  loader::Outcome newTranscript(const Json& input);
-  loader::Outcome append(const Json& input);
+  loader::Outcome newTranscript(const abi::TranscriptOptions& options);
+  loader::Outcome append(abi::Message message);
   loader::Outcome describeTool(const Json& input) const;
 
-  JsonArray complete(const Batch& batch);
-  JsonArray call(const Batch& batch);
-  JsonArray ask(const Batch& batch);
-  JsonArray retrieve(const Batch& batch);
-  JsonArray runStrategies(const Batch& batch);
-  JsonArray notes(const Batch& batch);
-  JsonArray step(const Batch& batch);
+  Json complete(const Batch& batch);
+  Json call(const Batch& batch);
+  Json ask(const Batch& batch);
+  Json retrieve(const Batch& batch);
+  Json runStrategies(const Batch& batch);
+  Json notes(const Batch& batch);
+  Json step(const Batch& batch);
 
   Chat& chatAt(const Json& handle);
-  Completion completionFor(const Json& item) const;
-  Answer runStrategy(const std::string& key, const Json& item, Trail& trail);
+  Completion completionFor(const abi::CompleteItem& item) const;
+  void countRefusals(Chat* chat, std::span<const Call> calls, Author author);
+  Answer runStrategy(const std::string& key, const abi::RunItem& item, EvidenceLog& evidence);
 
   /// Runs the items of a batch at the same time. One that stops does not stop the rest, unless it
   /// ends the run; afterwards the gravest reason is thrown.
   void forEach(std::size_t count, const std::function<void(std::size_t)>& work);
 
-  /// The same for work that leaves a trail. They join `whole` in order, even after a stop, since
-  /// the run's last request may need them.
-  void forEach(std::size_t count, Trail& whole,
-               const std::function<void(std::size_t, Trail&)>& work);
+  /// The same for work that gathers evidence. It joins `whole` in order, even after a stop, since
+  /// the run's last request may need it.
+  void forEach(std::size_t count, EvidenceLog& whole,
+               const std::function<void(std::size_t, EvidenceLog&)>& work);
 
   /// The journal's entry at `key`, or else a new one with what `produce` gives.
-  Json once(const std::string& key, std::string_view kind, const std::function<Json()>& produce);
+  template <typename Kind>
+  Kind once(const std::string& key, const std::function<Kind()>& produce) {
+    for (const Record* record : run_.journal().recall(key, Kind::effect)) {
+      if (const Kind* recorded = record->as<Kind>()) return *recorded;
+    }
+    run_.goLive(key, fmt::format("a `{}`", Kind::effect));
+    Record fresh{key, produce()};
+    run_.record({&fresh, 1});
+    return std::get<Kind>(std::move(fresh.entry));
+  }
 
   Run& run_;
   Task task_;
   const agent::Strategy& strategy_;
-  Trail& trail_;
+  EvidenceLog& evidence_;
   Gate gate_;
   Gate question_gate_;  // its own, so that questions can wait beside calls
   std::deque<Chat> chats_;

@@ -14,24 +14,15 @@ namespace {
 
 constexpr std::size_t max_hit_bytes = 256 * kibibyte;
 
+using journal::Hit;
+
 struct Answered {
-  JsonArray hits;
+  std::vector<Hit> hits;
   std::string failure;
 };
 
-JsonObject checkedHit(const Json& hit, const std::string& source) {
-  JsonObject checked{{"id", findField(hit, "id") ? toText(field(hit, "id")) : ""},
-                     {"source", source},
-                     {"title", textField(hit, "title")},
-                     {"text", cutUtf8(textField(hit, "text"), max_hit_bytes)},
-                     {"score", numberField(hit, "score").value_or(0)}};
-  if (!textField(hit, "url").empty()) checked["url"] = textField(hit, "url");
-  return checked;
-}
-
 Answered askSource(Run& run, const agent::AgentPtr& agent, const std::string& key,
                    const agent::Source& source, const Query& query) {
-  run.addUsed(source.instance);
   const auto outcome = dispatch(
       run, agent,
       {*source.instance, "retrieve", retrieveInput(query.text, query.top), key, source.timeout});
@@ -39,27 +30,27 @@ Answered askSource(Run& run, const agent::AgentPtr& agent, const std::string& ke
     const std::string reason = outcome ? outcome->text() : source.instance->whyStuck();
     return {.failure = fmt::format("{}: {}", source.name, shorten(reason, 1000))};
   }
-  Answered answered;
-  const Json json = outcome->json();
-  for (const Json& hit : arrayField(json, "hits")) {
-    if (std::ssize(answered.hits) < query.top)
-      answered.hits.push_back(checkedHit(hit, source.name));
+  std::vector<Hit> hits = readHits(*outcome);
+  hits.resize(std::min(hits.size(), static_cast<std::size_t>(query.top)));
+  for (Hit& hit : hits) {
+    hit.source = source.name;
+    hit.text.resize(cutUtf8(hit.text, max_hit_bytes).size());
   }
-  return answered;
+  return {std::move(hits)};
 }
 
 /// Two hits are one if their text is the same but for letter case and white space.
-std::string identityOf(const Json& hit) {
-  std::string text = toLower(textField(hit, "text"));
+std::string identityOf(const Hit& hit) {
+  std::string text = toLower(hit.text);
   std::erase_if(text, [](char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; });
-  return text.empty() ? writeJson(hit) : text;
+  return text.empty() ? writeJson(encodeJson(hit)) : text;
 }
 
 /// Reciprocal rank fusion, since the scores of different retrievers cannot be compared.
-JsonArray mergeByRank(const std::vector<Answered>& lists, std::int64_t top) {
+std::vector<Hit> mergeByRank(const std::vector<Answered>& lists, std::int64_t top) {
   constexpr double damping = 60;  // as in Cormack, Clarke and Büttcher, 2009
   struct Ranked {
-    Json hit;
+    Hit hit;
     double score = 0;
     const Answered* last_list = nullptr;
   };
@@ -67,14 +58,13 @@ JsonArray mergeByRank(const std::vector<Answered>& lists, std::int64_t top) {
   std::unordered_map<std::string, std::size_t> positions;
   for (const Answered& list : lists) {
     double rank = 0;
-    for (const Json& hit : list.hits) {
+    for (const Hit& hit : list.hits) {
       std::string identity = identityOf(hit);
       // Within one source, the same words under another title are said of something else.
       if (const auto twin = positions.find(identity); twin != positions.end()) {
-        const Json& earlier = merged[twin->second].hit;
-        if (field(earlier, "source") == field(hit, "source") &&
-            !equalsIgnoringCase(textField(earlier, "title"), textField(hit, "title"))) {
-          identity.append("\n").append(textField(hit, "title"));
+        const Hit& earlier = merged[twin->second].hit;
+        if (earlier.source == hit.source && !equalsIgnoringCase(earlier.title, hit.title)) {
+          identity.append("\n").append(hit.title);
         }
       }
       const auto [position, is_new] = positions.emplace(std::move(identity), merged.size());
@@ -85,11 +75,11 @@ JsonArray mergeByRank(const std::vector<Answered>& lists, std::int64_t top) {
   }
   std::ranges::stable_sort(merged, std::greater(), &Ranked::score);
 
-  JsonArray hits;
+  std::vector<Hit> hits;
   for (Ranked& ranked : merged) {
     if (std::ssize(hits) == top) break;
-    const bool unscored = numberField(ranked.hit, "score") == 0;
-    if (lists.size() > 1 || unscored) ranked.hit.as_object()["score"] = ranked.score;
+    const bool unscored = ranked.hit.score == 0;
+    if (lists.size() > 1 || unscored) ranked.hit.score = ranked.score;
     hits.push_back(std::move(ranked.hit));
   }
   return hits;
@@ -101,28 +91,36 @@ std::string retrieveInput(std::string_view query, std::int64_t top) {
   return writeJson(JsonObject{{"query", query}, {"top", top}});
 }
 
-JsonObject retrieve(Run& run, const agent::AgentPtr& agent, const std::string& key,
-                    const Query& query) {
+journal::Retrieval retrieve(Run& run, const agent::AgentPtr& agent, const std::string& key,
+                            const Query& query) {
   std::vector<Answered> lists(query.sources.size());
   runTogether(lists.size(), [&](std::size_t index) {
     lists[index] = askSource(run, agent, key, *query.sources[index], query);
   });
-  JsonArray failures;
+  std::vector<std::string> failures;
   for (const Answered& list : lists) {
     if (list.failure.empty()) continue;
     logAt(LogLevel::warning, "{}", list.failure);
     failures.emplace_back(list.failure);
   }
-  return {{"hits", mergeByRank(lists, query.top)}, {"failures", std::move(failures)}};
+  return {mergeByRank(lists, query.top), std::move(failures)};
 }
 
-std::string describeHits(const loader::Outcome& outcome) {
+std::vector<Hit> readHits(const loader::Outcome& outcome) {
   const Json json = outcome.json();
+  std::vector<Hit> hits;
+  for (const Json& given : arrayField(json, "hits")) {
+    hits.push_back(decodeJson<Hit>(given));
+    if (const Json* id = findField(given, "id")) hits.back().id = toText(*id);  // perhaps a number
+  }
+  return hits;
+}
+
+std::string describeHits(std::span<const Hit> hits) {
   std::vector<std::string> passages;
-  for (const Json& hit : arrayField(json, "hits")) {
-    const std::string_view origin = textField(hit, findField(hit, "url") ? "url" : "id");
-    passages.push_back(fmt::format("[{}] {} ({})\n{}", passages.size() + 1, textField(hit, "title"),
-                                   origin, textField(hit, "text")));
+  for (const Hit& hit : hits) {
+    passages.push_back(fmt::format("[{}] {} ({})\n{}", passages.size() + 1, hit.title,
+                                   hit.url.empty() ? hit.id : hit.url, hit.text));
   }
   return passages.empty() ? "Nothing was found. Try other words." : join(passages, "\n\n");
 }

@@ -20,12 +20,15 @@ struct Query {
 /// The input of a retriever's `retrieve`.
 std::string retrieveInput(std::string_view query, std::int64_t top);
 
-/// Asks all the sources at once, and gives `{hits, failures}`. Hits are merged by rank, without
+/// Asks all the sources at once. Hits are merged by rank, without
 /// duplicates. A source that fails is named, and the rest still answer.
-JsonObject retrieve(Run& run, const agent::AgentPtr& agent, const std::string& key,
-                    const Query& query);
+journal::Retrieval retrieve(Run& run, const agent::AgentPtr& agent, const std::string& key,
+                            const Query& query);
 
-/// What one retriever answered, as the result of its tool.
-std::string describeHits(const loader::Outcome& outcome);
+/// What one retriever answered. The hits have no source yet.
+std::vector<journal::Hit> readHits(const loader::Outcome& outcome);
+
+/// As the result of a search tool.
+std::string describeHits(std::span<const journal::Hit> hits);
 
 }  // namespace mortise::run

@@ -71,13 +71,13 @@ void followCall(const CallState& call, agent::Shortlist& shortlist) {
   }
 }
 
-CallResult findTools(const agent::Agent& agent, const agent::Offer& offer, std::string_view query,
-                     const Cancellation& cancellation) {
+CallOutcome findTools(const agent::Agent& agent, const agent::Offer& offer, std::string_view query,
+                      const Cancellation& cancellation) {
   const agent::Offer& pool = offer.whole();
   const std::size_t top = std::min(max_found, halfTheRoom(agent, pool));
   std::vector<std::string> found = agent.toolIndex().rank(pool, query, top, cancellation);
-  std::string text = messages::foundTools(found, pool);
-  return {.text = std::move(text), .ran = true, .found = std::move(found)};
+  Json text(messages::foundTools(found, pool));
+  return {.ran = Ran::yes, .value = std::move(text), .found = std::move(found)};
 }
 
 }  // namespace mortise::run

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "run/call_state.hpp"
 #include "run/effects/task.hpp"
+#include "run/gate/outcome.hpp"
 
 namespace mortise::run {
 
@@ -22,7 +22,7 @@ std::vector<std::string> selectFor(const Task& task, const Cancellation& cancell
 void followCall(const CallState& call, agent::Shortlist& shortlist);
 
 /// What `findTools` gives. It looks among all that `offer` was chosen from.
-CallResult findTools(const agent::Agent& agent, const agent::Offer& offer, std::string_view query,
-                     const Cancellation& cancellation);
+CallOutcome findTools(const agent::Agent& agent, const agent::Offer& offer, std::string_view query,
+                      const Cancellation& cancellation);
 
 }  // namespace mortise::run

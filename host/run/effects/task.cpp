@@ -18,23 +18,24 @@ std::string paragraphs(std::initializer_list<std::string_view> parts) {
 }
 
 template <typename Item, typename Name>
-std::vector<const Item*> choose(std::vector<const Item*> items, const Json& patterns, Name name_of,
+std::vector<const Item*> choose(std::vector<const Item*> items,
+                                const std::optional<abi::Names>& patterns, Name name_of,
                                 std::string_view what) {
-  if (!patterns.is_array()) return items;
-  const auto matches = [&](const Json& pattern, const Item* item) {
-    return agent::matchesPattern(toText(pattern), std::invoke(name_of, item));
+  if (!patterns) return items;
+  const auto matches = [&](const std::string& pattern, const Item* item) {
+    return agent::matchesPattern(pattern, std::invoke(name_of, item));
   };
-  for (const Json& pattern : patterns.get_array()) {
+  for (const std::string& pattern : *patterns) {
     if (std::ranges::any_of(items, std::bind_front(matches, pattern))) continue;
     std::vector<std::string> names;
     names.reserve(items.size());
     for (const Item* item : items) names.push_back(std::invoke(name_of, item));
-    throw Error(ErrorKind::usage, "there is no {} {} here{}", what, toText(pattern),
-                suggestion(toText(pattern), names));
+    throw Error(ErrorKind::usage, "there is no {} {} here{}", what, pattern,
+                suggestion(pattern, names));
   }
   std::erase_if(items, [&](const Item* item) {
-    return std::ranges::none_of(patterns.get_array(),
-                                [&](const Json& pattern) { return matches(pattern, item); });
+    return std::ranges::none_of(*patterns,
+                                [&](const std::string& pattern) { return matches(pattern, item); });
   });
   return items;
 }
@@ -49,57 +50,54 @@ Task Task::whole(const Bindings& bindings, const std::vector<ConversationTurn>& 
   return task;
 }
 
-std::string Task::roleFor(const Json& item) const {
-  return findField(item, "model") ? std::string(textField(item, "model")) : role;
-}
-
-Task Task::narrowed(const Json& item, std::string item_key) const {
+Task Task::narrowed(const abi::RunItem& item, std::string item_key) const {
   if (depth >= agent::max_strategy_depth) {
     throw Error(ErrorKind::usage, "strategies are nested more than {} deep", depth);
   }
   Task task = *this;
-  if (findField(item, "task")) task.text = textField(item, "task");
-  task.instructions = paragraphs({instructions, textField(item, "instructions")});
-  task.role = roleFor(item);
-  task.hints_to_user |= textField(item, "hints") == "user";
-  task.sources = chooseSources(field(item, "sources"));
-  std::vector<const agent::Tool*> chosen = chooseTools(field(item, "tools"));
+  if (item.task) task.text = *item.task;
+  task.instructions = paragraphs({instructions, item.instructions});
+  task.role = item.model.value_or(role);
+  task.hints_to_user |= item.hints == "user";
+  task.sources = chooseSources(item.sources);
+  std::vector<const agent::Tool*> chosen = chooseTools(item.tools);
   // Leaving a source out also takes its search tool away.
   std::erase_if(chosen, [&](const agent::Tool* tool) {
     return tool->kind == agent::ToolKind::search &&
            std::ranges::count(task.sources, tool->owner, &agent::Source::name) == 0;
   });
   task.tools = &agent().offer(chosen);
-  task.answers_run = answers_run && flagField(item, "final");
+  task.answers_run = answers_run && item.final;
   task.key = std::move(item_key);
   ++task.depth;
   return task;
 }
 
-std::vector<const agent::Tool*> Task::chooseTools(const Json& names) const {
+std::vector<const agent::Tool*> Task::chooseTools(const std::optional<abi::Names>& names) const {
   return choose(tools->tools(), names, &agent::Tool::name, "tool");
 }
 
-std::vector<const agent::Source*> Task::chooseSources(const Json& names) const {
+std::vector<const agent::Source*> Task::chooseSources(
+    const std::optional<abi::Names>& names) const {
   return choose(sources, names, &agent::Source::name, "source");
 }
 
-Chat Task::openChat(const Json& options) const {
-  const std::string_view added = textField(options, "instructions");
-  const bool in_user_message = hints_to_user || textField(options, "hints") == "user";
+Chat Task::openChat(const abi::TranscriptOptions& options) const {
+  const std::string_view added = options.instructions;
+  const bool in_user_message = hints_to_user || options.hints == "user";
   const std::string_view before_task = in_user_message ? added : "";
   const std::string_view in_system = in_user_message ? "" : added;
 
-  if (textField(options, "from") == "blank") {
+  if (options.from == "blank") {
     Chat chat{model::Transcript(std::string(in_system))};
     chat.shortlist = shortlist;
-    const std::string first = paragraphs({before_task, textField(options, "task")});
+    const std::string first = paragraphs({before_task, options.task.value_or("")});
     if (!first.empty()) chat.transcript.addTask(first);
     return chat;
   }
 
   const std::string none;
-  const bool answers = answers_run && flagField(options, "typed", true);
+  const bool answers = answers_run && options.typed;
   const types::TypePtr type = answers ? agent().manifest().output : nullptr;
   Chat chat{.transcript = model::Transcript(
                 paragraphs({bindings->instructions(), in_user_message ? none : instructions,
@@ -108,9 +106,8 @@ Chat Task::openChat(const Json& options) const {
             .answers_run = answers,
             .shortlist = shortlist};
   addConversation(*conversation, chat.transcript);
-  chat.transcript.addTask(
-      paragraphs({in_user_message ? instructions : none, before_task,
-                  findField(options, "task") ? textField(options, "task") : text}));
+  chat.transcript.addTask(paragraphs(
+      {in_user_message ? instructions : none, before_task, options.task.value_or(text)}));
   return chat;
 }
 

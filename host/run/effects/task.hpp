@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "run/conversation.hpp"
+#include "run/effects/abi.hpp"
 #include "run/effects/completion.hpp"
 #include "run/gate/bindings.hpp"
 
@@ -36,19 +37,16 @@ struct Task {
     return key.empty() ? effect : key + '/' + effect;
   }
 
-  /// The role for an item of the `complete` or the `run` effect.
-  std::string roleFor(const Json& item) const;
-
   /// The task for an item of the `run` effect.
-  Task narrowed(const Json& item, std::string item_key) const;
+  Task narrowed(const abi::RunItem& item, std::string item_key) const;
 
-  // These take a list of names or patterns, and choose only among what this task has. Any other
-  // value chooses all. They throw an Error of kind `usage` if a name matches nothing.
-  std::vector<const agent::Tool*> chooseTools(const Json& names) const;
-  std::vector<const agent::Source*> chooseSources(const Json& names) const;
+  // These take a list of names or patterns, and choose only among what this task has. With no
+  // list, they choose all. They throw an Error of kind `usage` if a name matches nothing.
+  std::vector<const agent::Tool*> chooseTools(const std::optional<abi::Names>& names) const;
+  std::vector<const agent::Source*> chooseSources(const std::optional<abi::Names>& names) const;
 
   /// A new transcript, as the `transcript` operation describes it in `options`.
-  Chat openChat(const Json& options) const;
+  Chat openChat(const abi::TranscriptOptions& options) const;
 };
 
 }  // namespace mortise::run

@@ -4,7 +4,6 @@
 
 #include <mortise/suggest.hpp>
 
-#include "run/entry_kinds.hpp"
 #include "run/gate/gate.hpp"
 
 namespace mortise::run {
@@ -104,7 +103,7 @@ std::optional<Decision> readDecision(const JsonObject& request) {
 }
 
 KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records) {
-  std::vector<KeyedCall> waiting = callsIn(records);
+  std::vector<KeyedCall> waiting = journal::callsIn(records);
   std::erase_if(
       waiting, [](const KeyedCall& call) { return call.state.phase != CallState::Phase::waiting; });
   if (waiting.empty()) throw Error(ErrorKind::conflict, "the run is not waiting for a decision");
@@ -127,11 +126,11 @@ Record recordDecision(const Decision& decision, const std::vector<Record>& recor
   const KeyedCall call = findWaiting(decision.id, records);
   const Pending& pending = call.state.pending;
   checkVerdict(decision.verdict, pending);
-  JsonObject body{{"tool", pending.tool},
-                  {"verdict", nameOf(decision.verdict)},
-                  {"value", decidedValue(decision, call.state, bindings)},
-                  {"by", decision.by}};
-  return {call.key, std::string(entry::decision), std::move(body), store::now()};
+  journal::Decision entry{.verdict = decision.verdict,
+                          .value = decidedValue(decision, call.state, bindings),
+                          .by = decision.by};
+  entry.tool = pending.tool;
+  return {call.key, std::move(entry), store::now()};
 }
 
 }  // namespace mortise::run

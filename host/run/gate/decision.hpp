@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "run/call_state.hpp"
 #include "run/gate/bindings.hpp"
+#include "run/report.hpp"
 
 namespace mortise::run {
 

@@ -50,7 +50,7 @@ std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
 
 void announceEnd(Run& run, const agent::AgentPtr& agent, store::Status status) {
   for (const auto& instance : run.used()) {
-    const JsonObject input{{"run", run.handle()->id()}, {"status", store::nameOf(status)}};
+    const JsonObject input{{"run", run.handle()->id()}, {"status", nameOf(status)}};
     const Dispatch work{*instance, "ended", writeJson(input), "ended", time_to_hear_of_end};
     try {
       const auto outcome = tryOnce(run, agent, work, Cancellation().within(time_to_hear_of_end));

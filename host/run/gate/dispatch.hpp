@@ -21,9 +21,9 @@ struct Dispatch {
   std::function<void()> before_start;
 };
 
-/// Waits for the instance's turn, calls it within the timeout, and after a transient failure tries
-/// twice more if that is safe. Gives nothing if the instance is stuck, so that nothing ran. Throws
-/// if the run stopped meanwhile, or if the plugin says that it must.
+/// Waits until the instance is free, calls it within the timeout, and after a transient failure
+/// tries twice more if that is safe. Gives nothing if the instance is stuck, so that nothing ran.
+/// Throws if the run stopped meanwhile, or if the plugin says that it must.
 std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
                                         const Dispatch& work);
 

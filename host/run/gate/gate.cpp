@@ -9,75 +9,60 @@
 #include "run/effects/execution.hpp"
 #include "run/effects/retrieval.hpp"
 #include "run/effects/selection.hpp"
-#include "run/entry_kinds.hpp"
 #include "run/gate/dispatch.hpp"
-#include "run/gate/tool_result.hpp"
 #include "run/messages.hpp"
 
 namespace mortise::run {
 namespace {
 
+using journal::Refusal;
 using Phase = CallState::Phase;
 
 /// Throws if the journal's `first` entry is about another call than `request`.
 void checkSameCall(const Record& first, const CallRequest& request) {
-  const std::string_view tool = textField(first.body, "tool");
-  const std::string asked = findField(first.body, "asked")
-                                ? std::string(textField(first.body, "asked"))
-                                : writeJson(field(first.body, "arguments"));
-  if (model::withoutNamespace(tool) == model::withoutNamespace(request.name)) {
+  const journal::CallHeader& header = *journal::callHeaderOf(first.entry);
+  const std::string asked = header.asked.value_or(writeJson(header.arguments));
+  if (model::withoutNamespace(header.tool) == model::withoutNamespace(request.name)) {
     if (asked == mendUtf8(request.arguments)) return;
     const auto was = tryParseJson(asked);
     const auto now = tryParseJson(request.arguments);
     if (was && now && sameJson(*was, *now)) return;
   }
-  diverge(first.key, fmt::format("{}({})", tool, shorten(asked, 200)),
-          fmt::format("{}({})", request.name, shorten(request.arguments, 200)));
+  journal::diverge(first.key, fmt::format("{}({})", header.tool, shorten(asked, 200)),
+                   fmt::format("{}({})", request.name, shorten(request.arguments, 200)));
 }
 
-/// The next entry of `call`, which it takes to heart at once.
-NewEntry advance(Call& call, std::string_view kind, JsonObject body) {
-  JsonObject opening = std::exchange(call.opening, {});
-  if (body.empty()) std::swap(body, opening);
-  for (auto& member : opening) body[member.key()] = std::move(member.value());
-  if (!body.contains("tool")) body["tool"] = call.state.tool;
-  NewEntry entry{call.key, kind, std::move(body)};
-  call.state.apply(kind, entry.body);
-  return entry;
+/// Builds the call's next journal entry, and applies it to the call's state.
+template <std::derived_from<journal::CallHeader> Kind>
+Record advance(Call& call, Kind entry) {
+  static_cast<journal::CallHeader&>(entry) = std::exchange(call.header, {});
+  if (call.state.phase != Phase::unrecorded) entry.tool = call.state.tool;
+  Record record{call.key, std::move(entry)};
+  call.state.apply(record.entry);
+  return record;
 }
 
-JsonObject refusal(std::string_view reason, std::string text) {
-  JsonObject body = toJson(CallResult{.text = std::move(text), .failed = true});
-  body["reason"] = reason;
-  return body;
+CallOutcome pastLimit(const Limit& limit) {
+  return {.failure = CallFailure{messages::pastLimit(limit), Refusal::limit, limit.name}};
 }
 
-JsonObject limitRefusal(const Call& call, const Limit& limit) {
-  JsonObject body = refusal("limit", messages::pastLimit(call.tool->name(), limit));
-  body["limit"] = limit.name;
-  return body;
-}
-
-CallResult denial(const CallState& call) {
-  const std::string reason = toText(call.decided);
+CallOutcome denial(const CallState& call) {
+  const std::string reason = toText(call.decision.value);
   const std::string because = reason.empty() ? "." : ". Their reason: " + reason;
   switch (call.pending.kind) {
     case PendingKind::approval:
-      return {.text = messages::notRun(call.tool, "a person denied it" + because), .failed = true};
+      return CallOutcome::refused(Refusal::denied, "a person denied it" + because);
     case PendingKind::question:
-      return {.text = messages::notRun(call.tool, "the user would not answer" + because),
-              .failed = true};
-    default:
-      return {.text = messages::failed(call.tool, reason), .failed = true, .ran = true};
+      return CallOutcome::refused(Refusal::denied, "the user would not answer" + because);
+    default:  // the call was made, and someone who knows says that it failed
+      return CallOutcome::failed(Ran::yes, reason);
   }
 }
 
 /// Whether two calls that follow each other may be under way at once. The caller of a run gets
 /// external calls in their order, and keeps to it itself.
 bool goTogether(const Call& left, const Call& right) {
-  const auto reads = [](const Call& call) {
-    return !call.tool || call.tool->effect == manifest::Effect::read;
-  };
+  const auto reads = [](const Call& call) { return !call.tool || call.onlyReads(); };
   const auto external = [](const Call& call) {
     return call.tool && call.tool->kind == agent::ToolKind::external;
   };
@@ -98,8 +83,7 @@ void handOverBytes(RunHandle& run, std::string_view key, const loader::Outcome& 
   if (run.request().tool.empty() || !run.observed()) return;
   for (const loader::Part& part : outcome.parts) {
     if (part.kind != loader::PartKind::bytes) continue;
-    const Json body = JsonObject{{"type", part.media_type}, {"base64", encodeBase64(part.data)}};
-    run.emit({key, "bytes", body});
+    run.emit(key, Bytes{part.media_type, encodeBase64(part.data)});
   }
 }
 
@@ -135,9 +119,11 @@ std::vector<Call> Gate::pass(const std::string& key, const agent::Offer& offer,
   std::vector<Call> calls;
   calls.reserve(requests.size());
   for (const CallRequest& request : requests) {
-    calls.push_back(recall(itemKey(key, calls.size()), offer, request));
+    recall(calls.emplace_back(Call{.key = journal::itemKey(key, calls.size()),
+                                   .request = &request,
+                                   .offer = &offer,
+                                   .author = author}));
   }
-
   revisitAgents(calls);
 
   const auto open = std::ranges::find_if(
@@ -153,7 +139,8 @@ std::vector<Call> Gate::pass(const std::string& key, const agent::Offer& offer,
   return calls;
 }
 
-/// This goes by what the journal has, so a resumed run learns the same.
+/// Feeds the checks for loops and for made-up values. It uses only what the journal has, so a
+/// resumed run comes to the same verdicts.
 void Gate::learnFrom(std::span<const Call> calls) {
   std::vector<const CallState*> ran;
   for (const Call& call : calls) {
@@ -168,89 +155,90 @@ void Gate::learnFrom(std::span<const Call> calls) {
   }
 }
 
-Call Gate::recall(std::string key, const agent::Offer& offer, const CallRequest& request) {
+/// Finds the call's tool, and brings its state up to what the journal has.
+void Gate::recall(Call& call) {
+  const std::string& name = call.request->name;
   const bool repair = bindings_.agent()->manifest().repair;
-  Call call{.key = std::move(key),
-            .request = &request,
-            .tool = offer.find(repair ? model::withoutNamespace(request.name) : request.name),
-            .offer = &offer};
-  const auto records = run_.journal().recall(call.key, "call");
-  if (!records.empty()) checkSameCall(*records.front(), request);
-  for (const Record* record : records) call.state.apply(record->kind, record->body);
+  call.tool = call.offer->find(repair ? model::withoutNamespace(name) : name);
+  const auto records = run_.journal().recall(call.key, journal::CallHeader::effect);
+  if (!records.empty()) checkSameCall(*records.front(), *call.request);
+  for (const Record* record : records) call.state.apply(record->entry);
   if (call.tool) run_.addUsed(call.tool->instance);
-  return call;
 }
 
 /// Decides about every call of the step before any of them runs, so that a person sees all that
 /// they are asked at once.
 void Gate::admit(std::span<Call> calls, Author author) {
   const bool by_model = author == Author::model || author == Author::constrained_model;
-  std::vector<NewEntry> entries;
+  std::vector<Record> entries;
   bool first_to_run = true;
   for (std::int64_t position = 0; Call & call : calls) {
     const bool within_step = !by_model || position++ < run_.limits().tool_calls_per_step;
     if (call.state.phase == Phase::unrecorded) {
-      if (auto refused = screen(call, author, within_step, first_to_run)) {
-        entries.push_back(advance(call, entry::result, std::move(*refused)));
+      if (auto refused = screen(call, within_step, first_to_run)) {
+        entries.push_back(advance(call, toEntry(call.header.tool, std::move(*refused))));
         continue;
       }
     }
+    // A call before it may change what it gives, so only the first can count as a repeat.
     first_to_run &= !call.state.admitted;
     if (auto wait = waitFirst(call)) entries.push_back(std::move(*wait));
   }
   if (by_model && allRefused(calls)) {
-    entries.back().body.as_object()["correction"] = true;
+    std::get<journal::Result>(entries.back().entry).correction = true;
   }
   run_.record(entries);
 }
 
-/// Gives the body of the call's refusal, or else reserves its share of the limits.
-std::optional<JsonObject> Gate::screen(Call& call, Author author, bool within_step,
-                                       bool first_to_run) {
+/// Gives the call's refusal, or else admits it and reserves its share of the limits.
+std::optional<CallOutcome> Gate::screen(Call& call, bool within_step, bool first_to_run) {
   const auto& [name, text] = *call.request;
-  call.opening.reserve(5);
-  call.opening["tool"] = call.tool ? call.tool->name() : name;
-  call.opening["asked"] = text;
-  if (const std::string& route = bindings_.agent()->route(); !route.empty())
-    call.opening["agent"] = route;
-  if (!call.tool) return refusal("unknown_tool", messages::unknownTool(name, *call.offer));
+  call.header = {.tool = call.tool ? call.tool->name() : name,
+                 .asked = text,
+                 .agent = bindings_.agent()->route()};
+  if (!call.tool) {
+    return CallOutcome::refused(Refusal::unknown_tool, messages::unknownTool(name, *call.offer));
+  }
 
   const agent::Tool& tool = *call.tool;
   const manifest::Limits& limits = run_.limits();
-  if (!within_step) return limitRefusal(call, {"tool_calls_per_step", limits.tool_calls_per_step});
-  if (const auto limit = run_.budget().checkCall(tool)) return limitRefusal(call, *limit);
+  if (!within_step) return pastLimit({"tool_calls_per_step", limits.tool_calls_per_step});
+  // It comes before the arguments, so that the model does not mend a call that could never run.
+  if (const auto limit = run_.budget().checkCall(tool)) return pastLimit(*limit);
 
   types::Reading reading = readArguments(bindings_, tool, text);
   if (!reading.faults.empty()) {
-    return refusal("invalid_arguments", messages::invalidArguments(tool, reading.faults));
+    return CallOutcome::refused(Refusal::invalid_arguments,
+                                messages::invalidArguments(tool, reading.faults));
   }
   if (first_to_run && repeats_.count(tool.name(), reading.value) >= limits.repeats) {
-    return limitRefusal(call, {"repeats", limits.repeats});
+    return pastLimit({"repeats", limits.repeats});
   }
   const manifest::Approval approval = tool.approvalFor(bindings_.complete(tool, reading.value));
   if (approval == manifest::Approval::deny) {
-    return refusal("forbidden", messages::notRun(tool.name(), "the operator does not allow it."));
+    return CallOutcome::refused(Refusal::forbidden, "the operator does not allow it.");
   }
   // A person who is to approve the call will see its values, and judges them better than a rule.
   if (approval == manifest::Approval::allow || tool.grounded) {
-    if (auto objection = run_.grounding().objection(tool, reading.value, author)) {
-      return refusal("ungrounded", std::move(*objection));
+    if (auto objection = run_.grounding().objection(tool, reading.value, call.author)) {
+      return CallOutcome::refused(Refusal::ungrounded, std::move(*objection));
     }
   }
-  if (const auto limit = run_.budget().reserveCall(tool)) return limitRefusal(call, *limit);
+  // Another branch may have taken the last call since the check above.
+  if (const auto limit = run_.budget().reserveCall(tool)) return pastLimit(*limit);
 
   if (name != tool.name()) reading.repairs.emplace_back("dropped `functions.` from the name");
-  if (!reading.repairs.empty()) call.opening["repairs"] = toJsonArray(reading.repairs);
-  if (writeJson(reading.value) == text) call.opening.erase("asked");
-  call.opening["admitted"] = true;
-  call.opening["arguments"] = reading.value;
-  call.state.admitted = true;
+  if (writeJson(reading.value) == text) call.header.asked.reset();
+  call.header.repairs = std::move(reading.repairs);
+  call.header.admitted = call.state.admitted = true;
+  call.header.arguments = reading.value;
   call.state.arguments = std::move(reading.value);
   return std::nullopt;
 }
 
 /// The entry with which a call waits for a person, if it must before anything in the step runs.
-std::optional<NewEntry> Gate::waitFirst(Call& call) const {
+std::optional<Record> Gate::waitFirst(Call& call) const {
+  // An intent with no result means that the host died while the tool ran.
   if (call.state.phase == Phase::started && !(call.tool && call.tool->safeToRepeat())) {
     return waitEntry(call, PendingKind::unknown_outcome, "the host stopped while it ran");
   }
@@ -261,15 +249,16 @@ std::optional<NewEntry> Gate::waitFirst(Call& call) const {
   return waitEntry(call, PendingKind::approval);
 }
 
-NewEntry Gate::waitEntry(Call& call, PendingKind kind, std::string reason) const {
+Record Gate::waitEntry(Call& call, PendingKind kind, std::string reason) const {
   const CallState& state = call.state;
-  const Pending pending{
+  Pending pending{
       .id = state.waits == 0 ? call.key : fmt::format("{}-{}", call.key, state.waits + 1),
       .kind = kind,
       .tool = call.tool ? call.tool->name() : state.tool,
       .arguments = call.tool ? bindings_.shown(*call.tool, state.arguments) : state.arguments,
       .reason = std::move(reason)};
-  return advance(call, entry::pending, {{"pending", toJson(pending)}});
+  if (kind == PendingKind::question) pending.question = textField(state.arguments, "question");
+  return advance(call, journal::Wait{.pending = std::move(pending)});
 }
 
 void Gate::pauseIfWaiting(std::span<const Call> calls) {
@@ -288,6 +277,7 @@ void Gate::runInOrder(std::span<Call> calls) {
   const auto run_group = [&] {
     runTogether(group.size(), [&](std::size_t index) { settle(*group[index]); });
     group.clear();
+    // A later call may depend on one that now waits, so it must not overtake it.
     pauseIfWaiting(calls);
   };
   for (Call& call : calls) {
@@ -301,14 +291,13 @@ void Gate::runInOrder(std::span<Call> calls) {
 /// Brings an admitted call to its result, or to a wait.
 void Gate::settle(Call& call) {
   const CallState& state = call.state;
-  const bool decided = state.phase == Phase::decided;
-  if (decided && state.verdict == Verdict::deny) {
+  if (state.isDecided(Verdict::deny)) {
     finish(call, denial(state));
   } else if (!call.tool) {
-    finish(call, {.text = messages::notRun(state.tool, "it no longer exists."), .failed = true});
-  } else if (decided && (state.verdict == Verdict::answer || state.verdict == Verdict::result)) {
-    const auto outcome = loader::Outcome::ofJson(state.decided);
-    finish(call, resultOf(*call.tool, outcome, maxResultBytes(*bindings_.agent())));
+    finish(call, CallOutcome::failed(Ran::no, "it no longer exists."));
+  } else if (state.isDecided(Verdict::answer) || state.isDecided(Verdict::result)) {
+    const auto given = loader::Outcome::ofJson(state.decision.value);
+    finish(call, outcomeOf(*bindings_.agent(), *call.tool, given));
   } else if (call.tool->kind == agent::ToolKind::external) {
     run_.record(waitEntry(call, PendingKind::external));
   } else if (call.tool->kind == agent::ToolKind::agent) {
@@ -327,31 +316,34 @@ void Gate::execute(Call& call) {
   Json arguments = bindings_.complete(tool, call.state.arguments);
   if (!types::fits(*tool.parameters, arguments)) {
     const auto faults = types::validate(*tool.signature.parameters, call.state.arguments);
-    finish(call, {.text = messages::invalidArguments(tool, faults), .failed = true});
+    finish(call, CallOutcome::failed(Ran::no, messages::invalidArguments(tool, faults)));
     return;
   }
   types::fillDefaults(*tool.parameters, arguments);
 
   const auto began = Clock::now();
-  const auto outcome = dispatch(run_, bindings_.agent(), dispatchFor(call, arguments));
-  if (!outcome) {
-    finish(call,
-           {.text = messages::notRun(tool.name(), tool.instance->whyStuck()), .failed = true});
-  } else if (outcome->status == loader::Status::lost && !tool.safeToRepeat()) {
-    run_.record(waitEntry(call, PendingKind::unknown_outcome, "it " + outcome->text()));
+  const auto answer = dispatch(run_, bindings_.agent(), dispatchFor(call, arguments));
+  const bool lost = answer && answer->status == loader::Status::lost;
+  if (!answer) {
+    finish(call, CallOutcome::failed(Ran::no, tool.instance->whyStuck()));
+  } else if (lost && !tool.safeToRepeat()) {
+    run_.record(waitEntry(call, PendingKind::unknown_outcome, "it " + answer->text()));
+  } else if (lost && !call.onlyReads()) {
+    finish(call, CallOutcome::failed(Ran::unknown, answer->text()), since(began));
   } else {
-    handOverBytes(*run_.handle(), call.key, *outcome);
-    finish(call, resultOf(tool, *outcome, maxResultBytes(*bindings_.agent())), since(began));
+    handOverBytes(*run_.handle(), call.key, *answer);
+    finish(call, outcomeOf(*bindings_.agent(), tool, *answer), since(began));
   }
 }
 
 Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
   const agent::Tool& tool = *call.tool;
   const bool searches = tool.kind == agent::ToolKind::search;
+  // The intent of a write is synced, so that not even a loss of power can hide that it began.
   const auto record_intent = [this, &call] {
-    const bool reads = call.tool->effect == manifest::Effect::read;
-    NewEntry intent = advance(call, entry::intent, {});
-    run_.record({&intent, 1}, reads ? store::Durability::process : store::Durability::machine);
+    Record intent = advance(call, journal::Intent());
+    run_.record({&intent, 1},
+                call.onlyReads() ? store::Durability::process : store::Durability::machine);
   };
   return {.instance = *tool.instance,
           .operation = searches ? "retrieve" : "call",
@@ -364,9 +356,9 @@ Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
 }
 
 void Gate::runAgent(Call& call) {
-  if (call.state.phase != Phase::started) run_.record(advance(call, entry::intent, {}));
+  if (call.state.phase != Phase::started) run_.record(advance(call, journal::Intent()));
   try {
-    finish(call, resultOf(*call.tool, askAgent(call), maxResultBytes(*bindings_.agent())));
+    finish(call, outcomeOf(*bindings_.agent(), *call.tool, askAgent(call)));
   } catch (const Paused&) {
     call.waits_within = true;
   }
@@ -379,7 +371,7 @@ void Gate::revisitAgents(std::span<const Call> calls) {
   std::vector<const Call*> begun;
   for (const Call& call : calls) {
     if (!call.tool || !call.tool->agent) continue;
-    const CallResult& result = call.state.result;
+    const journal::Result& result = call.state.result;
     const bool started = result.ran || call.state.phase == Phase::started;
     if (run_.replaying() ? started : result.ran && !result.failed) begun.push_back(&call);
   }
@@ -393,18 +385,22 @@ loader::Outcome Gate::askAgent(const Call& call) {
                   std::string(textField(arguments, "task")));
 }
 
-void Gate::finish(Call& call, CallResult result, Duration took) {
-  if (call.state.edited && result.ran) {
-    result.text += messages::editNote(call.state.arguments);
-    result.is_json = false;
+void Gate::finish(Call& call, CallOutcome outcome, Duration took) {
+  const CallState& state = call.state;
+  // A second try that cannot start says nothing of the first. Told "not run", a model would repeat
+  // it.
+  if (outcome.ran == Ran::no && state.may_have_run && !call.onlyReads()) {
+    outcome = CallOutcome::failed(Ran::unknown,
+                                  "it could not be tried again: " + outcome.failure->detail);
   }
-  JsonObject body = toJson(result);
-  if (!result.ran) {
-    const bool denied = call.state.phase == Phase::decided && call.state.verdict == Verdict::deny;
-    body["reason"] = denied ? "denied" : "unavailable";
-  }
-  if (took > Duration::zero()) body["ms"] = took.count();
-  run_.record(advance(call, entry::result, std::move(body)));
+  if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = state.arguments;
+
+  // Only a strategy passes a value on, so only its calls are worth the room for a large one.
+  const KeepWhole keep = call.author == Author::strategy ? KeepWhole::yes : KeepWhole::no;
+  journal::Result result =
+      toEntry(call.tool ? call.tool->name() : state.tool, std::move(outcome), keep);
+  result.ms = took;
+  run_.record(advance(call, std::move(result)));
 }
 
 }  // namespace mortise::run

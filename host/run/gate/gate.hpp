@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "run/call_state.hpp"
 #include "run/gate/bindings.hpp"
 #include "run/gate/dispatch.hpp"
 #include "run/gate/grounding.hpp"
+#include "run/gate/outcome.hpp"
 #include "run/gate/repeats.hpp"
 #include "run/run.hpp"
 #include "types/validate/repair.hpp"
@@ -30,8 +30,11 @@ struct Call {
   const agent::Tool* tool = nullptr;  ///< null if none of that name is on offer
   const agent::Offer* offer = nullptr;
   CallState state;
-  JsonObject opening;         ///< what its first entry will say of it, until that has been recorded
-  bool waits_within = false;  ///< it is an agent, one of whose own calls waits
+  Author author = Author::strategy;
+  journal::CallHeader header;  ///< for its first entry, until that has been built
+  bool waits_within = false;   ///< it is an agent, one of whose own calls waits
+
+  bool onlyReads() const { return tool && tool->effect == manifest::Effect::read; }
 };
 
 /// One branch's gate.
@@ -45,11 +48,11 @@ class Gate {
                          std::span<const CallRequest> requests, Author author);
 
  private:
-  Call recall(std::string key, const agent::Offer& offer, const CallRequest& request);
+  void recall(Call& call);
 
   void admit(std::span<Call> calls, Author author);
-  std::optional<JsonObject> screen(Call& call, Author author, bool within_step, bool first_to_run);
-  std::optional<NewEntry> waitFirst(Call& call) const;
+  std::optional<CallOutcome> screen(Call& call, bool within_step, bool first_to_run);
+  std::optional<Record> waitFirst(Call& call) const;
 
   void learnFrom(std::span<const Call> calls);
 
@@ -60,10 +63,10 @@ class Gate {
   void runAgent(Call& call);
   void revisitAgents(std::span<const Call> calls);
   loader::Outcome askAgent(const Call& call);
-  void finish(Call& call, CallResult result, Duration took = {});
+  void finish(Call& call, CallOutcome outcome, Duration took = {});
   void pauseIfWaiting(std::span<const Call> calls);
 
-  NewEntry waitEntry(Call& call, PendingKind kind, std::string reason = {}) const;
+  Record waitEntry(Call& call, PendingKind kind, std::string reason = {}) const;
 
   Run& run_;
   const Bindings& bindings_;

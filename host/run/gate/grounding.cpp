@@ -55,7 +55,7 @@ std::optional<std::string> ignoredChoice(const Grounds& grounds, const agent::To
   for (const auto& [name, type] : types::resolved(*tool.signature.parameters).object.properties) {
     if (const Json* named =
             choicePassedOver(grounds, types::resolved(*type), field(arguments, name))) {
-      return messages::ignoredChoice(tool.name(), name, *named);
+      return messages::ignoredChoice(name, *named);
     }
   }
   return std::nullopt;
@@ -118,7 +118,7 @@ std::optional<std::string> Grounding::substitution(const agent::Tool& tool, cons
   if (found == disputes_.end()) return std::nullopt;
   for (const auto& [name, dispute] : found->second) {
     if (!settles(dispute, name, arguments, author)) {
-      return messages::substitutedValue(tool.name(), name, dispute.value);
+      return messages::substitutedValue(name, dispute.value);
     }
   }
   return std::nullopt;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "agent/selection/offer.hpp"
-#include "run/call_state.hpp"
+#include "journal/call_state.hpp"
 #include "run/conversation.hpp"
 #include "run/gate/grounds.hpp"
 #include "types/validate/repair.hpp"
@@ -28,7 +28,7 @@ class Grounding {
  public:
   explicit Grounding(const Grounds& grounds) : grounds_(grounds) {}
 
-  /// What to tell the model if valid `arguments` hold a value that nobody gave it.
+  /// Why the call is refused, if valid `arguments` hold a value that nobody gave it.
   std::optional<std::string> objection(const agent::Tool& tool, const Json& arguments,
                                        Author author) const;
 

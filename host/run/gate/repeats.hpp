@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "run/call_state.hpp"
+#include "run/report.hpp"
 
 namespace mortise::run {
 

@@ -15,38 +15,36 @@ std::string withinLimit(std::string text, std::string_view what, std::size_t mos
   throw Error(ErrorKind::usage, "a note's {} may have at most {}", what, formatSize(most));
 }
 
-std::optional<std::string> keyFor(const Json& step, std::string_view verb) {
-  const Json* key = findField(step, verb);
-  if (!key) return std::nullopt;
-  return withinLimit(toText(*key), "key", max_key_bytes);
+std::optional<std::string> keyFor(const Json& given) {
+  if (given.is_null()) return std::nullopt;
+  return withinLimit(toText(given), "key", max_key_bytes);
 }
 
-JsonObject listNotes(store::Store& store, const store::NoteSpace& space,
-                     const std::string& prefix) {
-  JsonArray notes;
+journal::NotesRead listNotes(store::Store& store, const store::NoteSpace& space,
+                             const std::string& prefix) {
+  std::vector<journal::ListedNote> notes;
   for (const store::Note& note : store.notes(space, prefix, max_listed, max_listed_bytes)) {
-    notes.push_back(JsonObject{{"key", note.key},
-                               {"value", parseJson(note.value, JsonRules::lenient)},
-                               {"time", note.time.time_since_epoch().count()}});
+    notes.push_back(
+        {note.key, parseJson(note.value, JsonRules::lenient), note.time.time_since_epoch()});
   }
-  return {{"notes", std::move(notes)}};
+  return {.notes = std::move(notes)};
 }
 
 }  // namespace
 
-JsonObject performNoteStep(store::Store& store, const store::NoteSpace& space, const Json& step) {
-  if (const auto prefix = keyFor(step, "list")) return listNotes(store, space, *prefix);
-  if (const auto key = keyFor(step, "get")) {
+journal::NotesRead performNoteStep(store::Store& store, const store::NoteSpace& space,
+                                   const abi::NoteItem& step) {
+  if (const auto prefix = keyFor(step.list)) return listNotes(store, space, *prefix);
+  if (const auto key = keyFor(step.get)) {
     const auto note = store.note(space, *key);
     if (!note) return {};
-    return {{"value", parseJson(note->value, JsonRules::lenient)}};
+    return {.value = parseJson(note->value, JsonRules::lenient)};
   }
-  if (const auto key = keyFor(step, "set")) {
-    store.setNote(space, *key,
-                  withinLimit(writeJson(field(step, "value")), "value", max_value_bytes));
+  if (const auto key = keyFor(step.set)) {
+    store.setNote(space, *key, withinLimit(writeJson(step.value), "value", max_value_bytes));
     return {};
   }
-  if (const auto key = keyFor(step, "erase")) {
+  if (const auto key = keyFor(step.erase)) {
     store.setNote(space, *key, std::nullopt);
     return {};
   }

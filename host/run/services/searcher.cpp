@@ -14,7 +14,7 @@ Searcher::Searcher(agent::AgentPtr agent, std::string scope, std::shared_ptr<sto
       on_interrupt_(controls.interrupt,
                     [this] { run_.stop(Error(ErrorKind::interrupted, "it was interrupted")); }) {}
 
-JsonObject Searcher::search(const Query& query) {
+journal::Retrieval Searcher::search(const Query& query) {
   try {
     return retrieve(run_, agent_, std::to_string(calls_++), query);
   } catch (const Error& error) {

@@ -19,7 +19,7 @@ class Searcher {
   Searcher& operator=(const Searcher&) = delete;
 
   /// As `retrieve`.
-  JsonObject search(const Query& query);
+  journal::Retrieval search(const Query& query);
 
   /// Brings a source's index up to date, with no timeout. The status is `unsupported` if it has
   /// none.

@@ -25,7 +25,7 @@ Outcome RunServices::request(std::string_view operation, const Json& input) {
   if (operation == "context") return Outcome::ofJson(context());
   const manifest::Secrets& secrets = caller_.run->secrets();
   if (operation == "progress") {
-    caller_.run->emit({caller_.key, "progress", withMessageMasked(input, secrets)});
+    caller_.run->emit(caller_.key, decodeJson<Progress>(withMessageMasked(input, secrets)));
     return {};
   }
   const LogFields in_log({{"run", caller_.run->id()}});
@@ -70,7 +70,8 @@ Outcome CallServices::timedContext() const {
 Outcome CallServices::notes(const Json& input) const {
   JsonArray items;
   for (const Json& step : arrayField(input, "items")) {
-    items.push_back(performNoteStep(caller().run->notes(), noteSpace(), step));
+    const auto item = decodeJson<abi::NoteItem>(step);
+    items.push_back(encodeJson(performNoteStep(caller().run->notes(), noteSpace(), item)));
   }
   return Outcome::ofJson(JsonObject{{"items", std::move(items)}});
 }

@@ -4,8 +4,8 @@
 
 #include "base/log_fields.hpp"
 #include "base/random.hpp"
+#include "journal/entries.hpp"
 #include "run/effects/execution.hpp"
-#include "run/entry_kinds.hpp"
 #include "run/gate/dispatch.hpp"
 
 namespace mortise::run {
@@ -33,18 +33,10 @@ void checkRequest(const Request& request) {
   }
 }
 
-std::string startOf(const Request& request, const std::string& date) {
-  JsonObject start{{"input", request.input}, {"context", request.context}, {"today", date}};
-  if (!request.tool.empty()) start["tool"] = request.tool;
-  if (!request.history.empty()) start["history"] = request.history;
-  if (request.served) start["served"] = true;
-  return writeJson(start);
-}
-
 void checkNotEnded(const Report& report) {
   if (!report.ended()) return;
   throw Error(ErrorKind::conflict, "run {} has already ended, with the status {}", report.run,
-              store::nameOf(report.status));
+              nameOf(report.status));
 }
 
 Error cancelledError() {
@@ -53,21 +45,22 @@ Error cancelledError() {
 
 /// Throws if a replay, which gave `replayed` or ran off the `end` of the journal, did otherwise
 /// than the run that was `recorded`.
-void checkReplay(const Journal& journal, const Report& recorded,
+void checkReplay(const journal::Journal& journal, const Report& recorded,
                  const std::optional<Report>& replayed, const EndOfJournal& end) {
   if (replayed && replayed->error && replayed->error->kind == ErrorKind::divergence) {
     throw Error(ErrorKind::divergence, "{}", replayed->error->message);
   }
   if (const Record* skipped = journal.firstUnrecalled()) {
-    diverge(skipped->key, fmt::format("a `{}`", entry::effectOf(skipped->kind)), "nothing");
+    journal::diverge(skipped->key, fmt::format("a `{}`", journal::effectOf(skipped->entry)),
+                     "nothing");
   }
   if (recorded.status != Status::done) return;
-  if (!replayed) diverge(end.key, "nothing", end.wanted);
+  if (!replayed) journal::diverge(end.key, "nothing", end.wanted);
   if (replayed->answer != recorded.answer) {
     const auto quoted = [](const Report& report) {
       return writeJson(Json(shorten(report.answer.value_or(""), 200)));
     };
-    diverge("the answer", quoted(recorded), quoted(*replayed));
+    journal::diverge("the answer", quoted(recorded), quoted(*replayed));
   }
 }
 
@@ -101,13 +94,14 @@ Report Runner::start(const agent::AgentPtr& agent, const Request& request,
               .request = request,
               .bindings = Bindings(agent::Agent::latest(agent), request.context, date),
               .conversation = readConversation(*store_, request, std::nullopt)};
+  setup.request.today = date;
   remember(agent);
   const auto claim = store_->create({.id = setup.id,
                                      .scope = request.scope,
                                      .agent = agent->manifest().name,
                                      .conversation = request.conversation,
                                      .manifest = agent->snapshot(),
-                                     .start = startOf(request, date)});
+                                     .start = writeJson(encodeJson(setup.request))});
   if (controls.began) claim->append({}, store::Durability::machine);
   return work(setup, *claim, controls);
 }
@@ -127,9 +121,9 @@ Report Runner::resume(const std::string& id, const std::optional<Decision>& deci
   if (decision) {
     const Record& decided =
         setup.records.emplace_back(recordDecision(*decision, setup.records, setup.bindings));
-    entries.push_back({decided.key, decided.kind, writeJson(decided.body), decided.time});
+    entries.push_back(journal::toStored(decided));
   } else if (setup.request.served) {
-    entries.push_back({"", std::string(entry::pickup), "{}", store::now()});
+    entries.push_back(journal::toStored({"", journal::Pickup(), store::now()}));
   }
   const auto claim = store_->claim(record, entries);
   return work(setup, *claim, controls);
@@ -182,8 +176,7 @@ Report Runner::cancel(const std::string& id) {
 
 Report Runner::end(const store::RunRecord& record, Status status, Failure reason) {
   Report report{.run = record.id, .status = status, .error = std::move(reason)};
-  for (const Record& entry : readRecords(*store_, record.id))
-    report.usage.count(entry.kind, entry.body);
+  report.usage = usageOf(journal::readRecords(*store_, record.id));
   store_->claim(record, {})->release(report.status, writeJson(toJson(report)));
   return report;
 }
@@ -196,12 +189,11 @@ store::RunRecord Runner::find(const std::string& id) const {
 
 Runner::Setup Runner::setUp(const store::RunRecord& record, agent::AgentPtr agent) const {
   const Request request = requestOf(record);
-  const std::string date(textField(parseJson(record.start), "today"));
   return {.id = record.id,
           .request = request,
-          .bindings = Bindings(std::move(agent), request.context, date),
+          .bindings = Bindings(std::move(agent), request.context, request.today),
           .conversation = readConversation(*store_, request, record.number),
-          .records = readRecords(*store_, record.id)};
+          .records = journal::readRecords(*store_, record.id)};
 }
 
 void Runner::remember(const agent::AgentPtr& agent) {
@@ -253,17 +245,6 @@ Report Runner::work(Setup& setup, store::Claim& claim, const Controls& controls)
 
 std::string newRunId() {
   return randomId(run_id_length);
-}
-
-Request requestOf(const store::RunRecord& record) {
-  const Json start = parseJson(record.start);
-  return {.input = std::string(textField(start, "input")),
-          .scope = record.scope,
-          .conversation = record.conversation,
-          .context = objectField(start, "context"),
-          .tool = std::string(textField(start, "tool")),
-          .history = arrayField(start, "history"),
-          .served = flagField(start, "served")};
 }
 
 }  // namespace mortise::run

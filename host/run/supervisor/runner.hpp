@@ -71,7 +71,4 @@ class Runner {
 
 std::string newRunId();
 
-/// What a stored run began with.
-Request requestOf(const store::RunRecord& record);
-
 }  // namespace mortise::run

@@ -9,14 +9,11 @@ void Feed::open(std::size_t position) {
 
 void Feed::add(const run::Event& event) {
   constexpr std::size_t max_kept = 1024;
-  if (!event.stored && event.kind != "draft" && event.kind != "retry" && event.kind != "progress") {
-    return;
-  }
+  if (event.as<run::Bytes>()) return;
   const std::scoped_lock lock(mutex_);
-  if (!event.stored) {
+  if (event.notice) {
     if (latest_.size() == max_kept) latest_.pop_front();
-    latest_.push_back(
-        {{std::string(event.key), std::string(event.kind), event.body, store::now()}, position_});
+    latest_.push_back({std::string(event.key), *event.notice, position_});
     ++end_.events;
   } else {
     ++position_;
@@ -38,7 +35,7 @@ std::vector<FeedEvent> Feed::read(Mark& mark, const Cancellation& cancellation) 
   const auto unread = static_cast<std::ptrdiff_t>(end_.events - mark.events);
   mark = end_;
   if (unread <= std::ssize(latest_)) return {latest_.end() - unread, latest_.end()};
-  return {FeedEvent{{"", "gap", JsonObject(), store::now()}, position_}};
+  return {FeedEvent{"", Gap(), position_}};
 }
 
 std::shared_ptr<Feed> Feeds::of(const std::string& run) {

@@ -9,20 +9,21 @@
 #include <vector>
 
 #include "base/concurrency/cancellation.hpp"
-#include "run/journal.hpp"
 #include "run/request.hpp"
 
 namespace mortise::serve {
 
-/// An entry of the journal, or an unstored event.
+/// Stands for the notices that a reader missed.
+struct Gap {};
+
 struct FeedEvent {
-  run::Record record;
-  std::size_t position = 0;  ///< of the entry, from 1, or of the last one before the event
-  bool stored = false;
+  std::string key;
+  std::variant<store::Entry, run::Notice, Gap> what;
+  std::size_t position = 0;  ///< of the entry, from 1, or of the last one before the notice
+  store::Time time = store::now();
 };
 
-/// Nothing that writes to it ever waits for a reader. One who is far behind gets a `gap` in place
-/// of the unstored events.
+/// Nothing that writes to it ever waits for a reader. One who is far behind gets a Gap.
 class Feed {
  public:
   /// How far a reader has come.
@@ -38,7 +39,7 @@ class Feed {
   /// The store may have something new to say about the run.
   void touch();
 
-  /// Waits for anything after `mark`, which it moves, and gives the unstored events among that.
+  /// Waits for anything after `mark`, which it moves, and gives the notices among that.
   std::vector<FeedEvent> read(Mark& mark, const Cancellation& cancellation);
 
  private:

@@ -32,7 +32,7 @@ store::RunRecord follow(Backend& backend, const std::string& id, std::size_t ski
     const std::uint64_t changes = mark.changes;
     std::vector<FeedEvent> news = feed->read(mark, {drained, next_look});
     std::erase_if(news, [&](const FeedEvent& event) {
-      return event.position < std::max(skipped, latest_of_key[event.record.key]);  // overtaken
+      return event.position < std::max(skipped, latest_of_key[event.key]);  // overtaken
     });
     const bool last_look = drained.stop_requested();
     if (mark.changes == changes && Clock::now() < next_look && !last_look) {
@@ -43,9 +43,9 @@ store::RunRecord follow(Backend& backend, const std::string& id, std::size_t ski
     // In this order, the entries of a run that reads as settled are all there.
     store::RunRecord record = backend.runner().find(id);
     std::vector<FeedEvent> all;
-    for (run::Record& entry : run::readRecords(backend.store(), id, position)) {
+    for (store::Entry& entry : backend.store().entries(id, position)) {
       latest_of_key[entry.key] = ++position;
-      all.push_back({std::move(entry), position, true});
+      all.push_back({entry.key, std::move(entry), position});
     }
     std::ranges::move(news, std::back_inserter(all));
     std::ranges::stable_sort(all, {}, &FeedEvent::position);

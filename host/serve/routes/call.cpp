@@ -128,7 +128,8 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
     if (decision) {
       // By the journal, which knows before the run has come to rest.
       const run::Pending pending =
-          run::findWaiting(decision->id, run::readRecords(backend.store(), run_id)).state.pending;
+          run::findWaiting(decision->id, journal::readRecords(backend.store(), run_id))
+              .state.pending;
       needAnyOf(rightsToDecide(pending.kind));
       decision->id = pending.id;  // so it cannot fall on another call than the one just checked
       decision->by = caller.name;

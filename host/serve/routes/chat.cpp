@@ -5,7 +5,6 @@
 #include <mortise/text.hpp>
 
 #include "model/transcript/step.hpp"
-#include "run/entry_kinds.hpp"
 
 namespace mortise::serve {
 namespace {
@@ -58,7 +57,7 @@ Dialogue::Dialogue(const JsonArray& messages) {
     }
     // A greeting that opens the chat has no turn to belong to, and strict servers refuse it.
     if (!answer.empty() && !input.empty()) {
-      history.push_back(JsonObject{{"input", std::exchange(input, {})}, {"answer", answer}});
+      history.push_back({std::exchange(input, {}), answer});
     }
     answer.clear();
     model::appendParagraph(input, contentOf(message));
@@ -74,9 +73,8 @@ bool Dialogue::answers(const run::Request& request, const run::Report& report) c
   const std::size_t earlier = request.history.size();
   return question && history.size() > earlier &&
          std::equal(request.history.begin(), request.history.end(), history.begin()) &&
-         textField(history[earlier], "input") == request.input &&
-         trim(textField(history.back(), "answer"))
-             .ends_with(trim(textField(question->arguments, "question")));
+         history[earlier].input == request.input &&
+         trim(history.back().answer).ends_with(trim(question->question));
 }
 
 ChatAnswer::ChatAnswer(const run::Report& report) {
@@ -91,7 +89,7 @@ ChatAnswer::ChatAnswer(const run::Report& report) {
     throw Error(failure.kind, "{}", failure.message);
   }
   if (const run::Pending* question = firstQuestion(report)) {
-    text = textField(question->arguments, "question");
+    text = question->question;
     return;
   }
   for (const run::Pending& pending : report.pending) {
@@ -115,18 +113,22 @@ ChatText::ChatText(const agent::Agent& agent)
     : streams_(!agent.manifest().output &&
                (agent.strategy().name == "tools" || agent.strategy().name == "direct")) {}
 
-std::string ChatText::add(const run::Record& event) {
+std::string ChatText::add(const FeedEvent& event) {
   const bool of_sub_run = event.key.find('/') != std::string::npos;
   if (!streams_ || of_sub_run) return {};
-  if (event.kind == "gap") missed_drafts_ = true;
-  if (event.kind == "draft" && !missed_drafts_) {
-    draft_ += textField(event.body, "text");
+  missed_drafts_ |= std::holds_alternative<Gap>(event.what);
+  const auto* notice = std::get_if<run::Notice>(&event.what);
+  if (const auto* draft = std::get_if<run::Draft>(notice); draft && !missed_drafts_) {
+    draft_ += draft->text;
     return advanceTo(draft_, false);
   }
-  if (event.kind != "retry" && event.kind != run::entry::reply) return {};
+  const auto* entry = std::get_if<store::Entry>(&event.what);
+  const bool is_reply = entry && entry->kind == journal::Reply::entry_kind;
+  if (!is_reply && !std::get_if<run::Retry>(notice)) return {};
   missed_drafts_ = false;
   const bool was_streamed = !std::exchange(draft_, {}).empty();
-  return was_streamed ? advanceTo(textField(event.body, "text"), true) : "";
+  if (!was_streamed || !is_reply) return {};
+  return advanceTo(journal::toRecord(*entry).as<journal::Reply>()->text, true);
 }
 
 std::string ChatText::advanceTo(std::string_view text, bool is_whole) {

@@ -28,7 +28,7 @@ struct Dialogue {
   /// Whether it goes on from `request`, and its input answers the question at which that paused.
   bool answers(const run::Request& request, const run::Report& report) const;
 
-  JsonArray history;
+  std::vector<run::PastTurn> history;
   std::string input;
   std::vector<ToolResult> results;  ///< if the messages end with these, there is no input
 };
@@ -53,7 +53,7 @@ class ChatText {
   explicit ChatText(const agent::Agent& agent);
 
   // Each gives the text to add.
-  std::string add(const run::Record& event);
+  std::string add(const FeedEvent& event);
   std::string finish(std::string_view answer) { return advanceTo(answer, true); }
 
  private:

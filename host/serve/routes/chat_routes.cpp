@@ -160,7 +160,7 @@ void answerInChunks(Call& call, const agent::Agent& agent) {
   ChatText text(agent);
   const auto pass_on = [&](const std::vector<FeedEvent>& news) {
     std::string events;
-    for (const FeedEvent& event : news) events += textChunk(head, text.add(event.record));
+    for (const FeedEvent& event : news) events += textChunk(head, text.add(event));
     writer.write(events);
   };
   const store::RunRecord record = follow(call.backend, call.run_id, 0, pass_on);

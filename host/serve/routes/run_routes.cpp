@@ -62,10 +62,9 @@ void forgetRun(Call& call) {
 
 void showRun(Call& call) {
   const store::RunRecord record = call.findRun(call.id);
-  call.exchange.answerJson(
-      flagField(call.query, "entries")
-          ? run::runToJson(record, run::readRecords(call.backend.store(), record.id))
-          : run::runToJson(record));
+  call.exchange.answerJson(flagField(call.query, "entries")
+                               ? run::runToJson(record, call.backend.store().entries(record.id))
+                               : run::runToJson(record));
 }
 
 JsonObject listedRun(const store::RunRecord& record) {
@@ -85,7 +84,7 @@ void listRuns(Call& call) {
   const store::RunFilter filter{.scope = call.scopeFor(call.query),
                                 .agent = given("agent"),
                                 .conversation = given("conversation"),
-                                .status = store::statusNamed(textField(call.query, "status")),
+                                .status = enumNamed<store::Status>(textField(call.query, "status")),
                                 .number_below = integerField(call.query, "cursor")};
   const auto limit = static_cast<std::size_t>(*integerField(call.query, "limit"));
   std::vector<store::RunRecord> records = call.backend.store().list(filter, limit + 1);
@@ -107,13 +106,25 @@ std::size_t lastEventId(const RequestHead& head) {
   throw Error(ErrorKind::usage, "Last-Event-ID must be the id of an event, which is a number");
 }
 
+/// A notice goes out in the form of an entry, but has no id.
+store::Entry asEntry(const FeedEvent& event) {
+  if (const auto* entry = std::get_if<store::Entry>(&event.what)) return *entry;
+  const auto* notice = std::get_if<run::Notice>(&event.what);
+  if (!notice) return {event.key, "gap", "{}", event.time};
+  return {event.key, std::string(journal::kindOf(*notice)), writeJson(encodeJson(*notice)),
+          event.time};
+}
+
 std::string runEvents(const std::vector<FeedEvent>& news) {
   std::string events;
-  for (const auto& [record, position, stored] : news) {
-    JsonObject data = toJson(record);
-    if (record.kind == "draft") data["draft"] = true;
-    if (stored) events += fmt::format("id: {}\n", position);
-    events += sentEvent(record.kind, writeJson(data));
+  for (const FeedEvent& event : news) {
+    const store::Entry entry = asEntry(event);
+    JsonObject data = run::entryToJson(entry);
+    if (entry.kind == run::Draft::entry_kind) data["draft"] = true;
+    if (std::holds_alternative<store::Entry>(event.what)) {
+      events += fmt::format("id: {}\n", event.position);
+    }
+    events += sentEvent(entry.kind, writeJson(data));
   }
   return events;
 }

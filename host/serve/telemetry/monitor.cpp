@@ -1,6 +1,5 @@
 #include "serve/telemetry/monitor.hpp"
 
-#include "run/entry_kinds.hpp"
 #include "serve/telemetry/json_log.hpp"
 
 namespace mortise::serve {
@@ -32,13 +31,13 @@ Monitor::Monitor(Metrics& metrics, Tracer& tracer, const RunFacts& run,
   if (run.is_new) {
     metrics_.count(runs_started, {{"agent", agent_}});
     log(LogLevel::info, "run started", {{"scope", run.request.scope}});
-  } else if (!journal.empty() && journal.back().kind == run::entry::decision) {
-    const Json& decision = journal.back().body;
-    const std::string_view tool = textField(decision, "tool");
-    const std::string_view verdict = textField(decision, "verdict");
+  } else if (const auto* decision =
+                 journal.empty() ? nullptr : journal.back().as<journal::Decision>()) {
+    const std::string_view tool = decision->tool;
+    const std::string_view verdict = nameOf(decision->verdict);
     metrics_.count(decisions, {{"agent", agent_}, {"tool", tool}, {"verdict", verdict}});
     log(LogLevel::info, "call decided",
-        {{"tool", tool}, {"verdict", verdict}, {"by", textField(decision, "by")}});
+        {{"tool", tool}, {"verdict", verdict}, {"by", decision->by}});
   } else {
     metrics_.count(runs_picked_up, {{"agent", agent_}});
     log(LogLevel::info, "run picked up", {});
@@ -46,15 +45,19 @@ Monitor::Monitor(Metrics& metrics, Tracer& tracer, const RunFacts& run,
 }
 
 void Monitor::observe(const run::Event& event) {
-  if (event.kind == "retry") metrics_.count(model_retries, {{"agent", agent_}});
-  if (!event.stored) return;
-  if (run::entry::effectOf(event.kind) == "complete") countReply(event);
-  if (event.kind == run::entry::result) countResult(event.body);
+  if (event.as<run::Retry>()) metrics_.count(model_retries, {{"agent", agent_}});
+  if (!event.entry) return;
+  if (const auto* reply = event.as<journal::Reply>()) countReply(*reply);
+  if (const auto* result = event.as<journal::Result>()) countResult(*result);
+  if (event.as<journal::ModelFailure>()) {
+    const std::string_view model = run_.agent->manifest().model.name;
+    metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", "failed"}});
+  }
   if (trace_) trace_->observe(event);
 }
 
 void Monitor::finish(const run::Report& report) {
-  const std::string_view status = store::nameOf(report.status);
+  const std::string_view status = nameOf(report.status);
   metrics_.count(runs_stopped, {{"agent", agent_}, {"status", status}});
   metrics_.observe(run_time, {{"agent", agent_}}, since(began_));
   JsonObject fields{{"status", status},
@@ -68,15 +71,12 @@ void Monitor::finish(const run::Report& report) {
   if (trace_) trace_->finish(report);
 }
 
-void Monitor::countReply(const run::Event& event) {
-  const std::string_view model = modelBehind(event.body, *run_.agent).name;
-  std::string_view outcome = findField(event.body, "refused") ? "refused" : "ok";
-  if (event.kind == run::entry::failure) outcome = "failed";
+void Monitor::countReply(const journal::Reply& reply) {
+  const std::string_view model = modelBehind(&reply, *run_.agent).name;
+  const std::string_view outcome = reply.refused.empty() ? "ok" : "refused";
   metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", outcome}});
-  if (event.kind == run::entry::failure) return;
 
-  run::Usage usage;
-  usage.count(event.kind, event.body);
+  const model::Usage& usage = reply.usage;
   const auto count_tokens = [&](std::string_view kind, std::int64_t tokens) {
     metrics_.count(tokens_used, {{"agent", agent_}, {"model", model}, {"kind", kind}},
                    static_cast<double>(tokens));
@@ -85,20 +85,19 @@ void Monitor::countReply(const run::Event& event) {
   count_tokens("cached", usage.cached_tokens);
   count_tokens("output", usage.output_tokens);
   metrics_.count(cost_incurred, {{"agent", agent_}, {"model", model}}, usage.cost);
-  metrics_.observe(model_time, {{"agent", agent_}, {"model", model}},
-                   Duration(integerField(event.body, "ms").value_or(0)));
+  metrics_.observe(model_time, {{"agent", agent_}, {"model", model}}, reply.ms);
 }
 
-void Monitor::countResult(const Json& result) {
+void Monitor::countResult(const journal::Result& result) {
   const std::string_view tool = toolBehind(result);
-  if (!flagField(result, "ran")) {
-    const std::string_view reason = textField(result, "reason");
+  if (!result.ran) {
+    const std::string_view reason = nameOf(result.reason.value_or(journal::Refusal::unavailable));
     metrics_.count(refusals, {{"agent", agent_}, {"tool", tool}, {"kind", reason}});
     log(LogLevel::info, "call refused", {{"tool", tool}, {"kind", reason}});
     return;
   }
-  const std::string_view outcome = flagField(result, "failed") ? "failed" : "ok";
-  const Duration took(integerField(result, "ms").value_or(0));
+  const std::string_view outcome = result.failed ? "failed" : "ok";
+  const Duration took = result.ms;
   metrics_.count(tool_calls, {{"agent", agent_}, {"tool", tool}, {"outcome", outcome}});
   metrics_.observe(tool_time, {{"agent", agent_}, {"tool", tool}}, took);
   log(LogLevel::info, "call ran", {{"tool", tool}, {"outcome", outcome}, {"ms", took.count()}});

@@ -28,8 +28,8 @@ class Monitor {
   void finish(const run::Report& report);
 
  private:
-  void countReply(const run::Event& event);
-  void countResult(const Json& result);
+  void countReply(const journal::Reply& reply);
+  void countResult(const journal::Result& result);
   void log(LogLevel level, std::string_view message, JsonObject fields) const;
 
   Metrics& metrics_;

@@ -2,8 +2,6 @@
 
 #include <mortise/text.hpp>
 
-#include "run/entry_kinds.hpp"
-
 namespace mortise::serve {
 namespace {
 
@@ -24,23 +22,23 @@ std::string_view providerOf(const manifest::ModelSettings& model) {
   return model.api == manifest::Api::anthropic ? "anthropic" : "openai";
 }
 
-void addUsage(const run::Usage& usage, JsonObject& attributes) {
+void addUsage(const auto& usage, JsonObject& attributes) {
   attributes["gen_ai.usage.input_tokens"] = usage.input_tokens;
   attributes["gen_ai.usage.cache_read.input_tokens"] = usage.cached_tokens;
   attributes["gen_ai.usage.output_tokens"] = usage.output_tokens;
 }
 
-std::string oneMessage(std::string_view role, std::string_view text, const JsonArray& calls = {}) {
+std::string oneMessage(std::string_view role, std::string_view text,
+                       std::span<const model::ToolCall> calls = {}) {
   JsonArray parts;
   if (!text.empty()) {
     parts.push_back(JsonObject{{"type", "text"}, {"content", shorten(text, max_content_bytes)}});
   }
-  for (const Json& call : calls) {
-    parts.push_back(
-        JsonObject{{"type", "tool_call"},
-                   {"id", textField(call, "id")},
-                   {"name", textField(call, "name")},
-                   {"arguments", shorten(textField(call, "arguments"), max_content_bytes)}});
+  for (const model::ToolCall& call : calls) {
+    parts.push_back(JsonObject{{"type", "tool_call"},
+                               {"id", call.id},
+                               {"name", call.name},
+                               {"arguments", shorten(call.arguments, max_content_bytes)}});
   }
   JsonObject message{{"role", role}, {"parts", std::move(parts)}};
   if (role == "assistant") message["finish_reason"] = calls.empty() ? "stop" : "tool_call";
@@ -49,14 +47,15 @@ std::string oneMessage(std::string_view role, std::string_view text, const JsonA
 
 }  // namespace
 
-const manifest::ModelSettings& modelBehind(const Json& reply, const agent::Agent& agent) {
-  const agent::Agent* speaker = agentAt(textField(reply, "agent"), agent);
-  const model::Model* model = speaker ? speaker->findModel(textField(reply, "model")) : nullptr;
+const manifest::ModelSettings& modelBehind(const journal::Reply* reply, const agent::Agent& agent) {
+  const agent::Agent* speaker = reply ? agentAt(reply->agent, agent) : nullptr;
+  const model::Model* model = speaker ? speaker->findModel(reply->model) : nullptr;
   return model ? model->settings() : agent.manifest().model;
 }
 
-std::string_view toolBehind(const Json& result) {
-  return textField(result, "reason") == "unknown_tool" ? "(unknown)" : textField(result, "tool");
+std::string_view toolBehind(const journal::Result& result) {
+  if (result.reason == journal::Refusal::unknown_tool) return "(unknown)";
+  return result.tool;
 }
 
 RunTrace::RunTrace(Tracer& tracer, SpanParent parent, const agent::Agent& agent,
@@ -77,24 +76,28 @@ RunTrace::RunTrace(Tracer& tracer, SpanParent parent, const agent::Agent& agent,
   }
   if (!tracer_.takesContent()) return;
   whole_.attributes["gen_ai.input.messages"] = oneMessage("user", request.input);
-  for (auto& [key, state] : run::callsIn(journal)) calls_.emplace(key, std::move(state));
+  for (auto& [key, state] : journal::callsIn(journal)) calls_.emplace(key, std::move(state));
 }
 
 void RunTrace::observe(const run::Event& event) {
-  usage_.count(event.kind, event.body);
-  const std::string_view effect = run::entry::effectOf(event.kind);
-  if (effect == "call" && tracer_.takesContent()) {
-    calls_[std::string(event.key)].apply(event.kind, event.body);
+  const journal::Entry& entry = *event.entry;
+  usage_.count(entry);
+  if (journal::callHeaderOf(entry) && tracer_.takesContent()) {
+    calls_[std::string(event.key)].apply(entry);
   }
-  if (effect == "complete") tracer_.send(chatSpan(event));
-  if (event.kind == run::entry::result) tracer_.send(toolSpan(event));
-  if (event.kind == run::entry::retrieve) tracer_.send(retrievalSpan(event));
+  if (journal::effectOf(entry) == journal::Reply::effect) {
+    tracer_.send(chatSpan(event.key, event.as<journal::Reply>()));
+  } else if (const auto* result = event.as<journal::Result>()) {
+    tracer_.send(toolSpan(event.key, *result));
+  } else if (const auto* retrieval = event.as<journal::Retrieval>()) {
+    tracer_.send(retrievalSpan(event.key, *retrieval));
+  }
   latest_entry_ = store::now();
 }
 
 void RunTrace::finish(const run::Report& report) {
   whole_.end = store::now();
-  whole_.attributes["mortise.run.status"] = store::nameOf(report.status);
+  whole_.attributes["mortise.run.status"] = nameOf(report.status);
   addUsage(usage_, whole_.attributes);
   if (report.error) whole_.error_type = nameOf(report.error->kind);
   if (report.answer && tracer_.takesContent()) {
@@ -104,65 +107,60 @@ void RunTrace::finish(const run::Report& report) {
 }
 
 /// It ends now. An entry that does not say how long it took is counted from the one before.
-Span RunTrace::child(std::string_view operation, std::string_view subject,
-                     const run::Event& event) const {
+Span RunTrace::child(std::string_view operation, std::string_view subject, std::string_view key,
+                     Duration took) const {
   const store::Time end = store::now();
-  const auto took = integerField(event.body, "ms");
   return {.parent = {whole_.parent.trace, whole_.id},
           .name = std::string(trim(fmt::format("{} {}", operation, subject))),
-          .start = took ? std::max(end - Duration(*took), whole_.start) : latest_entry_,
+          .start = took > Duration::zero() ? std::max(end - took, whole_.start) : latest_entry_,
           .end = end,
-          .attributes = {{"gen_ai.operation.name", operation}, {"mortise.entry.key", event.key}}};
+          .attributes = {{"gen_ai.operation.name", operation}, {"mortise.entry.key", key}}};
 }
 
-Span RunTrace::chatSpan(const run::Event& event) const {
-  const manifest::ModelSettings& model = modelBehind(event.body, agent_);
-  Span span = child("chat", model.name, event);
+/// `reply` is null if the request failed.
+Span RunTrace::chatSpan(std::string_view key, const journal::Reply* reply) const {
+  const manifest::ModelSettings& model = modelBehind(reply, agent_);
+  Span span = child("chat", model.name, key, reply ? reply->ms : Duration());
   span.kind = Span::Kind::client;
   span.attributes["gen_ai.provider.name"] = providerOf(model);
   span.attributes["gen_ai.request.model"] = model.name;
   span.attributes["gen_ai.request.stream"] = model.stream;
   if (model.max_tokens) span.attributes["gen_ai.request.max_tokens"] = *model.max_tokens;
-  if (event.kind == run::entry::failure) {
+  if (!reply) {
     span.error_type = nameOf(ErrorKind::model);
     return span;
   }
-  run::Usage usage;
-  usage.count(event.kind, event.body);
-  addUsage(usage, span.attributes);
+  addUsage(reply->usage, span.attributes);
   if (tracer_.takesContent()) {
-    span.attributes["gen_ai.output.messages"] =
-        oneMessage("assistant", textField(event.body, "text"), arrayField(event.body, "calls"));
+    span.attributes["gen_ai.output.messages"] = oneMessage("assistant", reply->text, reply->calls);
   }
   return span;
 }
 
-Span RunTrace::toolSpan(const run::Event& event) const {
-  Span span = child("execute_tool", toolBehind(event.body), event);
-  span.attributes["gen_ai.tool.name"] = toolBehind(event.body);
-  span.attributes["gen_ai.tool.call.id"] = event.key;
+Span RunTrace::toolSpan(std::string_view key, const journal::Result& result) const {
+  Span span = child("execute_tool", toolBehind(result), key, result.ms);
+  span.attributes["gen_ai.tool.name"] = toolBehind(result);
+  span.attributes["gen_ai.tool.call.id"] = key;
   span.attributes["gen_ai.tool.type"] = "function";
-  if (flagField(event.body, "failed")) {
-    span.error_type = flagField(event.body, "ran") ? "tool_error" : textField(event.body, "reason");
-  }
+  if (result.failed) span.error_type = result.reason ? nameOf(*result.reason) : "tool_error";
   if (!tracer_.takesContent()) return span;
-  const run::CallState& call = calls_.at(std::string(event.key));
+  const run::CallState& call = calls_.at(std::string(key));
   const std::string arguments =
-      call.admitted ? writeJson(call.arguments) : std::string(textField(event.body, "asked"));
+      call.admitted ? writeJson(call.arguments) : result.asked.value_or("");
   span.attributes["gen_ai.tool.call.arguments"] = shorten(arguments, max_content_bytes);
   span.attributes["gen_ai.tool.call.result"] = shorten(call.result.text, max_content_bytes);
   return span;
 }
 
-Span RunTrace::retrievalSpan(const run::Event& event) const {
+Span RunTrace::retrievalSpan(std::string_view key, const journal::Retrieval& retrieval) const {
   const std::string source = agent_.sources().size() == 1 ? agent_.sources().front().name : "";
-  Span span = child("retrieval", source, event);
+  Span span = child("retrieval", source, key);
   span.kind = Span::Kind::client;
   if (!source.empty()) span.attributes["gen_ai.data_source.id"] = source;
-  if (!arrayField(event.body, "failures").empty()) span.error_type = "retriever_error";
+  if (!retrieval.failures.empty()) span.error_type = "retriever_error";
   if (tracer_.takesContent()) {
     span.attributes["gen_ai.retrieval.query.text"] =
-        shorten(textField(event.body, "query"), max_content_bytes);
+        shorten(retrieval.query.value_or(""), max_content_bytes);
   }
   return span;
 }

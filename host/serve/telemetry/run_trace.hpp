@@ -10,11 +10,11 @@
 
 namespace mortise::serve {
 
-/// The model that made a `reply` in a run of `agent`, at any depth.
-const manifest::ModelSettings& modelBehind(const Json& reply, const agent::Agent& agent);
+/// The model that made a `reply` in a run of `agent`, at any depth. With none, the agent's own.
+const manifest::ModelSettings& modelBehind(const journal::Reply* reply, const agent::Agent& agent);
 
 /// The tool that a `result` is of. A name that the model made up is not passed on.
-std::string_view toolBehind(const Json& result);
+std::string_view toolBehind(const journal::Result& result);
 
 /// Of one stretch of a run, from when this process takes it to when it lets go.
 class RunTrace {
@@ -27,10 +27,11 @@ class RunTrace {
   void finish(const run::Report& report);
 
  private:
-  Span child(std::string_view operation, std::string_view subject, const run::Event& event) const;
-  Span chatSpan(const run::Event& event) const;
-  Span toolSpan(const run::Event& event) const;
-  Span retrievalSpan(const run::Event& event) const;
+  Span child(std::string_view operation, std::string_view subject, std::string_view key,
+             Duration took = {}) const;
+  Span chatSpan(std::string_view key, const journal::Reply* reply) const;
+  Span toolSpan(std::string_view key, const journal::Result& result) const;
+  Span retrievalSpan(std::string_view key, const journal::Retrieval& retrieval) const;
 
   Tracer& tracer_;
   const agent::Agent& agent_;

@@ -78,7 +78,7 @@ RunRecord runAt(const Rows& rows, int row) {
   run.start = rows.bytes(row, 9);
   run.outcome = rows.bytes(row, 10);
   run.manifest = rows.bytes(row, 11);
-  const std::optional<Status> status = statusNamed(rows.bytes(row, 2));
+  const std::optional<Status> status = enumNamed<Status>(rows.bytes(row, 2));
   if (!status) {
     throw Error(ErrorKind::store, "run {} has an unknown status; restore it from a backup", run.id);
   }

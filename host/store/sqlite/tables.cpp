@@ -80,7 +80,7 @@ Query queryRuns(Connection& db, const RunFilter& filter, std::size_t most, Detai
 }
 
 Status statusIn(const Connection& db, const Query& row, const IsHeld& is_held) {
-  const std::optional<Status> status = statusNamed(row.text(3));
+  const std::optional<Status> status = enumNamed<Status>(row.text(3));
   if (!status) {
     throw unusable(db.file(), fmt::format("run {} has an unknown status", row.text(4)),
                    "restore it from a backup");

@@ -22,20 +22,9 @@ Problem urgent(ErrorType type, std::string suggestion) {
   return {.error_type = type, .priority = Priority::high, .suggestion = std::move(suggestion)};
 }
 
-/// The paths in errors such as "items[0].price: required but missing".
-std::vector<std::string> fieldsIn(const std::vector<std::string>& errors) {
-  std::vector<std::string> fields;
-  for (const std::string& error : errors) {
-    const std::size_t end = error.find(": ");
-    if (end < error.find(' ')) fields.push_back(error.substr(0, end));
-  }
-  return fields;
-}
-
-bool isEmptyResult(std::string_view text) {
-  text = trim(text);
-  return text.empty() || text == "[]" || text == "{}" || text == "null" ||
-         text.starts_with("Nothing was found.");  // a retriever's tool says so
+bool isEmptyResult(const Evidence& evidence) {
+  const std::string_view text = trim(evidence.text);
+  return evidence.no_hits || text.empty() || text == "[]" || text == "{}" || text == "null";
 }
 
 void keepMostUrgent(std::vector<Problem>& problems) {
@@ -105,7 +94,7 @@ std::optional<Problem> Observer::checkResult(const ResultCheck& check,
     Problem problem = urgent(ErrorType::format,
                              prompts_.fill("check_type", {{"type", trim(*check.type)},
                                                           {"errors", join(read.errors, "; ")}}));
-    problem.fields = fieldsIn(read.errors);
+    problem.fields = read.paths;
     return problem;
   }
   const CallResult result =
@@ -121,7 +110,7 @@ std::vector<Problem> Observer::checkExecution(const Attempt& attempt) {
   std::vector<Problem> problems;
   for (const Evidence& evidence : std::span(attempt.evidence).subspan(attempt.inherited)) {
     if (!evidence.ran) continue;  // a person's no is not to be tried again
-    if (!evidence.failed && (evidence.wrote || !isEmptyResult(evidence.text))) {
+    if (!evidence.failed && (evidence.wrote || !isEmptyResult(evidence))) {
       problems.clear();
       continue;
     }
@@ -142,10 +131,7 @@ bool Observer::admitsFailure(std::string_view answer, const Evidence& evidence) 
   for (const std::string_view phrase : split(phrases, '\n')) {
     if (!trim(phrase).empty() && containsIgnoringCase(answer, trim(phrase))) return true;
   }
-  constexpr std::string_view lead = "failed: ";
-  const std::size_t at = evidence.text.find(lead);
-  if (at == std::string::npos) return false;
-  const std::vector<std::string> reason = terms(evidence.text.substr(at + lead.size()));
+  const std::vector<std::string> reason = terms(evidence.detail);
   const std::vector<std::string> said = terms(answer);
   return !reason.empty() && std::ranges::all_of(reason, [&](const std::string& term) {
     return std::ranges::find(said, term) != said.end();

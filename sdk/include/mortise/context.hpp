@@ -59,6 +59,7 @@ struct Validation {
   bool valid = false;
   Json value;  ///< as it was read
   std::vector<std::string> errors;
+  std::vector<std::string> paths;  ///< of the parts at fault, such as "items[0].price"
 };
 
 enum class Severity { debug, info, warning, error };

@@ -30,9 +30,12 @@ struct Call {
 
 struct CallResult {
   std::string text;  ///< what the model is told
-  Json value;        ///< the tool's result, if it is JSON
+  Json value;        ///< the tool's result, if it is JSON, or if `cut` or `edited` sets it apart
   bool failed = false;
-  bool ran = false;  ///< false if the call was refused
+  bool ran = false;      ///< false if the call was refused
+  bool unknown = false;  ///< it may have run, and nobody knows what it did
+  bool cut = false;      ///< `text` is only the start; with no `value`, the rest was not kept
+  bool edited = false;   ///< a person changed the arguments, and `text` says so
 };
 
 struct Reply {
@@ -147,8 +150,10 @@ struct Evidence {
   std::string origin;  ///< the call, or the hit's title and source
   std::string text;
   bool failed = false;
-  bool ran = true;     ///< false if a person denied the call
-  bool wrote = false;  ///< it ran, and its tool is not `read`
+  bool ran = true;       ///< false if a person denied the call
+  bool wrote = false;    ///< it ran, and its tool is not `read`
+  bool no_hits = false;  ///< it is of a search tool that found nothing
+  std::string detail;    ///< why it failed, in the tool's own words
 };
 
 struct SubRunResult {

@@ -57,8 +57,8 @@ TEST(Diagnostics, ThrowsEachOnceInTheOrderOfPlaces) {
 
 TEST(ErrorKinds, HaveNamesThatReadBack) {
   EXPECT_EQ(nameOf(ErrorKind::internal), "internal");
-  EXPECT_EQ(errorKindNamed("not_found"), ErrorKind::not_found);
-  EXPECT_EQ(errorKindNamed("other"), std::nullopt);
+  EXPECT_EQ(enumNamed<ErrorKind>("not_found"), ErrorKind::not_found);
+  EXPECT_EQ(enumNamed<ErrorKind>("other"), std::nullopt);
 }
 
 TEST(Printable, SpellsOutWhatWouldDriveATerminal) {

@@ -34,9 +34,9 @@ class Official : public AgentFixture {
     const run::Report weather = callTool("get-structured-content", R"({"location": "Chicago"})");
     EXPECT_TRUE(numberField(weather.output.value_or(nullptr), "temperature"));
 
-    std::vector<std::int64_t> steps;
+    std::vector<double> steps;
     controls.observer = [&](const run::Event& event) {
-      if (event.kind == "progress") steps.push_back(integerField(event.body, "done").value_or(-1));
+      if (const auto* progress = event.as<run::Progress>()) steps.push_back(progress->done);
     };
     resultOf("trigger-long-running-operation", R"({"duration": 0.03, "steps": 3})");
     controls.observer = nullptr;

@@ -246,5 +246,14 @@ TEST_F(Grounded, AConstrainedModelThatKeepsGuessingIsMadeToExplain) {
   EXPECT_EQ(findField(server.last().body, "response_format"), nullptr);
 }
 
+TEST_F(Grounded, AConstrainedModelsGuessBesideAReadIsWithdrawn) {
+  constrain();
+  const ModelReply guess = say(R"({"calls": [{"name": "findOrder", "arguments": {"about": "Ada"}},
+                                             {"name": "cancel", "arguments": {"orderId": "X-1"}}]})");
+  EXPECT_TRUE(
+      lastRuns("Cancel Ada's order.", {guess, enveloped("cancel", R"({"orderId": "ORD-4711"})")}));
+  EXPECT_THAT(server.request(1).text(), testing::AllOf(says("ORD-4711"), Not(says("X-1"))));
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -82,7 +82,7 @@ TEST_F(ServicesTest, AKeyThatAToolEchoesIsNeitherStoredNorSentOn) {
 
   std::string told;
   controls.observer = [&](const run::Event& event) {
-    if (event.kind == "progress") told = textField(event.body, "message");
+    if (const auto* progress = event.as<run::Progress>()) told = progress->message;
   };
   served("progress", R"({"done": 1, "message": ")" + key + R"("})");
   EXPECT_EQ(told, "[key]");
@@ -95,7 +95,7 @@ TEST_F(ServicesTest, AToolHasNoEffectsOfAStrategy) {
 
 TEST_F(ServicesTest, ProgressReachesTheObserverAndNotTheJournal) {
   std::vector<std::string> kinds;
-  controls.observer = [&](const run::Event& event) { kinds.emplace_back(event.kind); };
+  controls.observer = [&](const run::Event& event) { kinds.emplace_back(event.kind()); };
   const Report report = callTool("request", R"({"operation": "progress", "input": {"done": 1}})");
   EXPECT_THAT(kinds, ElementsAre("intent", "progress", "result"));
   EXPECT_THAT(entries(report, "progress"), IsEmpty());

@@ -1,30 +1,16 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include <mortise/json.hpp>
+#include "journal/record.hpp"
 
-#include "store/store.hpp"
+namespace mortise::journal {
 
-namespace mortise::run {
-
-/// An entry, parsed.
-struct Record {
-  std::string key;
-  std::string kind;
-  Json body;
-  store::Time time;
-};
-
-/// Without the first `skipped`.
-std::vector<Record> readRecords(store::Store& store, const std::string& run,
-                                std::size_t skipped = 0);
-
-/// What a run had done before this process took it up. Branches may use it at once, since no two
+/// What a run had done before this process took it up. A strategy is run again from the top, and
+/// each effect first looks here for its outcome. Branches may use it at once, since no two
 /// have a key in common.
 class Journal {
  public:
@@ -54,4 +40,4 @@ class Journal {
 /// Throws an Error of kind `divergence`.
 [[noreturn]] void diverge(std::string_view key, std::string_view was, std::string_view now);
 
-}  // namespace mortise::run
+}  // namespace mortise::journal

@@ -1,24 +1,12 @@
-#include "run/journal.hpp"
+#include "journal/journal.hpp"
 
 #include "base/error.hpp"
-#include "run/entry_kinds.hpp"
 
-namespace mortise::run {
-
-std::vector<Record> readRecords(store::Store& store, const std::string& run, std::size_t skipped) {
-  std::vector<Record> records;
-  for (store::Entry& entry : store.entries(run, skipped)) {
-    auto body = tryParseJson(entry.body, JsonRules::lenient);
-    if (!body || !body->is_object()) {
-      throw Error(ErrorKind::store, "entry {} of run {} is damaged", entry.key, run);
-    }
-    records.push_back({std::move(entry.key), std::move(entry.kind), std::move(*body), entry.time});
-  }
-  return records;
-}
+namespace mortise::journal {
 
 Journal::Journal(std::vector<Record> records) : records_(std::move(records)) {
-  std::erase_if(records_, [](const Record& record) { return record.kind == entry::pickup; });
+  // No strategy asks for a pickup, so a replay would take one for a step that was skipped.
+  std::erase_if(records_, [](const Record& record) { return record.as<Pickup>() != nullptr; });
   for (const Record& record : records_) items_[record.key].records.push_back(&record);
 }
 
@@ -26,7 +14,7 @@ std::span<const Record* const> Journal::recall(const std::string& key, std::stri
   const auto found = items_.find(key);
   if (found == items_.end()) return {};
   Item& item = found->second;
-  const std::string_view recorded = entry::effectOf(item.records.front()->kind);
+  const std::string_view recorded = effectOf(item.records.front()->entry);
   if (recorded != effect)
     diverge(key, fmt::format("a `{}`", recorded), fmt::format("a `{}`", effect));
   item.recalled = true;
@@ -47,4 +35,4 @@ void diverge(std::string_view key, std::string_view was, std::string_view now) {
               key, was, now);
 }
 
-}  // namespace mortise::run
+}  // namespace mortise::journal

@@ -1,0 +1,137 @@
+// Structs to and from JSON, for the journal, the ABI and the wire. BOOST_DESCRIBE_STRUCT lists a
+// struct's members, and their names are the keys. Boost's own `value_to` will not do, since it
+// refuses a key that is absent or unknown, and our formats grow.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <boost/describe.hpp>
+#include <boost/mp11/algorithm.hpp>
+
+#include <mortise/json.hpp>
+
+#include "base/names.hpp"
+#include "base/units.hpp"
+
+namespace mortise {
+namespace codec {
+
+template <typename T, template <typename...> typename Template>
+inline constexpr bool is_a = false;
+
+template <template <typename...> typename Template, typename... Arguments>
+inline constexpr bool is_a<Template<Arguments...>, Template> = true;
+
+template <typename T>
+using Members = boost::describe::describe_members<T, boost::describe::mod_public |
+                                                         boost::describe::mod_inherited>;
+
+template <typename T>
+constexpr bool isRequired(std::string_view key) {
+  if constexpr (requires { T::required; }) {
+    return std::ranges::count(T::required, key) > 0;
+  }
+  return false;
+}
+
+template <typename T>
+bool hasDefault(const T& member, const T& initial) {
+  if constexpr (is_a<T, std::optional>) {
+    return !member;
+  } else if constexpr (requires { member.empty(); }) {
+    return member.empty();
+  } else if constexpr (boost::describe::has_describe_members<T>::value) {
+    bool all = true;
+    boost::mp11::mp_for_each<Members<T>>([&](auto inner) {
+      all = all && hasDefault(member.*inner.pointer, initial.*inner.pointer);
+    });
+    return all;
+  } else {
+    return member == initial;
+  }
+}
+
+template <typename T>
+void readNumber(const Json& json, T& value) {
+  boost::system::error_code error;
+  const T number = json.to_number<T>(error);
+  if (!error) value = number;
+}
+
+}  // namespace codec
+
+/// A member that has its default value is left out, unless the struct names it in a static array
+/// `required`. A Duration is written in milliseconds, and a variant as whatever it holds.
+template <typename T>
+Json encodeJson(const T& value) {
+  if constexpr (Named<T>) {
+    return Json(nameOf(value));
+  } else if constexpr (std::is_same_v<T, Duration>) {
+    return value.count();
+  } else if constexpr (codec::is_a<T, std::optional>) {
+    return value ? encodeJson(*value) : Json();
+  } else if constexpr (codec::is_a<T, std::variant>) {
+    return std::visit([](const auto& held) { return encodeJson(held); }, value);
+  } else if constexpr (codec::is_a<T, std::vector>) {
+    JsonArray items;
+    items.reserve(value.size());
+    for (const auto& item : value) items.push_back(encodeJson(item));
+    return items;
+  } else if constexpr (boost::describe::has_describe_members<T>::value) {
+    static const T& initial = *new T();  // never destroyed: runs may outlive main
+    JsonObject object(std::min<std::size_t>(boost::mp11::mp_size<codec::Members<T>>::value, 6));
+    boost::mp11::mp_for_each<codec::Members<T>>([&](auto member) {
+      constexpr bool required = codec::isRequired<T>(decltype(member)::name);
+      if (!required && codec::hasDefault(value.*member.pointer, initial.*member.pointer)) return;
+      object.emplace(member.name, encodeJson(value.*member.pointer));
+    });
+    return object;
+  } else {
+    return Json(value);
+  }
+}
+
+/// It never throws for what `json` holds. A key that is unknown is ignored, and one that is absent
+/// or of another type leaves its member as it was. Null counts as absent, except for a Json.
+template <typename T>
+void decodeJson(const Json& json, T& value) {
+  if constexpr (std::is_same_v<T, Json> || std::is_same_v<T, std::optional<Json>>) {
+    value = json;
+  } else if constexpr (std::is_same_v<T, JsonObject>) {
+    if (json.is_object()) value = json.get_object();
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    if (json.is_string()) value = std::string_view(json.get_string());
+  } else if constexpr (std::is_same_v<T, bool>) {
+    if (json.is_bool()) value = json.get_bool();
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    codec::readNumber(json, value);
+  } else if constexpr (std::is_same_v<T, Duration>) {
+    if (json.is_int64()) value = Duration(json.get_int64());
+  } else if constexpr (Named<T>) {
+    value = enumNamed<T>(toText(json)).value_or(value);
+  } else if constexpr (codec::is_a<T, std::optional>) {
+    if (!json.is_null()) decodeJson(json, value.emplace());
+  } else if constexpr (codec::is_a<T, std::vector>) {
+    if (!json.is_array()) return;
+    for (const Json& item : json.get_array()) decodeJson(item, value.emplace_back());
+  } else if (const JsonObject* object = json.if_object()) {
+    boost::mp11::mp_for_each<codec::Members<T>>([&](auto member) {
+      if (const Json* given = object->if_contains(member.name)) {
+        decodeJson(*given, value.*member.pointer);
+      }
+    });
+  }
+}
+
+template <typename T>
+T decodeJson(const Json& json) {
+  T value{};
+  decodeJson(json, value);
+  return value;
+}
+
+}  // namespace mortise

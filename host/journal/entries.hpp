@@ -1,0 +1,229 @@
+// The entries of a run's journal. They are stored, so each `entry_kind` and each member's name is a
+// format, which docs/durability.md describes. A new member needs a default that means what held
+// before, and a place in its struct's BOOST_DESCRIBE_STRUCT.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/json_codec.hpp"
+#include "journal/waits.hpp"
+#include "model/reply.hpp"
+#include "model/transcript/content.hpp"
+
+namespace mortise::journal {
+
+// The effect `complete`.
+
+struct Reply : model::Reply {
+  static constexpr std::string_view entry_kind = "reply", effect = "complete";
+
+  std::string agent;                 ///< the route to the agent that asked; empty at the top
+  std::string model;                 ///< the role that replied; empty for [model]
+  std::vector<std::string> gave_up;  ///< the roles that it replaced as their fallback
+  Duration ms{};
+  std::optional<Json> value;  ///< of a typed reply
+  std::string refused;        ///< what the model is told, if the reply cannot be used
+  bool correction = false;
+};
+BOOST_DESCRIBE_STRUCT(Reply, (model::Reply),
+                      (agent, model, gave_up, ms, value, refused, correction))
+
+/// The model's server refused for good.
+struct ModelFailure {
+  static constexpr std::string_view entry_kind = "failure", effect = "complete";
+
+  std::string error;
+};
+BOOST_DESCRIBE_STRUCT(ModelFailure, (), (error))
+
+// The effect `call`.
+
+/// Each entry of a call has `tool`. Only its first has the rest.
+struct CallHeader {
+  static constexpr std::string_view effect = "call";
+  static constexpr std::array required{"tool"};
+
+  std::string tool;
+  std::optional<std::string> asked;  ///< the arguments as written, if they differ from `arguments`
+  std::string agent;                 ///< the route to the agent that made the call
+  std::vector<std::string> repairs;
+  bool admitted = false;  ///< the gate passed it, though a person may yet deny it
+  Json arguments;         ///< checked, with defaults and without bound values
+};
+BOOST_DESCRIBE_STRUCT(CallHeader, (), (tool, asked, agent, repairs, admitted, arguments))
+
+struct Wait : CallHeader {
+  static constexpr std::string_view entry_kind = "pending";
+
+  Pending pending;
+};
+BOOST_DESCRIBE_STRUCT(Wait, (CallHeader), (pending))
+
+struct Decision : CallHeader {
+  static constexpr std::string_view entry_kind = "decision";
+  static constexpr std::array required{"tool", "verdict", "value", "by"};
+
+  Verdict verdict = Verdict::deny;
+  Json value;  ///< the reason for a denial, the edited arguments, an answer or a result
+  std::string by;
+};
+BOOST_DESCRIBE_STRUCT(Decision, (CallHeader), (verdict, value, by))
+
+/// The tool is about to start. With no result after it, nobody knows what the tool did.
+struct Intent : CallHeader {
+  static constexpr std::string_view entry_kind = "intent";
+};
+BOOST_DESCRIBE_STRUCT(Intent, (CallHeader), ())
+
+/// Why a call did not run.
+enum class Refusal {
+  unavailable,
+  unknown_tool,
+  invalid_arguments,
+  ungrounded,
+  limit,
+  forbidden,  ///< by the manifest
+  denied,     ///< by a person
+};
+
+constexpr auto namesOf(Refusal /*refusal*/) {
+  return enumNames<Refusal>("unavailable", "unknown_tool", "invalid_arguments", "ungrounded",
+                            "limit", "forbidden", "denied");
+}
+
+/// What is to be said of a result beside its value.
+struct ResultNotes {
+  bool cut = false;      ///< the model is shown only its start
+  bool edited = false;   ///< a person changed the arguments
+  bool no_hits = false;  ///< it is of a search that found nothing
+};
+BOOST_DESCRIBE_STRUCT(ResultNotes, (), (cut, edited, no_hits))
+
+struct Result : CallHeader, ResultNotes {
+  static constexpr std::string_view entry_kind = "result";
+  static constexpr std::array required{"tool", "text"};
+
+  std::string text;           ///< what the model is told
+  bool json = false;          ///< `text` is a value other than a string
+  std::optional<Json> value;  ///< stored only where a note makes `text` differ from it
+  std::vector<model::Image> images;
+  std::vector<std::string> found;  ///< the names that `findTools` gave
+
+  bool ran = false;      ///< it did, or it may have
+  bool unknown = false;  ///< it only may have
+  bool failed = false;
+  std::string detail;             ///< why it failed, in the tool's words, if it ran
+  std::optional<Refusal> reason;  ///< if it did not run
+  std::string limit;              ///< the one that refused it, by its key in the manifest
+  bool correction = false;        ///< it ends a reply all of whose calls were refused
+  Duration ms{};
+};
+BOOST_DESCRIBE_STRUCT(Result, (CallHeader, ResultNotes),
+                      (text, json, value, images, found, ran, unknown, failed, detail, reason,
+                       limit, correction, ms))
+
+// The effect `run`.
+
+struct SubRunStart {
+  static constexpr std::string_view entry_kind = "start", effect = "run";
+  static constexpr std::array required{"strategy", "task"};
+
+  std::string strategy;
+  std::string task;
+};
+BOOST_DESCRIBE_STRUCT(SubRunStart, (), (strategy, task))
+
+struct SubRunAnswer {
+  static constexpr std::string_view entry_kind = "answer", effect = "run";
+
+  std::optional<std::string> text;
+  std::optional<std::string> error;
+};
+BOOST_DESCRIBE_STRUCT(SubRunAnswer, (), (text, error))
+
+// The effects that have one kind of entry.
+
+struct Hit {
+  static constexpr std::array required{"id", "source", "title", "text", "score"};
+
+  std::string id;
+  std::string source;  ///< the retriever's instance
+  std::string title;
+  std::string text;
+  double score = 0;
+  std::string url;
+};
+BOOST_DESCRIBE_STRUCT(Hit, (), (id, source, title, text, score, url))
+
+struct Retrieval {
+  static constexpr std::string_view entry_kind = "retrieve", effect = entry_kind;
+  static constexpr std::array required{"hits", "failures"};
+
+  std::vector<Hit> hits;
+  std::vector<std::string> failures;
+  std::optional<std::string> query;
+};
+BOOST_DESCRIBE_STRUCT(Retrieval, (), (hits, failures, query))
+
+struct ListedNote {
+  static constexpr std::array required{"key", "value", "time"};
+
+  std::string key;
+  Json value;
+  Duration time{};  ///< since 1970
+};
+BOOST_DESCRIBE_STRUCT(ListedNote, (), (key, value, time))
+
+/// What a step on notes read, if anything.
+struct NotesRead {
+  static constexpr std::string_view entry_kind = "notes", effect = entry_kind;
+
+  std::optional<Json> value;
+  std::optional<std::vector<ListedNote>> notes;
+};
+BOOST_DESCRIBE_STRUCT(NotesRead, (), (value, notes))
+
+/// Something that a strategy wants people to see, such as a thought or a plan.
+struct Step {
+  static constexpr std::string_view entry_kind = "step", effect = entry_kind;
+  static constexpr std::array required{"kind", "text"};
+
+  std::string kind;
+  std::string text;
+  Json data;
+};
+BOOST_DESCRIBE_STRUCT(Step, (), (kind, text, data))
+
+// No effect.
+
+/// The ranking for a task that has more tools than may be offered.
+struct ToolSelection {
+  static constexpr std::string_view entry_kind = "tools", effect = entry_kind;
+  static constexpr std::array required{"tools"};
+
+  std::vector<std::string> tools;
+};
+BOOST_DESCRIBE_STRUCT(ToolSelection, (), (tools))
+
+/// A service's run was resumed with no decision.
+struct Pickup {
+  static constexpr std::string_view entry_kind = "pickup", effect = entry_kind;
+};
+BOOST_DESCRIBE_STRUCT(Pickup, (), ())
+
+/// Of a kind that only a later release knows.
+struct UnknownEntry {
+  static constexpr std::string_view entry_kind = "unknown", effect = entry_kind;
+};
+BOOST_DESCRIBE_STRUCT(UnknownEntry, (), ())
+
+using Entry =
+    std::variant<UnknownEntry, Reply, ModelFailure, Wait, Decision, Intent, Result, SubRunStart,
+                 SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection, Pickup>;
+
+}  // namespace mortise::journal

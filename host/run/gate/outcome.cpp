@@ -1,0 +1,129 @@
+#include "run/gate/outcome.hpp"
+
+#include <algorithm>
+
+#include <mortise/text.hpp>
+
+#include "base/base64.hpp"
+#include "run/effects/retrieval.hpp"
+
+namespace mortise::run {
+namespace {
+
+constexpr std::size_t max_error_bytes = 1990;
+constexpr std::size_t max_kept_bytes = 16 * mebibyte;
+constexpr std::size_t max_images = 8;
+constexpr std::size_t max_image_bytes = 3'750'000;  // in base64, the 5 MB that Anthropic allows
+
+/// Those of a kind and a size that every API takes. The result's text names them all.
+std::vector<model::Image> imagesOf(const loader::Outcome& outcome) {
+  std::vector<model::Image> images;
+  for (const loader::Part& part : outcome.parts) {
+    if (part.kind != loader::PartKind::bytes || images.size() == max_images) continue;
+    const std::string type = toLower(part.media_type);
+    const bool known =
+        type == "image/png" || type == "image/jpeg" || type == "image/gif" || type == "image/webp";
+    if (known && !part.data.empty() && part.data.size() <= max_image_bytes) {
+      images.push_back({type, encodeBase64(part.data)});
+    }
+  }
+  return images;
+}
+
+/// The one value that a tool gave. Several parts, or bytes, are no value, and go unchecked.
+std::optional<Json> valueOf(const loader::Outcome& outcome, const types::Type* type) {
+  if (outcome.parts.size() != 1) return std::nullopt;
+  const loader::Part& part = outcome.parts.front();
+  if (part.kind == loader::PartKind::bytes) return std::nullopt;
+  const std::string text = mendUtf8(part.data);
+  if (part.kind == loader::PartKind::text) {
+    Json string(text);
+    if (!type || types::fits(*type, string)) return string;
+  }
+  return tryParseJson(text).value_or(Json(text));
+}
+
+CallOutcome checkedOutcome(const agent::Tool& tool, const loader::Outcome& answer) {
+  if (!answer.ok()) return CallOutcome::failed(Ran::yes, answer.text());
+  if (answer.parts.empty()) return {.ran = Ran::yes, .value = "Done."};
+  if (tool.kind == agent::ToolKind::search) {
+    const std::vector<journal::Hit> hits = readHits(answer);
+    return {.ran = Ran::yes, .value = Json(describeHits(hits)), .no_hits = hits.empty()};
+  }
+  const types::Type* type = tool.signature.result.get();
+  std::optional<Json> value = valueOf(answer, type);
+  if (!value) return {.ran = Ran::yes, .value = Json(answer.text()), .images = imagesOf(answer)};
+  const types::Faults faults = type ? types::validate(*type, *value) : types::Faults();
+  if (faults.empty()) return {.ran = Ran::yes, .value = std::move(*value)};
+  return CallOutcome::failed(
+      Ran::yes,
+      "what it did stands, but its result breaks its own signature.\n" + types::describe(faults));
+}
+
+std::size_t textSize(const Json& value) {
+  return value.is_string() ? value.get_string().size() : writeJson(value).size();
+}
+
+std::string_view describe(Ran ran) {
+  if (ran == Ran::unknown) return "was started, and its outcome is unknown";
+  return ran == Ran::yes ? "ran and failed" : "was not run";
+}
+
+}  // namespace
+
+CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
+                      const loader::Outcome& answer) {
+  const manifest::AgentManifest& manifest = agent.manifest();
+  // A quarter of the context's tokens, at about four bytes each.
+  const auto quarter = manifest.model.context_tokens;
+  const std::size_t max_bytes = std::min(manifest.limits.tool_output,
+                                         quarter ? static_cast<std::size_t>(*quarter) : SIZE_MAX);
+  CallOutcome outcome = checkedOutcome(tool, answer);
+  if (!outcome.failure && textSize(outcome.value) > max_bytes) outcome.cut_at = max_bytes;
+  return outcome;
+}
+
+std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
+  std::string edit;
+  if (!outcome.edited_arguments.is_null()) {
+    edit = fmt::format("\n(A person changed the arguments. It ran with: {})",
+                       shorten(writeJson(outcome.edited_arguments), 1000));
+  }
+  if (outcome.failure) {
+    const std::string& detail = outcome.failure->detail;
+    const std::string error =
+        fmt::format("Error: {} {}: {}", shorten(tool, 80), describe(outcome.ran),
+                    detail.empty() ? "it gave no reason." : detail);
+    return shorten(error, max_error_bytes - edit.size()) + edit;
+  }
+  const std::string text = toText(outcome.value);
+  if (!outcome.cut_at) return text + edit;
+  const std::string_view kept = cutUtf8(text, *outcome.cut_at);
+  return fmt::format("{}\n[truncated: the first {} of {} bytes]{}", kept, kept.size(), text.size(),
+                     edit);
+}
+
+journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole keep) {
+  journal::Result result{.text = renderForModel(tool, outcome),
+                         .images = std::move(outcome.images),
+                         .found = std::move(outcome.found),
+                         .ran = outcome.ran != Ran::no,
+                         .unknown = outcome.ran == Ran::unknown,
+                         .failed = outcome.failure.has_value()};
+  result.cut = outcome.cut_at.has_value();
+  result.edited = !outcome.edited_arguments.is_null();
+  result.no_hits = outcome.no_hits;
+  if (!result.ran) {
+    result.reason = outcome.failure->reason;
+    result.limit = outcome.failure->limit;
+  } else if (result.failed) {
+    result.detail = shorten(outcome.failure->detail, max_error_bytes);
+  } else if (!result.cut && !result.edited) {
+    result.json = !outcome.value.is_string();
+  } else if (!result.cut || (keep == KeepWhole::yes && textSize(outcome.value) <= max_kept_bytes)) {
+    result.value = std::move(outcome.value);
+  }
+  return result;
+}
+
+}  // namespace mortise::run

@@ -1,0 +1,55 @@
+// What came of a call: as data, and in the words that the model gets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/agent.hpp"
+#include "journal/entries.hpp"
+
+namespace mortise::run {
+
+enum class Ran { no, yes, unknown };
+
+struct CallFailure {
+  std::string detail;                                       ///< a clause or more that says why
+  journal::Refusal reason = journal::Refusal::unavailable;  ///< if it did not run
+  std::string limit;                                        ///< if that is the reason
+};
+
+struct CallOutcome {
+  Ran ran = Ran::no;
+  std::optional<CallFailure> failure;
+  Json value;  ///< whole, unless it failed
+  std::vector<model::Image> images;
+  std::vector<std::string> found;  ///< the names that `findTools` gave
+
+  // Notes, which the model is told beside the value.
+  std::optional<std::size_t> cut_at;  ///< the bytes of the value that it is shown, if not all
+  Json edited_arguments;              ///< null unless a person changed them
+  bool no_hits = false;
+
+  static CallOutcome refused(journal::Refusal reason, std::string detail) {
+    return {.failure = CallFailure{std::move(detail), reason}};
+  }
+  static CallOutcome failed(Ran ran, std::string detail) {
+    return {.ran = ran, .failure = CallFailure{std::move(detail)}};
+  }
+};
+
+/// Of a call that ran and answered. The answer is checked against the tool's signature, and marked
+/// as cut if it would take too much of the agent's context.
+CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
+                      const loader::Outcome& answer);
+
+/// The only place that words a result. A failure begins "Error:", says whether the tool ran, and is
+/// under 2,000 bytes.
+std::string renderForModel(std::string_view tool, const CallOutcome& outcome);
+
+/// Whether the journal keeps a value of which a model is shown only the start.
+enum class KeepWhole { no, yes };
+
+journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole keep = KeepWhole::no);
+
+}  // namespace mortise::run

@@ -1,0 +1,1 @@
+mortise_add_test(journal LINKS mortise_journal SOURCES record_test.cpp)
