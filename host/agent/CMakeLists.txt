@@ -4,9 +4,11 @@ mortise_add_layer(
   LINKS mortise_plugin
   SOURCES agent.cpp
           instances/assembly.cpp
+          instances/pool.cpp
           instances/strategies.cpp
+          registry.cpp
           selection/offer.cpp
           selection/tool_index.cpp
-          spec/nesting.cpp
+          spec/agent_spec.cpp
           tool.cpp
           tool_policy.cpp)

@@ -21,7 +21,7 @@ void checkKey(const manifest::ModelSettings& model, Diagnostics& diagnostics) {
 }
 
 /// Empty unless the model is a callback of the embedding program.
-model::Transport transportFor(const manifest::ModelSettings& model, const Nesting& nesting,
+model::Transport transportFor(const manifest::ModelSettings& model, const Environment& environment,
                               Diagnostics& diagnostics) {
   if (model.url != manifest::embedder_name || model.api == manifest::Api::scripted) return {};
   if (model.api != manifest::Api::openai_chat) {
@@ -29,13 +29,13 @@ model::Transport transportFor(const manifest::ModelSettings& model, const Nestin
     return {};
   }
   std::vector<std::string> names;
-  if (const Embedder* embedder = nesting.embedder()) {
+  if (const Embedder* embedder = environment.embedder.get()) {
     for (const auto& [name, transport] : embedder->models) {
       if (name == model.name) return transport;
       names.push_back(name);
     }
   }
-  if (nesting.keys() == Keys::required) {
+  if (environment.keys == Keys::required) {
     diagnostics.add(model.place, "no program that embeds Mortise has added the model {}{}",
                     model.name, suggestion(model.name, names));
   }
@@ -60,65 +60,23 @@ manifest::Secrets allSecrets(const manifest::AgentManifest& manifest, const Asse
   return secrets;
 }
 
-std::string snapshotOf(const manifest::AgentSource& source) {
-  JsonObject snapshot{{"name", source.name},
-                      {"folder", source.folder.string()},
-                      {"text", source.text},
-                      {"overrides", toJsonArray(source.overrides)}};
-  for (const auto& [route, text] : source.inner) {
-    snapshot.emplace("inner", JsonObject()).first->value().get_object()[route] = text;
-  }
-  return writeJson(snapshot);
-}
-
 }  // namespace
 
-manifest::AgentSource sourceFromSnapshot(std::string_view snapshot) {
-  const Json json = parseJson(snapshot);
-  manifest::AgentSource source{.name = std::string(textField(json, "name")),
-                               .folder = textField(json, "folder"),
-                               .text = std::string(textField(json, "text")),
-                               .overrides = textsField(json, "overrides")};
-  for (const auto& [route, text] : objectField(json, "inner"))
-    source.inner.emplace(route, toText(text));
-  return source;
-}
-
-AgentPtr Agent::load(manifest::AgentSource source, Keys keys) {
+AgentPtr Agent::load(manifest::AgentSource source, const Environment& environment) {
   Findings findings;
-  return load(Nesting(std::move(source), keys), findings);
+  AgentPtr agent = bind(readSpec(std::move(source), findings.faults), environment, findings);
+  findings.faults.throwIfAny();
+  return agent;
 }
 
-AgentPtr Agent::load(const Nesting& nesting, Findings& findings) {
-  auto manifest = manifest::parseAgentManifest(nesting.source(), findings.faults);
-  if (!manifest) findings.faults.throwIfAny();
-  if (nesting.keys() == Keys::required) {
-    checkKey(manifest->model, findings.faults);
-    for (const auto& [role, model] : manifest->models) checkKey(model, findings.faults);
+AgentPtr Agent::bind(std::shared_ptr<const AgentSpec> spec, const Environment& environment,
+                     Findings& findings) {
+  if (environment.keys == Keys::required) {
+    checkKey(spec->manifest.model, findings.faults);
+    for (const auto& [role, model] : spec->manifest.models) checkKey(model, findings.faults);
   }
-  return std::make_shared<const Agent>(std::move(*manifest), nesting, findings);
-}
-
-AgentPtr Agent::latest(const AgentPtr& original) {
-  const std::scoped_lock lock(original->successor_mutex_);
-  AgentPtr& successor = original->successor_;
-  AgentPtr current = successor ? successor : original;
-  if (!current->outdated()) return current;
-  try {
-    Findings findings;
-    const Nesting nesting(sourceFromSnapshot(original->snapshot_), original->route_,
-                          original->assembly_, original->embedder_);
-    successor = std::make_shared<const Agent>(original->manifest_, nesting, findings);
-  } catch (const Error& error) {
-    logAt(LogLevel::warning, "an MCP server has changed its tools, but {} keeps the old list:\n{}",
-          original->manifest_.name, error.what());
-    return current;
-  }
-  for (const Diagnostic& warning : successor->warnings_) {
-    if (std::ranges::count(current->warnings_, warning) > 0) continue;
-    logText(LogLevel::warning, describe(warning));
-  }
-  return successor;
+  auto agent = std::make_shared<const Agent>(std::move(spec), environment, findings);
+  return findings.faults.empty() ? agent : nullptr;
 }
 
 void Agent::logWarnings() const {
@@ -126,19 +84,17 @@ void Agent::logWarnings() const {
 }
 
 bool Agent::outdated() const {
-  const auto changed = [](const auto& server) { return server.second.outdated(); };
   const auto changed_within = [](const Tool& tool) { return tool.agent && tool.agent->outdated(); };
-  return std::ranges::any_of(assembly_.servers, changed) ||
+  return std::ranges::any_of(assembly_.servers, &loader::mcp::ServerTools::outdated) ||
          std::ranges::any_of(assembly_.tools, changed_within);
 }
 
-Agent::Agent(manifest::AgentManifest manifest, const Nesting& nesting, Findings& findings)
-    : manifest_(std::move(manifest)),
-      route_(nesting.route()),
-      assembly_(assemble(manifest_, nesting, findings)),
-      snapshot_(snapshotOf(nesting.source())),
-      secrets_(allSecrets(manifest_, assembly_)),
-      instructions_(joinedInstructions(manifest_.instructions, assembly_.instructions)) {
+Agent::Agent(std::shared_ptr<const AgentSpec> spec, Environment environment, Findings& findings)
+    : spec_(std::move(spec)),
+      environment_(std::move(environment)),
+      assembly_(assemble(*spec_, environment_, findings)),
+      secrets_(allSecrets(manifest(), assembly_)),
+      instructions_(joinedInstructions(manifest().instructions, assembly_.instructions)) {
   std::vector<const Tool*> tools;
   tools.reserve(assembly_.tools.size());
   for (const Tool& tool : assembly_.tools) tools.push_back(&tool);
@@ -146,37 +102,34 @@ Agent::Agent(manifest::AgentManifest manifest, const Nesting& nesting, Findings&
 
   JsonArray sources;
   for (const Source& source : assembly_.sources) sources.emplace_back(source.name);
-  strategies_ = std::make_unique<Strategies>(manifest_.source.folder,
+  strategies_ = std::make_unique<Strategies>(manifest().source.folder,
                                              JsonObject{{"tools", toJsonArray(all_tools_->names())},
                                                         {"sources", sources},
                                                         {"roles", toJsonArray(roles())}});
-  auto strategy = strategies_->load(manifest_.strategy, findings);
+  auto strategy = strategies_->load(manifest().strategy, findings);
   const auto add_model = [&](const std::string& role, const manifest::ModelSettings& settings) {
-    models_.try_emplace(role, settings, transportFor(settings, nesting, findings.faults));
+    models_.try_emplace(role, settings, transportFor(settings, environment_, findings.faults));
   };
-  add_model("", manifest_.model);
-  for (const auto& [role, settings] : manifest_.models) add_model(role, settings);
-  findings.faults.throwIfAny();
+  add_model("", manifest().model);
+  for (const auto& [role, settings] : manifest().models) add_model(role, settings);
 
-  strategy_ = std::move(*strategy);
+  if (strategy) strategy_ = std::move(*strategy);
   warnings_ = findings.warnings;
-  if (nesting.embedder()) embedder_.models = nesting.embedder()->models;
   tool_index_.emplace(assembly_.tools, findModel("embeddings"));
 }
 
 const Offer& Agent::offer(std::vector<const Tool*> tools) const {
   std::erase(tools, &finderTool());
-  if (manifest_.limits.when_over == manifest::WhenOver::select && tools.size() > maxOffered()) {
+  if (manifest().limits.when_over == manifest::WhenOver::select && tools.size() > maxOffered()) {
     tools.push_back(&finderTool());
   }
-  const std::scoped_lock lock(offers_mutex_);
-  return offers_.try_emplace(tools, tools).first->second;
+  return offers_.get(tools);
 }
 
 std::vector<std::string> Agent::roles() const {
   std::vector<std::string> roles;
-  roles.reserve(manifest_.models.size());
-  for (const auto& [role, settings] : manifest_.models) roles.push_back(role);
+  roles.reserve(manifest().models.size());
+  for (const auto& [role, settings] : manifest().models) roles.push_back(role);
   return roles;
 }
 

@@ -2,42 +2,42 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "agent/instances/strategies.hpp"
 #include "agent/selection/offer.hpp"
 #include "agent/selection/tool_index.hpp"
-#include "agent/spec/nesting.hpp"
 #include "manifest/secrets/masking.hpp"
 #include "model/model.hpp"
 
 namespace mortise::agent {
 
-/// A manifest with its plugins started and its models ready. Any number of runs may use one at
-/// once.
+using AgentPtr = std::shared_ptr<const Agent>;
+
+/// A spec, bound to running plugins and to its models. It never changes, and any number of runs may
+/// use one at once.
 class Agent {
  public:
   /// Throws an Error of kind `manifest` that lists every fault.
-  static std::shared_ptr<const Agent> load(manifest::AgentSource source, Keys keys);
+  static AgentPtr load(manifest::AgentSource source, const Environment& environment = {});
 
-  /// The same for an agent at any depth. It also adds its faults to `findings`, which starts empty.
-  static std::shared_ptr<const Agent> load(const Nesting& nesting, Findings& findings);
+  /// Adds what is wrong to `findings`, and gives null if those then hold any fault.
+  static AgentPtr bind(std::shared_ptr<const AgentSpec> spec, const Environment& environment,
+                       Findings& findings);
 
-  /// An agent never changes. Once an MCP server has changed its tools, this gives another in its
-  /// place, with the same plugins running. If the manifest no longer fits, it warns and does not.
-  static std::shared_ptr<const Agent> latest(const std::shared_ptr<const Agent>& original);
+  /// For `bind`.
+  Agent(std::shared_ptr<const AgentSpec> spec, Environment environment, Findings& findings);
 
-  Agent(manifest::AgentManifest manifest, const Nesting& nesting, Findings& findings);
+  const std::shared_ptr<const AgentSpec>& spec() const { return spec_; }
+  const Environment& environment() const { return environment_; }
 
-  /// How it is reached from the agent that the run began with; see Nesting::route.
-  const std::string& route() const { return route_; }
+  const manifest::AgentManifest& manifest() const { return spec_->manifest; }
+  const std::string& route() const { return spec_->route; }
+  const std::string& snapshot() const { return spec_->snapshot; }
 
-  const manifest::AgentManifest& manifest() const { return manifest_; }
-
-  /// What a run stores of its agent; see `sourceFromSnapshot`.
-  const std::string& snapshot() const { return snapshot_; }
+  /// Whether an MCP server, at any depth, has changed its tools since the spec was bound.
+  bool outdated() const;
 
   /// The keys that it, and the agents that it has as tools, were given.
   const manifest::Secrets& secrets() const { return secrets_; }
@@ -58,7 +58,7 @@ class Agent {
 
   const ToolIndex& toolIndex() const { return *tool_index_; }
   std::size_t maxOffered() const {
-    return static_cast<std::size_t>(manifest_.limits.tools_offered);
+    return static_cast<std::size_t>(manifest().limits.tools_offered);
   }
 
   const Strategy& strategy() const { return strategy_; }
@@ -69,12 +69,9 @@ class Agent {
   const model::Model* findModel(std::string_view role) const;
 
  private:
-  bool outdated() const;
-
-  manifest::AgentManifest manifest_;
-  std::string route_;
+  std::shared_ptr<const AgentSpec> spec_;
+  Environment environment_;
   Assembly assembly_;
-  std::string snapshot_;
   manifest::Secrets secrets_;
   std::vector<Diagnostic> warnings_;
   std::string instructions_;
@@ -82,18 +79,8 @@ class Agent {
   std::optional<ToolIndex> tool_index_;
   std::unique_ptr<Strategies> strategies_;
   Strategy strategy_;
+  mutable OfferCache offers_;
   const Offer* all_tools_ = nullptr;
-
-  Embedder embedder_;  // only its models, which a successor needs too
-  mutable std::mutex successor_mutex_;
-  mutable std::shared_ptr<const Agent> successor_;  // guarded by successor_mutex_
-
-  mutable std::mutex offers_mutex_;
-  mutable std::map<std::vector<const Tool*>, Offer> offers_;  // guarded by offers_mutex_
 };
-
-using AgentPtr = std::shared_ptr<const Agent>;
-
-manifest::AgentSource sourceFromSnapshot(std::string_view snapshot);
 
 }  // namespace mortise::agent

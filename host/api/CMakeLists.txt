@@ -4,8 +4,7 @@ mortise_add_layer(
   SOURCES callback.cpp
           host.cpp
           mailbox.cpp
-          program_callbacks.cpp
-          runs.cpp)
+          program_callbacks.cpp)
 
 add_library(libmortise SHARED exports.cpp)
 add_library(Mortise::host ALIAS libmortise)

@@ -128,7 +128,7 @@ bool closeWithin(mortise_host name, Duration timeout) {
   Registry::Entry entry = registry().remove(name);
   if (!entry.host) return true;
   // Stopping a run and destroying a plugin both run code that may hang.
-  runInBackground([host = std::move(entry.host)] { host->runs().close(); });
+  runInBackground([host = std::move(entry.host)] { host->close(); });
   return entry.gone.wait_for(timeout) == std::future_status::ready;
 }
 
@@ -154,7 +154,7 @@ mortise_status mortise_request(mortise_host host, mortise_text operation, mortis
 
 int mortise_descriptor(mortise_host host) {
   const auto found = api::registry().find(host);
-  return found ? found->runs().mailbox().descriptor() : -1;
+  return found ? found->mailbox().descriptor() : -1;
 }
 
 mortise_status mortise_close(mortise_host host, uint32_t timeout_ms) {

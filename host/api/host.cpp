@@ -86,10 +86,20 @@ std::int64_t wholeNumber(const Json& input, std::string_view key, std::int64_t i
   return number ? static_cast<std::int64_t>(*number) : if_absent;
 }
 
-agent::AgentPtr loadWith(const agent::Embedder& embedder, manifest::AgentSource source,
-                         agent::Keys keys) {
-  agent::Findings findings;
-  return agent::Agent::load(agent::Nesting(std::move(source), keys, &embedder), findings);
+JsonObject eventOf(const std::string& run, std::string_view kind, Json body) {
+  JsonObject event{{"run", run}, {"kind", kind}};
+  event["body"] = std::move(body);
+  return event;
+}
+
+JsonObject eventOf(const std::string& run, const run::JobEnd& end) {
+  return eventOf(run, std::holds_alternative<run::Report>(end) ? "report" : "error",
+                 encodeJson(end));
+}
+
+std::shared_ptr<store::Store> storeIn(const Json& options) {
+  checkInput("open", shapeOf("open"), options);
+  return store::openStore(optionalText(options, "store").value_or("memory"));
 }
 
 manifest::AgentSource sourceIn(const Json& input) {
@@ -159,13 +169,13 @@ const Host::Operation* Host::findOperation(std::string_view name) {
   return found == operations.end() ? nullptr : found;
 }
 
-Host::Host(const Json& options, KeepAlive keep_alive) : keep_alive_(std::move(keep_alive)) {
-  checkInput("open", shapeOf("open"), options);
-  const auto loader = [callbacks = callbacks_](manifest::AgentSource source, agent::Keys keys) {
-    return loadWith(callbacks->current(), std::move(source), keys);
-  };
-  runs_ = std::make_shared<Runs>(
-      keep_alive_, store::openStore(optionalText(options, "store").value_or("memory")), loader);
+Host::Host(const Json& options, KeepAlive keep_alive)
+    : keep_alive_(std::move(keep_alive)),
+      supervisor_(storeIn(options), {.embedder = [this] { return callbacks_->current(); }}) {}
+
+void Host::close() {
+  mailbox_.close();
+  supervisor_.drain({.deadline = Clock::now()});
 }
 
 std::optional<Json> Host::perform(std::string_view operation, const Json& input,
@@ -191,12 +201,12 @@ Json Host::addModel(const Json& input, const Callback& callback) {
 
 Json Host::load(const Json& input, const Callback& /*callback*/) {
   manifest::AgentSource source = sourceIn(input);
-  const agent::Embedder embedder = callbacks_->current();
+  const std::shared_ptr<const agent::Embedder> embedder = callbacks_->current();
   // As an override, it is stored with each run, and the manifest may still say more about it.
-  if (!embedder.tools.empty()) {
+  if (!embedder->tools.empty()) {
     source.overrides.push_back(fmt::format("plugins.{0}.plugin={0}", manifest::embedder_name));
   }
-  agent::AgentPtr agent = loadWith(embedder, std::move(source), agent::Keys::required);
+  agent::AgentPtr agent = agent::Agent::load(std::move(source), {.embedder = embedder});
 
   agent->logWarnings();
   JsonArray warnings;
@@ -212,9 +222,13 @@ Json Host::load(const Json& input, const Callback& /*callback*/) {
 }
 
 Json Host::unload(const Json& input, const Callback& /*callback*/) {
-  const agent::AgentPtr last = findAgent(input);
-  const std::scoped_lock lock(mutex_);
-  agents_.erase(std::string(textField(input, "agent")));
+  {
+    const agent::AgentPtr last =
+        findAgent(input);  // so that it is destroyed after the lock has gone
+    const std::scoped_lock lock(mutex_);
+    agents_.erase(std::string(textField(input, "agent")));
+  }
+  supervisor_.agents().sweep();
   return JsonObject();
 }
 
@@ -231,12 +245,7 @@ agent::AgentPtr Host::findAgent(const Json& input) {
 
 Json Host::start(const Json& input, const Callback& listener) {
   run::Request request = requestIn(input);
-  Turn turn{.run = request.id, .listener = listener};
-  turn.work = [agent = findAgent(input), request = std::move(request)](
-                  run::Runner& runner, const run::Controls& controls) {
-    return runner.start(agent, request, controls);
-  };
-  return take(std::move(turn), input);
+  return take(run::RunJob::start(findAgent(input), std::move(request)), input, listener);
 }
 
 Json Host::resume(const Json& input, const Callback& listener) {
@@ -244,35 +253,43 @@ Json Host::resume(const Json& input, const Callback& listener) {
   if (decision) {
     decision->by = optionalText(input, "by").value_or(std::string(manifest::embedder_name));
   }
-  // One that names no call must not queue, or it could decide a call that nobody has seen.
-  Turn turn{.run = std::string(textField(input, "run")),
-            .listener = listener,
-            .may_queue = decision && !decision->id.empty()};
-  turn.work = [id = turn.run, decision](run::Runner& runner, const run::Controls& controls) {
-    return runner.resume(id, decision, controls);
-  };
-  return take(std::move(turn), input);
+  return take(run::RunJob::resume(std::string(textField(input, "run")), decision), input, listener);
 }
 
-Json Host::take(Turn turn, const Json& input) {
-  turn.steps = flagField(input, "events", turn.listener != nullptr);
-  if (flagField(input, "wait", true)) return toJson(runs_->perform(turn));
-  const run::Report running{.run = turn.run};
-  runs_->launch(std::move(turn));
-  return toJson(running);
+Json Host::take(run::RunJob job, const Json& input, const Callback& listener) {
+  const std::string id = job.request.id;
+  if (flagField(input, "events", listener != nullptr)) {
+    job.controls.observer = [this, id, listener](const run::Event& step) {
+      JsonObject event = eventOf(id, step.kind(), step.body());
+      event["key"] = step.key;
+      listener ? notify(*listener, "event", std::move(event)) : mailbox_.putStep(std::move(event));
+    };
+  }
+  if (flagField(input, "wait", true)) return toJson(supervisor_.perform(std::move(job)));
+
+  // A decision that names no call must not queue, or it could decide a call that nobody has seen.
+  run::Launch launch{.may_queue = job.decision && !job.decision->id.empty()};
+  if (listener) {
+    launch.on_free = [id, listener](const run::JobEnd& end) {
+      notify(*listener, "event", eventOf(id, end));
+    };
+  } else {
+    launch.on_end = [this, id](const run::JobEnd& end) { mailbox_.putEnd(eventOf(id, end)); };
+  }
+  return toJson(run::Report{.run = supervisor_.launch(std::move(job), std::move(launch))});
 }
 
 Json Host::poll(const Json& input, const Callback& /*callback*/) {
-  return runs_->mailbox().take(Duration(wholeNumber(input, "timeout_ms", 0)));
+  return mailbox_.take(Duration(wholeNumber(input, "timeout_ms", 0)));
 }
 
 Json Host::cancel(const Json& input, const Callback& /*callback*/) {
-  runs_->cancel(std::string(textField(input, "run")));
+  supervisor_.requestCancel(std::string(textField(input, "run")));
   return JsonObject();
 }
 
 Json Host::report(const Json& input, const Callback& /*callback*/) {
-  return toJson(run::reportOf(runs_->runner().find(std::string(textField(input, "run")))));
+  return toJson(run::reportOf(supervisor_.find(std::string(textField(input, "run")))));
 }
 
 Json Host::list(const Json& input, const Callback& /*callback*/) {
@@ -281,7 +298,7 @@ Json Host::list(const Json& input, const Callback& /*callback*/) {
                                 .status = enumNamed<store::Status>(textField(input, "status"))};
   const auto most = static_cast<std::size_t>(wholeNumber(input, "limit", 100));
   JsonArray reports;
-  for (const store::RunRecord& record : runs_->runner().store().list(filter, most)) {
+  for (const store::RunRecord& record : supervisor_.store().list(filter, most)) {
     reports.push_back(toJson(run::reportOf(record)));
   }
   return JsonObject{{"runs", std::move(reports)}};
@@ -295,7 +312,7 @@ Json Host::forget(const Json& input, const Callback& /*callback*/) {
   if (filter == store::RunFilter()) {
     throw Error(ErrorKind::usage, "say what to forget: a `run`, a `scope` or `older_than_ms`");
   }
-  const store::Forgotten gone = runs_->runner().store().forget(filter);
+  const store::Forgotten gone = supervisor_.store().forget(filter);
   return JsonObject{
       {"runs", gone.runs}, {"notes", gone.notes}, {"still_running", gone.still_running}};
 }

@@ -6,8 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "api/mailbox.hpp"
 #include "api/program_callbacks.hpp"
-#include "api/runs.hpp"
+#include "run/supervisor/supervisor.hpp"
 
 namespace mortise::api {
 
@@ -22,7 +23,10 @@ class Host {
                               const Callback& callback);
 
   const KeepAlive& keepAlive() const { return keep_alive_; }
-  Runs& runs() const { return *runs_; }
+  const Mailbox& mailbox() const { return mailbox_; }
+
+  /// Interrupts every run, refuses new ones, and waits until all have stopped.
+  void close();
 
  private:
   struct Operation;
@@ -41,11 +45,12 @@ class Host {
   Json forget(const Json& input, const Callback& callback);
 
   agent::AgentPtr findAgent(const Json& input);
-  Json take(Turn turn, const Json& input);
+  Json take(run::RunJob job, const Json& input, const Callback& listener);
 
   KeepAlive keep_alive_;  // first, so that it goes last
   std::shared_ptr<ProgramCallbacks> callbacks_ = std::make_shared<ProgramCallbacks>();
-  std::shared_ptr<Runs> runs_;
+  Mailbox mailbox_;
+  run::Supervisor supervisor_;
 
   std::mutex mutex_;
   std::map<std::string, agent::AgentPtr> agents_;  // guarded by mutex_

@@ -184,9 +184,9 @@ void ProgramCallbacks::addModel(const Json& input, Callback callback) {
   }
 }
 
-agent::Embedder ProgramCallbacks::current() const {
+std::shared_ptr<const agent::Embedder> ProgramCallbacks::current() const {
   const std::scoped_lock lock(mutex_);
-  return embedder_;
+  return std::make_shared<const agent::Embedder>(embedder_);
 }
 
 }  // namespace mortise::api

@@ -18,7 +18,7 @@ class ProgramCallbacks {
   void addModel(const Json& input, Callback callback);
 
   /// All that has been added so far.
-  agent::Embedder current() const;
+  std::shared_ptr<const agent::Embedder> current() const;
 
  private:
   class SharedTools;

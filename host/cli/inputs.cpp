@@ -26,7 +26,7 @@ JsonObject contextFrom(const Options& options) {
 
 agent::AgentPtr loadAgent(const Options& options, agent::Keys keys) {
   auto agent = agent::Agent::load(
-      manifest::readAgentSource(loader::findManifest(options.path), options.overrides), keys);
+      manifest::readAgentSource(loader::findManifest(options.path), options.overrides), {keys});
   agent->logWarnings();
   return agent;
 }

@@ -17,8 +17,8 @@ int exitStatusOf(Status status) {
   return status == Status::limit ? exit_status::limit : exit_status::failed;
 }
 
-Session::Session(const Options& options, Console& console, run::Runner& runner)
-    : options_(options), console_(console), runner_(runner) {
+Session::Session(const Options& options, Console& console, run::Supervisor& supervisor)
+    : options_(options), console_(console), supervisor_(supervisor) {
   const bool watched = options.verbose || (console.errorIsTerminal() && !options.json);
   if (watched && !options.quiet) view_.emplace(console);
 }
@@ -31,7 +31,7 @@ run::Report Session::attend(const Work& work) {
     if (!decision) break;
     try {
       report = watch([&](const run::Controls& controls) {
-        return runner_.resume(report.run, decision, controls);
+        return supervisor_.resume(report.run, decision, controls);
       });
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::usage) throw;

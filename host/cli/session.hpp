@@ -5,14 +5,14 @@
 
 #include "cli/commands.hpp"
 #include "cli/terminal/live_view.hpp"
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 
 namespace mortise::cli {
 
 /// Sees runs through for the person, or the script, at the other end of the console.
 class Session {
  public:
-  Session(const Options& options, Console& console, run::Runner& runner);
+  Session(const Options& options, Console& console, run::Supervisor& supervisor);
 
   using Work = std::function<run::Report(const run::Controls&)>;
 
@@ -30,7 +30,7 @@ class Session {
 
   const Options& options_;
   Console& console_;
-  run::Runner& runner_;
+  run::Supervisor& supervisor_;
   std::optional<LiveView> view_;
   std::string streamed_;
   Duration worked_{};

@@ -18,7 +18,7 @@ agent::AgentPtr assistantFor(const Duty& duty, manifest::AgentSource source) {
                    quoted(duty.instructions), quoted(duty.output)),
        "plugins={}", "tools={}", "limits={}", R"(strategy={name="direct"})"});
   if (role != duty.roles.end()) source.overrides.push_back("strategy.model=" + *role);
-  return agent::Agent::load(std::move(source), agent::Keys::required);
+  return agent::Agent::load(std::move(source));
 }
 
 std::string modelNameOf(const agent::Agent& assistant) {

@@ -38,8 +38,7 @@ Contender loadContender(const Lineup& lineup, const std::string& path, const std
   if (!strategy.empty()) overrides.insert(overrides.begin(), strategyOverride(strategy));
   if (!variant.empty()) overrides.push_back(variant);
   auto agent = agent::Agent::load(
-      manifest::readAgentSource(loader::findManifest(path), std::move(overrides)),
-      agent::Keys::required);
+      manifest::readAgentSource(loader::findManifest(path), std::move(overrides)));
 
   std::vector<std::string> parts{lineup.manifests.size() > 1 ? path : "", strategy, variant};
   std::erase(parts, "");

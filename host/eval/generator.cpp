@@ -159,7 +159,7 @@ std::size_t generateQuestions(const Generation& generation, std::shared_ptr<stor
   PassageWalker walker(generation, std::move(notes), interrupt);
   findStarts(generation, walker);
   const agent::AgentPtr writer = loadWriter(generation);
-  run::Runner runner(store::openStore("memory"));
+  run::Supervisor supervisor(store::openStore("memory"));
 
   std::set<std::string> kept;
   std::size_t tries = 0;
@@ -167,7 +167,7 @@ std::size_t generateQuestions(const Generation& generation, std::shared_ptr<stor
     const Path path = walker.nextPath(generation.hops);
     if (path.empty()) break;
     const run::Report report =
-        runner.start(writer, {.input = numberedPassages(path)}, {.interrupt = interrupt});
+        supervisor.start(writer, {.input = numberedPassages(path)}, {.interrupt = interrupt});
     if (report.status == store::Status::limit) continue;  // it never gave the type
     if (report.error) throw Error(report.error->kind, "{}", report.error->message);
 

@@ -19,10 +19,11 @@ run::Report Ledger::runOnce(const agent::AgentPtr& agent, run::Request request,
   const std::optional<store::RunRecord> earlier = store().find(request.id);
 
   const run::Controls controls{.interrupt = interrupt};
-  run::Report report = earlier ? run::reportOf(*earlier) : runner_.start(agent, request, controls);
-  if (earlier && !report.ended()) report = runner_.resume(report.run, std::nullopt, controls);
+  run::Report report =
+      earlier ? run::reportOf(*earlier) : supervisor_.start(agent, request, controls);
+  if (earlier && !report.ended()) report = supervisor_.resume(report.run, std::nullopt, controls);
   // Left waiting, it could be approved by someone who takes it for real work.
-  if (report.status == store::Status::paused) return runner_.cancel(report.run);
+  if (report.status == store::Status::paused) return supervisor_.cancel(report.run);
   if (report.ended()) return report;
 
   const auto& [kind, message] = report.error.value();

@@ -6,17 +6,18 @@
 #include <string>
 #include <string_view>
 
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 
 namespace mortise::eval {
 
 /// Any number of threads may use one at once.
 class Ledger {
  public:
-  Ledger(run::Runner& runner, std::string id) : runner_(runner), id_(std::move(id)) {}
+  Ledger(run::Supervisor& supervisor, std::string id)
+      : supervisor_(supervisor), id_(std::move(id)) {}
 
   const std::string& id() const { return id_; }
-  store::Store& store() const { return runner_.store(); }
+  store::Store& store() const { return supervisor_.store(); }
 
   /// Finds, finishes or starts the run of `request` that is for `purpose`, and gives it once it has
   /// ended. One that waits for a person is cancelled. Throws an Error if it was interrupted or met
@@ -25,7 +26,7 @@ class Ledger {
                       const std::stop_token& interrupt) const;
 
  private:
-  run::Runner& runner_;
+  run::Supervisor& supervisor_;
   std::string id_;
 };
 

@@ -7,7 +7,7 @@
 
 #include "eval/scoring.hpp"
 #include "journal/journal.hpp"
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 
 namespace mortise::eval {
 

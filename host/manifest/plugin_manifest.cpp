@@ -43,7 +43,7 @@ constexpr std::string_view plugin_shape = R"({
     },
   }[],
   retriever?: { description?: string, timeout?: unknown },
-  strategy?: { description?: string, options?: string },
+  strategy?: { description?: string, options?: string, streams?: boolean },
 })";
 
 constexpr std::string_view name_rule = "1 to 64 of the letters A-Z and a-z, digits, _ and -";
@@ -126,6 +126,7 @@ void readTyped(const Table& root, const types::NamedTypes& known, PluginManifest
     const Table table = root["strategy"];
     manifest.strategy = {.options = settingsType(table, "options", known), .place = table.place()};
     table.read("description", manifest.strategy->description);
+    table.read("streams", manifest.strategy->streams);
   }
 }
 

@@ -53,6 +53,7 @@ struct RetrieverDeclaration {
 struct StrategyDeclaration {
   std::string description;
   types::TypePtr options;  ///< an object type; never null
+  bool streams = false;  ///< its own replies are words for the user, and may be shown as they come
   Place place;
 };
 

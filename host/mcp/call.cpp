@@ -53,8 +53,7 @@ JsonObject formFor(const run::Pending& pending, const std::string& agent) {
 class ToolCall {
  public:
   ToolCall(const Server& server, const Offering& offering, const Json& params, const Peer& peer)
-      : server_(server),
-        runner_(server.runner()),
+      : supervisor_(server.supervisor()),
         offering_(offering),
         params_(params),
         peer_(peer),
@@ -64,7 +63,7 @@ class ToolCall {
                  .context = peer.caller.context,
                  .tool = offering.tool},
         controls_{.observer = [this](const run::Event& event) { observe(event); },
-                  .interrupt = peer.cancelled} {}
+                  .cancel = peer.cancelled} {}
 
   JsonObject perform() {
     if (isWholeAgent()) {
@@ -79,12 +78,13 @@ class ToolCall {
     if (findField(params_, "requestState")) {
       takeAnswers();
     } else {
-      start();
+      report_ = supervisor_.start(offering_.agent, request_, controls_);
     }
     while (report_.status == store::Status::paused && !peer_.cancelled.stop_requested()) {
       if (auto result = attend(run::Pending(report_.pending.front()))) return std::move(*result);
     }
-    if (peer_.cancelled.stop_requested() && !report_.ended()) report_ = runner_.cancel(report_.run);
+    if (peer_.cancelled.stop_requested() && !report_.ended())
+      report_ = supervisor_.cancel(report_.run);
     return finalResult();
   }
 
@@ -137,7 +137,7 @@ class ToolCall {
     }
     if (const std::string_view reason = whyNotAsk(pending); !reason.empty()) {
       if (!isWholeAgent() && pending.tool == offering_.tool) {
-        runner_.cancel(report_.run);
+        supervisor_.cancel(report_.run);
         return refusalResult(offering_.name, std::string(reason) + '.');
       }
       decide({pending.id, Verdict::deny, std::string(reason), "the MCP server"});
@@ -164,20 +164,8 @@ class ToolCall {
     return decision;
   }
 
-  void start() {
-    request_.id = run::newRunId();
-    const auto work = [this](const run::Controls& controls) {
-      return runner_.start(offering_.agent, request_, controls);
-    };
-    report_ = server_.perform({offering_.agent, request_, true, controls_, work});
-  }
-
   void decide(const run::Decision& decision) {
-    request_.id = report_.run;
-    const auto work = [&](const run::Controls& controls) {
-      return runner_.resume(request_.id, decision, controls);
-    };
-    report_ = server_.perform({offering_.agent, request_, false, controls_, work});
+    report_ = supervisor_.resume(report_.run, decision, controls_);
   }
 
   /// The state grants nothing: it only names a pause, and all that is believed is in the store. The
@@ -195,7 +183,7 @@ class ToolCall {
     }
     return {{"resultType", "input_required"},
             {"inputRequests", std::move(requests)},
-            {"requestState", stateOf(runner_.find(report_.run))}};
+            {"requestState", stateOf(supervisor_.find(report_.run))}};
   }
 
   bool waitsForThisCall(const store::RunRecord& record) const {
@@ -211,7 +199,7 @@ class ToolCall {
   /// Takes up the run that a modern request comes back to. What is left unanswered is asked again.
   void takeAnswers() {
     const std::string_view state = textField(params_, "requestState");
-    const auto record = runner_.store().find(std::string(state.substr(0, state.rfind('.'))));
+    const auto record = supervisor_.store().find(std::string(state.substr(0, state.rfind('.'))));
     if (!record || stateOf(*record) != state || !waitsForThisCall(*record)) {
       throw RpcError(loader::mcp::code::invalid_params,
                      "the requestState is used, expired or not this call's; call again without it");
@@ -245,8 +233,7 @@ class ToolCall {
     return result;
   }
 
-  const Server& server_;
-  run::Runner& runner_;
+  run::Supervisor& supervisor_;
   const Offering& offering_;
   const Json& params_;
   const Peer& peer_;

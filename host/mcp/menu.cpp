@@ -98,7 +98,8 @@ std::vector<std::string> Menu::names() const {
 
 std::shared_ptr<const Menu> Server::menu() {
   std::vector<agent::AgentPtr> latest(agents_.size());
-  std::ranges::transform(agents_, latest.begin(), agent::Agent::latest);
+  std::ranges::transform(agents_, latest.begin(),
+                         [this](const auto& agent) { return supervisor_.agents().latest(agent); });
   const std::scoped_lock lock(mutex_);
   if (menu_ && latest == listed_) return menu_;
 

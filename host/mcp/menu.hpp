@@ -11,7 +11,7 @@ namespace mortise::mcp {
 /// A tool of an agent, or the agent itself.
 struct Offering {
   std::string name;
-  agent::AgentPtr agent;  ///< as it was loaded; the runner finds its latest version
+  agent::AgentPtr agent;  ///< as it was loaded; the supervisor finds its latest version
   std::string tool;       ///< the agent's name for it; empty for the agent itself
   types::TypePtr parameters;
   Json description;  ///< its entry in the list

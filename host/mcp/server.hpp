@@ -12,46 +12,28 @@
 #include <vector>
 
 #include "net/http.hpp"
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 
 namespace mortise::mcp {
 
 class Menu;
 
-/// A call's run, from its start or a decision to its end or its next pause.
-struct Stretch {
-  const agent::AgentPtr& agent;
-  const run::Request& request;  ///< with the run's id
-  bool is_new;
-  const run::Controls& controls;
-  std::function<run::Report(const run::Controls&)> work;
-};
-
-/// Has a stretch's work done, under the stretch's controls and any of its own. It is for a
-/// transport that has to count, watch or stop the runs that calls become.
-using Supervisor = std::function<run::Report(const Stretch&)>;
-
 /// Any number of threads and sessions may use one.
 class Server {
  public:
   /// With several agents, each tool's name starts with that of its agent. Each call is a run of
-  /// `runner`, which must outlive the server.
-  Server(run::Runner& runner, std::vector<agent::AgentPtr> agents, Supervisor supervisor = {})
-      : runner_(runner), agents_(std::move(agents)), supervisor_(std::move(supervisor)) {}
+  /// `supervisor`, which must outlive the server.
+  Server(run::Supervisor& supervisor, std::vector<agent::AgentPtr> agents)
+      : supervisor_(supervisor), agents_(std::move(agents)) {}
 
-  run::Runner& runner() const { return runner_; }
-
-  run::Report perform(const Stretch& stretch) const {
-    return supervisor_ ? supervisor_(stretch) : stretch.work(stretch.controls);
-  }
+  run::Supervisor& supervisor() const { return supervisor_; }
 
   /// As the agents' tools are now.
   std::shared_ptr<const Menu> menu();
 
  private:
-  run::Runner& runner_;
+  run::Supervisor& supervisor_;
   std::vector<agent::AgentPtr> agents_;
-  Supervisor supervisor_;
 
   std::mutex mutex_;                     // guards all below
   std::vector<agent::AgentPtr> listed_;  // the versions of the agents that the menu shows

@@ -27,4 +27,8 @@ mortise_add_layer(
           services/notes.cpp
           services/searcher.cpp
           services/services.cpp
-          supervisor/runner.cpp)
+          supervisor/active_runs.cpp
+          supervisor/recovery.cpp
+          supervisor/replay.cpp
+          supervisor/supervisor.cpp
+          supervisor/work.cpp)

@@ -9,6 +9,7 @@ namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_turns = 200;
+constexpr std::size_t max_kept_turn_bytes = 32 * mebibyte;
 
 model::ToolResult resultSoFar(const CallState& call) {
   if (call.phase == CallState::Phase::finished) {
@@ -21,34 +22,68 @@ model::ToolResult resultSoFar(const CallState& call) {
   return {model::Content(renderForModel(call.tool, outcome)), true};
 }
 
+/// About how much memory a turn takes.
+std::size_t bytesOf(const ConversationTurn& turn) {
+  std::size_t bytes = kibibyte + turn.input.size() + turn.report.answer.value_or("").size();
+  for (const KeyedCall& call : turn.calls) {
+    bytes += sizeof call + writeJson(call.state.arguments).size() + call.state.result.text.size();
+    for (const model::Image& image : call.state.result.images) bytes += image.base64.size();
+  }
+  return bytes;
+}
+
+ConversationTurn readTurn(store::Store& store, const store::RunRecord& record) {
+  using journal::ToolSelection;
+  const std::vector<Record> records =
+      journal::readRecords(store, record.id, {journal::CallHeader::effect, ToolSelection::effect});
+  ConversationTurn turn{requestOf(record).input, journal::callsIn(records), reportOf(record)};
+  for (KeyedCall& call : turn.calls) call.state.result.value.reset();  // no model is shown that
+  const auto selection = std::ranges::find(records, ToolSelection::entry_kind, &Record::key);
+  if (selection != records.end()) turn.selected = selection->as<ToolSelection>()->tools;
+  return turn;
+}
+
 }  // namespace
 
-std::vector<ConversationTurn> readConversation(store::Store& store, const Request& request,
-                                               std::optional<std::int64_t> before) {
-  std::vector<ConversationTurn> turns;
+Conversation Conversations::before(const Request& request) {
+  Conversation turns;
   for (const auto& [input, answer] : request.history) {
-    turns.push_back({.input = input, .report = {.status = store::Status::done, .answer = answer}});
+    turns.push_back(std::make_shared<const ConversationTurn>(ConversationTurn{
+        .input = input, .report = {.status = store::Status::done, .answer = answer}}));
   }
   if (request.conversation.empty()) return turns;
-  const store::RunFilter filter{
-      .scope = request.scope, .conversation = request.conversation, .number_below = before};
-  const std::vector<store::RunRecord> newest_first = store.list(filter, max_turns);
-  for (const store::RunRecord& record : std::views::reverse(newest_first)) {
-    const std::vector<Record> records = journal::readRecords(store, record.id);
-    turns.push_back({.input = requestOf(record).input,
-                     .calls = journal::callsIn(records),
-                     .report = reportOf(record)});
-    for (const Record& each : records) {
-      const auto* selection = each.as<journal::ToolSelection>();
-      if (selection && each.key == selection->entry_kind) turns.back().selected = selection->tools;
-    }
-  }
+  const std::vector<store::RunRecord> own = store_.list({.id = request.id}, 1);
+  if (own.empty()) return turns;  // it was forgotten during a replay
+  const store::RunFilter filter{.scope = request.scope,
+                                .conversation = request.conversation,
+                                .number_below = own.front().number};
+  const std::vector<store::RunRecord> newest_first = store_.list(filter, max_turns);
+  for (const store::RunRecord& record : std::views::reverse(newest_first))
+    turns.push_back(turnOf(record));
   return turns;
 }
 
-void addConversation(const std::vector<ConversationTurn>& turns, model::Transcript& transcript) {
+std::shared_ptr<const ConversationTurn> Conversations::turnOf(const store::RunRecord& record) {
+  const std::tuple key(record.id, record.number, record.created);
+  std::unique_lock lock(mutex_);
+  if (const auto known = ended_.find(key); known != ended_.end()) return known->second;
+  lock.unlock();
+  auto turn = std::make_shared<const ConversationTurn>(readTurn(store_, record));
+  if (!turn->report.ended()) return turn;
+
+  const std::size_t bytes = bytesOf(*turn);
+  lock.lock();
+  if ((ended_bytes_ += bytes) > max_kept_turn_bytes) {
+    ended_.clear();  // those in use are soon read again
+    ended_bytes_ = bytes;
+  }
+  return ended_[key] = turn;
+}
+
+void addConversation(const Conversation& turns, model::Transcript& transcript) {
   std::size_t calls = 0;
-  for (const ConversationTurn& turn : turns) {
+  for (const auto& shared : turns) {
+    const ConversationTurn& turn = *shared;
     transcript.addUser(turn.input);
     for (const auto& [key, state] : turn.calls) {
       if (!state.admitted || !state.agent.empty()) continue;

@@ -1,7 +1,9 @@
 // A conversation is the runs that share its name within a scope. Nothing else is stored for it.
 #pragma once
 
-#include <optional>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -19,11 +21,31 @@ struct ConversationTurn {
   std::vector<std::string> selected;  ///< the tools that it began with, if it had too many
 };
 
-/// The request's own history, then the latest turns before the run numbered `before`, oldest first.
-std::vector<ConversationTurn> readConversation(store::Store& store, const Request& request,
-                                               std::optional<std::int64_t> before);
+/// The oldest first.
+using Conversation = std::vector<std::shared_ptr<const ConversationTurn>>;
+
+/// Reads conversations from a store. It keeps the turns that have ended, so a new turn parses only
+/// the one before it. Any number of threads may use it.
+class Conversations {
+ public:
+  explicit Conversations(store::Store& store) : store_(store) {}
+
+  /// The request's own history, and then the latest turns before its run, which is stored already.
+  Conversation before(const Request& request);
+
+ private:
+  std::shared_ptr<const ConversationTurn> turnOf(const store::RunRecord& record);
+
+  store::Store& store_;
+  std::mutex mutex_;  // guards all below
+  // A run's id and number are used again once it is forgotten, so the key also has its start.
+  std::map<std::tuple<std::string, std::int64_t, store::Time>,
+           std::shared_ptr<const ConversationTurn>>
+      ended_;
+  std::size_t ended_bytes_ = 0;
+};
 
 /// Adds what was said and done. However a turn ended, the model learns which of its calls ran.
-void addConversation(const std::vector<ConversationTurn>& turns, model::Transcript& transcript);
+void addConversation(const Conversation& turns, model::Transcript& transcript);
 
 }  // namespace mortise::run

@@ -36,6 +36,12 @@ bool Report::ended() const {
   return status == Status::done || status == Status::limit || status == Status::cancelled;
 }
 
+void checkNotEnded(const Report& report) {
+  if (!report.ended()) return;
+  throw Error(ErrorKind::conflict, "run {} has already ended, with the status {}", report.run,
+              nameOf(report.status));
+}
+
 JsonObject toJson(const Report& report) {
   return std::move(encodeJson(report).get_object());
 }

@@ -68,6 +68,13 @@ struct Report {
 };
 BOOST_DESCRIBE_STRUCT(Report, (), (run, status, answer, output, unconfirmed, error, pending, usage))
 
+/// Throws an Error of kind `conflict` if the run has ended.
+void checkNotEnded(const Report& report);
+
+inline Error cancelledError() {
+  return Error(ErrorKind::cancelled, "the run was cancelled");
+}
+
 JsonObject toJson(const Report& report);
 Report reportOf(const store::RunRecord& record);
 

@@ -60,8 +60,11 @@ struct Controls {
   /// Stops the run at once, and leaves it resumable.
   std::stop_token interrupt;
 
-  /// Called once the run is claimed and its start or its decision is synced, before any work.
-  std::function<void()> began;
+  /// Ends the run for good.
+  std::stop_token cancel;
+
+  /// The W3C header of the caller's trace, for whoever monitors runs.
+  std::string traceparent;
 };
 
 }  // namespace mortise::run

@@ -1,8 +1,7 @@
 mortise_add_layer(
   serve
   USES mcp
-  SOURCES active_runs.cpp
-          backend.cpp
+  SOURCES backend.cpp
           events/feed.cpp
           events/follower.cpp
           http/access.cpp

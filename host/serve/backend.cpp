@@ -4,8 +4,11 @@ namespace mortise::serve {
 
 Backend::Backend(Settings settings, std::shared_ptr<store::Store> store)
     : settings_(std::move(settings)),
-      runner_(std::move(store)),
-      active_(runner_.store(), metrics_, settings_.max_runs) {
+      supervisor_(std::move(store),
+                  {.max_runs = settings_.max_runs, .monitor = [this](const run::JobFacts& job) {
+                     return std::make_unique<Monitor>(metrics_, tracer_, feeds_.get(job.request.id),
+                                                      job);
+                   }}) {
   load();
 }
 
@@ -16,32 +19,21 @@ std::shared_ptr<const ServiceConfig> Backend::config() const {
 
 void Backend::load() {
   auto config = std::make_shared<const ServiceConfig>(settings_);
-  for (const auto& [name, agent] : config->agents) runner_.remember(agent);
+  for (const auto& [name, agent] : config->agents) supervisor_.agents().latest(agent);
   const std::scoped_lock lock(mutex_);
   config_.swap(config);
 }
 
-Launched Backend::start(const agent::AgentPtr& agent, run::Request request,
-                        std::string_view traceparent) {
-  if (request.id.empty()) request.id = run::newRunId();
-  request.served = true;
-  const auto work = [this, agent, request](const run::Controls& controls) {
-    return runner_.start(agent, request, controls);
+Launched Backend::launch(run::RunJob job) {
+  job.request.served = true;
+  const auto ended = std::make_shared<std::promise<run::Report>>();
+  std::shared_future<run::Report> report = ended->get_future();
+  const auto on_free = [ended](const run::JobEnd& end) {
+    const auto* failure = std::get_if<run::Failure>(&end);
+    ended->set_value(failure ? run::Report{.status = store::Status::failed, .error = *failure}
+                             : std::get<run::Report>(end));
   };
-  RunFacts facts{agent, request, true, std::string(traceparent)};
-  return {request.id, active_.launch(std::move(facts), work)};
-}
-
-Launched Backend::resume(const store::RunRecord& record,
-                         const std::optional<run::Decision>& decision,
-                         std::string_view traceparent) {
-  const auto work = [this, id = record.id, decision](const run::Controls& controls) {
-    return runner_.resume(id, decision, controls);
-  };
-  RunFacts facts{runner_.agentFor(record.manifest), run::requestOf(record), false,
-                 std::string(traceparent)};
-  facts.request.id = record.id;
-  return {record.id, active_.launch(std::move(facts), work)};
+  return {supervisor_.launch(std::move(job), {.on_free = on_free}), std::move(report)};
 }
 
 bool Backend::looksAfter(const store::RunRecord& record) const {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <mutex>
 
-#include "serve/active_runs.hpp"
+#include "run/supervisor/supervisor.hpp"
+#include "serve/events/feed.hpp"
 #include "serve/service_config.hpp"
+#include "serve/telemetry/monitor.hpp"
 
 namespace mortise::serve {
 
@@ -21,22 +24,18 @@ class Backend {
   Backend(Settings settings, std::shared_ptr<store::Store> store);
 
   const Settings& settings() const { return settings_; }
-  run::Runner& runner() { return runner_; }
-  store::Store& store() const { return runner_.store(); }
+  run::Supervisor& supervisor() { return supervisor_; }
+  store::Store& store() const { return supervisor_.store(); }
   Metrics& metrics() { return metrics_; }
-  ActiveRuns& active() { return active_; }
+  Feeds& feeds() { return feeds_; }
   std::shared_ptr<const ServiceConfig> config() const;
 
   /// Reads the files again. If it throws, the old config stays.
   void load();
 
-  // Each of these returns or throws as ActiveRuns::launch does.
-
-  Launched start(const agent::AgentPtr& agent, run::Request request, std::string_view traceparent);
-
-  /// `record` has its manifest.
-  Launched resume(const store::RunRecord& record, const std::optional<run::Decision>& decision,
-                  std::string_view traceparent);
+  /// The job gets a thread of its own, so that it depends on no client. It returns or throws as
+  /// Supervisor::launch does.
+  Launched launch(run::RunJob job);
 
   /// Whether this service picks the run up when it is interrupted. A run that a person began on the
   /// command line, and stopped there, is theirs to go on with.
@@ -44,11 +43,12 @@ class Backend {
 
  private:
   Settings settings_;
-  run::Runner runner_;
   Metrics metrics_;
+  Tracer tracer_;
+  Feeds feeds_;
   mutable std::mutex mutex_;
   std::shared_ptr<const ServiceConfig> config_;  // guarded by mutex_
-  ActiveRuns active_;                            // last, so that its runs stop first
+  run::Supervisor supervisor_;                   // last, so that its runs stop first
 };
 
 }  // namespace mortise::serve

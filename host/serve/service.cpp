@@ -43,7 +43,7 @@ Service::Service(const Settings& settings, std::shared_ptr<store::Store> store)
 
 Service::~Service() {
   parts_->server.close();
-  parts_->backend.active().drain({.deadline = Clock::now()});
+  parts_->backend.supervisor().drain({.deadline = Clock::now()});
 }
 
 const std::string& Service::url() const {
@@ -65,9 +65,9 @@ void Service::reload() {
 
 void Service::drain(const std::stop_token& hurry) {
   Backend& backend = parts_->backend;
-  logWith(LogLevel::info, "draining", {{"runs", backend.active().count()}});
+  logWith(LogLevel::info, "draining", {{"runs", backend.supervisor().active().count()}});
   parts_->server.close();
-  backend.active().drain(Cancellation{hurry}.within(backend.settings().drain));
+  backend.supervisor().drain(Cancellation{hurry}.within(backend.settings().drain));
   parts_->maintenance.reset();
 }
 

@@ -36,6 +36,16 @@ Time now() {
   return std::chrono::floor<Duration>(std::chrono::system_clock::now());
 }
 
+void forEachRun(Store& store, RunFilter filter, const std::function<void(RunRecord&)>& visit) {
+  constexpr std::size_t page_size = 500;
+  for (bool more = true; more;) {
+    std::vector<RunRecord> page = store.list(filter, page_size);
+    more = page.size() == page_size;
+    if (more) filter.number_below = page.back().number;
+    std::ranges::for_each(page, visit);
+  }
+}
+
 std::unique_ptr<Store> openStore(const std::string& location) {
   if (location == "memory") return openMemoryStore();
   if (location.starts_with("postgresql://") || location.starts_with("postgres://")) {

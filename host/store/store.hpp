@@ -166,6 +166,9 @@ class Store {
                        const std::optional<std::string>& value) = 0;
 };
 
+/// Visits all that match, the newest first, a page at a time.
+void forEachRun(Store& store, RunFilter filter, const std::function<void(RunRecord&)>& visit);
+
 /// `location` is "memory", a postgresql:// URL, or the path of a SQLite file. What the store needs
 /// there is made on first use.
 std::unique_ptr<Store> openStore(const std::string& location);

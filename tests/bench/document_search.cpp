@@ -73,8 +73,7 @@ agent::AgentPtr documentsAgent(const std::filesystem::path& folder) {
     path = "lib/mortise/plugins/documents"
     config = {{ paths = ['{0}/corpus'], index = '{0}/index' }})",
                                        folder.native());
-  return agent::Agent::load({.name = "bench.toml", .folder = test::buildDir(), .text = toml},
-                            agent::Keys::required);
+  return agent::Agent::load({.name = "bench.toml", .folder = test::buildDir(), .text = toml});
 }
 
 double millisecondsSince(Clock::time_point began) {

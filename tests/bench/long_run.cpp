@@ -1,6 +1,6 @@
 // How a run's length tells on the store and on a resume. Each run makes its calls, pauses for an
 // approval, and is then resumed from nothing but the store.
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 #include "support.hpp"
 #include "support/files.hpp"
 
@@ -27,10 +27,10 @@ void measureRun(int steps) {
   const test::TempFolder folder;
   const std::filesystem::path file = folder.path() / "runs.db";
   const run::Report paused =
-      run::Runner(store::openStore(file)).start(adderAgent(scriptOf(steps)), {.input = "Add."});
+      run::Supervisor(store::openStore(file)).start(adderAgent(scriptOf(steps)), {.input = "Add."});
 
   const auto began = Clock::now();
-  const run::Report done = run::Runner(store::openStore(file))
+  const run::Report done = run::Supervisor(store::openStore(file))
                                .resume(paused.run, run::Decision{.verdict = run::Verdict::approve});
   const Duration took = since(began);
   if (done.answer != "done" || done.usage.tool_calls != steps) {

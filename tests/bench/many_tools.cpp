@@ -73,7 +73,8 @@ void measureSelection(const Flags& flags) {
   if (file.empty()) file = writeAgent(folder, std::stoi(flags.at("--tools")), babble);
 
   auto began = Clock::now();
-  const auto agent = agent::Agent::load(manifest::readAgentSource(file, {}), agent::Keys::optional);
+  const auto agent =
+      agent::Agent::load(manifest::readAgentSource(file, {}), {agent::Keys::optional});
   const agent::Offer& all = agent->allTools();
   const Duration loading = since(began);
 

@@ -25,8 +25,7 @@ inline agent::AgentPtr adderAgent(const std::string& toml,
   return agent::Agent::load({.name = "bench.toml",
                              .folder = test::buildDir(),
                              .text = adderManifest(toml),
-                             .overrides = std::move(overrides)},
-                            agent::Keys::required);
+                             .overrides = std::move(overrides)});
 }
 
 }  // namespace mortise::bench

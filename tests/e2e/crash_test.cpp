@@ -43,7 +43,7 @@ class Trial : public AgentFixture {
   /// Kills the host at each of `boundaries` in turn, counted over all the processes in between.
   run::Report finish(std::vector<int> boundaries) {
     for (;;) {
-      const auto runs = runner.store().list({}, 1);
+      const auto runs = supervisor.store().list({}, 1);
       run::Report report = runs.empty() ? run::Report() : run::reportOf(runs.front());
       if (report.ended()) return report;
       const bool approves = report.status == store::Status::paused;
@@ -76,7 +76,7 @@ class Trial : public AgentFixture {
   /// Of a run that has got to its pause in one process: each entry is a write, and so are the
   /// run's creation and its release.
   int boundariesSoFar(const run::Report& report) {
-    return 2 * (static_cast<int>(runner.store().entries(report.run).size()) + 2);
+    return 2 * (static_cast<int>(supervisor.store().entries(report.run).size()) + 2);
   }
 
   /// The person looks at the ledger, and if the call did happen, says what it gave.
@@ -131,7 +131,7 @@ TEST_P(CrashTest, WhereverTheHostDiesTheAnswerIsTheSameAndNoWriteRunsTwice) {
   }
   // Every entry is one write, but for the decision, which is part of a claim. Then there are the
   // creation, that claim and two releases.
-  const auto writes = std::ssize(unbroken.runner.store().entries(expected.run)) - 1 + 4;
+  const auto writes = std::ssize(unbroken.supervisor.store().entries(expected.run)) - 1 + 4;
   EXPECT_EQ(boundary - 1, 2 * writes);
   EXPECT_GE(asked, 6) << "both sides of each of three writes leave an unknown outcome";
 }

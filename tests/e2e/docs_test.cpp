@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 class Manual : public AgentFixture, public testing::WithParamInterface<const char*> {
  protected:
   std::string withRunId(const std::string& text) {
-    const auto runs = runner.store().list({}, 1);
+    const auto runs = supervisor.store().list({}, 1);
     if (runs.empty()) return text;
     return replaceAll(text, " RUN", ' ' + runs.front().id);
   }

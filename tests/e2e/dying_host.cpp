@@ -5,7 +5,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 
 namespace mortise::test {
 namespace {
@@ -91,15 +91,15 @@ class DyingStore final : public store::Store {
 
 void work(const std::vector<std::string>& arguments) {
   boundaries_left = std::stoi(arguments.at(3));
-  run::Runner runner(std::make_shared<DyingStore>(arguments.at(1)));
-  const auto runs = runner.store().list({}, 1);
+  run::Supervisor supervisor(std::make_shared<DyingStore>(arguments.at(1)));
+  const auto runs = supervisor.store().list({}, 1);
   if (runs.empty()) {
     const auto source = manifest::readAgentSource(arguments.at(2), {});
-    runner.start(agent::Agent::load(source, agent::Keys::required), {.input = "Go."});
+    supervisor.start(agent::Agent::load(source), {.input = "Go."});
   } else if (arguments.size() > 4) {
-    runner.resume(runs.front().id, run::Decision{.verdict = run::Verdict::approve});
+    supervisor.resume(runs.front().id, run::Decision{.verdict = run::Verdict::approve});
   } else {
-    runner.resume(runs.front().id, std::nullopt);
+    supervisor.resume(runs.front().id, std::nullopt);
   }
 }
 

@@ -7,7 +7,7 @@
 namespace mortise::test {
 
 AgentFixture::AgentFixture()
-    : runner(store::openStore(folder.path() / "store.db")),
+    : supervisor(store::openStore(folder.path() / "store.db")),
       program{.folder = folder.path(),
               .environment = {{"MORTISE_STORE", folder.path() / "store.db"},
                               {"XDG_CACHE_HOME", folder.path() / "cache"},
@@ -51,22 +51,21 @@ void AgentFixture::useProbe() {
 
 const agent::AgentPtr& AgentFixture::agent() {
   if (!agent_) {
-    agent_ =
-        agent::Agent::load(manifest::readAgentSource(manifest_, overrides_), agent::Keys::required);
+    agent_ = agent::Agent::load(manifest::readAgentSource(manifest_, overrides_));
   }
   return agent_;
 }
 
 run::Report AgentFixture::run(std::string input) {
   request.input = std::move(input);
-  return runner.start(agent(), request, controls);
+  return supervisor.start(agent(), request, controls);
 }
 
 run::Report AgentFixture::callTool(std::string tool, std::string arguments) {
   run::Request one_call = request;
   one_call.tool = std::move(tool);
   one_call.input = std::move(arguments);
-  return runner.start(agent(), one_call, controls);
+  return supervisor.start(agent(), one_call, controls);
 }
 
 std::string AgentFixture::resultOf(std::string tool, std::string arguments) {
@@ -84,13 +83,13 @@ std::string AgentFixture::errorOf(std::string tool, std::string arguments) {
 run::Report AgentFixture::decide(const run::Report& paused, run::Verdict verdict,
                                  std::string text) {
   const run::Decision decision{paused.pending.at(0).id, verdict, std::move(text), "tester"};
-  return runner.resume(paused.run, decision, controls);
+  return supervisor.resume(paused.run, decision, controls);
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): reading is no const use of a store
 std::vector<Json> AgentFixture::entries(const run::Report& report, std::string_view kind) {
   std::vector<Json> bodies;
-  for (const store::Entry& entry : runner.store().entries(report.run)) {
+  for (const store::Entry& entry : supervisor.store().entries(report.run)) {
     if (entry.kind == kind) bodies.push_back(journal::bodyOf(entry));
   }
   return bodies;

@@ -11,7 +11,7 @@
 
 #include <gmock/gmock.h>
 
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 #include "support/files.hpp"
 #include "support/matchers.hpp"
 #include "support/model_server.hpp"
@@ -71,7 +71,7 @@ class AgentFixture : public testing::Test {
 
   TempFolder folder;
   ModelServer server;
-  run::Runner runner;
+  run::Supervisor supervisor;
   run::Request request;
   run::Controls controls;
   ProgramOptions program;

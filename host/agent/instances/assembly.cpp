@@ -46,20 +46,14 @@ Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& 
 
 class Assembler {
  public:
-  Assembler(const manifest::AgentManifest& manifest, const Nesting& nesting, Findings& findings)
-      : manifest_(manifest), nesting_(nesting), findings_(findings) {}
+  Assembler(const AgentSpec& spec, const Environment& environment, Findings& findings)
+      : spec_(spec), manifest_(spec.manifest), environment_(environment), findings_(findings) {}
 
   Assembly assemble() && {
     if (selects()) owners_.emplace(finderTool().name(), "the host");
-    if (const Assembly* original = nesting_.original()) {
-      assembly_.sources = original->sources;
-      assembly_.instructions = original->instructions;
-    }
     for (const manifest::InstanceSettings& settings : manifest_.instances) {
       if (settings.server) {
         addServer(settings);
-      } else if (nesting_.original()) {
-        carryOver(settings);
       } else if (settings.agent) {
         addAgent(settings);
       } else if (settings.plugin.name == manifest::embedder_name && !settings.path) {
@@ -75,19 +69,16 @@ class Assembler {
 
  private:
   void addInstance(const manifest::InstanceSettings& settings) {
-    const loader::Placement placement{settings.isolation, settings.env, settings.sandbox,
-                                      settings.place};
-    const auto package = openPackage(settings.plugin, settings.path, findings_.faults, placement);
-    if (!package) {
-      all_opened_ = false;
-      return;
-    }
-    const manifest::PluginManifest& plugin = package->manifest();
-    if (plugin.tools.empty() && !plugin.retriever) {
-      findings_.faults.add(settings.place, "{} has no tools and no retriever{}", plugin.name,
-                           plugin.strategy ? "; a strategy is chosen by [strategy] name" : "");
-    }
-    const auto instance = start(*package, settings);
+    // A plugin that was opened and not started stays out of the pool, but its tools are checked.
+    std::shared_ptr<const Started> opened;
+    const auto started = acquire(settings, [&] {
+      opened = start(settings);
+      return findings_.faults.empty() ? opened : nullptr;
+    });
+    if (started) opened = started;
+    all_opened_ &= opened != nullptr;
+    if (!opened) return;
+    const auto& [plugin, instance, no_server] = *opened;
 
     std::vector<Tool> tools;
     tools.reserve(plugin.tools.size() + 1);
@@ -100,22 +91,22 @@ class Assembler {
       const std::string& description = plugin.retriever->description;
       if (!description.empty()) tools.push_back(searchTool(source, description));
     }
-    if (settings.tools) keepChosen(*settings.tools, tools);
-    if (!tools.empty() && !plugin.instructions.empty()) {
-      assembly_.instructions.emplace_back(trim(plugin.instructions));
-    }
-    for (Tool& tool : tools) addTool(std::move(tool), settings);
+    addTools(std::move(tools), settings, trim(plugin.instructions));
   }
 
   void addAgent(const manifest::InstanceSettings& settings) {
-    auto agent = nesting_.loadInner(settings, findings_);
-    if (!agent) {
-      all_opened_ = false;
-      return;
+    const auto inner = spec_.inner.find(settings.name);
+    if (inner != spec_.inner.end() && inner->second->manifest.description.empty()) {
+      findings_.warnings.push_back(
+          {settings.plugin.place,
+           fmt::format(
+               "{} has no `description` under [agent], so a model cannot tell what it is for",
+               settings.agent->filename().string())});
     }
-    std::vector<Tool> tools{agentTool(settings.name, std::move(agent))};
-    if (settings.tools) keepChosen(*settings.tools, tools);
-    for (Tool& tool : tools) addTool(std::move(tool), settings);
+    const AgentPtr agent =
+        inner == spec_.inner.end() ? nullptr : Agent::bind(inner->second, environment_, findings_);
+    all_opened_ &= agent != nullptr;
+    if (agent) addTools({agentTool(settings.name, agent)}, settings);
   }
 
   void addEmbedder(const manifest::InstanceSettings& settings) {
@@ -125,7 +116,7 @@ class Assembler {
                            "the program's callbacks run in its own process, so `isolation`, `env` "
                            "and `sandbox` cannot apply to them");
     }
-    if (!nesting_.embedder()) {
+    if (!environment_.embedder) {
       findings_.faults.add(settings.place,
                            "these tools are callbacks of a program that embeds Mortise, so only "
                            "that program can run this agent");
@@ -133,20 +124,19 @@ class Assembler {
       return;
     }
     std::vector<Tool> tools;
-    for (const Embedder::Tool& tool : nesting_.embedder()->tools) {
+    for (const Embedder::Tool& tool : environment_.embedder->tools) {
       tools.push_back(declaredTool(tool.declaration, settings.name, tool.instance));
     }
-    if (settings.tools) keepChosen(*settings.tools, tools);
-    for (Tool& tool : tools) addTool(std::move(tool), settings);
+    addTools(std::move(tools), settings);
   }
 
   void addServer(const manifest::InstanceSettings& settings) {
-    const auto server = connect(settings);
-    if (!server) {
-      all_opened_ = false;
-      return;
-    }
-    const loader::mcp::ToolList& list = server->toolList();
+    const auto started = acquire(settings, [&] { return connect(settings); });
+    all_opened_ &= started != nullptr;
+    if (!started) return;
+    const loader::mcp::ServerTools& server =
+        assembly_.servers.emplace_back(started->server->latest());
+    const loader::mcp::ToolList& list = server.toolList();
     for (const auto& [name, reason] : list.skipped) {
       if (settings.tools && !isChosen(*settings.tools, loader::mcp::plainName(name))) continue;
       findings_.warnings.push_back({settings.place, fmt::format("{}: the tool {} is skipped: {}",
@@ -155,53 +145,60 @@ class Assembler {
     std::vector<Tool> tools;
     tools.reserve(list.tools.size());
     for (const auto& tool : list.tools) {
-      tools.push_back(declaredTool(tool.declared, settings.name, server->instance()));
+      tools.push_back(declaredTool(tool.declared, settings.name, server.instance()));
     }
-    if (settings.tools) keepChosen(*settings.tools, tools);
-    if (!tools.empty() && !list.instructions.empty() && !nesting_.original()) {
-      // What a server says is text, and must not be read as ${context.NAME}.
-      assembly_.instructions.push_back(replaceAll(list.instructions, "${", "$ {"));
-    }
-    for (Tool& tool : tools) addTool(std::move(tool), settings);
-    assembly_.servers.emplace(settings.name, *server);
+    // What a server says is text, and must not be read as ${context.NAME}.
+    addTools(std::move(tools), settings, replaceAll(list.instructions, "${", "$ {"));
   }
 
-  std::optional<loader::mcp::ServerTools> connect(const manifest::InstanceSettings& settings) {
-    if (nesting_.original()) return nesting_.original()->servers.at(settings.name).latest();
-    if (!findings_.faults.empty()) return std::nullopt;
-    try {
-      return loader::mcp::ServerTools(settings, manifest_.source.folder);
-    } catch (const Error& error) {
-      findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
-      return std::nullopt;
-    }
+  /// From the pool, or else from `start`, which may give null.
+  std::shared_ptr<const Started> acquire(const manifest::InstanceSettings& settings, auto start) {
+    return assembly_.started.emplace_back(environment_.pool->get(keyOf(spec_, settings), start));
   }
 
-  /// An instance that is running already keeps its state.
-  void carryOver(const manifest::InstanceSettings& settings) {
-    for (Tool tool : nesting_.original()->tools) {
-      if (tool.owner != settings.name) continue;
-      if (tool.agent) tool.agent = Agent::latest(tool.agent);
-      tool.signature.name = tool.own_name;
-      addTool(std::move(tool), settings);
-    }
-  }
-
-  /// Nothing is started once there is a fault, since the agent will not run.
-  std::shared_ptr<loader::Instance> start(const loader::Package& package,
-                                          const manifest::InstanceSettings& settings) {
-    const types::Type& type = *package.manifest().config;
-    const auto config = fitted(settings.config, type, "config", findings_.faults);
-    if (!config) return nullptr;
-    const JsonObject setup = package.setup(settings.name, *config, manifest_.source.folder);
-    package.check(setup, settings.config, findings_.faults, findings_.warnings);
+  std::shared_ptr<const Started> connect(const manifest::InstanceSettings& settings) {
     if (!findings_.faults.empty()) return nullptr;
     try {
-      return package.start(setup);
+      auto started = std::make_shared<Started>();
+      started->server.emplace(settings, manifest_.source.folder);
+      return started;
     } catch (const Error& error) {
       findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
       return nullptr;
     }
+  }
+
+  /// Null if the plugin cannot be opened. Once there is any fault, it is only opened and checked,
+  /// since the agent will not run.
+  std::shared_ptr<const Started> start(const manifest::InstanceSettings& settings) {
+    const loader::Placement placement{settings.isolation, settings.env, settings.sandbox,
+                                      settings.place};
+    const auto package = openPackage(settings.plugin, settings.path, findings_.faults, placement);
+    if (!package) return nullptr;
+    const manifest::PluginManifest& plugin = package->manifest();
+    if (plugin.tools.empty() && !plugin.retriever) {
+      findings_.faults.add(settings.place, "{} has no tools and no retriever{}", plugin.name,
+                           plugin.strategy ? "; a strategy is chosen by [strategy] name" : "");
+    }
+    const auto started = std::make_shared<Started>(Started{plugin});
+    const auto config = fitted(settings.config, *plugin.config, "config", findings_.faults);
+    if (!config) return started;
+    const JsonObject setup = package->setup(settings.name, *config, manifest_.source.folder);
+    package->check(setup, settings.config, findings_.faults, findings_.warnings);
+    try {
+      if (findings_.faults.empty()) started->instance = package->start(setup);
+    } catch (const Error& error) {
+      findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
+    }
+    return started;
+  }
+
+  /// Adds those that the instance's `tools` choose, and if there are any, its `instructions`.
+  void addTools(std::vector<Tool> tools, const manifest::InstanceSettings& settings,
+                std::string_view instructions = {}) {
+    if (settings.tools) keepChosen(*settings.tools, tools);
+    if (!tools.empty() && !instructions.empty()) assembly_.instructions.emplace_back(instructions);
+    for (Tool& tool : tools) addTool(std::move(tool), settings);
   }
 
   void keepChosen(const std::vector<manifest::Reference>& patterns, std::vector<Tool>& tools) {
@@ -220,7 +217,7 @@ class Assembler {
   void addTool(Tool tool, const manifest::InstanceSettings& settings) {
     tool.signature.name = settings.prefix + tool.name();
     tool.approval = settings.approval;
-    tool.holder = nesting_.route();
+    tool.holder = spec_.route;
     const auto [known, is_new] = owners_.emplace(tool.name(), settings.name);
     if (!is_new) {
       findings_.faults.add(settings.place,
@@ -283,8 +280,9 @@ class Assembler {
         total, listNames(shares), manifest_.limits.tools_offered);
   }
 
+  const AgentSpec& spec_;
   const manifest::AgentManifest& manifest_;
-  const Nesting& nesting_;
+  const Environment& environment_;
   Findings& findings_;
   Assembly assembly_;
   std::map<std::string, std::string> owners_{{questionTool().name(), "the host"}};  // by tool
@@ -293,9 +291,8 @@ class Assembler {
 
 }  // namespace
 
-Assembly assemble(const manifest::AgentManifest& manifest, const Nesting& nesting,
-                  Findings& findings) {
-  return Assembler(manifest, nesting, findings).assemble();
+Assembly assemble(const AgentSpec& spec, const Environment& environment, Findings& findings) {
+  return Assembler(spec, environment, findings).assemble();
 }
 
 std::optional<Json> fitted(manifest::Setting setting, const types::Type& type,

@@ -1,13 +1,12 @@
 // Starting an agent's plugins, and checking them and its manifest against each other.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "agent/instances/pool.hpp"
 #include "agent/tool.hpp"
-#include "loader/mcp/client.hpp"
 #include "loader/package.hpp"
 
 namespace mortise::agent {
@@ -17,7 +16,8 @@ struct Assembly {
   std::vector<Tool> tools;
   std::vector<Source> sources;
   std::vector<std::string> instructions;
-  std::map<std::string, loader::mcp::ServerTools> servers;  ///< by instance
+  std::vector<loader::mcp::ServerTools> servers;        ///< with the lists that `tools` came from
+  std::vector<std::shared_ptr<const Started>> started;  ///< which keeps them in the pool
 };
 
 /// What is found wrong while an agent loads.
@@ -26,10 +26,7 @@ struct Findings {
   std::vector<Diagnostic> warnings;
 };
 
-class Nesting;
-
-Assembly assemble(const manifest::AgentManifest& manifest, const Nesting& nesting,
-                  Findings& findings);
+Assembly assemble(const AgentSpec& spec, const Environment& environment, Findings& findings);
 
 /// The value of a setting, with defaults filled in, if it fits `type`.
 std::optional<Json> fitted(manifest::Setting setting, const types::Type& type,

@@ -30,7 +30,7 @@ std::optional<Strategy> Strategies::load(const manifest::StrategySettings& setti
       load(settingsIn(settings.options.at(path)), findings, depth + 1);
     }
   }
-  return Strategy{plugin->package.manifest().name, plugin->instance, writeJson(*options)};
+  return plugin->with(*options);
 }
 
 Strategy Strategies::choose(const Json& table) {
@@ -40,7 +40,7 @@ Strategy Strategies::choose(const Json& table) {
   const auto options =
       plugin ? fittedOptions(*plugin, settings.options, diagnostics) : std::nullopt;
   diagnostics.throwIfAny();
-  return {plugin->package.manifest().name, plugin->instance, writeJson(*options)};
+  return plugin->with(*options);
 }
 
 manifest::StrategySettings Strategies::settingsIn(manifest::Setting table) const {

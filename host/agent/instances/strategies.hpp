@@ -17,7 +17,8 @@ inline constexpr int max_strategy_depth = 8;
 struct Strategy {
   std::string name;
   std::shared_ptr<loader::Instance> instance;
-  std::string options;  ///< as JSON, with defaults filled in
+  std::string options;   ///< as JSON, with defaults filled in
+  bool streams = false;  ///< as its manifest says
 };
 
 /// The strategy plugins of one agent. Each is started once. Any number of threads may use this.
@@ -39,6 +40,11 @@ class Strategies {
     loader::Package package;
     JsonObject setup;
     std::shared_ptr<loader::Instance> instance;
+
+    Strategy with(const Json& options) const {
+      const manifest::PluginManifest& plugin = package.manifest();
+      return {plugin.name, instance, writeJson(options), plugin.strategy->streams};
+    }
   };
 
   manifest::StrategySettings settingsIn(manifest::Setting table) const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +36,20 @@ class Offer {
   const Offer* whole_;
   model::Toolset toolset_;
   std::string listing_;
+};
+
+/// Keeps one Offer for each choice of tools, so that each is rendered once. Any number of threads
+/// may use it.
+class OfferCache {
+ public:
+  const Offer& get(const std::vector<const Tool*>& tools) {
+    const std::scoped_lock lock(mutex_);
+    return offers_.try_emplace(tools, tools).first->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::vector<const Tool*>, Offer> offers_;  // guarded by mutex_
 };
 
 }  // namespace mortise::agent

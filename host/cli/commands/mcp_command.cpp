@@ -15,12 +15,12 @@ int mcpCommand(const Options& options, Console& console) {
                            .scope = options.scope.value_or(""),
                            .context = contextFrom(options)};
   const run::Bindings checked_now(agent, caller.context, run::today());
-  run::Runner runner(openStore(options));
+  run::Supervisor supervisor(openStore(options));
   if (console.interactive()) {
     console.tellLine(Tone::faint, "Waiting for an MCP client's messages on stdin. Ctrl-D ends.");
   }
 
-  mcp::Server server(runner, {agent});
+  mcp::Server server(supervisor, {agent});
   mcp::Session session(server, caller);
   std::atomic<int> write_error = 0;
   const auto write = [&](std::string_view line) {

@@ -23,10 +23,10 @@ run::Request requestFrom(const Options& options, Console& console) {
           .tool = options.tool};
 }
 
-run::Report attendStart(Session& session, run::Runner& runner, const agent::AgentPtr& agent,
+run::Report attendStart(Session& session, run::Supervisor& supervisor, const agent::AgentPtr& agent,
                         const run::Request& request) {
   return session.attend(
-      [&](const run::Controls& controls) { return runner.start(agent, request, controls); });
+      [&](const run::Controls& controls) { return supervisor.start(agent, request, controls); });
 }
 
 /// The arrow keys find what was said in this conversation before, without a file of their own.
@@ -62,21 +62,21 @@ std::string whyCallEnded(const run::Pending& pending) {
 int runCommand(const Options& options, Console& console) {
   const auto agent = loadAgent(options, agent::Keys::required);
   const run::Request request = requestFrom(options, console);
-  run::Runner runner(openStore(options));
-  Session session(options, console, runner);
-  return session.conclude(attendStart(session, runner, agent, request));
+  run::Supervisor supervisor(openStore(options));
+  Session session(options, console, supervisor);
+  return session.conclude(attendStart(session, supervisor, agent, request));
 }
 
 int chatCommand(const Options& options, Console& console) {
   const auto agent = loadAgent(options, agent::Keys::required);
   run::Request request = requestFrom(options, console);
   if (request.conversation.empty()) request.conversation = randomId(8);
-  run::Runner runner(openStore(options));
-  Session session(options, console, runner);
+  run::Supervisor supervisor(openStore(options));
+  Session session(options, console, supervisor);
 
   std::optional<LineEditor> editor;
   if (console.interactive()) {
-    recallInputs(runner.store(), request, editor.emplace());
+    recallInputs(supervisor.store(), request, editor.emplace());
     console.tellLine(
         Tone::faint,
         fmt::format("Talking with {}. Ctrl-D ends; --conversation {} takes it up again.",
@@ -86,7 +86,7 @@ int chatCommand(const Options& options, Console& console) {
   while (auto input = nextInput(editor, console)) {
     if (trim(*input).empty()) continue;
     request.input = std::move(*input);
-    status = session.conclude(attendStart(session, runner, agent, request));
+    status = session.conclude(attendStart(session, supervisor, agent, request));
     // At the keyboard, Ctrl-C stops only the turn.
     const int signal = Interruption::latestSignal();
     if (signal != 0 && (!editor || signal != SIGINT)) return status;
@@ -101,16 +101,16 @@ int resumeCommand(const Options& options, Console& console) {
   } else if (!options.pending_id.empty()) {
     throw Error(ErrorKind::usage, "--id goes with a decision, such as --approve");
   }
-  run::Runner runner(openStore(options));
-  Session session(options, console, runner);
+  run::Supervisor supervisor(openStore(options));
+  Session session(options, console, supervisor);
   return session.conclude(session.attend([&](const run::Controls& controls) {
-    return runner.resume(options.run, decision, controls);
+    return supervisor.resume(options.run, decision, controls);
   }));
 }
 
 int replayCommand(const Options& options, Console& console) {
-  run::Runner runner(openStore(options));
-  const run::Report report = runner.replay(options.run, options.overrides);
+  run::Supervisor supervisor(openStore(options));
+  const run::Report report = supervisor.replay(options.run, options.overrides);
   const bool diverged = report.error && report.error->kind == ErrorKind::divergence;
   if (options.json) {
     console.printLine(writeJson(toJson(report)));
@@ -130,11 +130,11 @@ int callCommand(const Options& options, Console& console) {
   run::Request request = requestFrom(options, console);
   if (request.input.empty()) request.input = "{}";
   // The call is no run to keep, but what the tool notes down is.
-  run::Runner runner(store::openStore("memory"), openStore(options));
+  run::Supervisor supervisor(store::openStore("memory"), {.notes = openStore(options)});
   Options quietly = options;
   quietly.quiet = !options.verbose;
-  Session session(quietly, console, runner);
-  run::Report report = attendStart(session, runner, agent, request);
+  Session session(quietly, console, supervisor);
+  run::Report report = attendStart(session, supervisor, agent, request);
   if (report.status == store::Status::paused) {
     report.status = store::Status::failed;
     report.error = {ErrorKind::plugin, whyCallEnded(report.pending.front())};

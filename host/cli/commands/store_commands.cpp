@@ -12,7 +12,7 @@
 #include "cli/terminal/narration.hpp"
 #include "journal/tree.hpp"
 #include "run/record_json.hpp"
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 
 namespace mortise::cli {
 namespace {
@@ -92,9 +92,9 @@ void printRun(const store::RunRecord& record, const std::vector<run::Record>& re
   }
 }
 
-store::RunFilter forgetFilter(const Options& options, const run::Runner& runner) {
+store::RunFilter forgetFilter(const Options& options, const run::Supervisor& supervisor) {
   store::RunFilter filter{.scope = options.scope};
-  if (!options.run.empty()) filter.id = runner.find(options.run).id;
+  if (!options.run.empty()) filter.id = supervisor.find(options.run).id;
   if (options.older_than) {
     const auto age = parseDuration(*options.older_than);
     if (!age) throw Error(ErrorKind::usage, "--older-than takes a duration, such as 12h or 30d");
@@ -130,18 +130,18 @@ int runsCommand(const Options& options, Console& console) {
 }
 
 int showCommand(const Options& options, Console& console) {
-  const run::Runner runner(openStore(options));
-  const store::RunRecord record = runner.find(options.run);
+  const run::Supervisor supervisor(openStore(options));
+  const store::RunRecord record = supervisor.find(options.run);
   if (options.json) {
-    console.printLine(writeJson(run::runToJson(record, runner.store().entries(record.id))));
+    console.printLine(writeJson(run::runToJson(record, supervisor.store().entries(record.id))));
   } else {
-    printRun(record, journal::readRecords(runner.store(), record.id), console);
+    printRun(record, journal::readRecords(supervisor.store(), record.id), console);
   }
   return exit_status::done;
 }
 
 int cancelCommand(const Options& options, Console& console) {
-  const run::Report report = run::Runner(openStore(options)).cancel(options.run);
+  const run::Report report = run::Supervisor(openStore(options)).cancel(options.run);
   if (options.json) {
     console.printLine(writeJson(toJson(report)));
   } else {
@@ -151,8 +151,9 @@ int cancelCommand(const Options& options, Console& console) {
 }
 
 int forgetCommand(const Options& options, Console& console) {
-  const run::Runner runner(openStore(options));
-  const auto [runs, notes, still_running] = runner.store().forget(forgetFilter(options, runner));
+  const run::Supervisor supervisor(openStore(options));
+  const auto [runs, notes, still_running] =
+      supervisor.store().forget(forgetFilter(options, supervisor));
   if (options.json) {
     console.printLine(
         writeJson(JsonObject{{"runs", runs}, {"notes", notes}, {"still_running", still_running}}));

@@ -188,9 +188,9 @@ int compareAgents(const Options& options, Console& console) {
   eval::Evaluation evaluation = evaluationFrom(options);
   checkOutputs(options);
 
-  run::Runner runner(openStore(options));
-  const eval::Bookmark bookmark(runner.store(), evaluation.description());
-  const eval::Ledger ledger(runner, chooseId(given, bookmark, console));
+  run::Supervisor supervisor(openStore(options));
+  const eval::Bookmark bookmark(supervisor.store(), evaluation.description());
+  const eval::Ledger ledger(supervisor, chooseId(given, bookmark, console));
   bookmark.set(ledger.id());
   runWatched(evaluation, ledger, options, console);
 

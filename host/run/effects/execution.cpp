@@ -128,10 +128,11 @@ Report perform(Run& run, const Task& task) {
 
 }  // namespace
 
-Report execute(Run& run, const Task& task) {
+Report execute(Run& run, const Bindings& bindings, const std::function<Conversation()>& earlier) {
   Report report;
   try {
-    report = perform(run, task);
+    const Conversation conversation = earlier();
+    report = perform(run, Task::whole(bindings, conversation, run.handle()->request().input));
   } catch (const Paused&) {
     report = {.status = Status::paused, .pending = run.pending()};
   } catch (const Error& error) {
@@ -147,7 +148,7 @@ Report execute(Run& run, const Task& task) {
 
 loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& key,
                          std::string text) {
-  const std::vector<ConversationTurn> no_conversation;
+  const Conversation no_conversation;
   Task task = Task::whole(bindings, no_conversation, std::move(text));
   task.key = key;
   // The task is not added, since a model wrote it.

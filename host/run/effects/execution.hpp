@@ -6,8 +6,9 @@
 namespace mortise::run {
 
 /// Runs the agent's strategy from the top until it answers, pauses or is stopped, and says how the
-/// run then stands. Only a replay throws, and only EndOfJournal.
-Report execute(Run& run, const Task& task);
+/// run then stands. It first gets the conversation so far from `earlier`, which may wait and may
+/// throw. Only a replay throws in turn, and only EndOfJournal.
+Report execute(Run& run, const Bindings& bindings, const std::function<Conversation()>& earlier);
 
 /// Has an agent that is another's tool do a task, as a sub-run under the call's `key`. Running out
 /// of steps or calls is its failure, which leaves the run's last request to the agent at the top.

@@ -25,10 +25,10 @@ std::vector<std::string> firstOf(std::vector<std::string> names, std::size_t cou
 }
 
 /// As the conversation's latest turn left it.
-agent::Shortlist earlierShortlist(const std::vector<ConversationTurn>& conversation) {
+agent::Shortlist earlierShortlist(const Conversation& conversation) {
   if (conversation.empty()) return {};
-  agent::Shortlist shortlist(conversation.back().selected);
-  for (const KeyedCall& call : conversation.back().calls) {
+  agent::Shortlist shortlist(conversation.back()->selected);
+  for (const KeyedCall& call : conversation.back()->calls) {
     if (call.state.agent.empty()) followCall(call.state, shortlist);
   }
   return shortlist;

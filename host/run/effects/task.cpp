@@ -42,8 +42,7 @@ std::vector<const Item*> choose(std::vector<const Item*> items,
 
 }  // namespace
 
-Task Task::whole(const Bindings& bindings, const std::vector<ConversationTurn>& conversation,
-                 std::string text) {
+Task Task::whole(const Bindings& bindings, const Conversation& conversation, std::string text) {
   Task task{.bindings = &bindings, .conversation = &conversation, .text = std::move(text)};
   task.tools = &task.agent().allTools();
   for (const agent::Source& source : task.agent().sources()) task.sources.push_back(&source);

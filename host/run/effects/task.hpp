@@ -14,7 +14,7 @@ namespace mortise::run {
 /// What a strategy is given to do, and with what.
 struct Task {
   const Bindings* bindings = nullptr;
-  const std::vector<ConversationTurn>* conversation = nullptr;
+  const Conversation* conversation = nullptr;
   std::string text;
   std::string instructions;  ///< from the strategies above it
   std::string role;          ///< of the model that replies, unless a request names another
@@ -27,8 +27,7 @@ struct Task {
   agent::Shortlist shortlist;  ///< which its transcripts start with
 
   /// With all of the agent's tools and sources.
-  static Task whole(const Bindings& bindings, const std::vector<ConversationTurn>& conversation,
-                    std::string text);
+  static Task whole(const Bindings& bindings, const Conversation& conversation, std::string text);
 
   const agent::Agent& agent() const { return *bindings->agent(); }
 

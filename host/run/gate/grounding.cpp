@@ -186,12 +186,11 @@ void addOutcome(const CallState& call, const agent::Tool* tool, Grounds& grounds
                .may_be_chance = !from_model && !call.result.failed});
 }
 
-void addConversation(const std::vector<ConversationTurn>& turns, const agent::Offer& tools,
-                     Grounds& grounds) {
-  for (const ConversationTurn& turn : turns) {
-    grounds.add(Origin::user, turn.input);
-    for (const auto& [key, call] : turn.calls) addOutcome(call, tools.find(call.tool), grounds);
-    grounds.add(Origin::offer, turn.report.answer.value_or(""));
+void addConversation(const Conversation& turns, const agent::Offer& tools, Grounds& grounds) {
+  for (const auto& turn : turns) {
+    grounds.add(Origin::user, turn->input);
+    for (const auto& [key, call] : turn->calls) addOutcome(call, tools.find(call.tool), grounds);
+    grounds.add(Origin::offer, turn->report.answer.value_or(""));
   }
 }
 

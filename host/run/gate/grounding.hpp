@@ -58,7 +58,6 @@ class Grounding {
 
 /// Adds what a finished call brought: a result, or a person's answer. `tool` is null if it is gone.
 void addOutcome(const CallState& call, const agent::Tool* tool, Grounds& grounds);
-void addConversation(const std::vector<ConversationTurn>& turns, const agent::Offer& tools,
-                     Grounds& grounds);
+void addConversation(const Conversation& turns, const agent::Offer& tools, Grounds& grounds);
 
 }  // namespace mortise::run

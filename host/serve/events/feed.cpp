@@ -38,17 +38,4 @@ std::vector<FeedEvent> Feed::read(Mark& mark, const Cancellation& cancellation) 
   return {FeedEvent{"", Gap(), position_}};
 }
 
-std::shared_ptr<Feed> Feeds::of(const std::string& run) {
-  const auto drop = [this, run](const Feed* feed) {
-    delete feed;
-    const std::scoped_lock lock(mutex_);
-    if (feeds_[run].expired()) feeds_.erase(run);  // unless a new one has taken its place
-  };
-  const std::scoped_lock lock(mutex_);
-  std::weak_ptr<Feed>& known = feeds_[run];
-  std::shared_ptr<Feed> feed = known.lock();
-  if (!feed) known = feed = std::shared_ptr<Feed>(new Feed, drop);
-  return feed;
-}
-
 }  // namespace mortise::serve

@@ -3,12 +3,11 @@
 #pragma once
 
 #include <deque>
-#include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/concurrency/cancellation.hpp"
+#include "base/concurrency/weak_cache.hpp"
 #include "run/request.hpp"
 
 namespace mortise::serve {
@@ -51,14 +50,6 @@ class Feed {
 };
 
 /// The feed of each run that is worked on or followed here.
-class Feeds {
- public:
-  /// It must not outlive the Feeds.
-  std::shared_ptr<Feed> of(const std::string& run);
-
- private:
-  std::mutex mutex_;
-  std::map<std::string, std::weak_ptr<Feed>> feeds_;  // guarded by mutex_
-};
+using Feeds = WeakCache<std::string, Feed>;
 
 }  // namespace mortise::serve

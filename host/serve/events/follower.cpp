@@ -22,9 +22,9 @@ bool isSettled(const Backend& backend, const store::RunRecord& record) {
 
 store::RunRecord follow(Backend& backend, const std::string& id, std::size_t skipped,
                         const FeedListener& listener) {
-  const std::shared_ptr<Feed> feed = backend.active().feeds().of(id);
+  const std::shared_ptr<Feed> feed = backend.feeds().get(id);
   const store::Watch watch = backend.store().watch(id, [feed] { feed->touch(); });
-  const std::stop_token drained = backend.active().drained();
+  const std::stop_token drained = backend.supervisor().drained();
   Feed::Mark mark;
   std::size_t position = skipped;
   std::map<std::string, std::size_t> latest_of_key;
@@ -41,7 +41,7 @@ store::RunRecord follow(Backend& backend, const std::string& id, std::size_t ski
     }
 
     // In this order, the entries of a run that reads as settled are all there.
-    store::RunRecord record = backend.runner().find(id);
+    store::RunRecord record = backend.supervisor().find(id);
     std::vector<FeedEvent> all;
     for (store::Entry& entry : backend.store().entries(id, position)) {
       latest_of_key[entry.key] = ++position;

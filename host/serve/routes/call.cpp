@@ -40,6 +40,10 @@ bool isSameRequest(const store::RunRecord& record, const agent::Agent& agent,
          first.context == request.context && first.history == request.history;
 }
 
+run::Controls controlsOf(const Exchange& exchange) {
+  return {.traceparent = std::string(exchange.head().header("traceparent"))};
+}
+
 /// A question or an external call is put to whoever the run is for. The rest guard the operator.
 std::set<Right> rightsToDecide(run::PendingKind kind) {
   if (kind == run::PendingKind::question || kind == run::PendingKind::external) {
@@ -102,7 +106,7 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
   }
   if (key.empty() || !backend.store().find(request.id)) {
     try {
-      Launched launched = backend.start(agent, request, exchange.head().header("traceparent"));
+      Launched launched = backend.launch(run::RunJob::start(agent, request, controlsOf(exchange)));
       run_id = launched.id;
       return launched;
     } catch (const Error& error) {
@@ -135,7 +139,7 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
       decision->by = caller.name;
     }
     try {
-      return backend.resume(record, decision, exchange.head().header("traceparent"));
+      return backend.launch(run::RunJob::resume(run_id, decision, controlsOf(exchange)));
     } catch (const Error& error) {
       if (!decision || error.kind() != ErrorKind::conflict) throw;
       // A decision about a neighbouring call holds the run for a moment, and this one still stands.
@@ -156,6 +160,8 @@ std::pair<int, JsonObject> Call::explainFailure() const {
     throw;
   } catch (const HttpError& refusal) {
     return explain(refusal);
+  } catch (const run::BusyError& error) {
+    return explain(HttpError(429, "busy", fmt::format("{}, or raise --max-runs", error.what())));
   } catch (const Error& error) {
     const int status = httpStatusOf(error.kind());
     if (status == 500 || error.kind() == ErrorKind::store) logText(LogLevel::error, error.what());

@@ -110,8 +110,7 @@ JsonObject chatUsage(const run::Usage& usage) {
 }
 
 ChatText::ChatText(const agent::Agent& agent)
-    : streams_(!agent.manifest().output &&
-               (agent.strategy().name == "tools" || agent.strategy().name == "direct")) {}
+    : streams_(!agent.manifest().output && agent.strategy().streams) {}
 
 std::string ChatText::add(const FeedEvent& event) {
   const bool of_sub_run = event.key.find('/') != std::string::npos;

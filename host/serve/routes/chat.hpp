@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 #include "serve/events/feed.hpp"
 
 namespace mortise::serve {

@@ -36,28 +36,11 @@ std::vector<agent::AgentPtr> agentsOf(const ServiceConfig& config) {
   return agents;
 }
 
-/// The service counts, limits, watches and drains these runs like its own. It never picks one up:
-/// its client could not get the outcome, and may have made the call again.
-run::Report supervise(Backend& backend, const mcp::Stretch& stretch) {
-  const auto work = [&stretch](run::Controls controls) {
-    std::stop_source either;
-    const auto stop = [&either] { either.request_stop(); };
-    const std::stop_callback on_drain(controls.interrupt, stop);
-    const std::stop_callback on_cancel(stretch.controls.interrupt, stop);
-    controls.interrupt = either.get_token();
-    controls.observer = [&stretch, own = controls.observer](const run::Event& event) {
-      own(event);
-      stretch.controls.observer(event);
-    };
-    return stretch.work(controls);
-  };
-  return backend.active().launch({stretch.agent, stretch.request, stretch.is_new}, work).get();
-}
-
+/// Its calls are runs like the service's own, but none is ever picked up: its client could not get
+/// the outcome, and may have made the call again.
 struct McpClient {
   explicit McpClient(const Call& call)
-      : server(call.backend.runner(), agentsOf(*call.config),
-               std::bind_front(supervise, std::ref(call.backend))),
+      : server(call.backend.supervisor(), agentsOf(*call.config)),
         session(server, {.name = call.caller.name,
                          .scope = call.caller.hasEveryScope() ? "" : call.caller.scope,
                          .context = call.caller.context,
@@ -72,18 +55,12 @@ std::shared_ptr<McpClient> clientFor(const Call& call) {
   const std::string id(call.exchange.head().header(session_header));
   if (id.empty()) return std::make_shared<McpClient>(call);
 
-  using Key = std::tuple<const Backend*, std::string, std::string>;
-  static std::mutex mutex;
-  static std::map<Key, std::weak_ptr<McpClient>> clients;  // guarded by mutex
-  const std::scoped_lock lock(mutex);
-  std::erase_if(clients, [](const auto& known) { return known.second.expired(); });
-  std::weak_ptr<McpClient>& known = clients[{&call.backend, call.caller.key, id}];
-  std::shared_ptr<McpClient> client = known.lock();
-  if (!client) {
-    known = client = std::make_shared<McpClient>(call);
+  static WeakCache<std::tuple<const Backend*, std::string, std::string>, McpClient> clients;
+  return clients.get({&call.backend, call.caller.key, id}, [&] {
+    auto client = std::make_shared<McpClient>(call);
     client->session.receive({.text = handshakeOf(id)});
-  }
-  return client;
+    return client;
+  });
 }
 
 /// What a call has for its client, kept so that the run never waits for the socket.
@@ -142,7 +119,8 @@ void checkMcpMessage(const Call& call, const Json& message) {
       !loader::mcp::isLegacyVersion(version) && version != loader::mcp::modern_version) {
     throw Error(ErrorKind::usage, "this MCP-Protocol-Version is not supported");
   }
-  if (textField(message, "method") == "tools/call" && !call.backend.active().hasRoom()) {
+  if (textField(message, "method") == "tools/call" &&
+      !call.backend.supervisor().active().hasRoom()) {
     throw HttpError(429, "busy", "the service can take no more runs now; try again soon");
   }
 }
@@ -185,7 +163,7 @@ void takeMcpMessage(Call& call) {
     exchange.answerJson(*reception.response, reception.http_status);
   } else if (reception.work) {
     // A call that waits for a person's answer is no run in flight, and must not outlast those.
-    const std::stop_callback on_drained(call.backend.active().drained(),
+    const std::stop_callback on_drained(call.backend.supervisor().drained(),
                                         [&client] { client->session.close(); });
     makeMcpCall(call, reception, replies, gone);
   } else {

@@ -49,7 +49,7 @@ void resumeRun(Call& call) {
 
 void cancelRun(Call& call) {
   call.run_id = call.findRun(call.id).id;
-  call.exchange.answerJson(toJson(call.backend.runner().cancel(call.run_id)));
+  call.exchange.answerJson(toJson(call.backend.supervisor().cancel(call.run_id)));
 }
 
 void forgetRun(Call& call) {

@@ -1,6 +1,5 @@
 // What the service says of itself, and the way in for MCP.
 #include "base/version.hpp"
-#include "serve/maintenance.hpp"
 #include "serve/routes/mcp_route.hpp"
 #include "serve/routes/routes.hpp"
 #include "types/print/print.hpp"
@@ -101,12 +100,12 @@ void measureWaits(const Call& call, Metrics& gauges) {
                                          {PendingKind::unknown_outcome, 0}};
     const store::Time now = store::now();
     store::Time oldest = now;
-    forEachRun(call.backend.store(), {.agent = name, .status = store::Status::paused},
-               [&](const store::RunRecord& record) {
-                 const run::Report report = run::reportOf(record);
-                 for (const run::Pending& pending : report.pending) ++counts[pending.kind];
-                 oldest = std::min(oldest, record.updated);
-               });
+    store::forEachRun(call.backend.store(), {.agent = name, .status = store::Status::paused},
+                      [&](const store::RunRecord& record) {
+                        const run::Report report = run::reportOf(record);
+                        for (const run::Pending& pending : report.pending) ++counts[pending.kind];
+                        oldest = std::min(oldest, record.updated);
+                      });
     for (const auto& [kind, count] : counts) {
       gauges.set(calls_waiting, {{"agent", name}, {"kind", nameOf(kind)}}, count);
     }
@@ -121,7 +120,7 @@ void showMetrics(Call& call) {
   }
   Metrics gauges;
   gauges.set(build_info, {{"version", version()}}, 1);
-  gauges.set(runs_in_flight, {}, static_cast<double>(call.backend.active().count()));
+  gauges.set(runs_in_flight, {}, static_cast<double>(call.backend.supervisor().active().count()));
   try {
     measureWaits(call, gauges);
     gauges.set(store_up, {}, 1);

@@ -21,16 +21,22 @@ constexpr Metric decisions{"decisions_total", "Decisions about calls that waited
 
 }  // namespace
 
-Monitor::Monitor(Metrics& metrics, Tracer& tracer, const RunFacts& run,
-                 const std::vector<run::Record>& journal)
-    : metrics_(metrics), run_(run), agent_(run.agent->manifest().name) {
-  if (auto parent = tracer.place(run.request.id, run.traceparent)) {
+Monitor::Monitor(Metrics& metrics, Tracer& tracer, std::shared_ptr<Feed> feed,
+                 const run::JobFacts& job)
+    : metrics_(metrics),
+      feed_(std::move(feed)),
+      loaded_(job.agent),
+      run_(job.request.id),
+      agent_(job.agent.manifest().name) {
+  const std::vector<run::Record>& journal = job.journal;
+  feed_->open(journal.size());
+  if (auto parent = tracer.place(job.request.id, job.traceparent)) {
     trace_id_ = parent->trace;
-    trace_.emplace(tracer, std::move(*parent), *run.agent, run.request, journal);
+    trace_.emplace(tracer, std::move(*parent), job.agent, job.request, journal);
   }
-  if (run.is_new) {
+  if (job.is_start) {
     metrics_.count(runs_started, {{"agent", agent_}});
-    log(LogLevel::info, "run started", {{"scope", run.request.scope}});
+    log(LogLevel::info, "run started", {{"scope", job.request.scope}});
   } else if (const auto* decision =
                  journal.empty() ? nullptr : journal.back().as<journal::Decision>()) {
     const std::string_view tool = decision->tool;
@@ -45,12 +51,13 @@ Monitor::Monitor(Metrics& metrics, Tracer& tracer, const RunFacts& run,
 }
 
 void Monitor::observe(const run::Event& event) {
+  feed_->add(event);
   if (event.as<run::Retry>()) metrics_.count(model_retries, {{"agent", agent_}});
   if (!event.entry) return;
   if (const auto* reply = event.as<journal::Reply>()) countReply(*reply);
   if (const auto* result = event.as<journal::Result>()) countResult(*result);
   if (event.as<journal::ModelFailure>()) {
-    const std::string_view model = run_.agent->manifest().model.name;
+    const std::string_view model = loaded_.manifest().model.name;
     metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", "failed"}});
   }
   if (trace_) trace_->observe(event);
@@ -69,10 +76,11 @@ void Monitor::finish(const run::Report& report) {
   if (failed && report.error) fields["error"] = report.error->message;
   log(failed ? LogLevel::warning : LogLevel::info, "run stopped", std::move(fields));
   if (trace_) trace_->finish(report);
+  feed_->touch();
 }
 
 void Monitor::countReply(const journal::Reply& reply) {
-  const std::string_view model = modelBehind(&reply, *run_.agent).name;
+  const std::string_view model = modelBehind(&reply, loaded_).name;
   const std::string_view outcome = reply.refused.empty() ? "ok" : "refused";
   metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", outcome}});
 
@@ -104,7 +112,7 @@ void Monitor::countResult(const journal::Result& result) {
 }
 
 void Monitor::log(LogLevel level, std::string_view message, JsonObject fields) const {
-  fields["run"] = run_.request.id;
+  fields["run"] = run_;
   fields["agent"] = agent_;
   if (!trace_id_.empty()) fields["trace_id"] = trace_id_;
   logWith(level, message, std::move(fields));

@@ -3,29 +3,20 @@
 #include <optional>
 
 #include "base/log.hpp"
+#include "serve/events/feed.hpp"
 #include "serve/telemetry/metrics.hpp"
 #include "serve/telemetry/run_trace.hpp"
 
 namespace mortise::serve {
 
-/// What a run is at the moment that this process takes it.
-struct RunFacts {
-  agent::AgentPtr agent;
-  run::Request request;  ///< with its id
-  bool is_new = false;
-  std::string traceparent;
-};
-
-/// Tells the metrics, the log and the trace of one stretch of a run. Neither of the first two gets
-/// anything that a user, a model or a tool said.
-class Monitor {
+/// Tells the metrics, the log, the trace and the run's followers of one job. Neither of the first
+/// two gets anything that a user, a model or a tool said.
+class Monitor final : public run::JobMonitor {
  public:
-  /// `journal` ends with the entry that the run was resumed by, if any.
-  Monitor(Metrics& metrics, Tracer& tracer, const RunFacts& run,
-          const std::vector<run::Record>& journal);
+  Monitor(Metrics& metrics, Tracer& tracer, std::shared_ptr<Feed> feed, const run::JobFacts& job);
 
-  void observe(const run::Event& event);
-  void finish(const run::Report& report);
+  void observe(const run::Event& event) override;
+  void finish(const run::Report& report) override;
 
  private:
   void countReply(const journal::Reply& reply);
@@ -33,7 +24,9 @@ class Monitor {
   void log(LogLevel level, std::string_view message, JsonObject fields) const;
 
   Metrics& metrics_;
-  const RunFacts& run_;
+  std::shared_ptr<Feed> feed_;
+  const agent::Agent& loaded_;
+  std::string_view run_;
   std::string_view agent_;
   Clock::time_point began_ = Clock::now();
   std::string trace_id_;

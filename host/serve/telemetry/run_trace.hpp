@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "run/supervisor/runner.hpp"
+#include "run/supervisor/supervisor.hpp"
 #include "serve/telemetry/tracer.hpp"
 
 namespace mortise::serve {
@@ -16,7 +16,7 @@ const manifest::ModelSettings& modelBehind(const journal::Reply* reply, const ag
 /// The tool that a `result` is of. A name that the model made up is not passed on.
 std::string_view toolBehind(const journal::Result& result);
 
-/// Of one stretch of a run, from when this process takes it to when it lets go.
+/// Of one job, from when this process takes the run to when it lets go.
 class RunTrace {
  public:
   /// `journal` is what the run has done before.

@@ -159,7 +159,7 @@ TEST(Embedding, APausedRunGoesOnInALaterProgramWithItsOwnManifest) {
   ASSERT_EQ(paused.status, "paused");
   EXPECT_EQ(paused.pending.at(0).kind, "approval");
 
-  run::Runner without_program(store::openStore(store));
+  run::Supervisor without_program(store::openStore(store));
   EXPECT_THAT([&] { without_program.resume(paused.run, run::Decision{}); },
               failsWith(ErrorKind::manifest, "only that program"));
   EXPECT_EQ(open().resume(paused.pending[0], Decision::approve()).answer, "Gone.");

@@ -14,7 +14,7 @@ class Commands : public AgentFixture {
  protected:
   Commands() { useProbe(); }
 
-  std::string latestRun() { return runner.store().list({}, 1).at(0).id; }
+  std::string latestRun() { return supervisor.store().list({}, 1).at(0).id; }
 };
 
 TEST_F(Commands, OnlyTheAnswerGoesToStdout) {
@@ -142,7 +142,7 @@ TEST_F(Commands, CallUsesTheGateAndStoresNoRun) {
   EXPECT_EQ(unapproved.status, 1);
   EXPECT_THAT(unapproved.err, says("approval"));
   EXPECT_THAT(ran(), ElementsAre("tick {}"));
-  EXPECT_THAT(runner.store().list({}, 1), IsEmpty());
+  EXPECT_THAT(supervisor.store().list({}, 1), IsEmpty());
 }
 
 TEST_F(Commands, ACallThatMayHaveRunSaysSo) {

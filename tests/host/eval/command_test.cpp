@@ -96,7 +96,7 @@ TEST_F(Eval, GoesOnAfterAnInterruptionACrashOrAnOutage) {
   EXPECT_THAT(outage.out, IsEmpty());
 
   EXPECT_EQ(firstRow().at("right"), 2);
-  EXPECT_EQ(runner.store().list({}, 10).size(), 2);
+  EXPECT_EQ(supervisor.store().list({}, 10).size(), 2);
 }
 
 TEST_F(Eval, AnAgentThatCannotRunIsAFailureWithItsReason) {
@@ -117,7 +117,7 @@ TEST_F(Eval, NeverApprovesEvenOnATerminalAndLeavesNothingToApprove) {
   EXPECT_THAT(finished.out, says("100.0%"));
   EXPECT_THAT(finished.out, says("stopped for a person"));
   EXPECT_THAT(ran(), IsEmpty());
-  EXPECT_EQ(runner.store().list({}, 1).at(0).status, store::Status::cancelled);
+  EXPECT_EQ(supervisor.store().list({}, 1).at(0).status, store::Status::cancelled);
 }
 
 TEST_F(Eval, ReportsPassKOverRepeatsAndReusesTheFirst) {

@@ -27,7 +27,7 @@ class McpServer : public AgentFixture {
   }
 
   mcp::Reception deliver(std::string_view text, const net::Headers* headers = nullptr) {
-    if (!offered) offered.emplace(runner, std::vector{agent()});
+    if (!offered) offered.emplace(supervisor, std::vector{agent()});
     const auto keep = [this](const Json& message) { notices.push_back(message); };
     return mcp::Session(*offered, caller).receive({text, keep, hang_up.get_token(), headers});
   }
@@ -82,21 +82,21 @@ TEST_F(McpServer, SeveralAgentsArePrefixedAndTheirListIsPaged) {
     set(fmt::format("agent.name=shop {}", number));
     agents.push_back(agent());
   }
-  offered.emplace(runner, agents);
+  offered.emplace(supervisor, agents);
   const Json first = ask("tools/list");
   const Json second = ask("tools/list", JsonObject{{"cursor", field(first, "nextCursor")}});
   EXPECT_EQ(arrayField(first, "tools").size() + arrayField(second, "tools").size(),
             agents.size() * (agent()->allTools().tools().size() + 1));
   EXPECT_FALSE(findField(second, "nextCursor"));
   EXPECT_THAT(use(R"({"name": "shop_7_echo", "arguments": {"text": "hi"}})"), says("\"hi\""));
-  EXPECT_EQ(runner.store().list({.scope = "ann"}, 1).at(0).agent, "shop 7");
+  EXPECT_EQ(supervisor.store().list({.scope = "ann"}, 1).at(0).agent, "shop 7");
 }
 
 TEST_F(McpServer, APrefixedNameStillFitsAModelsApi) {
   const agent::AgentPtr other = agent();
   set("agent.name=" + std::string(60, 'a'));
   set("plugins.probe.prefix=" + std::string(20, 'p'));
-  offered.emplace(runner, std::vector{other, agent()});
+  offered.emplace(supervisor, std::vector{other, agent()});
   const Json list = ask("tools/list");
   std::string last_echo;
   for (const Json& tool : arrayField(list, "tools")) {
@@ -141,7 +141,7 @@ TEST_F(McpServer, WithNobodyToAskACallThatNeedsApprovalIsRefused) {
   server.script({call("wipe", R"({"target": "a"})"), say("I may not.")});
   EXPECT_THAT(use(R"({"name": "test", "arguments": {"task": "Go."}})"), says("I may not."));
   EXPECT_THAT(ran(), IsEmpty());
-  EXPECT_THAT(runner.store().list({.status = store::Status::paused}, 1), IsEmpty());
+  EXPECT_THAT(supervisor.store().list({.status = store::Status::paused}, 1), IsEmpty());
 }
 
 TEST_F(McpServer, AnApprovalIsGoodOnceForItsOwnCallAndCaller) {
@@ -196,7 +196,7 @@ TEST_F(McpServer, HangingUpCancelsTheRun) {
   ASSERT_TRUE(eventually([&] { return !ran().empty(); }));
   hang_up.request_stop();
   EXPECT_EQ(response.get(), std::nullopt);
-  EXPECT_EQ(runner.store().list({}, 1).at(0).status, store::Status::cancelled);
+  EXPECT_EQ(supervisor.store().list({}, 1).at(0).status, store::Status::cancelled);
 }
 
 TEST_F(McpServer, OnStdioCallsOverlapAndOnlyMessagesAreOnStdout) {

@@ -10,7 +10,7 @@ mortise_add_test(
           grounding_test.cpp
           models_test.cpp
           outcome_test.cpp
-          runner_test.cpp
+          runs_test.cpp
           selection_test.cpp
           services_test.cpp
           supervisor_test.cpp)

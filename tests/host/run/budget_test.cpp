@@ -20,7 +20,7 @@ TEST_F(BudgetTest, OutOfCallsTheModelAnswersFromWhatItHas) {
   EXPECT_EQ(report.answer, "So far: 2.");
   EXPECT_THAT(server.last().results(), ElementsAre("1", "2", isError("tool_calls", "Answer now")));
   EXPECT_THAT(server.last().tools(), IsEmpty());
-  EXPECT_EQ(runner.replay(report.run).answer, "So far: 2.");
+  EXPECT_EQ(supervisor.replay(report.run).answer, "So far: 2.");
 }
 
 TEST_F(BudgetTest, ACallInTheLastReplyDoesNotRun) {

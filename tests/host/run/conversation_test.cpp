@@ -49,7 +49,7 @@ TEST_F(ConversationTest, AnEarlierTurnKeepsItsImages) {
 
 TEST_F(ConversationTest, AForgottenTurnIsGone) {
   heardAfter("My passport is X998.");
-  runner.store().forget({.id = runner.store().list({}, 1).at(0).id});
+  supervisor.store().forget({.id = supervisor.store().list({}, 1).at(0).id});
   EXPECT_THAT(heardAfter("Well?"), Not(says("X998")));
 }
 

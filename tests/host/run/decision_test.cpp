@@ -46,7 +46,9 @@ TEST_F(DecisionTest, AnEditPassesTheGateAndCannotChangeABoundValue) {
 
 TEST_F(DecisionTest, EachCallNeedsItsOwnDecision) {
   EXPECT_THAT(pausedOn({wipe_disk, {"wipe", R"({"target":"tape"})"}}).pending, SizeIs(2));
-  const auto approve_any = [&] { runner.resume(report.run, run::Decision{"", Verdict::approve}); };
+  const auto approve_any = [&] {
+    supervisor.resume(report.run, run::Decision{"", Verdict::approve});
+  };
   EXPECT_THAT(approve_any, failsWith(ErrorKind::usage, "--id"));
   const Report first = report;
   report = decide(first, Verdict::deny);

@@ -109,7 +109,7 @@ TEST_F(EffectsTest, APauseStopsOnlyItsBranch) {
   EXPECT_EQ(outcome("/0/items/1/wrote"), true);
   EXPECT_THAT(toText(outcome("/0/items/2/error")), says("400"));
   EXPECT_THAT(ran(), ElementsAre(says("append"), says("wipe")));
-  EXPECT_EQ(runner.replay(report.run).answer, report.answer);
+  EXPECT_EQ(supervisor.replay(report.run).answer, report.answer);
 }
 
 TEST_F(EffectsTest, AnAnswerThatLacksTheOutputTypeIsAskedForAgain) {
@@ -133,7 +133,7 @@ TEST_F(EffectsTest, OutOfStepsInASubRunTheWholeTaskIsAnsweredFromTheEvidence) {
 TEST_F(EffectsTest, OtherArgumentsInTheSamePlaceAreADivergence) {
   play("['call', {items = [{name = 'add', arguments = {a = 1, b = 2}}]}]");
   const auto replayed = [&](std::string_view arguments) {
-    return runner.replay(
+    return supervisor.replay(
         report.run,
         {fmt::format("strategy.requests=[['call', {{items = [{{name = 'add', arguments = {}}}]}}]]",
                      arguments)});

@@ -95,7 +95,7 @@ TEST_F(SubAgent, IsNoUnknownOutcomeAfterAnOutage) {
   ASSERT_EQ(failed.error.value().kind, ErrorKind::outage);
   restart();
   server.script({say("Added."), say("ok")});
-  EXPECT_EQ(runner.resume(failed.run, std::nullopt).answer, "ok");
+  EXPECT_EQ(supervisor.resume(failed.run, std::nullopt).answer, "ok");
   EXPECT_EQ(ran().size(), 1);
 }
 

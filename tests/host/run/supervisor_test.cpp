@@ -14,11 +14,11 @@ class Supervision : public ProbeRun {
     run::Request own = request;
     own.input = input;
     return std::async(std::launch::async,
-                      [this, own, loaded = agent()] { return runner.start(loaded, own); });
+                      [this, own, loaded = agent()] { return supervisor.start(loaded, own); });
   }
 
   bool storeHas(std::size_t runs) {
-    return eventually([&] { return runner.store().list({}, 10).size() == runs; });
+    return eventually([&] { return supervisor.store().list({}, 10).size() == runs; });
   }
 
   /// Gives `held` once `release` has been called.
@@ -41,10 +41,10 @@ TEST_F(Supervision, PluginsHearThatAPausedRunWasCancelled) {
   pausedOn({wipe_disk});
   const store::NoteSpace space{"", "services"};
   const std::string erased_when_told = report.run + " cancelled";
-  runner.store().setNote(space, erased_when_told, "1");
+  supervisor.store().setNote(space, erased_when_told, "1");
   restart();
-  EXPECT_THAT(runner.cancel(report.run), hasStatus(Status::cancelled));
-  EXPECT_FALSE(runner.store().note(space, erased_when_told));
+  EXPECT_THAT(supervisor.cancel(report.run), hasStatus(Status::cancelled));
+  EXPECT_FALSE(supervisor.store().note(space, erased_when_told));
 }
 
 TEST_F(Supervision, TheSecondOfTwoTurnsAtOnceSeesTheFirst) {
@@ -67,7 +67,7 @@ TEST_F(Supervision, ATurnThatWaitsForAnotherCanBeCancelled) {
   ASSERT_TRUE(server.awaitRequests(1));
   auto second = runInBackground("Two.");
   ASSERT_TRUE(storeHas(2));
-  runner.cancel(runner.store().list({}, 1).at(0).id);
+  supervisor.cancel(supervisor.store().list({}, 1).at(0).id);
   EXPECT_THAT(second.get(), hasStatus(Status::cancelled));
   release();
   EXPECT_THAT(first.get(), hasStatus(Status::done));
@@ -77,9 +77,9 @@ TEST_F(Supervision, ARunOfAnEditedManifestUsesThePluginsThatDidNotChange) {
   pausedOn({wipe_disk});
   set("agent.instructions=Second edition.");
   EXPECT_THAT(resultsOf({calls({tick})}), ElementsAre("1"));
-  const std::string paused = runner.store().list({.status = Status::paused}, 1).at(0).id;
+  const std::string paused = supervisor.store().list({.status = Status::paused}, 1).at(0).id;
   server.script({calls({tick}), say("ok")});
-  runner.resume(paused, run::Decision{.verdict = Verdict::approve});
+  supervisor.resume(paused, run::Decision{.verdict = Verdict::approve});
   EXPECT_THAT(server.last().results(), ElementsAre("wiped", "2"));
 }
 

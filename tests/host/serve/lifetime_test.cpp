@@ -32,7 +32,7 @@ TEST_F(ServiceLife, ARunThatOutlastsTheDrainIsPickedUpByTheNextService) {
   EXPECT_EQ(process->finish().status, 0);
   serve();
   EXPECT_TRUE(reaches("/v1/runs/" + answer["run"], "done"));
-  EXPECT_THAT(runner.replay(answer["run"]), hasStatus(Status::done));
+  EXPECT_THAT(supervisor.replay(answer["run"]), hasStatus(Status::done));
 }
 
 TEST_F(ServiceLife, SighupTakesSoundManifestsAndKeepsTheOldOnesOtherwise) {
@@ -93,7 +93,7 @@ TEST_F(ServiceLife, ARunThatKillsItsHostIsFailedAndItsNeighbourIsNot) {
     startMortise({"serve", "AGENT", "--listen", "127.0.0.1:0"}).finish();
   }
   spawn();
-  EXPECT_TRUE(reaches("/v1/runs/" + runner.store().list({}, 1).at(0).id, "failed"));
+  EXPECT_TRUE(reaches("/v1/runs/" + supervisor.store().list({}, 1).at(0).id, "failed"));
   EXPECT_TRUE(reaches("/v1/runs/" + neighbour, "done"));
   EXPECT_THAT(ran(), SizeIs(5));
 }

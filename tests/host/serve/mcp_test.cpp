@@ -45,7 +45,7 @@ TEST_F(ServedMcp, ItsCallsCountAsRunsInFlightAndCanBeCancelled) {
       R"({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}})";
   EXPECT_EQ(post("/mcp", cancel, session).status, 202);
   EXPECT_EQ(slow.get().text, "");
-  EXPECT_EQ(runner.store().list({}, 1).at(0).status, store::Status::cancelled);
+  EXPECT_EQ(supervisor.store().list({}, 1).at(0).status, store::Status::cancelled);
 }
 
 TEST_F(ServedMcp, TheTokenDecidesTheScopeAndWhoMayApprove) {
@@ -55,7 +55,7 @@ TEST_F(ServedMcp, TheTokenDecidesTheScopeAndWhoMayApprove) {
   net::Headers session = shakeHands({{"Authorization", "Bearer a-long-enough-key"}});
   EXPECT_THAT(callOverMcp(session, "wipe", R"({"target": "disk"})").text, says("may not give"));
   EXPECT_EQ(ran().size(), 0);
-  EXPECT_EQ(runner.store().list({}, 1).at(0).scope, "a");
+  EXPECT_EQ(supervisor.store().list({}, 1).at(0).scope, "a");
   session.emplace_back("Origin", "https://shop.example");
   EXPECT_THAT(callOverMcp(session, "tick", "{}"), isError(403));
 }

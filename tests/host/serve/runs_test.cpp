@@ -54,7 +54,7 @@ TEST_F(ServedRuns, ABadRequestSaysWhatIsWrongAndStartsNothing) {
               isError(400, "empty"));
   EXPECT_THAT(get("/v1/runs/%00"), isError(404));
   EXPECT_THAT(ask("PUT", "/v1/runs", "{}"), isError(405, "POST or GET"));
-  EXPECT_THAT(runner.store().list({}, 1), IsEmpty());
+  EXPECT_THAT(supervisor.store().list({}, 1), IsEmpty());
 }
 
 TEST_F(ServedRuns, OneKeyStartsOneRunHoweverManyAskAtOnce) {

@@ -59,7 +59,7 @@ TEST_F(Telemetry, TheLogIsJsonWithTheRunsIdAndNothingThatWasSaid) {
   const std::string log = serveOneRun();
   std::vector<std::string> messages;
   for (const Json& line : Finished{.out = log}.jsonLines()) {
-    if (textField(line, "run") != runner.store().list({}, 1).at(0).id) continue;
+    if (textField(line, "run") != supervisor.store().list({}, 1).at(0).id) continue;
     if (textField(line, "message") != "request") messages.emplace_back(textField(line, "message"));
   }
   EXPECT_THAT(messages, ElementsAre("run started", "call refused", "call refused", "run stopped",

@@ -49,7 +49,7 @@ class StrategyFixture : public AgentFixture {
 
   void expectReplays(const run::Report& report) {
     const std::vector<std::string> calls = ran();
-    EXPECT_EQ(run::toJson(runner.replay(report.run)), run::toJson(report));
+    EXPECT_EQ(run::toJson(supervisor.replay(report.run)), run::toJson(report));
     EXPECT_EQ(ran(), calls);
   }
 

@@ -20,7 +20,7 @@ class RunnerTest : public ProbeRun {
     EXPECT_THAT(report, hasStatus(Status::interrupted));
   }
 
-  Report resume() { return runner.resume(report.run, std::nullopt); }
+  Report resume() { return supervisor.resume(report.run, std::nullopt); }
 };
 
 TEST_F(RunnerTest, AnInterruptedIdempotentCallRunsAgainWithTheSameKey) {
@@ -87,30 +87,31 @@ TEST_F(RunnerTest, ALiveRunHasOneOwnerAndCanBeCancelled) {
   server.script({silence()});
   auto running = std::async(std::launch::async, [&] { return run(); });
   ASSERT_TRUE(server.awaitRequests(1));
-  report.run = runner.store().list({}, 1).at(0).id;
+  report.run = supervisor.store().list({}, 1).at(0).id;
   EXPECT_THAT([&] { resume(); }, failsWith(ErrorKind::conflict, "elsewhere"));
-  EXPECT_THAT(runner.cancel(report.run), hasStatus(Status::cancelled));
+  EXPECT_THAT(supervisor.cancel(report.run), hasStatus(Status::cancelled));
   EXPECT_THAT(running.get(), hasStatus(Status::cancelled));
 }
 
 TEST_F(RunnerTest, ACancelledRunCannotBeApproved) {
-  EXPECT_EQ(runner.cancel(pausedOn({wipe_disk}).run).usage.model_calls, 1);
+  EXPECT_EQ(supervisor.cancel(pausedOn({wipe_disk}).run).usage.model_calls, 1);
   EXPECT_THAT([&] { decide(report, Verdict::approve); },
               failsWith(ErrorKind::conflict, "cancelled"));
-  EXPECT_THAT([&] { runner.cancel("nothing"); }, failsWith(ErrorKind::not_found, "nothing"));
+  EXPECT_THAT([&] { supervisor.cancel("nothing"); }, failsWith(ErrorKind::not_found, "nothing"));
 }
 
 TEST_F(RunnerTest, AReplayCallsNothingAndSaysWhereAStrategyDiverges) {
   resultsOf({call("add", "{}"), calls({append_pay})});
-  EXPECT_EQ(toJson(runner.replay(report.run, {"agent.instructions=Reworded."})), toJson(report));
-  EXPECT_THAT(runner.replay(report.run, {"strategy.name=direct"}).error.value().message,
+  EXPECT_EQ(toJson(supervisor.replay(report.run, {"agent.instructions=Reworded."})),
+            toJson(report));
+  EXPECT_THAT(supervisor.replay(report.run, {"strategy.name=direct"}).error.value().message,
               says("diverges", "at 1.0", "`call`"));
   EXPECT_THAT(ran(), SizeIs(1));
 }
 
 TEST_F(RunnerTest, AReplayOfAnUnfinishedRunStopsWhereItDid) {
   pausedOn({tick, wipe_disk});
-  EXPECT_EQ(toJson(runner.replay(report.run)), toJson(report));
+  EXPECT_EQ(toJson(supervisor.replay(report.run)), toJson(report));
   EXPECT_THAT(ran(), IsEmpty());
 }
 
@@ -120,7 +121,7 @@ TEST_F(RunnerTest, TheJournalGrowsOnlyByWhatAStepAdded) {
   for (int step = 1; step <= 8; ++step)
     steps.push_back(call("echo", fmt::format(R"({{"text":"page {}"}})", step)));
   resultsOf(steps);
-  const auto stored = runner.store().entries(report.run);
+  const auto stored = supervisor.store().entries(report.run);
   const auto mentions = std::ranges::count_if(stored, [](const store::Entry& entry) {
     return entry.body.find("page 1") != std::string::npos;
   });
@@ -130,7 +131,7 @@ TEST_F(RunnerTest, TheJournalGrowsOnlyByWhatAStepAdded) {
 TEST_F(RunnerTest, ARequestThatMakesNoSenseStartsNoRun) {
   EXPECT_THAT([&] { run(" \n"); }, failsWith(ErrorKind::usage, "empty"));
   EXPECT_THAT([&] { run(std::string(17 * mebibyte, 'x')); }, failsWith(ErrorKind::usage, "16MiB"));
-  EXPECT_THAT(runner.store().list({}, 1), IsEmpty());
+  EXPECT_THAT(supervisor.store().list({}, 1), IsEmpty());
 }
 
 }  // namespace

@@ -1,0 +1,32 @@
+#include "agent/instances/pool.hpp"
+
+namespace mortise::agent {
+namespace {
+
+Json pathsOf(const std::optional<std::vector<std::filesystem::path>>& paths) {
+  if (!paths) return nullptr;
+  JsonArray texts;
+  for (const std::filesystem::path& path : *paths) texts.emplace_back(path.string());
+  return texts;
+}
+
+JsonObject objectOf(const std::map<std::string, std::string>& texts) {
+  JsonObject object;
+  for (const auto& [name, text] : texts) object[name] = text;
+  return object;
+}
+
+}  // namespace
+
+InstanceKey keyOf(const AgentSpec& spec, const manifest::InstanceSettings& settings) {
+  const auto& [memory, read, write, network] = settings.sandbox;
+  const auto [command, url, headers] = settings.server.value_or(manifest::ServerSettings());
+  return writeJson(
+      JsonArray{spec.manifest.name, spec.route, spec.manifest.source.folder.string(), settings.name,
+                settings.plugin.name, settings.path.value_or("").string(), settings.config.value,
+                settings.isolation ? Json(static_cast<int>(*settings.isolation)) : Json(),
+                objectOf(settings.env), memory.value_or(0), pathsOf(read), pathsOf(write), network,
+                toJsonArray(command), url, objectOf(headers)});
+}
+
+}  // namespace mortise::agent

@@ -1,0 +1,39 @@
+// Where an agent's running plugins come from.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "agent/instances/embedder.hpp"
+#include "agent/spec/agent_spec.hpp"
+#include "base/concurrency/weak_cache.hpp"
+#include "loader/mcp/client.hpp"
+
+namespace mortise::agent {
+
+/// A plugin or an MCP server that is running.
+struct Started {
+  manifest::PluginManifest plugin;
+  std::shared_ptr<loader::Instance> instance;  ///< null if all its tools are external
+  std::optional<loader::mcp::ServerTools> server;
+};
+
+/// Two instances with the same key are one. It has the names of the agent and the instance, so that
+/// no two of them share state, and all the settings that reach the plugin.
+using InstanceKey = std::string;
+InstanceKey keyOf(const AgentSpec& spec, const manifest::InstanceSettings& settings);
+
+/// An instance runs for as long as an agent holds it.
+using InstancePool = WeakCache<InstanceKey, const Started>;
+
+/// Whether the variables that `key_env` names must be set. Only a request to a model needs them.
+enum class Keys { required, optional };
+
+/// All that a spec is bound to. With a new pool, every plugin starts afresh.
+struct Environment {
+  Keys keys = Keys::required;
+  std::shared_ptr<const Embedder> embedder;  ///< null unless a program embeds the host
+  std::shared_ptr<InstancePool> pool = std::make_shared<InstancePool>();
+};
+
+}  // namespace mortise::agent

@@ -1,0 +1,155 @@
+// Admitting jobs, and ending runs. work.cpp has a job's work, and replay.cpp the replays.
+#include "run/supervisor/supervisor.hpp"
+
+#include <future>
+
+#include <mortise/text.hpp>
+
+#include "base/concurrency/threads.hpp"
+#include "base/random.hpp"
+
+namespace mortise::run {
+namespace {
+
+constexpr std::size_t run_id_length = 12;
+constexpr std::chrono::seconds time_to_cancel{10};
+
+}  // namespace
+
+struct Supervisor::Background {
+  RunJob job;
+  Launch launch;
+
+  /// Hears that the job began, or why it did not. Nobody waits for it once the job is queued.
+  std::promise<void> began;
+  bool is_queued = false;
+};
+
+Supervisor::Supervisor(std::shared_ptr<store::Store> store, SupervisorOptions options)
+    : store_(std::move(store)),
+      options_(std::move(options)),
+      agents_(options_.embedder),
+      active_(options_.max_runs) {
+  if (!options_.notes) options_.notes = store_;
+}
+
+store::RunRecord Supervisor::find(const std::string& id) const {
+  if (auto record = store_->find(id)) return std::move(*record);
+  throw Error(ErrorKind::not_found, "there is no run {} in this store; `mortise runs` lists them",
+              shorten(id, 60));
+}
+
+Report Supervisor::perform(RunJob job) {
+  if (job.isStart() && job.request.id.empty()) job.request.id = newRunId();
+  active_.enter(job.request.id);
+  const std::shared_ptr<void> leaving(nullptr, [&](void* /*none*/) { leave(job.request.id); });
+  return work(job, nullptr);
+}
+
+std::string Supervisor::launch(RunJob job, Launch launch) {
+  if (job.isStart() && job.request.id.empty()) job.request.id = newRunId();
+  std::string id = job.request.id;
+  const auto background =
+      std::make_shared<Background>(Background{std::move(job), std::move(launch)});
+  std::future<void> began = background->began.get_future();
+  ActiveRuns::Task queued;
+  if (background->launch.may_queue) {
+    queued = [this, background] {
+      background->is_queued = true;
+      workInBackground(background);
+    };
+  }
+  if (!active_.enter(id, std::move(queued))) return id;
+  try {
+    runInBackground([this, background] { workInBackground(background); });
+  } catch (const std::system_error&) {
+    leave(id);
+    throw BusyError("the host is out of threads");
+  }
+  began.get();
+  return id;
+}
+
+void Supervisor::workInBackground(const std::shared_ptr<Background>& background) {
+  auto& [job, launch, began, is_queued] = *background;
+  const std::string id = job.request.id;
+  bool has_begun = false;
+  const auto acknowledge = [&has_begun, &promise = began] {
+    if (!std::exchange(has_begun, true)) promise.set_value();
+  };
+  JobEnd end;
+  std::exception_ptr refusal;
+  try {
+    end = work(job, acknowledge);
+  } catch (const std::exception& error) {
+    end = failureOf(error);
+    if (!has_begun && !is_queued) refusal = std::current_exception();
+  }
+  // What the job holds may belong to whoever is waiting to destroy this supervisor.
+  job = {};
+  if (!refusal && launch.on_end) launch.on_end(end);
+  launch.on_end = nullptr;
+  leave(id);
+
+  // The run's place is free before its caller hears, who may well start another job at once.
+  if (refusal) {
+    began.set_exception(std::exchange(refusal, nullptr));
+    return;
+  }
+  acknowledge();  // a resume that had nothing to do never began
+  if (launch.on_free) launch.on_free(end);
+}
+
+void Supervisor::leave(const std::string& id) {
+  const ActiveRuns::Task next = active_.leave(id);
+  if (!next) return;
+  try {
+    runInBackground(next);
+  } catch (const std::system_error&) {
+    next();  // out of threads, and a decision that was accepted must not be lost
+  }
+}
+
+Report Supervisor::cancel(const std::string& id) {
+  const Cancellation patience = Cancellation().within(time_to_cancel);
+  store::RunRecord record = find(id);
+  checkNotEnded(reportOf(record));
+  // The owner may pause or die before it hears, so watch until the run is nobody's.
+  while (record.status == store::Status::running) {
+    store_->requestCancel(id);
+    if (!patience.sleep(Duration(20))) {
+      throw Error(ErrorKind::conflict, "the owner of run {} was told, and has not yet stopped", id);
+    }
+    record = find(id);
+  }
+  Report report = reportOf(record);
+  if (report.status == store::Status::cancelled) return report;
+  checkNotEnded(report);
+  return end(record, store::Status::cancelled, failureOf(cancelledError()));
+}
+
+void Supervisor::requestCancel(const std::string& id) {
+  if (!active_.cancel(id)) cancel(id);
+}
+
+Report Supervisor::end(const store::RunRecord& record, store::Status status, Failure reason) {
+  const Report report{.run = record.id,
+                      .status = status,
+                      .error = std::move(reason),
+                      .usage = usageOf(journal::readRecords(*store_, record.id))};
+  store_->claim(record, {})->release(report.status, writeJson(toJson(report)));
+  if (report.ended()) announceEndOf(record, status);
+  return report;
+}
+
+void Supervisor::drain(const Cancellation& patience) {
+  active_.drain(patience);
+  recovery_.reset();
+  drained_.request_stop();
+}
+
+std::string newRunId() {
+  return randomId(run_id_length);
+}
+
+}  // namespace mortise::run

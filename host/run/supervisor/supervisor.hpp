@@ -1,0 +1,110 @@
+// Starting, resuming, cancelling, draining and recovering runs. The command line, the service, MCP
+// and the library only translate to and from this.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "agent/registry.hpp"
+#include "run/conversation.hpp"
+#include "run/supervisor/active_runs.hpp"
+#include "run/supervisor/job.hpp"
+#include "run/supervisor/recovery.hpp"
+#include "run/supervisor/turn_order.hpp"
+
+namespace mortise::run {
+
+class Run;
+
+struct SupervisorOptions {
+  std::shared_ptr<store::Store> notes;  ///< where plugins' notes go, if not with the runs
+  agent::Registry::EmbedderSource embedder;
+  std::size_t max_runs = 10'000;  ///< at once; each takes a thread
+  std::function<std::unique_ptr<JobMonitor>(const JobFacts&)> monitor;
+};
+
+/// Any number of threads may use one. A job that has begun always gives a report. An Error is
+/// thrown only while nothing has changed: of kind `conflict` if the run has ended, has an owner or
+/// is not waiting for the decision, and a BusyError if there is no room.
+class Supervisor {
+ public:
+  explicit Supervisor(std::shared_ptr<store::Store> store, SupervisorOptions options = {});
+
+  /// Interrupts the jobs that are left, and waits for them.
+  ~Supervisor() { drain({.deadline = Clock::now()}); }
+
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+
+  store::Store& store() const { return *store_; }
+  agent::Registry& agents() { return agents_; }
+  const ActiveRuns& active() const { return active_; }
+
+  /// Throws an Error of kind `not_found`.
+  store::RunRecord find(const std::string& id) const;
+
+  /// Does the job on this thread.
+  Report perform(RunJob job);
+
+  Report start(agent::AgentPtr agent, Request request, Controls controls = {}) {
+    return perform(RunJob::start(std::move(agent), std::move(request), std::move(controls)));
+  }
+  Report resume(std::string id, std::optional<Decision> decision, Controls controls = {}) {
+    return perform(RunJob::resume(std::move(id), std::move(decision), std::move(controls)));
+  }
+
+  /// Does the job on a thread of its own. Gives the run's id once the job is queued, or its start
+  /// or its decision is synced to disk.
+  std::string launch(RunJob job, Launch launch);
+
+  /// Runs the strategy against the journal, and calls and changes nothing. It gives the run's own
+  /// report, or a failure that says where the strategy diverges. `overrides` are as for --set.
+  Report replay(const std::string& id, const std::vector<std::string>& overrides = {});
+
+  /// Ends a run for good, whichever process has it, and waits until it has stopped.
+  Report cancel(const std::string& id);
+
+  /// The same, but it does not wait for a job of this supervisor, whose own tools may thus call it.
+  void requestCancel(const std::string& id);
+
+  /// Gives a run that nobody owns this outcome. Throws as Store::claim does.
+  Report end(const store::RunRecord& record, store::Status status, Failure reason);
+
+  /// From now until it is drained, it picks up interrupted runs.
+  void recover(RecoveryPolicy policy) { recovery_.emplace(*this, std::move(policy)); }
+
+  /// Takes no more jobs. Those that outlast `patience` are interrupted, to be resumed later.
+  void drain(const Cancellation& patience);
+
+  /// Stops when the last job has, after `drain`.
+  std::stop_token drained() const { return drained_.get_token(); }
+
+ private:
+  struct Prepared;
+  struct Background;
+
+  /// Does a job that has entered `active_`. It calls `began`, if set, once that is synced to disk.
+  Report work(const RunJob& job, const std::function<void()>& began);
+  Prepared prepareStart(const RunJob& job);
+  Prepared prepareResume(const RunJob& job, const store::RunRecord& record);
+  Report execute(Run& run, const Prepared& prepared, const RunJob& job, store::Claim& claim,
+                 const TurnOrder::Place& place);
+
+  void workInBackground(const std::shared_ptr<Background>& background);
+  void leave(const std::string& id);
+  void announceEndOf(const store::RunRecord& record, store::Status status);
+
+  std::shared_ptr<store::Store> store_;
+  SupervisorOptions options_;
+  agent::Registry agents_;
+  Conversations conversations_{*store_};
+  TurnOrder turns_;
+  ActiveRuns active_;
+  std::stop_source drained_;
+  std::optional<Recovery> recovery_;
+};
+
+std::string newRunId();
+
+}  // namespace mortise::run
