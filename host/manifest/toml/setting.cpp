@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
 #include "manifest/secrets/secrets.hpp"
@@ -55,46 +54,6 @@ bool mayHoldSecret(const Setting& setting, const Path& path) {
     if (setting.unexpanded.contains(it->first) || mayLeadToSecret(it->first)) return true;
   }
   return false;
-}
-
-/// The validator speaks of JSON to a model; an operator has written TOML.
-std::string inTomlWords(std::string message) {
-  constexpr auto openings = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"unknown property", "unknown key"},
-      {"expected object,", "expected a table,"},
-      {"expected object[],", "expected an array of tables, with headings in [[double brackets]],"},
-      {"required but missing; expected object[]", "required but missing; expected tables"},
-      {"required but missing; expected object", "required but missing; expected a table"},
-  });
-  for (const auto& [json, toml] : openings) {
-    if (message.starts_with(json)) message.replace(0, json.size(), toml);
-  }
-  return message;
-}
-
-/// The validator suggests no name that is there already, but `--set model.nmae=x` does mean one.
-void suggestPresentKey(const Setting& setting, const types::Faults& all, types::Fault& fault) {
-  if (!fault.unknown_property || fault.message.ends_with('?') || all.count > all.first.size()) {
-    return;
-  }
-  const Path table(fault.path.begin(), fault.path.end() - 1);
-  std::vector<std::string> known;
-  for (const auto& entry : setting.find(table)->as_object()) known.emplace_back(entry.key());
-  for (const types::Fault& other : all.first) {
-    if (other.unknown_property) std::erase(known, std::get<std::string>(other.path.back()));
-  }
-  for (const auto& nearest : nearestNames(std::get<std::string>(fault.path.back()), known, 1)) {
-    fault.message = fmt::format("unknown key; did you mean {}?", nearest);
-  }
-}
-
-std::string messageFor(const Setting& setting, const types::Fault& fault) {
-  std::string message = inTomlWords(fault.message);
-  const auto echo = message.find(", got ");
-  if (echo == std::string::npos || !mayHoldSecret(setting, fault.path)) return message;
-  message.erase(echo);
-  if (setting.unexpanded.contains(fault.path)) message += ", got a string from the environment";
-  return message;
 }
 
 bool hasFaultWithin(const types::Type& type, const Json& value, const Path& path) {
@@ -161,11 +120,13 @@ void Setting::suitOverrides(const types::Type& type) {
 }
 
 types::Faults Setting::faults(const types::Type& type) const {
-  types::Faults found = types::validate(type, value);
-  for (types::Fault& fault : found.first) suggestPresentKey(*this, found, fault);
+  const auto conceal = [this](const Path& path) -> std::optional<std::string> {
+    if (!mayHoldSecret(*this, path)) return std::nullopt;
+    return unexpanded.contains(path) ? "a string from the environment" : "something else";
+  };
+  types::Faults found = types::validate(type, value, {.wrote_toml = true, .conceal = conceal});
   found.count -=
       std::erase_if(found.first, [&](const types::Fault& fault) { return isFaulty(fault.path); });
-  for (types::Fault& fault : found.first) fault.message = messageFor(*this, fault);
   return found;
 }
 

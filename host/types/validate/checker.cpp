@@ -60,7 +60,8 @@ bool Checker::fits(const Type& type, const Json& value) {
   return check(type, {value});
 }
 
-void Checker::findFaults(const Type& type, const Json& value, Faults& faults) {
+void Checker::findFaults(const Type& type, const Json& value, const Audience& audience,
+                         Faults& faults) {
   constexpr std::size_t faults_kept = 100;
   verdicts_.clear();
   Report report{faults, faults_kept};
@@ -102,7 +103,8 @@ bool Checker::passes(const Type& type, const Json& value, Positions* evaluated) 
 /// If the value is not even the right sort of thing, nothing else about it is worth saying.
 bool Checker::checkIdentity(const Type& type, const Subject& subject) {
   const Json& value = subject.value;
-  if (type.never) return subject.fail([&] { return "is not allowed, got " + excerpt(value); });
+  if (type.never)
+    return subject.fail([&] { return "is not allowed, got " + subject.quoted(value); });
 
   const Kind kind = narrowestKind(value);
   if (!allowsKind(type.kinds, kind)) return mismatch(type, subject);
@@ -111,14 +113,16 @@ bool Checker::checkIdentity(const Type& type, const Subject& subject) {
     return containsJson(*type.choices, value) || mismatch(type, subject);
   }
   if (kind == Kind::integer && !value.is_int64() && wantsInt64(type) && !exactInteger(value)) {
-    return subject.fail([&] { return wording::inexactInteger(value); });
+    return subject.fail([&] { return wording::inexactInteger(value, subject.quoted(value)); });
   }
   return true;
 }
 
 bool Checker::mismatch(const Type& type, const Subject& subject) {
-  return subject.fail(
-      [&] { return wording::mismatch(type, listedValues(type, effort_), subject.value); });
+  return subject.fail([&] {
+    return wording::mismatch(type, listedValues(type, effort_), subject.value, subject.concealed(),
+                             subject.report->audience);
+  });
 }
 
 bool Checker::checkRules(const Type& type, const Subject& subject) {
@@ -149,7 +153,7 @@ bool Checker::checkOneOf(const Type& type, const Subject& subject) {
   if (count == 0) return explainUnion(type, type.one_of, subject);
   return count == 1 || subject.fail([&] {
     return fmt::format("must fit exactly one alternative, got {}, which fits {}",
-                       excerpt(subject.value), count);
+                       subject.quoted(subject.value), count);
   });
 }
 
@@ -157,7 +161,7 @@ bool Checker::checkLogic(const Type& type, const Subject& subject) {
   if (type.negated && passes(*type.negated, subject.value)) {
     return subject.fail([&] {
       return fmt::format("must not fit {}, got {}", wording::asSchema(*type.negated),
-                         excerpt(subject.value));
+                         subject.quoted(subject.value));
     });
   }
   if (!type.condition) return true;
@@ -197,7 +201,7 @@ bool Checker::explainUnion(const Type& type, const Branches& branches, const Sub
     const Json* given = value.get_object().if_contains(intent.discriminator);
     const Subject member = subject.part(given ? *given : value, intent.discriminator);
     if (given) return mismatch(allowed, member);
-    return member.fail([&] { return wording::missing(&allowed); });
+    return member.fail([&] { return wording::missing(&allowed, subject.report->audience); });
   }
   return explainTie(intent.branches, subject) && mismatch(type, subject);
 }
@@ -212,7 +216,7 @@ bool Checker::explainTie(const Branches& branches, const Subject& subject) {
   std::vector<Fault> rivals;
   for (const Type* branch : branches) {
     Faults faults;
-    Report trial{.faults = faults, .room = 1, .trial = true};
+    Report trial{.faults = faults, .audience = subject.report->audience, .room = 1, .trial = true};
     if (check(*branch, {subject.value, subject.trail, &trial})) continue;
     if (!best || faults.count < fewest) {
       best = branch;

@@ -12,6 +12,7 @@
 #include "types/validate/branches.hpp"
 #include "types/validate/effort.hpp"
 #include "types/validate/validate.hpp"
+#include "types/values.hpp"
 
 namespace mortise::types {
 
@@ -39,7 +40,7 @@ class Positions {
 class Checker {
  public:
   bool fits(const Type& type, const Json& value);
-  void findFaults(const Type& type, const Json& value, Faults& faults);
+  void findFaults(const Type& type, const Json& value, const Audience& audience, Faults& faults);
 
   /// The `then` or the `otherwise` of `type` that holds for `value`, or null.
   const Type* consequence(const Type& type, const Json& value);
@@ -52,6 +53,7 @@ class Checker {
   /// Where faults go.
   struct Report {
     Faults& faults;
+    const Audience& audience;
     std::size_t room = 0;  ///< past this many, faults are only counted
     bool trial = false;    ///< it serves only to compare the branches of a union
   };
@@ -78,6 +80,12 @@ class Checker {
     }
 
     bool wantsWords() const { return report && report->faults.first.size() < report->room; }
+
+    /// What stands for the value if it must not be quoted. Only for a fault's words.
+    std::optional<std::string> concealed() const {
+      return report->audience.conceal ? report->audience.conceal(trail.path()) : std::nullopt;
+    }
+    std::string quoted(const Json& part) const { return concealed().value_or(excerpt(part)); }
 
     /// Always false. `words` is called only if its result will be kept.
     template <typename Words>

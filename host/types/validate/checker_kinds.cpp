@@ -42,7 +42,8 @@ bool Checker::checkNumber(const NumberRules& rules, const Subject& subject) {
   const Json& number = subject.value;
   const auto fail = [&](std::string_view relation, const Json& bound) {
     return subject.fail([&] {
-      return fmt::format("must be {} {}, got {}", relation, writeJson(bound), writeJson(number));
+      return fmt::format("must be {} {}, got {}", relation, writeJson(bound),
+                         subject.quoted(number));
     });
   };
   if (const auto& bound = rules.minimum; bound && compareNumbers(number, *bound) < 0) {
@@ -73,13 +74,13 @@ bool Checker::checkString(const StringRules& rules, const Subject& subject) {
     if (!format->accepts(text)) {
       return subject.fail([&] {
         return fmt::format("must be a valid {} ({}), got {}", format->name, format->form,
-                           excerpt(subject.value));
+                           subject.quoted(subject.value));
       });
     }
   }
   return !rules.pattern || matches(*rules.pattern, text) || subject.fail([&] {
     return fmt::format("must match the pattern {}, got {}", shorten(rules.pattern->source(), 120),
-                       excerpt(subject.value));
+                       subject.quoted(subject.value));
   });
 }
 
@@ -109,7 +110,7 @@ bool Checker::checkUnique(const Subject& subject) {
   const auto equal = findEqualItems(items);
   return !equal || subject.fail([&] {
     return fmt::format("items must be unique, got {} at both [{}] and [{}]",
-                       excerpt(items[equal->first]), equal->first, equal->second);
+                       subject.quoted(items[equal->first]), equal->first, equal->second);
   });
 }
 
@@ -156,7 +157,8 @@ bool Checker::checkRequired(const ObjectRules& rules, const Subject& subject) {
     if (subject.value.get_object().contains(name)) continue;
     const auto words = [&] {
       const auto found = std::ranges::find(rules.properties, name, &Property::name);
-      return wording::missing(found == rules.properties.end() ? nullptr : found->type);
+      return wording::missing(found == rules.properties.end() ? nullptr : found->type,
+                              subject.report->audience);
     };
     if (!subject.goesOn(fit, subject.part(subject.value, name).fail(words))) break;
   }
@@ -203,7 +205,8 @@ bool Checker::checkMember(const Type& type, const Type& wanted, std::size_t posi
 
   effort_.spend(1);
   const auto words = [&] {
-    return wording::unknownProperty(member.key(), conjuncts(type, effort_), object);
+    return wording::unknownProperty(member.key(), conjuncts(type, effort_), object,
+                                    subject.report->audience);
   };
   return inner.fail(words, true);
 }
@@ -213,7 +216,8 @@ bool Checker::checkNames(const Type& names, const Subject& subject) {
   for (const auto& member : subject.value.get_object()) {
     const Json name(member.key());
     Faults faults;
-    Report report{.faults = faults, .room = subject.wantsWords() ? 1U : 0U};
+    static const Audience anyone;
+    Report report{.faults = faults, .audience = anyone, .room = subject.wantsWords() ? 1U : 0U};
     const bool passed = check(names, {.value = name, .report = &report}) ||
                         subject.part(name, std::string_view(member.key())).fail([&] {
                           return "as a property name: " + faults.first.front().message;

@@ -77,10 +77,10 @@ std::string describe(const Faults& faults) {
   return text;
 }
 
-Faults validate(const Type& type, const Json& value) {
+Faults validate(const Type& type, const Json& value, const Audience& audience) {
   Faults faults;
   try {
-    Checker().findFaults(type, value, faults);
+    Checker().findFaults(type, value, audience, faults);
   } catch (const TooMuchEffortError& reason) {
     if (faults.empty()) faults = {{{.message = fmt::format("the value {}", reason.what())}}, 1};
   }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -35,8 +37,16 @@ struct Faults {
 /// most 1,400 bytes and with no last line break.
 std::string describe(const Faults& faults);
 
+/// For whom faults are worded. The default is a model that wrote JSON.
+struct Audience {
+  bool wrote_toml = false;
+
+  /// Gives what to say in place of the value at a path, if that must not be quoted.
+  std::function<std::optional<std::string>(const Path&)> conceal;
+};
+
 /// Depth and work are bounded: a value that needs too much of either does not fit.
-Faults validate(const Type& type, const Json& value);
+Faults validate(const Type& type, const Json& value, const Audience& audience = {});
 bool fits(const Type& type, const Json& value);
 
 /// Adds the default of each absent property, at any depth, to a value that fits. It still fits
