@@ -34,14 +34,6 @@ bool startIsTrusted(const std::string& pattern, const types::Type& parameters) {
   return types::resolved(type.array.items ? *type.array.items : type).choices.has_value();
 }
 
-/// After `--`, or after the script of `sh -c` or `python3 -c`, a program takes no more options.
-bool endsOptions(const std::vector<std::string>& before) {
-  if (std::ranges::count(before, "--") > 0) return true;
-  const std::string program = std::filesystem::path(before.front()).filename();
-  const bool takes_script = program.starts_with("python") || program == "sh" || program == "bash";
-  return takes_script && before.size() > 2 && before[1] == "-c";
-}
-
 /// A list that is a whole word becomes a word for each item.
 std::vector<std::string> wordsFor(const std::string& pattern, const Values& values) {
   const auto value = values.json(Json(pattern));
@@ -74,7 +66,7 @@ std::vector<std::string> commandLine(const manifest::ToolDeclaration& tool, cons
   for (auto pattern = tool.command.begin(); pattern != tool.command.end(); ++pattern) {
     for (std::string& word : wordsFor(*pattern, values)) {
       if (looksLikeOption(word) && !startIsTrusted(*pattern, *tool.signature.parameters) &&
-          !endsOptions({tool.command.begin(), pattern})) {
+          !manifest::endsOptions({tool.command.begin(), pattern})) {
         throw Error(ErrorKind::usage,
                     "nothing was done, since the program would take {} for an option. Give a value "
                     "that does not start with -.",

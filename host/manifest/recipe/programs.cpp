@@ -148,6 +148,13 @@ std::optional<std::size_t> firstRunAsCode(CommandWords words) {
   return std::nullopt;
 }
 
+bool endsOptions(const std::vector<std::string>& before) {
+  if (std::ranges::count(before, "--") > 0) return true;
+  const std::string program = std::filesystem::path(before.front()).filename();
+  const bool takes_script = program.starts_with("python") || program == "sh" || program == "bash";
+  return takes_script && before.size() > 2 && before[1] == "-c";
+}
+
 std::string_view programThatMayRunCode(CommandWords words) {
   const std::size_t program = programPosition(words);
   if (!firstFreeFrom(words, program)) return {};

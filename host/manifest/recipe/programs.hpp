@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mortise::manifest {
 
@@ -20,5 +21,8 @@ std::optional<std::size_t> firstRunAsCode(std::span<const CommandWord> words);
 /// The program, if it is given a free word and has a language in which code and data cannot be
 /// told apart from outside. Otherwise it is empty.
 std::string_view programThatMayRunCode(std::span<const CommandWord> words);
+
+/// After `--`, or after the script of `sh -c` or `python3 -c`, a program takes no more options.
+bool endsOptions(const std::vector<std::string>& before);
 
 }  // namespace mortise::manifest

@@ -89,12 +89,11 @@ toml::table parseTable(std::string_view text) {
   if (text.size() > max_manifest_bytes) {
     throw TomlError({}, fmt::format("past the limit of {}", formatSize(max_manifest_bytes)));
   }
-  screenToml(text);
+  limitParts(text);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    const Position position = startOf(error.source());
-    throw TomlError(position, explainTomlError(text, position, error.description()));
+    throw explainTomlError(text, startOf(error.source()), error.description());
   }
 }
 

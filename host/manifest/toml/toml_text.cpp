@@ -78,14 +78,14 @@ Piece escapeAt(std::string_view text) {
   return after_blanks > 1 ? Piece{after_blanks, 0} : Piece{2, 1};
 }
 
-void screenEncoding(std::string_view text) {
+/// Where the text first is not UTF-8, as UTF-16 is not.
+std::optional<std::size_t> firstUnreadable(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     const Character character = firstCharacter(text.substr(at));
-    if (!character.valid || character.code == 0) {
-      throw TomlError(positionOf(text, at), "the text is not UTF-8; save it as UTF-8");
-    }
+    if (!character.valid || character.code == 0) return at;
     at += character.size;
   }
+  return std::nullopt;
 }
 
 /// For a character beyond ASCII, which TOML allows only in strings and comments.
@@ -118,6 +118,8 @@ std::string explainLine(std::string_view line, std::string_view rest, std::strin
     if (hasCurlyQuote(line)) return std::string(curly_quote_cure);
     return "a string is not closed; add the quote, or use three quotes for several lines";
   }
+  if (!rest.empty() && static_cast<unsigned char>(rest.front()) >= 0x80)
+    return explainCharacter(rest);
   if (hasAny(complaint, {"parsing inline table"}) && (rest.empty() || rest.starts_with('#'))) {
     return "an inline table { ... } must close on the line where it opens; for several lines, "
            "write a [table] with a heading of its own";
@@ -142,15 +144,11 @@ bool isBareKey(std::string_view text) {
   return !text.empty() && text.find_first_not_of(bare_key_characters) == npos;
 }
 
-void screenToml(std::string_view text) {
-  screenEncoding(text);
+void limitParts(std::string_view text) {
   std::size_t parts = 0;
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view rest = text.substr(at);
     const char first = rest.front();
-    if (static_cast<unsigned char>(first) >= 0x80) {
-      throw TomlError(positionOf(text, at), explainCharacter(rest));
-    }
     if (std::string_view(".,=[").find(first) != npos && ++parts > max_parts) {
       throw TomlError(positionOf(text, at),
                       fmt::format("past the limit of {} keys, tables and items", max_parts));
@@ -163,14 +161,17 @@ void screenToml(std::string_view text) {
   }
 }
 
-std::string explainTomlError(std::string_view text, Position position, std::string_view complaint) {
+TomlError explainTomlError(std::string_view text, Position position, std::string_view complaint) {
+  if (const auto at = firstUnreadable(text)) {
+    return {positionOf(text, *at), "the text is not UTF-8; save it as UTF-8"};
+  }
   const auto rest_of_line = [&](std::size_t from) {
     return text.substr(from, text.find_first_of("\r\n", from) - from);
   };
   const std::string_view line = rest_of_line(offsetOf(text, {position.line, 1}));
   std::string message = explainLine(line, rest_of_line(offsetOf(text, position)), complaint);
   if (setsSecret(line)) message += fmt::format("; also, {}", key_in_manifest);
-  return message;
+  return {position, message};
 }
 
 Position positionInString(std::string_view text, Position quote, std::size_t offset) {

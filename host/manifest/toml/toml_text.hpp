@@ -25,12 +25,11 @@ class TomlError : public std::runtime_error {
   Position position_;
 };
 
-/// Throws a TomlError for what the parser would explain badly or must not be given: another
-/// encoding, a word processor's characters, and more structure than its stack can take.
-void screenToml(std::string_view text);
+/// Throws a TomlError for more structure than the parser's stack can take.
+void limitParts(std::string_view text);
 
 /// Puts the parser's `complaint` in plain words, with the cure. It never quotes a value.
-std::string explainTomlError(std::string_view text, Position position, std::string_view complaint);
+TomlError explainTomlError(std::string_view text, Position position, std::string_view complaint);
 
 /// Where the byte at `offset` of a string's value was written, given where the string opens.
 Position positionInString(std::string_view text, Position quote, std::size_t offset);

@@ -102,6 +102,18 @@ TEST(Toml, CommonSlipsGetPlainWords) {
   for (const FaultCase& slip : cases) expectOneFault(tomlFaults(slip.text), slip);
 }
 
+TEST(Toml, AnyCharacterBeyondAsciiOutsideQuotesIsAFault) {
+  for (char32_t code = 0x80; code < 0x10000; code += code < 0x3100 ? 1 : 127) {
+    if (code >= 0xD800 && code <= 0xDFFF) continue;
+    std::string character;
+    appendCharacter(character, code);
+    for (const char* const line : {"a{} = 1", "a = {}1", "a = 1{}", "[a{}]"}) {
+      ASSERT_THAT(tomlFaults(fmt::format(fmt::runtime(line), character)), testing::SizeIs(1))
+          << line << ' ' << static_cast<unsigned>(code);
+    }
+  }
+}
+
 TEST(Toml, RefusesWhatIsPastALimit) {
   const std::vector<FaultCase> cases{
       {repeated("# comment\n", 110'000), {"1MiB"}},
