@@ -1,10 +1,11 @@
 // The only file that includes Boost.Beast, which is slow to compile.
 #include "serve/http/connection.hpp"
 
-#include <array>
 #include <limits>
 
+#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
+#include <boost/beast/core/buffers_suffix.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/chunk_encode.hpp>
 #include <boost/beast/http/parser.hpp>
@@ -14,7 +15,6 @@
 #include <boost/beast/http/write.hpp>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <mortise/text.hpp>
 
@@ -29,98 +29,62 @@ constexpr std::size_t max_head_bytes = 32 * kibibyte;
 constexpr std::chrono::seconds keep_alive{75};  // longer than load balancers keep theirs
 constexpr std::chrono::seconds linger{5};
 
-/// Whether one of `waits` became ready in time.
-bool pollUntil(std::span<pollfd> waits, Clock::time_point deadline) {
-  const auto left = std::clamp<Duration::rep>(-since(deadline).count(), 0, INT_MAX);
-  return poll(waits.data(), waits.size(), static_cast<int>(left)) > 0;
-}
-
-bool isReady(int descriptor, short events, Clock::time_point deadline = Clock::now()) {
-  pollfd wait{.fd = descriptor, .events = events};
-  return pollUntil({&wait, 1}, deadline);
-}
-
-/// Beast's SyncStream on a socket, with the time limits that Asio's own lacks.
-class TimedStream {
- public:
-  TimedStream(int socket, Duration patience) : socket_(socket), patience_(patience) {}
-
-  /// All reads from now on share one deadline, so a trickle does not keep a request alive.
-  void startReading(Duration patience) { read_deadline_ = Clock::now() + patience; }
-
-  // NOLINTBEGIN(readability-identifier-naming): Asio's names
-  template <typename Buffers>
-  std::size_t read_some(const Buffers& buffers, error_code& error) {
-    const asio::mutable_buffer buffer = *asio::buffer_sequence_begin(buffers);
-    const std::size_t count = whenReady(POLLIN, read_deadline_, error, [&] {
-      return recv(socket_, buffer.data(), buffer.size(), 0);
-    });
-    if (count == 0 && !error) error = asio::error::eof;
-    return count;
-  }
-
-  template <typename Buffers>
-  std::size_t write_some(const Buffers& buffers, error_code& error) {
-    std::vector<iovec> pieces;
-    for (const asio::const_buffer piece : boost::beast::buffers_range_ref(buffers)) {
-      pieces.push_back({const_cast<void*>(piece.data()), piece.size()});
-    }
-    const msghdr message{.msg_iov = pieces.data(), .msg_iovlen = pieces.size()};
-    return whenReady(POLLOUT, Clock::now() + patience_, error,
-                     [&] { return sendmsg(socket_, &message, MSG_NOSIGNAL); });
-  }
-
-  // The concept asks for these forms too, and nothing calls them.
-  template <typename Buffers>
-  std::size_t read_some(const Buffers& buffers);
-  template <typename Buffers>
-  std::size_t write_some(const Buffers& buffers);
-  // NOLINTEND(readability-identifier-naming)
-
- private:
-  template <typename Transfer>
-  std::size_t whenReady(short event, Clock::time_point deadline, error_code& error,
-                        Transfer transfer) const {
-    error = {};
-    while (!error) {
-      if (const ssize_t count = transfer(); count >= 0) return static_cast<std::size_t>(count);
-      if (errno != EAGAIN) {
-        error = {errno, boost::system::system_category()};
-      } else if (!isReady(socket_, event, deadline)) {
-        error = asio::error::timed_out;
-      }
-    }
-    return 0;
-  }
-
-  int socket_;
-  Duration patience_;
-  Clock::time_point read_deadline_;
-};
-
 struct Connection {
-  int socket;
-  int closing;
+  Socket socket;
+  std::stop_token closing;
   HttpLimits limits;
-  TimedStream stream{socket, limits.patience};
   boost::beast::flat_buffer unread{4 * max_head_bytes};
 
-  bool awaitRequest(Duration patience) const {
+  /// Ends one direction of the socket, which makes a call that blocks on it return.
+  static void shutDown(const Socket& socket, asio::socket_base::shutdown_type direction) {
+    error_code ignored;
+    std::ignore = socket->shutdown(direction, ignored);
+  }
+
+  /// Does `transfer`, which blocks, with a time limit. beast::tcp_stream would close the socket at
+  /// the limit, and a client that is slow to send could then not be told so.
+  error_code within(Duration patience, asio::socket_base::shutdown_type direction,
+                    auto transfer) const {
+    asio::steady_timer timer(socket->get_executor(), patience);
+    timer.async_wait([socket = socket, direction](const error_code& cancelled) {
+      if (!cancelled) shutDown(socket, direction);
+    });
+    error_code error;
+    transfer(error);
+    return error && timer.expiry() <= Clock::now() ? asio::error::timed_out : error;
+  }
+
+  /// The limit is on all that `transfer` reads, so a trickle does not keep a request alive.
+  error_code read(Duration patience, auto transfer) const {
+    return within(patience, asio::socket_base::shutdown_receive, transfer);
+  }
+
+  /// The limit is on each piece, so a slow client still gets a long answer.
+  void write(const auto& buffers) const {
+    for (boost::beast::buffers_suffix<std::decay_t<decltype(buffers)>> rest(buffers);
+         asio::buffer_size(rest) > 0;) {
+      const auto piece = [&](error_code& error) { rest.consume(socket->write_some(rest, error)); };
+      if (within(limits.patience, asio::socket_base::shutdown_both, piece)) throw ClientGone();
+    }
+  }
+
+  bool awaitRequest(Duration patience) {
     if (unread.size() > 0) return true;
-    std::array waits{pollfd{.fd = socket, .events = POLLIN},
-                     pollfd{.fd = closing, .events = POLLIN}};
-    return pollUntil(waits, Clock::now() + patience) && waits.front().revents != 0;
+    const std::stop_callback on_close(
+        closing, [&] { shutDown(socket, asio::socket_base::shutdown_receive); });
+    return !read(patience, [&](error_code& error) {
+      unread.commit(socket->read_some(unread.prepare(4 * kibibyte), error));
+    });
   }
 
   /// Closing with bytes unread resets the connection, which can cost the client the answer.
-  void discardInput() {
-    shutdown(socket, SHUT_WR);
+  void discardInput() const {
+    shutDown(socket, asio::socket_base::shutdown_send);
     const auto deadline = Clock::now() + linger;
-    stream.startReading(linger);
     std::string ignored(64 * kibibyte, '\0');
-    for (error_code error; !error && Clock::now() < deadline;) {
-      stream.read_some(asio::buffer(ignored), error);
-    }
+    std::ignore = read(linger, [&](error_code& error) {
+      while (!error && Clock::now() < deadline) socket->read_some(asio::buffer(ignored), error);
+    });
   }
 };
 
@@ -134,10 +98,9 @@ class BeastExchange final : public Exchange {
   }
 
   void readHead() {
-    error_code error;
-    connection_.stream.startReading(connection_.limits.patience);
-    http::read_header(connection_.stream, connection_.unread, parser_, error);
-    checkRead(error);
+    checkRead(connection_.read(connection_.limits.patience, [&](error_code& error) {
+      http::read_header(*connection_.socket, connection_.unread, parser_, error);
+    }));
     const auto& request = parser_.get();
     head_only_ = request.method() == http::verb::head;
     head_.method = head_only_ ? "GET" : std::string(request.method_string());
@@ -156,13 +119,12 @@ class BeastExchange final : public Exchange {
     if (parser_.content_length().value_or(0) > limits.body_bytes)
       checkRead(http::error::body_limit);
     if (equalsIgnoringCase(head_.header("Expect"), "100-continue")) {
-      write(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")));
+      connection_.write(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")));
     }
-    error_code error;
     parser_.body_limit(limits.body_bytes);
-    connection_.stream.startReading(limits.patience);
-    http::read(connection_.stream, connection_.unread, parser_, error);
-    checkRead(error);
+    checkRead(connection_.read(limits.patience, [&](error_code& error) {
+      http::read(*connection_.socket, connection_.unread, parser_, error);
+    }));
     return parser_.get().body();
   }
 
@@ -175,28 +137,28 @@ class BeastExchange final : public Exchange {
     response_.content_length(body.size());
     if (!head_only_) response_.body() = {body.data(), body.size()};
     begin(status, true);
-    error_code error;
-    http::write(connection_.stream, response_, error);
-    if (error) throw ClientGone();
+    http::response_serializer<Body> serializer(response_);
+    while (!serializer.is_done()) writeNext(serializer);
   }
 
   void stream(std::string_view bytes) override {
     if (status_ == 0) beginStream();
     if (bytes.empty()) return;
     if (response_.chunked()) {
-      write(http::make_chunk(asio::buffer(bytes)));
+      connection_.write(http::make_chunk(asio::buffer(bytes)));
     } else {
-      write(asio::buffer(bytes));
+      connection_.write(asio::buffer(bytes));
     }
   }
 
   void checkClient() const override {
-    if (isReady(connection_.socket, POLLRDHUP)) throw ClientGone();
+    pollfd hang_up{.fd = connection_.socket->native_handle(), .events = POLLRDHUP};
+    if (poll(&hang_up, 1, 0) > 0) throw ClientGone();
   }
 
   /// Ends the answer, and says whether another request may follow.
   bool finish() {
-    if (response_.chunked()) write(http::make_chunk_last());
+    if (response_.chunked()) connection_.write(http::make_chunk_last());
     if (!parser_.is_done()) connection_.discardInput();
     return status_ != 0 && response_.keep_alive();
   }
@@ -231,7 +193,7 @@ class BeastExchange final : public Exchange {
     status_ = status;
     response_.result(static_cast<unsigned>(status));
     response_.keep_alive(has_an_end && parser_.is_done() && parser_.keep_alive() &&
-                         !isReady(connection_.closing, POLLIN));
+                         !connection_.closing.stop_requested());
   }
 
   void beginStream() {
@@ -239,17 +201,20 @@ class BeastExchange final : public Exchange {
     response_.set("X-Accel-Buffering", "no");  // or nginx holds events back
     response_.chunked(response_.version() >= 11);
     begin(200, response_.chunked());
-    error_code error;
     http::response_serializer<Body> serializer(response_);
-    http::write_header(connection_.stream, serializer, error);
-    if (error || head_only_) throw ClientGone();
+    serializer.split(true);
+    while (!serializer.is_header_done()) writeNext(serializer);
+    if (head_only_) throw ClientGone();
   }
 
-  template <typename Buffers>
-  void write(const Buffers& buffers) {
+  void writeNext(auto& serializer) {
     error_code error;
-    asio::write(connection_.stream, buffers, error);
-    if (error) throw ClientGone();
+    std::size_t written = 0;
+    serializer.next(error, [&](error_code& /*error*/, const auto& buffers) {
+      connection_.write(buffers);
+      written = asio::buffer_size(buffers);
+    });
+    serializer.consume(written);
   }
 
   using Body = http::span_body<const char>;
@@ -264,7 +229,7 @@ class BeastExchange final : public Exchange {
 
 }  // namespace
 
-void serveConnection(int socket, int closing, const HttpLimits& limits,
+void serveConnection(const Socket& socket, const std::stop_token& closing, const HttpLimits& limits,
                      const HttpServer::Handler& handler) try {
   Connection connection{socket, closing, limits};
   for (Duration patience = limits.patience; connection.awaitRequest(patience);
@@ -282,11 +247,12 @@ void serveConnection(int socket, int closing, const HttpLimits& limits,
   return;  // there is nobody to tell
 }
 
-void turnAway(int socket, const HttpError& refusal) try {
-  Connection connection{socket, -1, HttpLimits()};
+void turnAway(const Socket& socket, const HttpError& refusal) try {
+  Connection connection{socket, {}, {.patience = linger}};
   BeastExchange exchange(connection);
   exchange.setHeader("Retry-After", "1");
   exchange.answerJson(refusal.toJson(), refusal.status());
+  Connection::shutDown(socket, asio::socket_base::shutdown_send);
 } catch (const ClientGone&) {
   return;
 }

@@ -1,28 +1,29 @@
-// Listening and accepting. The sockets are not Asio's, which programs that a tool starts would
-// inherit.
+// Listening and accepting.
 #include "serve/http/http.hpp"
 
-#include <array>
 #include <charconv>
-#include <deque>
+#include <future>
 #include <set>
 
-#include <netdb.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <sys/socket.h>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/packaged_task.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <fcntl.h>
 
 #include "base/concurrency/threads.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/system/descriptor.hpp"
 #include "serve/http/connection.hpp"
 
 namespace mortise::serve {
 namespace {
 
+namespace asio = boost::asio;
+using asio::ip::tcp;
+
 constexpr std::chrono::seconds time_to_say_goodbye{2};
+constexpr std::size_t max_turned_away = 64;
 
 std::pair<std::string, std::string> hostAndPort(std::string_view address) {
   const std::size_t colon = address.rfind(':');
@@ -38,116 +39,97 @@ std::pair<std::string, std::string> hostAndPort(std::string_view address) {
   return {std::string(host), std::string(port)};
 }
 
-Descriptor listenAt(std::string_view address) {
+/// A program that a plugin starts would otherwise keep the port, or a client, from closing.
+void closeOnExec(auto& socket) {
+  ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+}
+
+tcp::acceptor listenAt(asio::io_context& context, std::string_view address) {
   const auto [host, port] = hostAndPort(address);
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(host.c_str(), port.c_str(), &hints, &found)) {
-    throw Error(ErrorKind::usage, "cannot listen at {}: {}", address, gai_strerror(error));
-  }
-  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
-  int failure = 0;
-  for (const addrinfo* choice = found; choice; choice = choice->ai_next) {
-    Descriptor listener(socket(choice->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    const int on = 1;
-    setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    setsockopt(listener.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);  // connections inherit it
-    if (listener && bind(listener.get(), choice->ai_addr, choice->ai_addrlen) == 0 &&
-        listen(listener.get(), SOMAXCONN) == 0) {
-      return listener;
+  boost::system::error_code failure;
+  for (const auto& choice :
+       tcp::resolver(context).resolve(host, port, tcp::resolver::numeric_service, failure)) {
+    try {
+      tcp::acceptor acceptor(context, choice.endpoint());
+      acceptor.set_option(tcp::no_delay(true));  // connections inherit it
+      closeOnExec(acceptor);
+      return acceptor;
+    } catch (const boost::system::system_error& error) {
+      failure = error.code();
     }
-    failure = errno;
   }
   throw Error(ErrorKind::usage, "cannot listen at {}: {}; choose another with --listen", address,
-              describeErrno(failure));
+              failure.message());
 }
 
-std::string urlOf(const Descriptor& listener) {
-  sockaddr_storage storage{};
-  auto* address = reinterpret_cast<sockaddr*>(&storage);
-  socklen_t size = sizeof storage;
-  getsockname(listener.get(), address, &size);
-  std::array<char, NI_MAXHOST> host{};
-  std::array<char, NI_MAXSERV> port{};
-  getnameinfo(address, size, host.data(), host.size(), port.data(), port.size(),
-              NI_NUMERICHOST | NI_NUMERICSERV);
-  if (address->sa_family == AF_INET6)
-    return fmt::format("http://[{}]:{}", host.data(), port.data());
-  return fmt::format("http://{}:{}", host.data(), port.data());
+std::string urlOf(const tcp::endpoint& endpoint) {
+  const std::string host = endpoint.address().to_string();
+  return fmt::format("http://{}:{}", endpoint.address().is_v6() ? '[' + host + ']' : host,
+                     endpoint.port());
 }
-
-/// Connections that were turned away unread. To close one at once would reset it, and its client,
-/// which is still sending, would never see the answer.
-class Lingering {
- public:
-  void add(Descriptor socket) {
-    constexpr std::size_t most = 64;
-    shutdown(socket.get(), SHUT_WR);
-    if (sockets_.size() == most) sockets_.pop_front();
-    sockets_.emplace_back(std::move(socket), Clock::now() + time_to_say_goodbye);
-  }
-
-  /// Closes those that have had their time, and gives the timeout for the next poll.
-  int sweep() {
-    while (!sockets_.empty() && sockets_.front().second <= Clock::now()) sockets_.pop_front();
-    return sockets_.empty() ? -1 : static_cast<int>(Duration(time_to_say_goodbye).count());
-  }
-
- private:
-  std::deque<std::pair<Descriptor, Clock::time_point>> sockets_;
-};
 
 }  // namespace
 
+/// One thread accepts connections and keeps their time limits. No handler runs on it.
 class HttpServer::State {
  public:
   State(std::string_view address, const HttpLimits& limits)
-      : limits_(limits), listener_(listenAt(address)), url_(urlOf(listener_)) {
-    if (!closing_) throw Error(ErrorKind::internal, "cannot listen: {}", describeErrno(errno));
-  }
+      : limits_(limits),
+        acceptor_(listenAt(context_, address)),
+        url_(urlOf(acceptor_.local_endpoint())) {}
 
   ~State() {
     close();
     std::unique_lock lock(mutex_);
     const auto all_left = [this] { return sockets_.empty(); };
     left_.wait_for(lock, time_to_say_goodbye, all_left);
-    for (const int socket : sockets_) shutdown(socket, SHUT_RDWR);
+    boost::system::error_code ignored;
+    for (const Socket& socket : sockets_)
+      std::ignore = socket->shutdown(tcp::socket::shutdown_both, ignored);
     left_.wait(lock, all_left);
+    context_.stop();
+    if (thread_.joinable()) thread_.join();
   }
 
   const std::string& url() const { return url_; }
 
   void start(Handler handler) {
     handler_ = std::move(handler);
-    acceptor_ = startThread([this] { acceptAll(); });
+    acceptNext();
+    thread_ = startThread([this, busy = asio::make_work_guard(context_)] { context_.run(); });
   }
 
   void close() {
-    eventfd_write(closing_.get(), 1);
-    if (acceptor_.joinable()) acceptor_.join();
-    listener_ = {};
+    if (!closing_.request_stop() || !thread_.joinable()) return;
+    asio::post(context_, std::packaged_task<void()>([this] { acceptor_.close(); })).wait();
   }
 
  private:
-  void acceptAll() {
-    std::array waits{pollfd{.fd = listener_.get(), .events = POLLIN},
-                     pollfd{.fd = closing_.get(), .events = POLLIN}};
-    while (poll(waits.data(), waits.size(), refused_.sweep()) < 0 || waits.back().revents == 0) {
-      const int socket = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
-      if (socket >= 0) {
-        admit(socket);
-      } else if (errno != EAGAIN && errno != ECONNABORTED) {
-        logAt(LogLevel::warning, "cannot accept a connection: {}", describeErrno(errno));
-        std::this_thread::sleep_for(Duration(100));  // out of descriptors, until some are closed
+  void acceptNext() {
+    acceptor_.async_accept([this](const boost::system::error_code& error, tcp::socket socket) {
+      if (!acceptor_.is_open()) return;
+      if (error) {
+        logAt(LogLevel::warning, "cannot accept a connection: {}", error.message());
+        after(Duration(100),
+              [this] { acceptNext(); });  // out of descriptors, until some are closed
+        return;
       }
-    }
+      closeOnExec(socket);
+      admit(std::make_shared<tcp::socket>(std::move(socket)));
+      acceptNext();
+    });
   }
 
-  void admit(int socket) {
+  void after(Duration delay, std::function<void()> work) {
+    const auto timer = std::make_shared<asio::steady_timer>(context_, delay);
+    timer->async_wait([timer, work = std::move(work)](const auto& /*error*/) { work(); });
+  }
+
+  void admit(const Socket& socket) {
     std::unique_lock lock(mutex_);
     try {
       if (sockets_.size() < limits_.connections) {
-        runInBackground([this, socket] { serve(socket); });
+        runInBackground([this, own = socket]() mutable { serve(std::move(own)); });
         sockets_.insert(socket);
         return;
       }
@@ -157,36 +139,35 @@ class HttpServer::State {
     lock.unlock();
     turnAway(socket,
              HttpError(429, "busy", "the service has too many connections; try again soon"));
-    refused_.add(Descriptor(socket));
+    // To close at once would reset it, and its client, which is still sending, would see no answer.
+    if (turned_away_ == max_turned_away) return;
+    ++turned_away_;
+    after(time_to_say_goodbye, [this, socket] { --turned_away_; });
   }
 
-  void serve(int socket) {
+  void serve(Socket socket) {
     try {
-      serveConnection(socket, closing_.get(), limits_, handler_);
+      serveConnection(socket, closing_.get_token(), limits_, handler_);
     } catch (const std::exception& error) {
       logAt(LogLevel::error, "a connection failed: {}", error.what());
     }
-    dismiss(socket);
-  }
-
-  void dismiss(int socket) {
     const std::scoped_lock lock(mutex_);
-    sockets_.erase(socket);
-    ::close(socket);
+    sockets_.erase(std::exchange(socket, nullptr));  // a socket must not outlive its context
     left_.notify_all();
   }
 
   HttpLimits limits_;
-  Descriptor listener_;
+  asio::io_context context_;
+  tcp::acceptor acceptor_;
   std::string url_;
-  Descriptor closing_{eventfd(0, EFD_CLOEXEC)};  // readable from `close` on
+  std::stop_source closing_;
   Handler handler_;
-  std::thread acceptor_;
-  Lingering refused_;  // used only by acceptor_
+  std::thread thread_;
+  std::size_t turned_away_ = 0;  // and still open; used only by thread_
 
   std::mutex mutex_;
   std::condition_variable left_;
-  std::set<int> sockets_;  // owned; guarded by mutex_
+  std::set<Socket> sockets_;  // guarded by mutex_
 };
 
 HttpServer::HttpServer(std::string_view address, const HttpLimits& limits)
