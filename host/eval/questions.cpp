@@ -212,7 +212,7 @@ class QuestionReader {
 
 }  // namespace
 
-std::vector<Question> readQuestions(const std::filesystem::path& file) {
+std::vector<Question> readQuestions(const std::filesystem::path& file) try {
   const std::string bytes = readTextFile(file, max_data_bytes);
   if (formats::isBinary(bytes)) {
     throw Error(ErrorKind::usage, "{} is not text; save it as CSV or JSON Lines", file.string());
@@ -227,6 +227,8 @@ std::vector<Question> readQuestions(const std::filesystem::path& file) {
   QuestionReader reader(file.string());
   json ? reader.readJsonLines(text) : reader.readTable(text);
   return reader.finish();
+} catch (const formats::EncodingError& error) {
+  throw Error(ErrorKind::usage, "cannot read {}: {}", file.string(), error.what());
 }
 
 std::vector<Question> sampleOf(std::vector<Question> questions, std::size_t count) {

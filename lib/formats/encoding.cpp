@@ -8,6 +8,7 @@
 #include <optional>
 
 #include <iconv.h>
+#include <uchardet.h>
 
 #include <mortise/text.hpp>
 
@@ -43,18 +44,11 @@ std::optional<std::string> convert(std::string_view bytes, const std::string& en
   return text;
 }
 
-/// UTF-16 or UTF-32 by its mark, or UTF-16 by the zeros in every other byte. Else empty.
+/// UTF-16 or UTF-32, by its byte order mark. Else empty.
 std::string wideEncoding(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) return "utf-32";
   if (bytes.starts_with("\xFF\xFE")) return "utf-16le";
-  if (bytes.starts_with("\xFE\xFF")) return "utf-16be";
-
-  const std::string_view sample = bytes.substr(0, sample_bytes);
-  std::array<std::size_t, 2> zeros{};
-  for (std::size_t at = 0; at < sample.size(); ++at) zeros[at % 2] += sample[at] == 0 ? 1 : 0;
-  const auto [fewer, more] = std::ranges::minmax(zeros);
-  if (more <= sample.size() / 16 || fewer > more / 16) return {};
-  return zeros[1] == more ? "utf-16le" : "utf-16be";
+  return bytes.starts_with("\xFE\xFF") ? "utf-16be" : "";
 }
 
 /// Whether some characters outside ASCII are sound UTF-8, and far more than are broken.
@@ -70,46 +64,22 @@ bool isPlainlyUtf8(std::string_view bytes) {
   return sound > 3 * broken;
 }
 
-/// Chinese is made of pairs of high bytes. Western text has such a byte alone, or within a word.
-bool looksChinese(std::string_view bytes) {
-  const auto high = [&](std::size_t at) { return at < bytes.size() && (bytes[at] & 0x80) != 0; };
-  const auto letter = [&](std::size_t at) {
-    return at < bytes.size() && (bytes[at] | 0x20) >= 'a' && (bytes[at] | 0x20) <= 'z';
-  };
-  std::size_t chinese = 0;
-  std::size_t western = 0;
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    if (!high(at)) continue;
-    const bool in_word = letter(at + 2) || (at > 0 && letter(at - 1) && !high(at + 2));
-    ++(high(at + 1) && !in_word ? chinese : western);
-    ++at;
-  }
-  return chinese > western;
-}
-
-/// Japanese has kana throughout. Other text that is read as Japanese has next to none, or breaks.
-bool looksJapanese(std::string_view text) {
-  std::size_t wide = 0;
-  std::size_t kana = 0;
-  std::size_t broken = 0;
-  while (!text.empty()) {
-    const Character character = firstCharacter(text);
-    if (character.size > 1) ++wide;
-    if (character.code >= U'ぁ' && character.code <= U'ー') ++kana;
-    if (text.starts_with(replacement_character)) ++broken;
-    text.remove_prefix(character.size);
-  }
-  return kana > 1 && 10 * kana >= wide && kana >= 10 * broken;
-}
-
-/// For bytes that are not Unicode, and that nothing labels.
-std::string likelyEncoding(std::string_view bytes) {
+/// Empty if uchardet cannot tell.
+std::string detectedCharset(std::string_view bytes) {
   const auto* first_high = std::ranges::find_if(bytes, [](char c) { return (c & 0x80) != 0; });
-  const std::string_view sample = std::string_view(first_high, bytes.end()).substr(0, sample_bytes);
-  for (const char* encoding : {"cp932", "euc-jp"}) {
-    if (looksJapanese(convert(sample, encoding).value_or(""))) return encoding;
-  }
-  return looksChinese(bytes) ? "gb18030" : "windows-1252";
+  const auto start = static_cast<std::size_t>(first_high - bytes.begin());
+  const std::string_view sample =
+      bytes.substr(start - std::min(start, sample_bytes), 8 * sample_bytes);
+  const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(),
+                                                                       uchardet_delete);
+  uchardet_handle_data(detector.get(), sample.data(), sample.size());
+  uchardet_data_end(detector.get());
+  const std::string charset = toLower(uchardet_get_charset(detector.get()));
+  // It names these for Western text that has few accents, and hardly anybody saves a file in one.
+  constexpr std::array unlikely{"ibm852",      "iso-8859-3",  "iso-8859-4",        "iso-8859-10",
+                                "iso-8859-13", "iso-8859-16", "mac-centraleurope", "viscii",
+                                "windows-1258"};
+  return std::ranges::count(unlikely, charset) > 0 ? "windows-1252" : charset;
 }
 
 /// iconv's name for what browsers take a label to mean. Empty if the label tells us nothing.
@@ -131,7 +101,9 @@ std::string decode(std::string_view bytes, std::string_view charset) {
   }
   if (auto text = encoding.empty() ? std::nullopt : convert(bytes, encoding)) return *text;
   if (isUtf8(bytes)) return std::string(bytes);
-  return convert(bytes, likelyEncoding(bytes)).value_or(std::string(bytes));
+  encoding = encodingFor(detectedCharset(bytes));
+  if (auto text = encoding.empty() ? std::nullopt : convert(bytes, encoding)) return *text;
+  throw EncodingError("its encoding cannot be told; save it as UTF-8");
 }
 
 }  // namespace

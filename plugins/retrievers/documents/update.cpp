@@ -9,6 +9,7 @@
 #include <mortise/text.hpp>
 
 #include "fingerprint.hpp"
+#include "formats/encoding.hpp"
 #include "passages.hpp"
 
 namespace mortise::documents {
@@ -86,6 +87,8 @@ class Updater {
                            [&](const Document& document) { cutPassages(document, title, sink); });
     } catch (const Unreadable& error) {
       return std::string("skipped: ") + error.what();
+    } catch (const formats::EncodingError& error) {
+      return std::string("skipped: ") + error.what() + ", or set `encoding`";
     }
   }
 

@@ -38,11 +38,13 @@ common::Page pageOf(const mortise::HttpResponse& response) {
   }
   const bool is_html = type.empty() ? mortise::trim(body).starts_with('<')
                                     : mortise::containsIgnoringCase(type, "html");
-  if (!is_html) return {.text = formats::toUtf8(body, formats::charsetOf(type))};
   try {
+    if (!is_html) return {.text = formats::toUtf8(body, formats::charsetOf(type))};
     return common::readHtml(body, formats::charsetOf(type));
   } catch (const common::HtmlError& error) {
     throw ToolError(fmt::format("Cannot read the page: {}. Use another.", error.what()));
+  } catch (const formats::EncodingError&) {
+    throw ToolError("Cannot read the page: its encoding cannot be told. Use another.");
   }
 }
 

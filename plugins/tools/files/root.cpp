@@ -183,7 +183,11 @@ std::string Root::readText(const std::string& path) const {
       throw ToolError(fmt::format("{} is a binary file. Only text can be read.", path));
     }
   }
-  return formats::toUtf8(bytes);
+  try {
+    return formats::toUtf8(bytes);
+  } catch (const formats::EncodingError& error) {
+    throw ToolError(fmt::format("Cannot read {}: {}.", path, error.what()));
+  }
 }
 
 Root::Folder Root::makeFolders(const std::filesystem::path& path) const {

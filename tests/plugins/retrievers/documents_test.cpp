@@ -112,13 +112,13 @@ TEST_F(DocumentReading, PaddingAndNoBreakSpacesAreSpaces) {
 TEST_F(DocumentReading, EncodingsAreToldApartInOneFolder) {
   write("utf16.txt", "\xFF\xFEn\0a\0\xEF\0v\0e\0"sv);
   write("western.txt", "Un caf\xE9 cr\xE8me");
-  write("gb.txt", "\xD7\xEE\xB8\xDF\xB5\xC4\xC9\xBD");
+  write("gb.txt", "\xD5\xE2\xCA\xC7\xCA\xC0\xBD\xE7\xC9\xCF\xD7\xEE\xB8\xDF\xB5\xC4\xC9\xBD");
   write("sjis.txt", "\x93\x8C\x8B\x9E\x82\xCC\x82\xB7\x82\xB5");
   write("euc.txt", "\xC2\xE7\xBA\xE5\xA4\xCE\xA4\xA6\xA4\xC9\xA4\xF3");
   write("declared.html", "<meta charset=windows-1251><p>\xEC\xE8\xF0");
   EXPECT_THAT(found("naive"), ElementsAre("naïve"));
   EXPECT_THAT(found("cafe"), ElementsAre("Un café crème"));
-  EXPECT_THAT(found("山"), ElementsAre("最高的山"));
+  EXPECT_THAT(found("山"), ElementsAre("这是世界上最高的山"));
   EXPECT_THAT(found("東京"), ElementsAre("東京のすし"));
   EXPECT_THAT(found("うどん"), ElementsAre("大阪のうどん"));
   EXPECT_THAT(found("МИР"), ElementsAre("мир"));
@@ -132,11 +132,24 @@ TEST_F(DocumentReading, CyrillicIsNotReadAsWesternText) {
   EXPECT_THAT(found("магазин"), ElementsAre("Магазин открыт с девяти утра до шести вечера."));
 }
 
+TEST_F(DocumentReading, AWesternNameAloneIsNotTakenForARareEncoding) {
+  write("staff.txt",
+        "id,name\n1,Pe\xF1"
+        "a\n2,Smith\n");
+  EXPECT_THAT(found("smith"), ElementsAre(says("Peña")));
+}
+
+TEST_F(DocumentReading, AFileWhoseEncodingCannotBeToldIsNamed) {
+  write("short.txt", "\xD7\xEE\xB8\xDF\xB5\xC4\xC9\xBD");
+  const Finished indexed = mortise({"index", "AGENT"});
+  EXPECT_THAT(indexed.out + indexed.err, says("short.txt", "encoding cannot be told"));
+}
+
 TEST_F(DocumentReading, ANamedEncodingIsForFilesThatDoNotSayTheirOwn) {
   write("old.txt", "\xEC\xE8\xF0 1");
   write("new.txt", "мир 2");
   write("page.html", "<meta charset=koi8-r><p>\xCD\xC9\xD2 3");
-  EXPECT_THAT(found("мир"), UnorderedElementsAre("мир 2", "мир 3"));
+  EXPECT_THAT(found("2 3"), UnorderedElementsAre("мир 2", "мир 3"));
   set("plugins.documents.config.encoding=windows-1251");
   EXPECT_THAT(found("мир"), UnorderedElementsAre("мир 1", "мир 2", "мир 3"));
 }
