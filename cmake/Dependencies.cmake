@@ -46,8 +46,8 @@ mortise_feature(CLI "the mortise program" "CLI11 and libedit" CLI11_FOUND libedi
 find_package(PostgreSQL 12 QUIET)
 mortise_feature(POSTGRES "the PostgreSQL store" "libpq 12" PostgreSQL_FOUND)
 
-pkg_check_modules(gumbo QUIET IMPORTED_TARGET gumbo)
-mortise_feature(HTML "the fetch and web plugins" "Gumbo" gumbo_FOUND)
+pkg_check_modules(xml2 QUIET IMPORTED_TARGET libxml-2.0)
+mortise_feature(HTML "the fetch and web plugins" "libxml2" xml2_FOUND)
 
 pkg_check_modules(utf8proc QUIET IMPORTED_TARGET libutf8proc)
 find_library(MORTISE_STEMMER stemmer)

@@ -7,7 +7,7 @@ build_packages=(
   libcctz-dev libseccomp-dev libmuparser-dev tzdata
   libboost1.81-dev libcli11-dev libcurl4-openssl-dev libedit-dev libfmt-dev libidn2-dev
   libpcre2-dev libpq-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev libuchardet-dev
-  libgumbo-dev libpoppler-cpp-dev libstemmer-dev libutf8proc-dev poppler-data
+  libxml2-dev libpoppler-cpp-dev libstemmer-dev libutf8proc-dev poppler-data
 )
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libssl-dev postgresql python3-venv)
 test_packages+=(clang-19 libc++-19-dev libc++abi-19-dev make python3) # for using an installed tree

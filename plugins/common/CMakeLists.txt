@@ -5,7 +5,6 @@ target_link_libraries(mortise_plugin_common PUBLIC mortise_plugin mortise_format
 target_compile_options(mortise_plugin_common PRIVATE -ffunction-sections -fdata-sections)
 
 if(MORTISE_HAS_HTML)
-  include(${PROJECT_SOURCE_DIR}/cmake/Gumbo.cmake)
-  target_sources(mortise_plugin_common PRIVATE html.cpp html_tree.cpp)
-  target_link_libraries(mortise_plugin_common PRIVATE mortise_gumbo)
+  target_sources(mortise_plugin_common PRIVATE html.cpp)
+  target_link_libraries(mortise_plugin_common PRIVATE PkgConfig::xml2)
 endif()

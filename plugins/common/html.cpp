@@ -1,12 +1,16 @@
 #include "common/html.hpp"
 
 #include <algorithm>
-#include <array>
+#include <chrono>
+#include <ctime>
+#include <memory>
+#include <mutex>
 #include <vector>
+
+#include <libxml/HTMLparser.h>
 
 #include <mortise/text.hpp>
 
-#include "common/html_tree.hpp"
 #include "formats/encoding.hpp"
 
 namespace mortise::common {
@@ -14,62 +18,53 @@ namespace {
 
 constexpr std::string_view no_break_space = "\xC2\xA0";
 
-constexpr std::array unread_tags = {
-    GUMBO_TAG_SCRIPT, GUMBO_TAG_STYLE,  GUMBO_TAG_NAV,    GUMBO_TAG_NOSCRIPT, GUMBO_TAG_TEMPLATE,
-    GUMBO_TAG_SVG,    GUMBO_TAG_IFRAME, GUMBO_TAG_SELECT, GUMBO_TAG_NOFRAMES, GUMBO_TAG_NOEMBED,
-    GUMBO_TAG_RT,     GUMBO_TAG_RP,     GUMBO_TAG_TITLE};
+using Tag = std::string_view;
 
-constexpr std::array paragraph_tags = {
-    GUMBO_TAG_P,       GUMBO_TAG_PRE,     GUMBO_TAG_BLOCKQUOTE, GUMBO_TAG_TABLE,  GUMBO_TAG_UL,
-    GUMBO_TAG_OL,      GUMBO_TAG_DL,      GUMBO_TAG_HR,         GUMBO_TAG_FIGURE, GUMBO_TAG_SECTION,
-    GUMBO_TAG_ARTICLE, GUMBO_TAG_MAIN,    GUMBO_TAG_HEADER,     GUMBO_TAG_FOOTER, GUMBO_TAG_ASIDE,
-    GUMBO_TAG_ADDRESS, GUMBO_TAG_DETAILS, GUMBO_TAG_FORM};
-
-constexpr std::array line_tags = {GUMBO_TAG_DIV,     GUMBO_TAG_BR,     GUMBO_TAG_LI,
-                                  GUMBO_TAG_TR,      GUMBO_TAG_DT,     GUMBO_TAG_DD,
-                                  GUMBO_TAG_CAPTION, GUMBO_TAG_CENTER, GUMBO_TAG_FIGCAPTION,
-                                  GUMBO_TAG_SUMMARY, GUMBO_TAG_LEGEND, GUMBO_TAG_BUTTON};
-
-constexpr std::array struck_tags = {GUMBO_TAG_DEL, GUMBO_TAG_S, GUMBO_TAG_STRIKE};
-
-bool isAmong(GumboTag tag, const auto& tags) {
+bool isAmong(Tag tag, std::initializer_list<Tag> tags) {
   return std::ranges::find(tags, tag) != tags.end();
 }
 
 /// 0 if it is no heading.
-std::size_t headingLevel(GumboTag tag) {
-  return tag >= GUMBO_TAG_H1 && tag <= GUMBO_TAG_H6 ? tag - GUMBO_TAG_H1 + 1 : 0;
+std::size_t headingLevel(Tag tag) {
+  return tag.size() == 2 && tag[0] == 'h' && tag[1] >= '1' && tag[1] <= '6' ? tag[1] - '0' : 0;
 }
 
-const GumboNode& childOf(const GumboElement& element, unsigned index) {
-  return *static_cast<const GumboNode*>(element.children.data[index]);
-}
-
-std::string_view attributeOf(const GumboElement& element, const char* name) {
-  const GumboAttribute* attribute = gumbo_get_attribute(&element.attributes, name);
-  return attribute ? attribute->value : "";
-}
-
-bool isUnread(const GumboElement& element) {
-  const std::string style = toLower(replaceAll(attributeOf(element, "style"), " ", ""));
-  return isAmong(element.tag, unread_tags) || attributeOf(element, "role") == "navigation" ||
-         gumbo_get_attribute(&element.attributes, "hidden") ||
-         style.find("display:none") != std::string::npos;
-}
-
-/// The element whose children to read. Many editors wrap each cell's text in a paragraph, which
-/// would break up its row.
-const GumboElement* contentOf(const GumboElement& element) {
-  if (element.tag != GUMBO_TAG_TD && element.tag != GUMBO_TAG_TH) return &element;
-  const GumboElement* wrapper = nullptr;
-  for (unsigned index = 0; index < element.children.length; ++index) {
-    const GumboNode& child = childOf(element, index);
-    if (child.type == GUMBO_NODE_WHITESPACE) continue;
-    if (wrapper || child.type != GUMBO_NODE_ELEMENT) return &element;
-    wrapper = &child.v.element;
+/// The line breaks that part an element from its neighbours.
+std::size_t breaksAround(Tag tag) {
+  if (headingLevel(tag) > 0 || isAmong(tag, {"p", "pre", "blockquote", "table", "ul", "ol", "dl",
+                                             "hr", "figure", "section", "article", "main", "header",
+                                             "footer", "aside", "address", "details", "form"})) {
+    return 2;
   }
-  const bool is_block = wrapper && (wrapper->tag == GUMBO_TAG_P || wrapper->tag == GUMBO_TAG_DIV);
-  return is_block && !isUnread(*wrapper) ? wrapper : &element;
+  return isAmong(tag, {"div", "br", "li", "tr", "dt", "dd", "caption", "center", "figcaption",
+                       "summary", "legend", "button"})
+             ? 1
+             : 0;
+}
+
+bool isCell(Tag tag) {
+  return tag == "td" || tag == "th";
+}
+
+bool isStruck(Tag tag) {
+  return isAmong(tag, {"del", "s", "strike"});
+}
+
+std::string_view viewOf(const xmlChar* text) {
+  return text ? reinterpret_cast<const char*>(text) : "";
+}
+
+/// `attributes` are names and values in turn, and end with a null name.
+bool isUnread(Tag tag, const xmlChar** attributes) {
+  for (; attributes && attributes[0]; attributes += 2) {
+    const std::string_view name = viewOf(attributes[0]);
+    const std::string_view value = viewOf(attributes[1]);
+    if (name == "hidden" || (name == "role" && value == "navigation")) return true;
+    if (name == "style" && containsIgnoringCase(replaceAll(value, " ", ""), "display:none"))
+      return true;
+  }
+  return isAmong(tag, {"script", "style", "nav", "noscript", "template", "svg", "iframe", "select",
+                       "noframes", "noembed", "rt", "rp", "title"});
 }
 
 bool startsNumber(std::string_view text) {
@@ -80,6 +75,8 @@ bool startsNumber(std::string_view text) {
 class Layout {
  public:
   void breakLines(std::size_t count) { breaks_ = std::max(breaks_, count); }
+
+  void cancelBreaks() { breaks_ = 0; }
 
   /// `mark` goes before the next text, in place of any earlier one.
   void mark(std::string mark) { mark_ = std::move(mark); }
@@ -121,32 +118,46 @@ class Layout {
 
 class PageWriter {
  public:
-  /// Returns whether to go on into the node's children, and then to `leave` it.
-  bool enter(const GumboNode& node) {
-    if (node.type == GUMBO_NODE_TEXT || node.type == GUMBO_NODE_WHITESPACE) {
-      preformatted_ > 0 ? body_.addVerbatim(node.v.text.text) : body_.add(node.v.text.text);
+  void enter(Tag tag, const xmlChar** attributes) {
+    // In SVG and MathML, a title names a part of the picture or the formula.
+    in_title_ = tag == "title" && unread_ == 0 && formulas_ == 0 && title_.text().empty();
+    if (unread_ > 0 || isUnread(tag, attributes)) {
+      ++unread_;
+      return;
     }
-    if (node.type != GUMBO_NODE_ELEMENT) return false;
-    const GumboElement& element = node.v.element;
-    const bool empty = element.children.length == 0;
-    if (element.tag == GUMBO_TAG_TITLE && !empty && title_.text().empty()) {
-      const GumboNode& child = childOf(element, 0);  // in MathML, it may be an element
-      if (child.type == GUMBO_NODE_TEXT) title_.add(child.v.text.text);
-    }
-    if (isUnread(element) || (empty && isAmong(element.tag, struck_tags))) return false;
-    separate(element.tag);
-    open(element.tag);
-    return true;
+    separate(tag);
+    open(tag);
   }
 
-  void leave(GumboTag tag) {
-    if (tag == GUMBO_TAG_PRE && --preformatted_ == 0) {
+  void addText(std::string_view text) {
+    if (in_title_) title_.add(text);
+    if (unread_ > 0) return;
+    if (!trim(text).empty()) {
+      for (; strikes_to_open_ > 0; --strikes_to_open_) body_.addVerbatim("~~");
+      cell_is_empty_ = false;
+    }
+    if (std::exchange(starts_preformatted_, false) && text.starts_with('\n')) text.remove_prefix(1);
+    preformatted_ > 0 ? body_.addVerbatim(text) : body_.add(text);
+  }
+
+  void leave(Tag tag) {
+    in_title_ = false;
+    if (unread_ > 0) {
+      --unread_;
+      return;
+    }
+    if (tag == "pre" && --preformatted_ == 0) {
       body_.addVerbatim(body_.text().ends_with('\n') ? "```" : "\n```");
     }
-    if (isAmong(tag, struck_tags)) body_.addVerbatim("~~");
-    if (tag == GUMBO_TAG_SUP) body_.raise(false);
+    if (isStruck(tag)) strikes_to_open_ > 0 ? void(--strikes_to_open_) : body_.addVerbatim("~~");
+    if (tag == "sup") body_.raise(false);
+    if (tag == "math") --formulas_;
     if (headingLevel(tag) > 0) --headings_;
-    if (headingLevel(tag) > 0 || tag == GUMBO_TAG_LI) body_.mark("");
+    if (headingLevel(tag) > 0 || tag == "li") body_.mark("");
+    if (isCell(tag)) {
+      cell_is_empty_ = false;
+      body_.cancelBreaks();
+    }
     separate(tag);
   }
 
@@ -160,36 +171,105 @@ class PageWriter {
   }
 
  private:
-  void separate(GumboTag tag) {
-    const bool paragraph = headingLevel(tag) > 0 || isAmong(tag, paragraph_tags);
-    if (!paragraph && !isAmong(tag, line_tags)) return;
-    headings_ > 0 ? body_.add(" ") : body_.breakLines(paragraph ? 2 : 1);
+  void separate(Tag tag) {
+    // Many editors wrap each cell's text in a paragraph, which would break up its row.
+    if (breaksAround(tag) == 0 || (cell_is_empty_ && (tag == "p" || tag == "div"))) return;
+    headings_ > 0 ? body_.add(" ") : body_.breakLines(breaksAround(tag));
   }
 
-  void open(GumboTag tag) {
+  void open(Tag tag) {
     if (headingLevel(tag) > 0) {
       ++headings_;
       body_.mark(std::string(headingLevel(tag), '#') + ' ');
-    } else if (tag == GUMBO_TAG_LI) {
+    } else if (tag == "li") {
       body_.mark("- ");
-    } else if (tag == GUMBO_TAG_TD || tag == GUMBO_TAG_TH) {
+    } else if (isCell(tag)) {
       body_.add(" ");
       body_.mark("");
       body_.add("| ");
-    } else if (isAmong(tag, struck_tags)) {
-      body_.addVerbatim("~~");
-    } else if (tag == GUMBO_TAG_SUP) {
+      cell_is_empty_ = true;
+    } else if (isStruck(tag)) {
+      ++strikes_to_open_;
+    } else if (tag == "sup") {
       body_.raise(true);
-    } else if (tag == GUMBO_TAG_PRE && preformatted_++ == 0) {
+    } else if (tag == "math") {
+      ++formulas_;
+    } else if (tag == "pre" && preformatted_++ == 0) {
       body_.mark("");
       body_.addVerbatim("```\n");
+      starts_preformatted_ = true;
     }
   }
 
   Layout title_;
   Layout body_;
-  int preformatted_ = 0;  // how many such elements are open
-  int headings_ = 0;      // likewise
+  bool in_title_ = false;
+  bool cell_is_empty_ = false;
+  bool starts_preformatted_ = false;  // a line break there is not shown
+
+  // How many such elements are open.
+  int unread_ = 0;
+  int preformatted_ = 0;
+  int headings_ = 0;
+  int formulas_ = 0;
+  int strikes_to_open_ = 0;  // those that have had no text yet
+};
+
+std::chrono::nanoseconds threadTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+/// Has libxml2 tell a PageWriter of each element. It builds no tree, so depth costs no memory.
+class PageReader {
+ public:
+  explicit PageReader(std::string_view html)
+      : unread_(html),
+        deadline_(threadTime() + std::chrono::seconds(1) + std::chrono::microseconds(html.size())) {
+  }
+
+  Page read() {
+    static std::once_flag started;
+    std::call_once(started, xmlInitParser);
+    const std::unique_ptr<htmlParserCtxt, decltype(&htmlFreeParserCtxt)> parser(htmlNewParserCtxt(),
+                                                                                htmlFreeParserCtxt);
+    if (!parser) throw std::bad_alloc();
+    *parser->sax = {.startElement = onStart,
+                    .endElement = onEnd,
+                    .characters = onText,
+                    .ignorableWhitespace = onText};
+    parser->userData = this;
+    htmlCtxtReadIO(parser.get(), onRead, nullptr, this, nullptr, "UTF-8",
+                   HTML_PARSE_RECOVER | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
+                       HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC | int{XML_PARSE_HUGE});
+    if (threadTime() > deadline_) throw HtmlError("the page's elements are nested too deeply");
+    return writer_.finish();
+  }
+
+ private:
+  static PageWriter& writerOf(void* self) { return static_cast<PageReader*>(self)->writer_; }
+
+  static void onStart(void* self, const xmlChar* tag, const xmlChar** attributes) {
+    writerOf(self).enter(viewOf(tag), attributes);
+  }
+  static void onEnd(void* self, const xmlChar* tag) { writerOf(self).leave(viewOf(tag)); }
+  static void onText(void* self, const xmlChar* text, int size) {
+    writerOf(self).addText({reinterpret_cast<const char*>(text), static_cast<std::size_t>(size)});
+  }
+
+  /// The parser takes quadratic time on some pages, so its input ends when its time does.
+  static int onRead(void* self, char* buffer, int room) {
+    PageReader& reader = *static_cast<PageReader*>(self);
+    if (threadTime() > reader.deadline_) return 0;
+    const std::size_t size = reader.unread_.copy(buffer, static_cast<std::size_t>(room));
+    reader.unread_.remove_prefix(size);
+    return static_cast<int>(size);
+  }
+
+  std::string_view unread_;
+  std::chrono::nanoseconds deadline_;  // in this thread's processor time
+  PageWriter writer_;
 };
 
 }  // namespace
@@ -200,28 +280,9 @@ std::string_view declaredCharset(std::string_view bytes) {
 }
 
 Page readHtml(std::string_view bytes, std::string_view charset) {
-  const std::string html =
-      formats::toUtf8(bytes, charset.empty() ? declaredCharset(bytes) : charset);
-  const HtmlTree tree(html);
-
-  struct Visit {
-    GumboTag tag;
-    const GumboElement* content;
-    unsigned next_child = 0;
-  };
-  PageWriter writer;
-  std::vector<Visit> path{{GUMBO_TAG_HTML, &tree.root().v.element}};
-  while (!path.empty()) {
-    Visit& visit = path.back();
-    if (visit.next_child == visit.content->children.length) {
-      writer.leave(visit.tag);
-      path.pop_back();
-    } else if (const GumboNode& child = childOf(*visit.content, visit.next_child++);
-               writer.enter(child)) {
-      path.push_back({child.v.element.tag, contentOf(child.v.element)});
-    }
-  }
-  return writer.finish();
+  std::string html = formats::toUtf8(bytes, charset.empty() ? declaredCharset(bytes) : charset);
+  std::erase(html, '\0');  // the parser would take one for the end of the page
+  return PageReader(replaceAll(html, "\r\n", "\n")).read();
 }
 
 }  // namespace mortise::common

@@ -11,7 +11,7 @@ struct Page {
   std::string text;
 };
 
-/// A page is too large or too tangled to parse. The message reads well after "cannot read X: ".
+/// A page is too tangled to parse. The message reads well after "cannot read X: ".
 class HtmlError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -23,7 +23,7 @@ std::string_view declaredCharset(std::string_view bytes);
 /// What a reader sees of a page: no scripts, styles, navigation or hidden parts. Headings, list
 /// items, table rows and preformatted text are written as in Markdown, with a blank line between
 /// paragraphs. `bytes` may be in any encoding that toUtf8 reads; `charset`, from a header, outranks
-/// the page's own. Throws HtmlError if parsing needs over 256 MiB, or over a second and a further
+/// the page's own. Throws as toUtf8 does, or HtmlError if parsing needs over a second and a further
 /// one for each MiB, which takes nesting tens of thousands deep.
 Page readHtml(std::string_view bytes, std::string_view charset = {});
 

@@ -38,15 +38,36 @@ TEST_F(Fetch, NumbersThatAPageSetsApartStayApart) {
   EXPECT_EQ(resultOf("fetchPage", page("/")), site.url("/") + "\n\n10^6 on the 1st: ~~10~~8");
 }
 
-TEST_F(Fetch, APageThatTripsTheParserIsOnlyAnError) {
+TEST_F(Fetch, ATangledPageIsReadAsFarAsItGoes) {
   allowPrivate();
   for (int number = 0;
-       const char* tangle :
+       const std::string tangle :
        {"<table><math><th><mi><select></table>", "<table><svg><select><title><select></table>",
         "<table><svg><title><![CDATA[x]]>y</title></svg></table>"}) {
-    serve(tangle, 200, html);
-    EXPECT_THAT(errorOf("fetchPage", page(fmt::format("/{}", ++number))), says("too tangled"));
+    serve("Before" + tangle + "After", 200, html);
+    EXPECT_THAT(resultOf("fetchPage", page(fmt::format("/{}", ++number))), says("Before", "After"));
   }
+}
+
+TEST_F(Fetch, APageThatTakesTooLongToParseIsOnlyAnError) {
+  allowPrivate();
+  std::string deep;
+  for (const char* tag : {"<b>", "</i>"}) {
+    for (int count = 0; count < 200'000; ++count) deep += tag;
+  }
+  serve(deep, 200, html);
+  EXPECT_THAT(errorOf("fetchPage", page("/")), says("nested too deeply"));
+}
+
+TEST_F(Fetch, ModernMarkupIsRead) {
+  allowPrivate();
+  serve(
+      "<!doctype html><title>T</title><nav><a>Home</a></nav><main><b>a</b> <i>b</i> < c"
+      "<script>s = '</div>';</script><table><tr><td><p>1</p></td><td><p>2</p></td></table>"
+      "<pre>\n x</pre></main></html>End",
+      200, html);
+  EXPECT_EQ(resultOf("fetchPage", page("/")),
+            "T (" + site.url("/") + ")\n\na b < c\n\n| 1 | 2\n\n```\n x\n```\n\nEnd");
 }
 
 TEST_F(Fetch, APrivateAddressIsRefusedUnlessAllowed) {
