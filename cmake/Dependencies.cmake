@@ -57,8 +57,5 @@ mortise_feature(DOCUMENTS "the documents plugin" "libstemmer, utf8proc and MORTI
 pkg_check_modules(poppler QUIET IMPORTED_TARGET poppler-cpp)
 mortise_feature(PDF "the reading of PDF" "poppler-cpp" poppler_FOUND)
 
-pkg_check_modules(muparser QUIET IMPORTED_TARGET muparser>=2.3.3)
-mortise_feature(CALCULATOR "the calculator plugin" "muparser 2.3.3" muparser_FOUND)
-
 find_library(MORTISE_CCTZ cctz)
 mortise_feature(CLOCK "the clock plugin" "cctz" MORTISE_CCTZ)

@@ -124,7 +124,7 @@ void setConstants(CURL* handle) {
   curl_easy_setopt(handle, CURLOPT_USERAGENT, user_agent.c_str());
   curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-  // Without this, giving up on a slow name server would hold up every transfer of the shard.
+  // Without this, giving up on a slow name server would hold up every transfer of the group.
   curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
   // A connection for each transfer: one that breaks or stalls takes no other with it.
   curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});

@@ -64,7 +64,7 @@ void Checker::findFaults(const Type& type, const Json& value, const Audience& au
                          Faults& faults) {
   constexpr std::size_t faults_kept = 100;
   verdicts_.clear();
-  Report report{faults, faults_kept};
+  Report report{faults, audience, faults_kept};
   check(type, {.value = value, .report = &report});
 }
 

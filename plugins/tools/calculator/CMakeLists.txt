@@ -1,2 +1,2 @@
 mortise_bundle_plugin(calculator SOURCES calculator.cpp expression.cpp number.cpp)
-target_link_libraries(calculator_plugin PRIVATE PkgConfig::muparser fmt::fmt-header-only)
+target_link_libraries(calculator_plugin PRIVATE fmt::fmt-header-only)

@@ -1,5 +1,3 @@
-// muparser reads the expression. It computes only in doubles, so each double that it handles here
-// is a handle: the index of a Number.
 #include "expression.hpp"
 
 #include <algorithm>
@@ -7,13 +5,13 @@
 #include <charconv>
 #include <climits>
 #include <cmath>
-#include <deque>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <span>
 
+#include <boost/spirit/home/x3.hpp>
 #include <fmt/format.h>
-#include <muParserBase.h>
 
 #include <mortise/result.hpp>
 #include <mortise/suggest.hpp>
@@ -24,6 +22,7 @@
 namespace mortise::calculator {
 namespace {
 
+constexpr std::size_t max_expression_bytes = 6000;
 constexpr const char* name_characters = "abcdefghijklmnopqrstuvwxyz0123456789_";
 
 using Arguments = std::span<const Number>;
@@ -92,129 +91,122 @@ std::string_view leadingDigits(std::string_view text) {
   return text.substr(0, text.find_first_not_of("0123456789"));
 }
 
-/// Takes a decimal, such as 12, .5 or 1.5e-3, from the start of `text`.
-std::optional<Number> takeDecimal(std::string_view& text) {
-  std::string digits(leadingDigits(text));
-  std::size_t size = digits.size();
-  int places = 0;
-  if (text.substr(size).starts_with('.')) {
-    const std::string_view fraction = leadingDigits(text.substr(size + 1));
-    digits += fraction;
-    size += fraction.size() + 1;
-    places = static_cast<int>(fraction.size());
-  }
-  if (digits.empty()) return std::nullopt;
-  text.remove_prefix(size);
+/// Of a text that the grammar took for a decimal, such as 12, .5 or 1.5e-3.
+Number decimalOf(std::string_view text) {
+  const std::size_t mark = std::min(text.find('e'), text.size());
+  std::string digits(text.substr(0, mark));
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  const auto places = static_cast<int>(digits.erase(point, 1).size() - point);
 
   int exponent = 0;
-  const std::size_t mark = text.starts_with("e-") || text.starts_with("e+") ? 2 : 1;
-  const std::string_view written = text.starts_with('e') ? leadingDigits(text.substr(mark)) : "";
-  if (!written.empty()) {
+  if (mark < text.size()) {
+    const std::string_view written = text.substr(text.find_first_of("0123456789", mark));
     exponent = INT_MAX / 2;  // stays, and is refused, if what is written overflows
     std::from_chars(written.data(), written.data() + written.size(), exponent);
-    exponent = std::min(exponent, INT_MAX / 2) * (text[1] == '-' ? -1 : 1);
-    text.remove_prefix(mark + written.size());
+    exponent = std::min(exponent, INT_MAX / 2) * (text[mark + 1] == '-' ? -1 : 1);
   }
   return Number::fromDecimal(digits, exponent - places);
 }
 
-/// Reads one expression. A thread may have only one at a time.
-class Evaluator final : public mu::ParserBase {
- public:
-  Evaluator() {
-    current = this;
-    EnableOptimizer(false);
-    EnableBuiltInOprt(false);
-    AddValIdent(readDecimal);
-    Init();
+Number constantNamed(const std::string& name) {
+  if (name == "e") return eulersNumber();
+  if (name == "pi") return monotonic(std::acos, Number(-1));
+  if (functions().contains(name)) throw ToolError(fmt::format("write {}(x), with brackets.", name));
+  std::vector<std::string> known = {"e", "pi"};
+  for (const auto& [function, how] : functions()) known.push_back(function);
+  throw ToolError(fmt::format("{} is no function or constant{}", name, suggestion(name, known)));
+}
+
+[[noreturn]] void refuseSyntax(std::string_view rest) {
+  throw ToolError(fmt::format(
+      "it cannot be read {}. Match each bracket, and write every operator, as in 2 * pi.",
+      rest.empty() ? "to its end" : "from " + shorten(rest, 20)));
+}
+
+Number applyFunction(const std::string& name, Arguments arguments) {
+  const auto found = functions().find(name);
+  if (found == functions().end()) {
+    constantNamed(name);
+    refuseSyntax(name);
   }
-  ~Evaluator() override { current = nullptr; }
-  Evaluator(const Evaluator&) = delete;
-  Evaluator& operator=(const Evaluator&) = delete;
+  const auto& [fewest, most, apply] = found->second;
+  if (arguments.size() >= fewest && arguments.size() <= most) return apply(arguments);
+  throw ToolError(
+      fmt::format("{} got too {} arguments.", name, arguments.size() < fewest ? "few" : "many"));
+}
 
-  Number evaluate(const std::string& expression) {
-    SetExpr(expression);
-    const double handle = Eval();
-    if (GetNumResults() == 1) return numberOf(handle);
-    throw ToolError(
-        "a comma only parts a function's arguments. Give one expression, with . as "
-        "its decimal point.");
-  }
+// The grammar. Each rule's value is worked out as it is read. Its actions come after `>`, which
+// never backtracks, so nothing is worked out twice.
+namespace grammar {
 
- private:
-  void InitCharSets() override {
-    DefineNameChars(name_characters);
-    DefineOprtChars("+-*/%^!");
-    DefineInfixOprtChars("+-");
-  }
+namespace x3 = boost::spirit::x3;
+using Value = std::optional<Number>;
 
-  void InitFun() override {
-    for (const auto& [name, function] : functions()) {
-      DefineFunUserData(name, callFunction, &names_.emplace_back(name));
-    }
-  }
+const x3::rule<class Sum, Value> sum;
+const x3::rule<class Product, Value> product;
+const x3::rule<class Signed, Value> signed_power;
+const x3::rule<class Power, Value> raised;
+const x3::rule<class Operand, Value> operand;
 
-  void InitConst() override {
-    DefineConst("pi", handleOf(monotonic(std::acos, Number(-1))));
-    DefineConst("e", handleOf(eulersNumber()));
-  }
+constexpr auto take = [](auto& context) { _val(context) = _attr(context); };
 
-  void InitOprt() override {
-    // NOLINTBEGIN(readability-redundant-parentheses): they keep an operator apart from the >
-    DefineOprt("+", binary<(operator+)>, mu::prADD_SUB);
-    DefineOprt("-", binary<(operator-)>, mu::prADD_SUB);
-    DefineOprt("*", binary<(operator*)>, mu::prMUL_DIV);
-    DefineOprt("/", binary<(operator/)>, mu::prMUL_DIV);
-    DefineOprt("%", binary<(operator%)>, mu::prMUL_DIV);
-    // NOLINTEND(readability-redundant-parentheses)
-    DefineOprt("^", binary<power>, mu::prPOW, mu::oaRIGHT);
-    DefineOprt("**", binary<power>, mu::prPOW, mu::oaRIGHT);
-    DefineInfixOprt("+", [](double x) { return x; });
-    DefineInfixOprt("-", [](double x) { return handleOf(negated(numberOf(x))); });
-    DefinePostfixOprt("!", [](double x) { return handleOf(factorial(numberOf(x))); });
-  }
+constexpr auto combine(Number (*operation)(const Number&, const Number&)) {
+  return [operation](auto& context) { _val(context) = operation(*_val(context), *_attr(context)); };
+}
 
-  static double handleOf(Number number) {
-    current->numbers_.push_back(std::move(number));
-    return static_cast<double>(current->numbers_.size() - 1);
-  }
-
-  static Number numberOf(double handle) {
-    return current->numbers_.at(static_cast<std::size_t>(handle));
-  }
-
-  template <Number (*Operation)(const Number&, const Number&)>
-  static double binary(double x, double y) {
-    return handleOf(Operation(numberOf(x), numberOf(y)));
-  }
-
-  static double callFunction(void* user_data, const double* handles, int count) {
-    const std::string& name = *static_cast<const std::string*>(user_data);
-    const Function& function = functions().at(name);
-    std::vector<Number> arguments;
-    std::transform(handles, handles + count, std::back_inserter(arguments), numberOf);
-    if (arguments.size() < function.fewest || arguments.size() > function.most) {
-      throw ToolError(fmt::format("{} got too {} arguments.", name,
-                                  arguments.size() < function.fewest ? "few" : "many"));
-    }
-    return handleOf(function.apply(arguments));
-  }
-
-  static int readDecimal(const char* start, int* position, double* handle) {
-    std::string_view rest = start;
-    const auto number = takeDecimal(rest);
-    if (!number) return 0;
-    *position += static_cast<int>(rest.data() - start);
-    *handle = handleOf(*number);
-    return 1;
-  }
-
-  /// muparser passes its operators no pointer of ours.
-  static inline thread_local Evaluator* current = nullptr;
-
-  std::vector<Number> numbers_;
-  std::deque<std::string> names_;
+constexpr auto negate = [](auto& context) { _val(context) = negated(*_attr(context)); };
+constexpr auto take_factorial = [](auto& context) { _val(context) = factorial(*_val(context)); };
+constexpr auto take_decimal = [](auto& context) {
+  _val(context) = decimalOf({_attr(context).begin(), _attr(context).end()});
 };
+constexpr auto take_name = [](auto& context) {
+  const auto& written = boost::fusion::at_c<0>(_attr(context));
+  const std::string name(written.begin(), written.end());
+  const auto& values = boost::fusion::at_c<1>(_attr(context));
+  std::vector<Number> arguments;
+  if (values)
+    std::ranges::transform(*values, std::back_inserter(arguments),
+                           [](const Value& x) { return *x; });
+  _val(context) = values ? applyFunction(name, arguments) : constantNamed(name);
+};
+
+const auto digits = +x3::digit;
+const auto decimal = x3::raw[x3::lexeme[((digits >> -('.' >> *x3::digit)) | ('.' >> digits)) >>
+                                        -('e' >> -x3::char_("+-") >> digits)]];
+const auto name = x3::raw[x3::lexeme[x3::lower >> *(x3::alnum | '_')]];
+
+const auto sum_def = product[take] >>
+                     *(('+' > product[combine(operator+)]) | ('-' > product[combine(operator-)]));
+const auto product_def = signed_power[take] >> *(('*' > signed_power[combine(operator*)]) |
+                                                 ('/' > signed_power[combine(operator/)]) |
+                                                 ('%' > signed_power[combine(operator%)]));
+const auto signed_power_def =
+    ('-' > signed_power[negate]) | ('+' > signed_power[take]) | raised[take];
+const auto raised_def = operand[take] >> -x3::lit('!')[take_factorial] >>
+                        -((x3::lit('^') | "**") > signed_power[combine(power)]);
+const auto operand_def =
+    decimal[take_decimal] | ('(' > sum[take] > ')') | (name >> -('(' > sum % ',' > ')'))[take_name];
+
+BOOST_SPIRIT_DEFINE(sum, product, signed_power, raised, operand)
+
+Number evaluate(std::string_view text) {
+  const char* at = text.begin();
+  Value value;
+  try {
+    x3::phrase_parse(at, text.end(), sum, x3::space, value);
+  } catch (const x3::expectation_failure<const char*>& failure) {
+    value.reset();
+    at = failure.where();
+  }
+  const std::string_view rest = trim({at, text.end()});
+  if (value && rest.empty()) return *value;
+  if (!rest.starts_with(',')) refuseSyntax(rest);
+  throw ToolError(
+      "a comma only parts a function's arguments. Give one expression, with . as its decimal "
+      "point.");
+}
+
+}  // namespace grammar
 
 std::string inPlainSigns(std::string_view expression) {
   static const std::map<std::string_view, std::string_view> plain = {
@@ -225,7 +217,7 @@ std::string inPlainSigns(std::string_view expression) {
   return text;
 }
 
-/// Refuses what muparser would read, but perhaps not as it was meant.
+/// Refuses what the grammar would read, but perhaps not as it was meant.
 void refuseUnclear(std::string_view text) {
   const std::size_t stray = text.find_first_not_of(std::string(name_characters) + "+-*/%^!(),. ");
   if (stray != std::string_view::npos) {
@@ -249,30 +241,15 @@ void refuseUnclear(std::string_view text) {
   }
 }
 
-std::string explain(const mu::ParserError& error) {
-  const std::string_view token = trim(error.GetToken());
-  const std::string name(token.substr(0, token.find_first_not_of(name_characters)));
-  if (error.GetCode() == mu::ecUNASSIGNABLE_TOKEN && !name.empty()) {
-    if (functions().contains(name)) return fmt::format("write {0}(x), with no space.", name);
-    std::vector<std::string> known = {"e", "pi"};
-    for (const auto& [function, how] : functions()) known.push_back(function);
-    return fmt::format("{} is no function or constant{}", name, suggestion(name, known));
-  }
-  const std::string& message = error.GetMsg();  // only some end in a full stop
-  return message.substr(0, message.find_last_not_of('.') + 1) +
-         ". Match each bracket, and write every operator, as in 2 * pi.";
-}
-
 }  // namespace
 
 std::string evaluate(std::string_view expression) {
   const std::string text = inPlainSigns(expression);
+  // Each level of nesting takes a character, so this also bounds the grammar's recursion.
+  if (expression.size() > max_expression_bytes)
+    throw ToolError("the expression is too long. Work it out in parts.");
   refuseUnclear(text);
-  try {
-    return describe(Evaluator().evaluate(text));
-  } catch (const mu::ParserError& error) {
-    throw ToolError(explain(error));
-  }
+  return describe(grammar::evaluate(text));
 }
 
 }  // namespace mortise::calculator
