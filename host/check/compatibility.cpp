@@ -151,9 +151,7 @@ class Comparison {
   }
 
   Changes compareProperties(const Type& wide, const Type& narrow, const std::string& path) {
-    const auto closed = [](const Type& type) {
-      return type.object.others && type.object.others->never;
-    };
+    const bool closed = types::isNever(wide.object.others);
     Changes changes;
     for (const auto& [name, type] : wide.object.properties) {
       const std::string inner = fmt::format("{}.{}", path, name);
@@ -168,13 +166,13 @@ class Comparison {
       if (const types::Property* other = types::findProperty(wide, name)) {
         add(changes, compare(other->type, type, inner));
         if (of_input_) add(changes, compareDefaults(*type, *other->type, inner));
-      } else if (!closed(wide)) {
+      } else if (!closed) {
         add(changes, compare(wide.object.others, type, inner));
       } else if (of_input_) {
         changes.push_back(inner + " is gone");
       }
     }
-    if (of_input_ || !closed(wide)) {
+    if (of_input_ || !closed) {
       add(changes, compare(wide.object.others, narrow.object.others, path + ".*"));
     }
     return changes;

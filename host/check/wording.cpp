@@ -147,7 +147,7 @@ bool asksToConfirm(std::string_view description) {
 
 bool holdsLongText(const types::Property& parameter) {
   const types::Type& type = types::resolved(*parameter.type);
-  if (type.kinds != std::vector{types::Kind::string} || type.choices) return false;
+  if (!types::isOnly(type, types::Kind::string) || type.choices) return false;
   const auto& own_limit = parameter.type->string.max_length;
   const auto limit = own_limit ? own_limit : type.string.max_length;
   if (limit && *limit <= longest_short_text) return false;
@@ -160,7 +160,7 @@ bool holdsLongText(const types::Property& parameter) {
 
 bool invitesInvention(const types::Property& parameter) {
   const types::Type& type = types::resolved(*parameter.type);
-  if (type.choices || type.kinds == std::vector{types::Kind::boolean}) return false;
+  if (type.choices || types::isOnly(type, types::Kind::boolean)) return false;
   if (anyAmong(words(descriptionOf(parameter)), source_words)) return false;
   std::vector<std::string> name = wordsOfName(parameter.name);
   if (name.size() > 1 && isAmong(name.back(), "address key number")) {

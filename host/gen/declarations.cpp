@@ -14,6 +14,8 @@
 namespace mortise::gen {
 namespace {
 
+using types::isNever;
+using types::isOnly;
 using types::Kind;
 using types::Type;
 
@@ -22,16 +24,8 @@ constexpr std::size_t max_nesting = 500;
 
 constexpr std::string_view any_json = "mortise::Json";
 
-bool isOnly(const Type& type, Kind kind) {
-  return type.kinds.size() == 1 && type.kinds.front() == kind;
-}
-
-bool isClosed(const Type& type) {
-  return type.object.others && type.object.others->never;
-}
-
 bool isStruct(const Type& type) {
-  return isOnly(type, Kind::object) && isClosed(type);
+  return isOnly(type, Kind::object) && isNever(type.object.others);
 }
 
 bool isEnum(const Type& type) {
@@ -135,10 +129,6 @@ std::string shapeOf(const std::string& name, const std::vector<std::string>& con
 
 Declarations::Declarations(const std::vector<const Type*>& roots, std::set<std::string> reserved)
     : taken_(std::move(reserved)) {
-  nameTypes(roots);
-}
-
-void Declarations::nameTypes(const std::vector<const Type*>& roots) {
   const std::vector<const Type*> found = namedTypesFrom(roots);
   std::map<std::string_view, int> bearers;
   for (const Type* type : found) ++bearers[type->name];
@@ -251,8 +241,7 @@ std::string Declarations::spellKind(const Type& type, Kind kind, const std::stri
 }
 
 std::string Declarations::spellArray(const types::ArrayRules& rules, const std::string& hint) {
-  const bool fixed = rules.items && rules.items->never;
-  if (fixed && rules.min_items.value_or(0) == rules.prefix.size()) {
+  if (isNever(rules.items) && rules.min_items.value_or(0) == rules.prefix.size()) {
     std::vector<std::string> items;
     items.reserve(rules.prefix.size());
     for (const Type* item : rules.prefix) {
@@ -265,7 +254,7 @@ std::string Declarations::spellArray(const types::ArrayRules& rules, const std::
 }
 
 std::string Declarations::spellObject(const Type& type, const std::string& hint) {
-  if (isClosed(type)) {
+  if (isNever(type.object.others)) {
     const std::string name = claimName(taken_, hint);
     defineStruct(type, name);
     return "::" + name;

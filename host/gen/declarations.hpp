@@ -15,6 +15,10 @@ namespace mortise::gen {
 /// Throws an Error of kind `manifest` if types are nested too deeply.
 class Declarations {
  public:
+  /// Where a type is used. A vector or a map can hold a type that is still being defined, but a
+  /// plain value of such a type needs a mortise::Box.
+  enum class Use { value, contained };
+
   /// The named types that `roots` use get their own names, unless those are `reserved`.
   Declarations(const std::vector<const types::Type*>& roots, std::set<std::string> reserved);
 
@@ -25,16 +29,11 @@ class Declarations {
   void declare(const types::Type& type, const std::string& name);
 
   /// How C++ spells `type`. What it must declare to do so is named after `hint`.
-  std::string spell(const types::Type& type, const std::string& hint) {
-    return spell(type, hint, Use::value);
-  }
+  std::string spell(const types::Type& type, const std::string& hint, Use use = Use::value);
 
   std::string text() const { return forward_ + definitions_; }
 
  private:
-  /// A container can hold a type that is still being defined. A value needs a box for it.
-  enum class Use { value, contained };
-
   struct Named {
     enum class State { unseen, open, defined };
 
@@ -50,9 +49,6 @@ class Declarations {
     bool nullable = false;
   };
 
-  void nameTypes(const std::vector<const types::Type*>& roots);
-
-  std::string spell(const types::Type& type, const std::string& hint, Use use);
   std::string spellNamed(const types::Type& type, Use use);
   std::string spellUnion(const types::Type& type, const std::string& hint, Use use);
   void addAlternatives(const types::Type& type, const std::string& hint,

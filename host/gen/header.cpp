@@ -96,7 +96,7 @@ std::vector<const types::Type*> typesOf(const manifest::PluginManifest& plugin) 
 
 bool hasParameters(const types::Signature& signature) {
   const types::ObjectRules& rules = types::resolved(*signature.parameters).object;
-  return !rules.properties.empty() || !rules.others || !rules.others->never;
+  return !rules.properties.empty() || !types::isNever(rules.others);
 }
 
 /// Names all of them first, so that no nested type takes the name of a tool's struct.

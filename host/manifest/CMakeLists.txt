@@ -12,7 +12,6 @@ mortise_add_layer(
           secrets/masking.cpp
           secrets/secrets.cpp
           secrets/tokens.cpp
-          server.cpp
           toml/document.cpp
           toml/file.cpp
           toml/overrides.cpp

@@ -1,12 +1,10 @@
 #include "manifest/agent_manifest.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/system/file.hpp"
 #include "manifest/models.hpp"
 #include "manifest/placement.hpp"
-#include "manifest/server.hpp"
 #include "manifest/toml/file.hpp"
 #include "manifest/toml/overrides.hpp"
 #include "manifest/toml/table.hpp"

@@ -1,7 +1,5 @@
 #include "manifest/models.hpp"
 
-#include <algorithm>
-
 #include <mortise/suggest.hpp>
 
 #include "base/system/file.hpp"

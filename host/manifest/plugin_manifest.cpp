@@ -1,7 +1,5 @@
 #include "manifest/plugin_manifest.hpp"
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "base/system/file.hpp"
 #include "manifest/recipe/recipe.hpp"
@@ -140,7 +138,7 @@ PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
   plugin.read("description", manifest.description);
   plugin.read("instructions", manifest.instructions);
   plugin.read("concurrent", manifest.concurrent);
-  plugin.read("isolation", manifest.isolation, enumNames<Isolation>("none", "process"));
+  plugin.read("isolation", manifest.isolation, isolation_names);
   if (manifest.isolation == Isolation::process && root.has("strategy")) {
     plugin.report("isolation", "is for tools and retrievers; a strategy runs in the host");
   }

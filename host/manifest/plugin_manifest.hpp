@@ -23,6 +23,7 @@ std::string_view nameOf(Effect effect);
 bool isToolName(std::string_view name);
 
 enum class Isolation { none, process };
+inline constexpr auto isolation_names = enumNames<Isolation>("none", "process");
 
 /// The request that is a tool's whole work. In its text, `${name}` is an argument of the call.
 struct HttpTemplate {

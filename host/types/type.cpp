@@ -42,10 +42,6 @@ const Type& rewrite(Arena& arena, const TypePtr& root, const std::function<void(
   return *result;
 }
 
-bool isNever(const Type* type) {
-  return type != nullptr && type->never;
-}
-
 std::shared_ptr<const Pattern> patternForOnly(const std::vector<std::string>& names) {
   constexpr std::string_view special = "^$\\.*+?()[]{}|/";
   std::string alternatives;
@@ -63,6 +59,14 @@ std::shared_ptr<const Pattern> patternForOnly(const std::vector<std::string>& na
 
 std::string_view nameOf(Kind kind) {
   return kind_names.of(kind);
+}
+
+bool isOnly(const Type& type, Kind kind) {
+  return type.kinds.size() == 1 && type.kinds.front() == kind;
+}
+
+bool isNever(const Type* type) {
+  return type != nullptr && type->never;
 }
 
 const Type& resolved(const Type& type) {

@@ -2,7 +2,6 @@
 // repair, and every rendering work from it.
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -130,6 +129,12 @@ struct Signature {
 
 /// As signatures and JSON Schema spell it.
 std::string_view nameOf(Kind kind);
+
+/// Whether `kind` is the only one that the type itself allows. It does not follow `ref`.
+bool isOnly(const Type& type, Kind kind);
+
+/// Whether `type` is set and is `never`, as `others` is in a closed object and `items` in a tuple.
+bool isNever(const Type* type);
 
 /// Follows `ref` to the type that has the structure.
 const Type& resolved(const Type& type);

@@ -1,7 +1,5 @@
 #include "manifest/toml/document.hpp"
 
-#include <algorithm>
-
 #include "manifest/secrets/secrets.hpp"
 #include "manifest/toml/toml_text.hpp"
 

@@ -1,7 +1,6 @@
 // A manifest while it is being read. This and table.hpp are for the readers in this folder.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include <mortise/text.hpp>

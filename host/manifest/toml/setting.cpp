@@ -1,7 +1,6 @@
 #include "manifest/toml/setting.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include <mortise/text.hpp>

@@ -4,7 +4,6 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/diagnostics.hpp"
 #include "types/validate/validate.hpp"

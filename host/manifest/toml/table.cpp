@@ -10,15 +10,6 @@ namespace {
 constexpr Duration longest_duration = std::chrono::days(365);
 constexpr std::size_t largest_size = 64 * mebibyte;
 
-template <typename Number>
-bool assignNumber(const Json* value, Number& field) {
-  if (!value) return false;
-  boost::system::error_code error;
-  const auto number = value->to_number<Number>(error);
-  if (!error) field = number;
-  return !error;
-}
-
 template <typename Value, typename Field>
 bool assignIfAny(const Value* value, Field& field) {
   if (value) field = *value;
@@ -67,18 +58,6 @@ bool Table::read(const Key& key, std::string& field) const {
 bool Table::read(const Key& key, bool& field) const {
   const Json* value = find(key);
   return value && assignIfAny(value->if_bool(), field);
-}
-
-bool Table::read(const Key& key, int& field) const {
-  return assignNumber(find(key), field);
-}
-
-bool Table::read(const Key& key, std::int64_t& field) const {
-  return assignNumber(find(key), field);
-}
-
-bool Table::read(const Key& key, double& field) const {
-  return assignNumber(find(key), field);
 }
 
 bool Table::read(const Key& key, Duration& field) const {
@@ -139,7 +118,7 @@ bool Table::read(const Key& key, std::filesystem::path& field,
 types::TypePtr Table::objectType(const Key& key, const types::NamedTypes& known) const {
   auto type = parse(key, [&](std::string_view text) { return types::parseType(text, known); });
   if (!type) return nullptr;
-  if (types::resolved(**type).kinds == std::vector{types::Kind::object}) return std::move(*type);
+  if (types::isOnly(types::resolved(**type), types::Kind::object)) return std::move(*type);
   report(key, "must be an object type, such as '{{ name: string }}'");
   return nullptr;
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "base/names.hpp"
@@ -47,9 +48,6 @@ class Table {
 
   bool read(const Key& key, std::string& field) const;
   bool read(const Key& key, bool& field) const;
-  bool read(const Key& key, int& field) const;
-  bool read(const Key& key, std::int64_t& field) const;
-  bool read(const Key& key, double& field) const;
   bool read(const Key& key, Duration& field) const;
   bool read(const Key& key, JsonObject& field) const;
   bool read(const Key& key, JsonArray& field) const;
@@ -61,6 +59,18 @@ class Table {
   /// A path that is relative to `folder`.
   bool read(const Key& key, std::filesystem::path& field,
             const std::filesystem::path& folder) const;
+
+  /// A plain number. The unsigned std::size_t is read as a size, above.
+  template <typename Value>
+    requires std::is_signed_v<Value>
+  bool read(const Key& key, Value& field) const {
+    const Json* value = find(key);
+    if (!value) return false;
+    boost::system::error_code error;
+    const auto number = value->to_number<Value>(error);
+    if (!error) field = number;
+    return !error;
+  }
 
   template <typename Enum, std::size_t Count>
   bool read(const Key& key, Enum& field, const EnumNames<Enum, Count>& names) const {

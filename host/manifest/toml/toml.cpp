@@ -1,6 +1,5 @@
 #include "manifest/toml/toml.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <sstream>
 

@@ -188,7 +188,7 @@ class Printer {
   }
 
   std::string array(const ArrayRules& rules) {
-    const bool closed = rules.items != nullptr && rules.items->never;
+    const bool closed = isNever(rules.items);
     if (rules.prefix.empty() && !closed) return list(rules.items);
     std::vector<std::string> items;
     for (const Type* item : rules.prefix) {
@@ -204,7 +204,7 @@ class Printer {
   }
 
   std::string object(const ObjectRules& rules) {
-    const bool closed = rules.others != nullptr && rules.others->never;
+    const bool closed = isNever(rules.others);
     if (rules.properties.empty() && rules.required.empty()) {
       if (rules.others == nullptr) return "object";
       return closed ? "{}" : fmt::format("Record<string, {}>", join(nested(*rules.others), " | "));

@@ -41,8 +41,7 @@ void inferKinds(Type& type) {
 
 /// Leaves one way to print the type: its own structure if it has any, or else a name or a union.
 void chooseForm(Type& type, Type& rest) {
-  const bool bare_object =
-      type.kinds == std::vector{Kind::object} && type.object.properties.empty();
+  const bool bare_object = isOnly(type, Kind::object) && type.object.properties.empty();
   const bool has_structure = type.choices || !(type.kinds.empty() || bare_object);
   if (has_structure) rest.ref = std::exchange(type.ref, nullptr);
   if (has_structure || type.ref != nullptr) {

@@ -70,7 +70,7 @@ class Summary {
       if (!step(elements)) break;
       elements.push_back(join(alternatives(*element), " | "));
     }
-    if (rules.items == nullptr || !rules.items->never) {
+    if (!isNever(rules.items)) {
       elements.push_back("..." + listOf(rules.items));
     }
     return fmt::format("[{}]", join(elements, ", "));

@@ -8,7 +8,6 @@
 
 #include <mortise/text.hpp>
 
-#include "base/error.hpp"
 #include "types/schema/schema_index.hpp"
 #include "types/schema/schema_keywords.hpp"
 #include "types/values.hpp"

@@ -16,10 +16,6 @@
 namespace mortise::types {
 namespace {
 
-bool forbids(const Type* type) {
-  return type != nullptr && type->never;
-}
-
 std::string phraseFor(const StatedConstraint& stated) {
   std::string value = toText(stated.value);
   const Format* format = stated.constraint.keyword == "format" ? findFormat(value) : nullptr;
@@ -120,7 +116,7 @@ class SchemaWriter {
   }
 
   void putObjectRules(const ObjectRules& rules, JsonObject& schema) {
-    if (!rules.properties.empty() || forbids(rules.others)) {
+    if (!rules.properties.empty() || isNever(rules.others)) {
       schema["properties"] = byName(rules.properties);
     }
     if (!rules.required.empty()) schema["required"] = toJsonArray(rules.required);
@@ -137,7 +133,7 @@ class SchemaWriter {
 
   void putArrayRules(const ArrayRules& rules, JsonObject& schema) {
     putList("prefixItems", rules.prefix, schema);
-    if (forbids(rules.items)) {
+    if (isNever(rules.items)) {
       // The same as `items: false`, for APIs that want `items` to be an object.
       const std::size_t listed = rules.prefix.size();
       schema["items"] = JsonObject();
@@ -172,7 +168,7 @@ class SchemaWriter {
   }
 
   void putRest(std::string_view keyword, const Type* type, JsonObject& schema) {
-    if (forbids(type)) {
+    if (isNever(type)) {
       schema[keyword] = false;
     } else {
       putPart(keyword, type, schema);
@@ -193,7 +189,7 @@ class SchemaWriter {
 
 Json toSchema(const Type& type) {
   JsonObject schema = SchemaWriter().document(type);
-  if (resolved(type).kinds == std::vector{Kind::object}) {
+  if (isOnly(resolved(type), Kind::object)) {
     schema.emplace("type", "object");
     schema.emplace("properties", JsonObject());
   }

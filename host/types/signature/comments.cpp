@@ -182,10 +182,12 @@ class NoteReader {
   /// Never past the line break that ends the text.
   std::size_t endOfValue(const Tag& tag) const {
     if (tag.name == "param") return nextTag(position_, true);
-    if (tag.name == "pattern") return nextTag(endOfString(position_).value_or(position_), false);
+    if (tag.name == "pattern") {
+      return nextTag(endOfQuoted(text_, position_).value_or(position_), false);
+    }
     if (tag.name == "default" || tag.name == "example") {
       if (text_[position_] == '{' || text_[position_] == '[') return endOfBrackets(tag);
-      const auto end = endOfString(position_);
+      const auto end = endOfQuoted(text_, position_);
       return end ? *end : nextTag(position_, false);
     }
     const std::size_t word_end =
@@ -203,21 +205,11 @@ class NoteReader {
     return at;
   }
 
-  /// If a string starts here and ends on this line.
-  std::optional<std::size_t> endOfString(std::size_t start) const {
-    if (text_[start] != '"' && text_[start] != '\'') return std::nullopt;
-    for (std::size_t at = start + 1; at < text_.size() && text_[at] != '\n'; ++at) {
-      if (text_[at] == text_[start]) return at + 1;
-      if (text_[at] == '\\') ++at;
-    }
-    return std::nullopt;
-  }
-
   std::size_t endOfBrackets(const Tag& tag) const {
     std::size_t open = 0;
     for (std::size_t at = position_; at < text_.size();) {
       const char c = text_[at];
-      const auto string_end = endOfString(at);
+      const auto string_end = endOfQuoted(text_, at);
       if (!string_end && (c == '"' || c == '\'')) break;
       at = string_end.value_or(at + 1);
       if (c == '{' || c == '[') ++open;

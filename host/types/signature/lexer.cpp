@@ -114,12 +114,8 @@ class Lexer {
   }
 
   std::size_t stringSize() const {
-    const std::string_view text = rest();
-    for (std::size_t i = 1; i < text.size() && text[i] != '\n'; ++i) {
-      if (text[i] == text.front()) return i + 1;
-      if (text[i] == '\\') ++i;
-    }
-    failAt(position_, "this string is not closed on its line; add {}", text.front());
+    if (const auto end = endOfQuoted(text_, position_)) return *end - position_;
+    failAt(position_, "this string is not closed on its line; add {}", text_[position_]);
   }
 
   std::pair<Token::Sort, std::size_t> measure() const {
@@ -181,6 +177,15 @@ void moveComments(Comments& from, Comments& into) {
 
 bool isIdentifier(std::string_view text) {
   return !text.empty() && wordSize(text) == text.size() && !isDecimal(firstCharacter(text).code);
+}
+
+std::optional<std::size_t> endOfQuoted(std::string_view text, std::size_t start) {
+  if (text[start] != '"' && text[start] != '\'') return std::nullopt;
+  for (std::size_t at = start + 1; at < text.size() && text[at] != '\n'; ++at) {
+    if (text[at] == text[start]) return at + 1;
+    if (text[at] == '\\') ++at;
+  }
+  return std::nullopt;
 }
 
 Json literalOf(const Token& token) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,7 +39,11 @@ struct Token {
 /// Whether `text` may be a name without quotes.
 bool isIdentifier(std::string_view text);
 
-/// What a string or a number stands for.
+/// The position after the closing quote, if a string opens at `start` and closes on the same line.
+/// `start` must be inside `text`.
+std::optional<std::size_t> endOfQuoted(std::string_view text, std::size_t start);
+
+/// The JSON value of a string or number token.
 Json literalOf(const Token& token);
 
 /// A word or a number as it is, or a string without its quotes.

@@ -202,7 +202,7 @@ class SourceParser {
     const std::vector<Property>& listed = function.parameters->object.properties;
     if (listed.size() != 1 || listed.front().name != "_") return *function.parameters;
     const Type& written = *listed.front().type;
-    if (resolved(written).kinds != std::vector{Kind::object}) {
+    if (!isOnly(resolved(written), Kind::object)) {
       failAt(function.parameters_offset, "_ must be one object type, as in `{}`", function_form);
     }
     return constraintsOf(written).empty() ? resolved(written) : written;

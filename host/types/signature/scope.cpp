@@ -135,7 +135,7 @@ std::size_t Scope::chainFrom(const Type& type, std::size_t depth, const Token& o
 void Scope::inherit(Heir& heir, std::size_t depth) {
   for (const auto& [name, use] : heir.bases) {
     const Type& base = resolved(*use);
-    if (base.kinds != std::vector{Kind::object}) {
+    if (!isOnly(base, Kind::object)) {
       failAt(name->offset, "{} is not an object type, so it cannot be extended", name->text);
     }
     if (depth == max_type_nesting) {
@@ -168,7 +168,7 @@ void Scope::copyMembers(const Type& from, Type& into, const Token& base) {
   std::erase_if(required, [&](const std::string& name) { return own.contains(name); });
   rules.properties.insert(rules.properties.begin(), properties.begin(), properties.end());
   rules.required.insert(rules.required.begin(), required.begin(), required.end());
-  if (rules.others != nullptr && rules.others->never) rules.others = from.object.others;
+  if (isNever(rules.others)) rules.others = from.object.others;
 }
 
 }  // namespace mortise::types

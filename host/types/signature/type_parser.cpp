@@ -207,10 +207,10 @@ Type& TypeParser::literal(Json value) {
 TypeParser::Maybe TypeParser::word() {
   const Token& token = tokens_.next();
   const std::string_view name = token.text;
-  for (const Kind kind : {Kind::string, Kind::number, Kind::integer, Kind::boolean, Kind::null}) {
+  for (const Kind kind :
+       {Kind::string, Kind::number, Kind::integer, Kind::boolean, Kind::null, Kind::object}) {
     if (name == nameOf(kind)) return {&arena_.add({.kinds = {kind}})};
   }
-  if (name == "object") return {&arena_.add({.kinds = {Kind::object}})};
   if (name == "any" || name == "unknown") return {&arena_.add()};
   if (name == "never") return {&arena_.add({.never = true})};
   if (name == "true" || name == "false") return {&literal(name == "true")};

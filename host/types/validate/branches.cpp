@@ -80,22 +80,17 @@ int likenessOfPart(const Type& type, const Json& part, Effort& effort) {
   return admitsUnlisted(type, narrowestKind(part), effort) ? 3 : 2;
 }
 
-int likenessOfObject(const ObjectRules& rules, const JsonObject& object, Effort& effort) {
-  effort.spend(rules.properties.size() + rules.required.size());
-  int score = 0;
-  for (const Property& property : rules.properties) {
-    if (const Json* member = object.if_contains(property.name)) {
-      score += likenessOfPart(*property.type, *member, effort);
-    }
-  }
-  for (const std::string& name : rules.required) score -= object.contains(name) ? 0 : 1;
-  return score;
-}
-
 int likeness(const Type& branch, const JsonObject& object, Effort& effort) {
   int score = 0;
   for (const Type* part : conjuncts(branch, effort)) {
-    score += likenessOfObject(part->object, object, effort);
+    const ObjectRules& rules = part->object;
+    effort.spend(rules.properties.size() + rules.required.size());
+    for (const Property& property : rules.properties) {
+      if (const Json* member = object.if_contains(property.name)) {
+        score += likenessOfPart(*property.type, *member, effort);
+      }
+    }
+    for (const std::string& name : rules.required) score -= object.contains(name) ? 0 : 1;
   }
   return score;
 }

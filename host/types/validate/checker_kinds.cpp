@@ -87,7 +87,7 @@ bool Checker::checkString(const StringRules& rules, const Subject& subject) {
 bool Checker::checkArray(const ArrayRules& rules, const Subject& subject) {
   const JsonArray& items = subject.value.get_array();
   std::optional<std::size_t> most = rules.max_items;
-  const bool closed = rules.items && rules.items->never;
+  const bool closed = isNever(rules.items);
   if (closed) most = std::min(most.value_or(rules.prefix.size()), rules.prefix.size());
 
   bool fit = true;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "types/parts.hpp"
 #include "types/validate/checker.hpp"
+#include "types/validate/parts.hpp"
 #include "types/validate/validate.hpp"
 #include "types/values.hpp"
 

@@ -7,8 +7,8 @@
 
 #include <mortise/text.hpp>
 
-#include "types/parts.hpp"
 #include "types/validate/checker.hpp"
+#include "types/validate/parts.hpp"
 #include "types/values.hpp"
 
 namespace mortise::types {
