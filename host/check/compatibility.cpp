@@ -87,10 +87,10 @@ class Comparison {
     if (!wide) return {};
     const std::pair pair(wide, narrow ? narrow : &any);
     if (const auto [known, is_new] = seen_.try_emplace(pair); !is_new) return known->second;
-    return seen_[pair] = compareAnew(*pair.first, *pair.second, path);
+    return seen_[pair] = compareUncached(*pair.first, *pair.second, path);
   }
 
-  Changes compareAnew(const Type& wide_type, const Type& narrow_type, const std::string& path) {
+  Changes compareUncached(const Type& wide_type, const Type& narrow_type, const std::string& path) {
     const Type wide = flattened(wide_type);
     const Type narrow = flattened(narrow_type);
     if (narrow.never || allowsEachValue(wide_type, narrow)) return {};

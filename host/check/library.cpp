@@ -91,7 +91,7 @@ std::vector<std::string> missingLibraries(const std::filesystem::path& library) 
   return missing;
 }
 
-void checkNeeds(const manifest::PluginManifest& plugin, Diagnostics& diagnostics) {
+void checkDependencies(const manifest::PluginManifest& plugin, Diagnostics& diagnostics) {
   for (const manifest::ToolDeclaration& tool : plugin.tools) {
     if (tool.command.empty() || !manifest::placeholdersIn(tool.command.front()).empty()) continue;
     if (findProgram({.command = tool.command, .folder = plugin.folder})) continue;
@@ -113,7 +113,7 @@ void checkNeeds(const manifest::PluginManifest& plugin, Diagnostics& diagnostics
 manifest::PluginManifest inspectPlugin(const std::filesystem::path& path) {
   Diagnostics diagnostics;
   const auto plugin = manifest::readPluginManifest(path, diagnostics);
-  if (plugin) checkNeeds(*plugin, diagnostics);
+  if (plugin) checkDependencies(*plugin, diagnostics);
   diagnostics.throwIfAny();
   loader::Package::open(path, diagnostics,
                         {.isolation = manifest::Isolation::process, .env = loadingEnvironment()});

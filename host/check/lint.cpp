@@ -45,7 +45,7 @@ constexpr Rule may_run_code{
     "The host cannot tell which words this program obeys, so a model may steer it."};
 
 /// A tool, as far as the rules are concerned.
-struct Subject {
+struct LintedTool {
   const types::Signature* signature;
   std::string own_name;
   manifest::Effect effect;
@@ -67,7 +67,7 @@ bool offersValue(const types::Type& type, std::string_view parameter, int depth 
 
 class Linter {
  public:
-  explicit Linter(std::vector<Subject> subjects) : subjects_(std::move(subjects)) {}
+  explicit Linter(std::vector<LintedTool> tools) : tools_(std::move(tools)) {}
 
   /// Takes note of each `# check: allow RULE [in TOOL]`, after which a colon may start a reason.
   void readAllowances(std::string_view manifest) {
@@ -80,14 +80,14 @@ class Linter {
   }
 
   void checkCount(const Place& place) {
-    if (subjects_.size() <= most_tools || allowed_.contains(too_many_tools.name)) return;
+    if (tools_.size() <= most_tools || allowed_.contains(too_many_tools.name)) return;
     const std::string message = fmt::format("there are {} tools; keep to {}, or offer a selection",
-                                            subjects_.size(), most_tools);
+                                            tools_.size(), most_tools);
     warnings_.push_back({too_many_tools, "", {place, message}});
   }
 
   std::vector<Warning> checkTools() && {
-    for (const Subject& tool : subjects_) {
+    for (const LintedTool& tool : tools_) {
       checkName(tool);
       checkDescription(tool);
       checkParameters(tool);
@@ -100,7 +100,7 @@ class Linter {
 
  private:
   template <typename... Args>
-  void warn(const Rule& rule, const Subject& tool, fmt::format_string<Args...> format,
+  void warn(const Rule& rule, const LintedTool& tool, fmt::format_string<Args...> format,
             Args&&... args) {
     const std::string& name = tool.signature->name;
     const auto allowed_in = [&](const std::string& where) {
@@ -111,8 +111,8 @@ class Linter {
     warnings_.push_back({rule, name, {tool.place, name + ' ' + message}});
   }
 
-  void checkName(const Subject& tool) {
-    if (const auto better = separated(tool.own_name)) {
+  void checkName(const LintedTool& tool) {
+    if (const auto better = splitRunTogether(tool.own_name)) {
       warn(run_together, tool, "has words that are run together; call it {}", *better);
     } else if (isVague(tool.signature->name)) {
       warn(vague_name, tool, "is a vague name; use a verb and its object, as in sendInvoice");
@@ -120,7 +120,7 @@ class Linter {
   }
 
   /// An @example in JSON was checked when it was parsed. One that is written as a call became text.
-  void checkDescription(const Subject& tool) {
+  void checkDescription(const LintedTool& tool) {
     const std::string& description = tool.signature->description;
     if (trim(description).empty()) {
       warn(no_description, tool, "has no description; put a comment above its signature");
@@ -138,7 +138,7 @@ class Linter {
     }
   }
 
-  void checkParameters(const Subject& tool) {
+  void checkParameters(const LintedTool& tool) {
     const types::Type& type = types::resolved(*tool.signature->parameters);
     const auto& parameters = type.object.properties;
     if (parameters.size() > most_parameters) {
@@ -161,8 +161,8 @@ class Linter {
     }
   }
 
-  bool isSuppliedByAnother(const Subject& tool, const types::Property& parameter) const {
-    return std::ranges::any_of(subjects_, [&](const Subject& other) {
+  bool isSuppliedByAnother(const LintedTool& tool, const types::Property& parameter) const {
+    return std::ranges::any_of(tools_, [&](const LintedTool& other) {
       if (&other == &tool) return false;
       const types::TypePtr& result = other.signature->result;
       return parameter.type->description.find(other.own_name) != std::string::npos ||
@@ -170,19 +170,19 @@ class Linter {
     });
   }
 
-  void checkApproval(const Subject& tool) {
-    constexpr std::string_view cure =
+  void checkApproval(const LintedTool& tool) {
+    constexpr std::string_view advice =
         R"(set effect = "dangerous" in the plugin, or approval = "ask" in the agent)";
     if (tool.guarded) return;
     if (asksToConfirm(tool.signature->description)) {
       warn(confirm_in_prose, tool, "asks the model to confirm first, but needs no approval; {}",
-           cure);
+           advice);
     } else if (soundsDangerous(*tool.signature, tool.effect == manifest::Effect::read)) {
-      warn(needs_approval, tool, "sounds dangerous, but needs no approval; {}", cure);
+      warn(needs_approval, tool, "sounds dangerous, but needs no approval; {}", advice);
     }
   }
 
-  void checkCommand(const Subject& tool) {
+  void checkCommand(const LintedTool& tool) {
     const std::string_view program = manifest::programThatMayRunCode(
         manifest::wordsOf(tool.command, *tool.signature->parameters));
     if (tool.guarded || program.empty()) return;
@@ -190,14 +190,14 @@ class Linter {
          R"(gives free text to {}; list the choices, or set effect = "dangerous")", program);
   }
 
-  void checkOverlap(const Subject& tool) {
-    if (subjects_.size() > most_compared) return;
+  void checkOverlap(const LintedTool& tool) {
+    if (tools_.size() > most_compared) return;
     const types::Signature& ours = *tool.signature;
-    for (const Subject* other = subjects_.data(); other != &tool; ++other) {
+    for (const LintedTool* other = tools_.data(); other != &tool; ++other) {
       const types::Signature& theirs = *other->signature;
-      if (namesAgree(ours.name, theirs.name) ||
+      if (namesOverlap(ours.name, theirs.name) ||
           (tool.effect == other->effect &&
-           descriptionsAgree(ours.description, theirs.description))) {
+           descriptionsOverlap(ours.description, theirs.description))) {
         warn(overlap, tool, "overlaps with {}; merge them, or name and describe what differs",
              theirs.name);
         return;
@@ -205,7 +205,7 @@ class Linter {
     }
   }
 
-  std::vector<Subject> subjects_;
+  std::vector<LintedTool> tools_;
   std::set<std::string, std::less<>> allowed_;
   std::vector<Warning> warnings_;
 };
@@ -220,13 +220,13 @@ std::string manifestText(const std::filesystem::path& path) {
 }  // namespace
 
 std::vector<Warning> lint(const manifest::PluginManifest& plugin) {
-  std::vector<Subject> subjects;
-  subjects.reserve(plugin.tools.size());
+  std::vector<LintedTool> tools;
+  tools.reserve(plugin.tools.size());
   for (const manifest::ToolDeclaration& tool : plugin.tools) {
-    subjects.push_back({&tool.signature, tool.signature.name, tool.effect,
-                        tool.effect == manifest::Effect::dangerous, tool.place, tool.command});
+    tools.push_back({&tool.signature, tool.signature.name, tool.effect,
+                     tool.effect == manifest::Effect::dangerous, tool.place, tool.command});
   }
-  Linter linter(std::move(subjects));
+  Linter linter(std::move(tools));
   linter.readAllowances(manifestText(plugin.folder));
   linter.checkCount(plugin.place);
   return std::move(linter).checkTools();
@@ -234,7 +234,7 @@ std::vector<Warning> lint(const manifest::PluginManifest& plugin) {
 
 std::vector<Warning> lint(const agent::Agent& agent) {
   const manifest::AgentManifest& manifest = agent.manifest();
-  std::vector<Subject> subjects;
+  std::vector<LintedTool> tools;
   for (const agent::Tool* tool : agent.allTools().tools()) {
     const auto owner =
         std::ranges::find(manifest.instances, tool->owner, &manifest::InstanceSettings::name);
@@ -242,9 +242,9 @@ std::vector<Warning> lint(const agent::Agent& agent) {
     // An operator who wrote an approval for it, even "allow", has made the choice.
     const bool guarded =
         tool->approval || tool->unless || tool->effect == manifest::Effect::dangerous;
-    subjects.push_back({&tool->signature, tool->own_name, tool->effect, guarded, owner->place});
+    tools.push_back({&tool->signature, tool->own_name, tool->effect, guarded, owner->place});
   }
-  Linter linter(std::move(subjects));
+  Linter linter(std::move(tools));
   linter.readAllowances(manifest.source.text);
   if (manifest.limits.when_over != manifest::WhenOver::select) {
     linter.checkCount(manifest.limits.tools_offered_place);

@@ -103,7 +103,7 @@ bool isVague(std::string_view name) {
   });
 }
 
-std::optional<std::string> separated(std::string_view name) {
+std::optional<std::string> splitRunTogether(std::string_view name) {
   const std::vector<std::string> parts = wordsOfName(name);
   if (parts.size() != 1) return std::nullopt;
   const std::string& whole = parts.front();
@@ -117,11 +117,11 @@ std::optional<std::string> separated(std::string_view name) {
   return std::nullopt;
 }
 
-bool namesAgree(std::string_view left, std::string_view right) {
+bool namesOverlap(std::string_view left, std::string_view right) {
   return meaningOf(wordsOfName(left)) == meaningOf(wordsOfName(right));
 }
 
-bool descriptionsAgree(std::string_view left, std::string_view right) {
+bool descriptionsOverlap(std::string_view left, std::string_view right) {
   const auto ours = meaningOfDescription(left);
   const auto theirs = meaningOfDescription(right);
   const auto shared = static_cast<std::size_t>(
@@ -130,7 +130,8 @@ bool descriptionsAgree(std::string_view left, std::string_view right) {
 }
 
 bool soundsDangerous(const types::Signature& tool, bool reads) {
-  const std::vector<std::string> name = wordsOfName(separated(tool.name).value_or(tool.name));
+  const std::vector<std::string> name =
+      wordsOfName(splitRunTogether(tool.name).value_or(tool.name));
   if (reads) return !name.empty() && isAmong(name.front(), dangerous_verbs);
   return anyAmong(name, dangerous_verbs) ||
          hasPhrase(tool.description, {"irreversibl", "permanently", "be undone", "for good"});

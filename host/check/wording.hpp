@@ -12,11 +12,11 @@ namespace mortise::check {
 bool isVague(std::string_view name);
 
 /// retrieveEmail, for retrieveemail.
-std::optional<std::string> separated(std::string_view name);
+std::optional<std::string> splitRunTogether(std::string_view name);
 
 /// Whether two names say the same, as getWeather and fetch_weather do.
-bool namesAgree(std::string_view left, std::string_view right);
-bool descriptionsAgree(std::string_view left, std::string_view right);
+bool namesOverlap(std::string_view left, std::string_view right);
+bool descriptionsOverlap(std::string_view left, std::string_view right);
 
 /// With `reads`, only a name that starts with such a verb counts.
 bool soundsDangerous(const types::Signature& tool, bool reads);

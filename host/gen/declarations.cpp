@@ -130,11 +130,11 @@ std::string shapeOf(const std::string& name, const std::vector<std::string>& con
 Declarations::Declarations(const std::vector<const Type*>& roots, std::set<std::string> reserved)
     : taken_(std::move(reserved)) {
   const std::vector<const Type*> found = namedTypesFrom(roots);
-  std::map<std::string_view, int> bearers;
-  for (const Type* type : found) ++bearers[type->name];
+  std::map<std::string_view, int> name_counts;
+  for (const Type* type : found) ++name_counts[type->name];
   for (const Type* type : found) {
     // A hash takes as long as all that the type reaches, so it is taken only where it is needed.
-    Named& named = named_[{type->name, bearers[type->name] > 1 ? types::shapeHash(*type) : ""}];
+    Named& named = named_[{type->name, name_counts[type->name] > 1 ? types::shapeHash(*type) : ""}];
     if (named.name.empty()) named.name = claimName(taken_, typeName(type->name));
     named_by_type_[type] = &named;
   }

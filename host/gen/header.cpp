@@ -120,8 +120,8 @@ std::vector<Method> nameMethods(const manifest::PluginManifest& plugin,
 
 std::string dispatchTo(const Method& method, Declarations& declarations) {
   const types::Signature& signature = *method.signature;
-  const bool takes = !method.arguments.empty();
-  if (takes) declarations.declare(*signature.parameters, method.arguments);
+  const bool has_arguments = !method.arguments.empty();
+  if (has_arguments) declarations.declare(*signature.parameters, method.arguments);
   const std::string result =
       signature.result ? declarations.spell(*signature.result, typeName(signature.name) + "Result")
                        : "void";
@@ -129,9 +129,9 @@ std::string dispatchTo(const Method& method, Declarations& declarations) {
   const std::string complaint = fmt::format(
       "the tool {} needs the public method {} {}({}), which may also take a mortise::Context&",
       signature.name, result.starts_with("::") ? result.substr(2) : result, method.name,
-      takes ? "const " + method.arguments + "&" : "");
+      has_arguments ? "const " + method.arguments + "&" : "");
   return fmt::format(dispatch_form, fmt::arg("name", stringLiteral(signature.name)),
-                     fmt::arg("types", takes ? result + ", ::" + method.arguments : result),
+                     fmt::arg("types", has_arguments ? result + ", ::" + method.arguments : result),
                      fmt::arg("method", method.name),
                      fmt::arg("complaint", stringLiteral(complaint)));
 }

@@ -28,7 +28,7 @@ constexpr std::string_view unusable_words =
     " va_arg va_copy va_end va_start ";
 
 /// Letters that every compiler takes in a name: Latin, Greek, Cyrillic, kana, Chinese and Hangul.
-constexpr auto foreign_letters = std::to_array<std::pair<char32_t, char32_t>>({
+constexpr auto non_ascii_letters = std::to_array<std::pair<char32_t, char32_t>>({
     {0xC0, 0xD6},
     {0xD8, 0xF6},
     {0xF8, 0x24F},
@@ -55,7 +55,7 @@ bool isDigit(char32_t code) {
 bool isWordCharacter(char32_t code) {
   const auto holds = [&](const auto& range) { return code >= range.first && code <= range.second; };
   return isUpper(code) || isLower(code) || isDigit(code) ||
-         std::ranges::any_of(foreign_letters, holds);
+         std::ranges::any_of(non_ascii_letters, holds);
 }
 
 /// `name` in letters, digits and single underscores. A character that cannot be written becomes its

@@ -21,7 +21,7 @@ void readServerUrl(const Table& table, ServerSettings& server) {
   server.headers = readHeaders(table["headers"]);
 }
 
-void readGrants(const Table& table, std::map<std::string, std::string>& env) {
+void readEnv(const Table& table, std::map<std::string, std::string>& env) {
   for (const std::string& name : table.keys()) {
     std::string value;
     if (!table.read(name, value)) continue;
@@ -93,7 +93,7 @@ std::optional<ServerSettings> readServer(const Table& table) {
 void readPlacement(const Table& table, InstanceSettings& instance,
                    const std::filesystem::path& folder) {
   table.read("isolation", instance.isolation, isolation_names);
-  readGrants(table["env"], instance.env);
+  readEnv(table["env"], instance.env);
   instance.sandbox = readSandbox(table["sandbox"], folder);
 }
 

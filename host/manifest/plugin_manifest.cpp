@@ -116,7 +116,7 @@ void readLibrary(const Table& root, PluginManifest& manifest) {
 }
 
 /// Reads what may use the plugin's named types.
-void readTyped(const Table& root, const types::NamedTypes& known, PluginManifest& manifest) {
+void readTypedParts(const Table& root, const types::NamedTypes& known, PluginManifest& manifest) {
   manifest.named_types = known;
   manifest.config = settingsType(root["plugin"], "config", known);
   manifest.tools = readTools(root["tool"], known, *manifest.config);
@@ -153,7 +153,8 @@ PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
 
   // Without the named types, every use of one would be reported as well.
   const auto known = plugin.parse("types", types::parseDeclarations);
-  if (known || !plugin.has("types")) readTyped(root, known.value_or(types::NamedTypes()), manifest);
+  if (known || !plugin.has("types"))
+    readTypedParts(root, known.value_or(types::NamedTypes()), manifest);
   return manifest;
 }
 

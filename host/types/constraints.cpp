@@ -129,11 +129,11 @@ bool addConstraints(Type& into, const Type& from) {
   return complete;
 }
 
-bool concerns(const Constraint& constraint, Kind kind) {
+bool appliesTo(const Constraint& constraint, Kind kind) {
   return constraint.kind == (kind == Kind::integer ? Kind::number : kind);
 }
 
-bool cross(const StatedConstraint& lower, const StatedConstraint& upper) {
+bool boundsCross(const StatedConstraint& lower, const StatedConstraint& upper) {
   if (lower.constraint.kind != upper.constraint.kind ||
       lower.constraint.bounds != Constraint::Bounds::below ||
       upper.constraint.bounds != Constraint::Bounds::above) {

@@ -41,9 +41,9 @@ void setConstraint(Type& type, std::string_view keyword, const Json& value);
 bool addConstraints(Type& into, const Type& from);
 
 /// Whether `constraint` says anything about values of `kind`.
-bool concerns(const Constraint& constraint, Kind kind);
+bool appliesTo(const Constraint& constraint, Kind kind);
 
 /// Whether no value can be within both, the first a lower bound and the second an upper one.
-bool cross(const StatedConstraint& lower, const StatedConstraint& upper);
+bool boundsCross(const StatedConstraint& lower, const StatedConstraint& upper);
 
 }  // namespace mortise::types

@@ -16,7 +16,7 @@ constexpr auto interpreters = std::to_array<std::string_view>(
 constexpr auto shell_callers =
     std::to_array<std::string_view>({"mosh", "parallel", "rsh", "ssh", "su", "watch"});
 
-constexpr auto with_own_language = std::to_array<std::string_view>(
+constexpr auto script_language_programs = std::to_array<std::string_view>(
     {"bc",        "dc",      "deno",   "docker",    "duckdb", "ed",      "emacs",
      "ex",        "expect",  "gdb",    "gnuplot",   "jq",     "kubectl", "make",
      "mariadb",   "mongosh", "mysql",  "osascript", "podman", "psql",    "pwsh",
@@ -158,8 +158,8 @@ bool endsOptions(const std::vector<std::string>& before) {
 std::string_view programThatMayRunCode(CommandWords words) {
   const std::size_t program = programPosition(words);
   if (!firstFreeFrom(words, program)) return {};
-  const auto* known = std::ranges::find(with_own_language, programFamily(words[program]));
-  return known == with_own_language.end() ? std::string_view() : *known;
+  const auto* known = std::ranges::find(script_language_programs, programFamily(words[program]));
+  return known == script_language_programs.end() ? std::string_view() : *known;
 }
 
 }  // namespace mortise::manifest

@@ -15,11 +15,12 @@ bool usesArgument(std::string_view text) {
 }
 
 /// Whether every value of `type` is a number, a boolean or one that the author has listed.
-bool isHarmless(const types::Type& type) {
+bool excludesFreeText(const types::Type& type) {
   const types::Type& shape = types::resolved(type);
   if (shape.choices) return true;
   if (!shape.any_of.empty()) {
-    return std::ranges::all_of(shape.any_of, [](const auto* one) { return isHarmless(*one); });
+    return std::ranges::all_of(shape.any_of,
+                               [](const auto* one) { return excludesFreeText(*one); });
   }
   return !shape.kinds.empty() && std::ranges::all_of(shape.kinds, [](types::Kind kind) {
     return kind != types::Kind::string && kind != types::Kind::array && kind != types::Kind::object;
@@ -162,7 +163,7 @@ std::vector<CommandWord> wordsOf(const std::vector<std::string>& command,
                                  const types::Type& parameters) {
   const auto is_free = [&](const std::string& name) {
     const types::Property* property = types::findProperty(parameters, name);
-    return isArgument(name) && !(property && isHarmless(*property->type));
+    return isArgument(name) && !(property && excludesFreeText(*property->type));
   };
   std::vector<CommandWord> words;
   words.reserve(command.size());

@@ -51,7 +51,7 @@ JsonObject* tableFor(Document& document, const Path& path, const Place& place) {
   return table;
 }
 
-void forget(Document& document, const Path& path) {
+void forgetOrigins(Document& document, const Path& path) {
   const auto replaced = [&](const auto& entry) { return isWithin(entry.first, path); };
   std::erase_if(document.quotes, replaced);
   std::erase_if(document.root.places, replaced);
@@ -77,7 +77,7 @@ void applyOverride(Document& document, std::string_view assignment) {
   if (!table) return;
 
   Setting setting = parseValue(assignment.substr(equals + 1));
-  forget(document, *path);
+  forgetOrigins(document, *path);
   (*table)[std::get<std::string>(path->back())] = std::move(setting.value);
   for (const auto& [inner, unused] : setting.places) {
     Path whole = *path;

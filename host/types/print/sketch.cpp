@@ -67,7 +67,7 @@ void moveUnprintable(Type& type, Type& rest) {
   if (type.object.others == nullptr) type.object.others = type.object.unevaluated;
 }
 
-void dropMisfits(Type& type) {
+void dropInapplicable(Type& type) {
   const auto lacks = [&](Kind kind) {
     return !type.kinds.empty() && std::ranges::count(type.kinds, kind) == 0;
   };
@@ -93,7 +93,7 @@ Sketch sketchOf(const Type& type, const Inliner& inliner) {
     if (!absorb(inliner.expand(*part), sketch.type)) sketch.rest.all_of.push_back(part);
   }
   inferKinds(sketch.type);
-  dropMisfits(sketch.type);
+  dropInapplicable(sketch.type);
   chooseForm(sketch.type, sketch.rest);
   moveUnprintable(sketch.type, sketch.rest);
   sketch.has_rest = sketch.rest.ref != nullptr || !partsOf(sketch.rest).empty();

@@ -28,12 +28,12 @@ const std::vector<std::string>& ourTags() {
   return tags;
 }
 
-bool isGap(char c) {
+bool isWhitespace(char c) {
   return c == ' ' || c == '\t' || c == '\n' || c == '\r';
 }
 
 bool startsWord(std::string_view text, std::size_t at) {
-  return at == 0 || isGap(text[at - 1]);
+  return at == 0 || isWhitespace(text[at - 1]);
 }
 
 /// The name after an @, unless it goes on as those in `a@b.org` and `@scope/x` do.
@@ -71,7 +71,7 @@ std::optional<std::string> tagMeantBy(std::string_view name) {
   return nearest.front();
 }
 
-std::string tidied(std::string_view text) {
+std::string trimmedLines(std::string_view text) {
   std::string lines;
   for (const std::string_view line : split(text, '\n')) addLine(lines, trim(line));
   return lines;
@@ -100,7 +100,7 @@ class NoteReader {
       if (atEscape()) ++position_;
       prose += text_[position_++];
     }
-    notes.description = tidied(prose);
+    notes.description = trimmedLines(prose);
     return notes;
   }
 

@@ -61,12 +61,12 @@ class Lexer {
 
   std::vector<Token> readAll() {
     std::vector<Token> tokens;
-    while (tokens.empty() || tokens.back().sort != Token::Sort::end) {
+    while (tokens.empty() || tokens.back().kind != Token::Kind::end) {
       Token token;
-      readGap(tokens.empty() ? nullptr : &tokens.back(), token);
+      readSpaceAndComments(tokens.empty() ? nullptr : &tokens.back(), token);
       token.offset = position_;
-      const auto [sort, size] = measure();
-      token.sort = sort;
+      const auto [kind, size] = measure();
+      token.kind = kind;
       token.text = take(size);
       tokens.push_back(std::move(token));
     }
@@ -84,7 +84,7 @@ class Lexer {
 
   /// Reads what lies between two tokens. Comments that start on the line of the one before trail
   /// it, unless they stand right before something else that they could describe.
-  void readGap(Token* before, Token& after) {
+  void readSpaceAndComments(Token* before, Token& after) {
     Comments on_this_line;
     while (!rest().empty()) {
       const std::size_t offset = position_;
@@ -118,8 +118,8 @@ class Lexer {
     failAt(position_, "this string is not closed on its line; add {}", text_[position_]);
   }
 
-  std::pair<Token::Sort, std::size_t> measure() const {
-    using enum Token::Sort;
+  std::pair<Token::Kind, std::size_t> measure() const {
+    using enum Token::Kind;
     const std::string_view text = rest();
     if (text.empty()) return {end, 0};
     if (text.front() == '"' || text.front() == '\'') return {string, stringSize()};
@@ -189,7 +189,7 @@ std::optional<std::size_t> endOfQuoted(std::string_view text, std::size_t start)
 }
 
 Json literalOf(const Token& token) {
-  const bool quoted = token.sort == Token::Sort::string;
+  const bool quoted = token.kind == Token::Kind::string;
   if (auto value = tryParseJson(quoted ? doubleQuoted(token.text) : std::string(token.text))) {
     return *std::move(value);
   }
@@ -199,7 +199,7 @@ Json literalOf(const Token& token) {
 }
 
 std::string nameIn(const Token& token) {
-  return token.sort == Token::Sort::string ? toText(literalOf(token)) : std::string(token.text);
+  return token.kind == Token::Kind::string ? toText(literalOf(token)) : std::string(token.text);
 }
 
 Tokens::Tokens(std::string_view text) {

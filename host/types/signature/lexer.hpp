@@ -26,9 +26,9 @@ struct Comment {
 using Comments = std::vector<Comment>;
 
 struct Token {
-  enum class Sort { word, string, number, symbol, end };
+  enum class Kind { word, string, number, symbol, end };
 
-  Sort sort = Sort::end;
+  Kind kind = Kind::end;
   std::string_view text;  ///< as written, so a string never equals a word or a symbol
   std::size_t offset = 0;
   bool starts_line = false;
@@ -59,7 +59,7 @@ class Tokens {
   const Token& peek(std::size_t ahead = 0) const;
   const Token& next();
   bool at(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).text == text; }
-  bool atEnd() const { return peek().sort == Token::Sort::end; }
+  bool atEnd() const { return peek().kind == Token::Kind::end; }
   bool accept(std::string_view text);
 
   /// `why` ends the phrase "expected `text` ...".

@@ -80,7 +80,7 @@ class SourceParser {
     finish();
 
     Signature signature{.name = function_->name, .description = function_->notes.description};
-    signature.parameters = described(parametersOf(*function_), function_->notes.tags);
+    signature.parameters = withParamTexts(parametersOf(*function_), function_->notes.tags);
     for (const Tag& tag : function_->notes.tags) {
       if (tag.name == "param") continue;
       if (tag.name != "example") {
@@ -107,7 +107,7 @@ class SourceParser {
 
   /// A type may be called `type`, so it takes a second word to tell.
   bool atStatement() const {
-    const bool named = tokens_.peek(1).sort == Token::Sort::word;
+    const bool named = tokens_.peek(1).kind == Token::Kind::word;
     return named && std::ranges::any_of(
                         std::array{"export", "declare", "type", "interface", "function", "enum"},
                         [&](std::string_view word) { return tokens_.at(word); });
@@ -138,7 +138,7 @@ class SourceParser {
       function(name, keyword == "function" ? ":" : "=>", comments);
       return;
     }
-    if (name.sort != Token::Sort::word) failAt(name.offset, "a type's name cannot be in quotes");
+    if (name.kind != Token::Kind::word) failAt(name.offset, "a type's name cannot be in quotes");
     Type& declared = keyword == "interface" ? interface() : types_.type();
     scope_.declare(name, declared);
     endStatement(comments);
@@ -147,7 +147,7 @@ class SourceParser {
 
   const Token& declaredName() {
     const Token& name = tokens_.peek();
-    if (name.sort != Token::Sort::word && name.sort != Token::Sort::string) {
+    if (name.kind != Token::Kind::word && name.kind != Token::Kind::string) {
       tokens_.unexpected("a name");
     }
     tokens_.next();
@@ -164,7 +164,7 @@ class SourceParser {
   Type& interface() {
     std::vector<const Token*> bases;
     for (bool more = tokens_.accept("extends"); more; more = tokens_.accept(",")) {
-      if (tokens_.peek().sort != Token::Sort::word) tokens_.unexpected("the name of an interface");
+      if (tokens_.peek().kind != Token::Kind::word) tokens_.unexpected("the name of an interface");
       bases.push_back(&tokens_.next());
       if (tokens_.at("<")) refuseGeneric(*bases.back());
     }
@@ -209,7 +209,7 @@ class SourceParser {
   }
 
   /// With the text of each @param. It is a copy, as others may use the same named type.
-  TypePtr described(const Type& parameters, const std::vector<Tag>& tags) {
+  TypePtr withParamTexts(const Type& parameters, const std::vector<Tag>& tags) {
     std::map<std::string, std::string> texts = paramTexts(tags, parameters);
     if (texts.empty()) return arena_->share(parameters);
     Type& copy = arena_->add(resolved(parameters));

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_inherited_properties = 100'000;
 
-constexpr auto everyday_types =
+constexpr auto builtin_types =
     std::to_array<std::string_view>({"string", "number", "integer", "boolean", "null", "any",
                                      "unknown", "object", "Array", "Record"});
 constexpr auto other_reserved_names =
@@ -43,7 +43,7 @@ constexpr auto replacements = std::to_array<std::pair<std::string_view, std::str
     {"Omit", "the properties out"},
 });
 
-void refuseForeign(const Token& name) {
+void refuseUnsupportedType(const Token& name) {
   for (const auto& [foreign, ours] : replacements) {
     if (name.text == foreign) failAt(name.offset, "{} is not supported; write {}", foreign, ours);
   }
@@ -52,7 +52,7 @@ void refuseForeign(const Token& name) {
 }  // namespace
 
 void refuseGeneric(const Token& name) {
-  refuseForeign(name);
+  refuseUnsupportedType(name);
   const auto nearest = nearestNames(name.text, {"Array", "Record", "Promise"}, 1);
   failAt(name.offset, "generics are not supported; {}",
          nearest.empty() ? "write the type out for each use"
@@ -60,7 +60,7 @@ void refuseGeneric(const Token& name) {
 }
 
 bool isReservedName(std::string_view name) {
-  return std::ranges::count(everyday_types, name) + std::ranges::count(other_reserved_names, name) >
+  return std::ranges::count(builtin_types, name) + std::ranges::count(other_reserved_names, name) >
          0;
 }
 
@@ -79,16 +79,17 @@ Type& Scope::use(const Token& name) {
 }
 
 void Scope::extend(Type& interface, const Token& base) {
-  Heir& heir = heirs_[&interface];
-  heir.type = &interface;
-  heir.bases.push_back({&base, &use(base)});
+  Derived& derived = derived_[&interface];
+  derived.type = &interface;
+  derived.bases.push_back({&base, &use(base)});
 }
 
 void Scope::link() {
   for (const auto& [name, type] : uses_) type->ref = &find(*name);
-  for (const auto& [text, named] : declared_) chainFrom(*named.type, 0, *named.name);
+  for (const auto& [text, named] : declared_) aliasDepth(*named.type, 0, *named.name);
   for (const auto& [text, named] : declared_) {
-    if (const auto heir = heirs_.find(named.type); heir != heirs_.end()) inherit(heir->second, 0);
+    if (const auto derived = derived_.find(named.type); derived != derived_.end())
+      inherit(derived->second, 0);
   }
 }
 
@@ -103,16 +104,16 @@ const Type& Scope::find(const Token& name) {
   if (const auto known = known_.find(name.text); known != known_.end()) {
     return *arena_.borrow(known->second);
   }
-  refuseForeign(name);
-  std::vector<std::string> names(everyday_types.begin(), everyday_types.end());
+  refuseUnsupportedType(name);
+  std::vector<std::string> names(builtin_types.begin(), builtin_types.end());
   for (const auto& [other, named] : declared_) names.emplace_back(other);
   for (const auto& [other, type] : known_) names.push_back(other);
   failAt(name.offset, "unknown type {}{}", shorten(name.text, 80), suggestion(name.text, names));
 }
 
 /// The longest way through aliases and unions. A cycle among those would describe no value.
-std::size_t Scope::chainFrom(const Type& type, std::size_t depth, const Token& origin) {
-  const auto [entry, is_new] = chains_.emplace(&type, 0);
+std::size_t Scope::aliasDepth(const Type& type, std::size_t depth, const Token& origin) {
+  const auto [entry, is_new] = alias_depths_.emplace(&type, 0);
   if (!is_new && entry->second == 0) {
     failAt(declared_.at(type.name).name->offset,
            "the type {} stands for itself; a type may use itself only inside an array or an object",
@@ -124,16 +125,16 @@ std::size_t Scope::chainFrom(const Type& type, std::size_t depth, const Token& o
   }
   if (!is_new) return entry->second;
 
-  std::size_t longest = type.ref == nullptr ? 0 : chainFrom(*type.ref, depth + 1, origin);
+  std::size_t longest = type.ref == nullptr ? 0 : aliasDepth(*type.ref, depth + 1, origin);
   for (const Type* branch : type.any_of) {
-    longest = std::max(longest, chainFrom(*branch, depth + 1, origin));
+    longest = std::max(longest, aliasDepth(*branch, depth + 1, origin));
   }
   entry->second = longest + 1;
   return entry->second;
 }
 
-void Scope::inherit(Heir& heir, std::size_t depth) {
-  for (const auto& [name, use] : heir.bases) {
+void Scope::inherit(Derived& derived, std::size_t depth) {
+  for (const auto& [name, use] : derived.bases) {
     const Type& base = resolved(*use);
     if (!isOnly(base, Kind::object)) {
       failAt(name->offset, "{} is not an object type, so it cannot be extended", name->text);
@@ -142,13 +143,13 @@ void Scope::inherit(Heir& heir, std::size_t depth) {
       failAt(name->offset, "{} extends itself, or is more than {} interfaces deep", name->text,
              max_type_nesting);
     }
-    if (const auto older = heirs_.find(&base); older != heirs_.end()) {
-      inherit(older->second, depth + 1);
+    if (const auto parent = derived_.find(&base); parent != derived_.end()) {
+      inherit(parent->second, depth + 1);
     }
   }
   // Each base's properties go in front, so the last base goes first.
-  for (; !heir.bases.empty(); heir.bases.pop_back()) {
-    copyMembers(resolved(*heir.bases.back().type), *heir.type, *heir.bases.back().name);
+  for (; !derived.bases.empty(); derived.bases.pop_back()) {
+    copyMembers(resolved(*derived.bases.back().type), *derived.type, *derived.bases.back().name);
   }
 }
 

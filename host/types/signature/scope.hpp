@@ -41,22 +41,22 @@ class Scope {
     const Token* name;
     Type* type;
   };
-  struct Heir {
+  struct Derived {
     Type* type = nullptr;
     std::vector<Named> bases;
   };
 
   const Type& find(const Token& name);
-  std::size_t chainFrom(const Type& type, std::size_t depth, const Token& origin);
-  void inherit(Heir& heir, std::size_t depth);
+  std::size_t aliasDepth(const Type& type, std::size_t depth, const Token& origin);
+  void inherit(Derived& derived, std::size_t depth);
   void copyMembers(const Type& from, Type& into, const Token& base);
 
   Arena& arena_;
   const NamedTypes& known_;
   std::map<std::string_view, Named> declared_;
   std::vector<Named> uses_;
-  std::map<const Type*, Heir> heirs_;
-  std::map<const Type*, std::size_t> chains_;  ///< 0 while a type is being followed
+  std::map<const Type*, Derived> derived_;
+  std::map<const Type*, std::size_t> alias_depths_;  ///< 0 while a type is being followed
   std::size_t inherited_ = 0;
 };
 

@@ -88,7 +88,7 @@ void checkBounds(const Tag& tag, const Type& type) {
     for (const StatedConstraint& upper : stated) {
       const std::string_view low = lower.constraint.keyword;
       const std::string_view high = upper.constraint.keyword;
-      if ((tag.name == low || tag.name == high) && cross(lower, upper)) {
+      if ((tag.name == low || tag.name == high) && boundsCross(lower, upper)) {
         failAt(tag.offset, "the bounds cross: nothing fits both @{} {} and @{} {}", low,
                writeJson(lower.value), high, writeJson(upper.value));
       }
@@ -141,7 +141,7 @@ void Tagger::apply(const Notes& notes, Type& type) {
 
 void Tagger::finish() {
   for (const auto& [tag, type] : constraints_) {
-    checkSuits(tag, *type);
+    checkApplies(tag, *type);
     checkBounds(tag, *type);
   }
   for (const auto& [tag, type] : values_) {
@@ -170,11 +170,11 @@ Tagger::Kinds Tagger::kindsOf(const Type& type) {
   return kinds;
 }
 
-void Tagger::checkSuits(const Tag& tag, const Type& type) {
+void Tagger::checkApplies(const Tag& tag, const Type& type) {
   const Constraint constraint = *findConstraint(tag.name);
   const Kinds kinds = kindsOf(type);
   for (std::size_t i = 0; i < kinds.size(); ++i) {
-    if (kinds[i] && concerns(constraint, static_cast<Kind>(i))) return;
+    if (kinds[i] && appliesTo(constraint, static_cast<Kind>(i))) return;
   }
   const bool is_array = kinds[static_cast<std::size_t>(Kind::array)];
   failAt(tag.offset, "@{} is for {}s, and this is {}{}", tag.name, nameOf(constraint.kind),

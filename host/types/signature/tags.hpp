@@ -34,7 +34,7 @@ class Tagger {
   };
 
   Kinds kindsOf(const Type& type);
-  void checkSuits(const Tag& tag, const Type& type);
+  void checkApplies(const Tag& tag, const Type& type);
 
   std::vector<Applied> constraints_;
   std::vector<Applied> values_;

@@ -28,7 +28,7 @@ bool isAbsence(const Token& token) {
 }
 
 bool mayBeName(const Token& token) {
-  return token.sort != Token::Sort::symbol && token.sort != Token::Sort::end;
+  return token.kind != Token::Kind::symbol && token.kind != Token::Kind::end;
 }
 
 /// Explains TypeScript that may follow a type, and that signatures do not have.
@@ -54,11 +54,11 @@ TypeParser::TypeParser(Tokens& tokens, Arena& arena, Scope& scope, Tagger& tagge
       never_(arena.add({.never = true})) {}
 
 Type& TypeParser::type() {
-  return present(maybe());
+  return requirePresent(unionType());
 }
 
 Type* TypeParser::result() {
-  const Maybe parsed = maybe();
+  const MaybeAbsent parsed = unionType();
   if (parsed.type == nullptr || parsed.absent == nullptr) return parsed.type;
   return &arena_.add({.any_of = {parsed.type, &arena_.add({.kinds = {Kind::null}})}});
 }
@@ -72,7 +72,7 @@ Type& TypeParser::parameters() {
   return members(")");
 }
 
-Type& TypeParser::present(const Maybe& parsed) {
+Type& TypeParser::requirePresent(const MaybeAbsent& parsed) {
   if (parsed.absent != nullptr) {
     failAt(parsed.absent->offset, "JSON has no {}; write null, or make a property optional with ?",
            parsed.absent->text);
@@ -80,21 +80,21 @@ Type& TypeParser::present(const Maybe& parsed) {
   return *parsed.type;
 }
 
-void TypeParser::deepen(std::size_t& level) const {
+void TypeParser::enterLevel(std::size_t& level) const {
   if (++level > max_type_nesting) {
     failAt(tokens_.peek().offset, "the type is nested more than {} deep", max_type_nesting);
   }
 }
 
-TypeParser::Maybe TypeParser::maybe() {
-  Maybe whole;
+TypeParser::MaybeAbsent TypeParser::unionType() {
+  MaybeAbsent whole;
   std::vector<Branch> branches;
   Comments comments;
   tokens_.takeLeading(comments);
   tokens_.accept("|");
   while (true) {
     tokens_.takeLeading(comments);
-    const Maybe one = operand();
+    const MaybeAbsent one = operand();
     if (one.absent != nullptr) whole.absent = one.absent;
     if (one.type != nullptr) branches.push_back({one.type, std::exchange(comments, {})});
     takeBranchComments(branches);
@@ -163,28 +163,28 @@ Type& TypeParser::uniteLiterals(const std::vector<Type*>& literals) {
   return united;
 }
 
-TypeParser::Maybe TypeParser::operand() {
-  deepen(depth_);
+TypeParser::MaybeAbsent TypeParser::operand() {
+  enterLevel(depth_);
   const std::size_t deepest_before = std::exchange(deepest_, depth_);
   tokens_.accept("readonly");
-  Maybe parsed = primary();
+  MaybeAbsent parsed = primary();
   // On a new line, `[` starts the next member: an index signature.
   while (tokens_.at("[") && !tokens_.peek().starts_line) {
-    deepen(deepest_);
+    enterLevel(deepest_);
     tokens_.next();
     if (!tokens_.accept("]")) {
       tokens_.unexpected("`]` (an array is T[], and takes its size from @minItems and @maxItems)");
     }
-    parsed = {&arena_.add({.kinds = {Kind::array}, .array = {.items = &present(parsed)}})};
+    parsed = {&arena_.add({.kinds = {Kind::array}, .array = {.items = &requirePresent(parsed)}})};
   }
   deepest_ = std::max(deepest_, deepest_before);
   --depth_;
   return parsed;
 }
 
-TypeParser::Maybe TypeParser::primary() {
+TypeParser::MaybeAbsent TypeParser::primary() {
   const Token& token = tokens_.peek();
-  if (token.sort == Token::Sort::word) return word();
+  if (token.kind == Token::Kind::word) return word();
   if (mayBeName(token)) return {&literal(literalOf(tokens_.next()))};
   if (tokens_.at("{")) return {&object()};
   if (tokens_.accept("[")) return {&tuple()};
@@ -193,7 +193,7 @@ TypeParser::Maybe TypeParser::primary() {
   if (tokens_.at(")") || tokens_.at(":", 1) || tokens_.at("?", 1)) {
     failAt(token.offset, "a function cannot be a value; write a type that JSON can hold");
   }
-  const Maybe inner = maybe();
+  const MaybeAbsent inner = unionType();
   tokens_.expect(")", "to close the type");
   return inner;
 }
@@ -204,7 +204,7 @@ Type& TypeParser::literal(Json value) {
   return arena_.add(literalsType(std::move(choices)));
 }
 
-TypeParser::Maybe TypeParser::word() {
+TypeParser::MaybeAbsent TypeParser::word() {
   const Token& token = tokens_.next();
   const std::string_view name = token.text;
   for (const Kind kind :
@@ -225,10 +225,10 @@ TypeParser::Maybe TypeParser::word() {
   }
 
   tokens_.expect("<", fmt::format("as in {}<string>", name));
-  const Maybe inner = maybe();
+  const MaybeAbsent inner = unionType();
   tokens_.expect(">", fmt::format("to close {}<", name));
   if (name == "Promise") return inner;
-  return {&arena_.add({.kinds = {Kind::array}, .array = {.items = &present(inner)}})};
+  return {&arena_.add({.kinds = {Kind::array}, .array = {.items = &requirePresent(inner)}})};
 }
 
 Type& TypeParser::record() {
@@ -323,8 +323,8 @@ Type& TypeParser::property(ObjectRules& rules, std::set<std::string>& names, Com
                                                          : "and a type after the name");
   tokens_.takeTrailing(comments);
 
-  const Maybe parsed = maybe();
-  Type& value = parsed.type != nullptr ? *parsed.type : present(parsed);
+  const MaybeAbsent parsed = unionType();
+  Type& value = parsed.type != nullptr ? *parsed.type : requirePresent(parsed);
   if (tokens_.at("=")) {
     failAt(tokens_.peek().offset, "write a default as `{}?: T, // default: VALUE`", token.text);
   }
@@ -337,13 +337,13 @@ Type& TypeParser::indexSignature(ObjectRules& rules) {
   const std::size_t offset = tokens_.next().offset;
   if (rules.others != &never_) failAt(offset, "there are two index signatures; remove one");
   if (tokens_.at("in", 1)) failAt(offset, "mapped types are not supported; list the properties");
-  if (tokens_.next().sort != Token::Sort::word || !tokens_.accept(":") ||
+  if (tokens_.next().kind != Token::Kind::word || !tokens_.accept(":") ||
       !tokens_.accept("string") || !tokens_.accept("]")) {
     failAt(offset, "write an index signature as [key: string]: T");
   }
   tokens_.expect(":", "and the type of the values");
-  const Maybe parsed = maybe();
-  Type& values = parsed.type != nullptr ? *parsed.type : present(parsed);
+  const MaybeAbsent parsed = unionType();
+  Type& values = parsed.type != nullptr ? *parsed.type : requirePresent(parsed);
   rules.others = &values;
   return values;
 }

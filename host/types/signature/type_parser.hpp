@@ -28,7 +28,7 @@ class TypeParser {
 
  private:
   /// A type that may have had `| undefined` or `| void` in it.
-  struct Maybe {
+  struct MaybeAbsent {
     Type* type = nullptr;  ///< null if there was nothing else
     const Token* absent = nullptr;
   };
@@ -37,13 +37,13 @@ class TypeParser {
     Comments comments;
   };
 
-  Maybe maybe();
+  MaybeAbsent unionType();
   void takeBranchComments(std::vector<Branch>& branches);
   Type& unite(const std::vector<Branch>& branches);
   Type& uniteLiterals(const std::vector<Type*>& literals);
-  Maybe operand();
-  Maybe primary();
-  Maybe word();
+  MaybeAbsent operand();
+  MaybeAbsent primary();
+  MaybeAbsent word();
   Type& literal(Json value);
   Type& record();
   Type& tuple();
@@ -51,9 +51,9 @@ class TypeParser {
   Type& members(std::string_view closer);
   Type& property(ObjectRules& rules, std::set<std::string>& names, Comments& comments);
   Type& indexSignature(ObjectRules& rules);
-  void deepen(std::size_t& level) const;
+  void enterLevel(std::size_t& level) const;
 
-  static Type& present(const Maybe& parsed);
+  static Type& requirePresent(const MaybeAbsent& parsed);
 
   Tokens& tokens_;
   Arena& arena_;

@@ -17,14 +17,15 @@ void addConjuncts(const Type& type, Branches& out, Effort& effort) {
 
 /// Whether `type` has a way through its refs and unions on which every step `allows`.
 template <typename Allows>
-bool hasWay(const Type& type, const Allows& allows, Effort& effort) {
+bool someBranchAllows(const Type& type, const Allows& allows, Effort& effort) {
   const Effort::Level level(effort);
-  const auto way = [&](const Type* next) { return hasWay(*next, allows, effort); };
-  const auto some_way = [&](const Branches& all) {
-    return all.empty() || std::ranges::any_of(all, way);
+  const auto allowed = [&](const Type* next) { return someBranchAllows(*next, allows, effort); };
+  const auto any_allowed = [&](const Branches& all) {
+    return all.empty() || std::ranges::any_of(all, allowed);
   };
-  return !type.never && allows(type) && (!type.ref || way(type.ref)) &&
-         std::ranges::all_of(type.all_of, way) && some_way(type.any_of) && some_way(type.one_of);
+  return !type.never && allows(type) && (!type.ref || allowed(type.ref)) &&
+         std::ranges::all_of(type.all_of, allowed) && any_allowed(type.any_of) &&
+         any_allowed(type.one_of);
 }
 
 void addListedValues(const Type& type, JsonArray& out, Effort& effort) {
@@ -57,11 +58,12 @@ void addBranchesOfKind(const Branches& branches, Kind kind, Branches& out, Effor
 }
 
 /// Keeps the branches that list the object's value for `name`, if all of them list some.
-void narrowBy(std::string_view name, const JsonObject& object, Intent& intent, Effort& effort) {
+void narrowBy(std::string_view name, const JsonObject& object, BranchChoice& choice,
+              Effort& effort) {
   const Json* given = object.if_contains(name);
   Branches matching;
   JsonArray allowed;
-  for (const Type* branch : intent.branches) {
+  for (const Type* branch : choice.branches) {
     const auto own = discriminators(*branch, effort);
     const auto found = std::ranges::find(own, name, &Discriminator::name);
     if (found == own.end()) return;
@@ -72,22 +74,22 @@ void narrowBy(std::string_view name, const JsonObject& object, Intent& intent, E
       if (!containsJson(allowed, value)) allowed.push_back(value);
     }
   }
-  intent = {std::move(matching), name, std::move(allowed)};
+  choice = {std::move(matching), name, std::move(allowed)};
 }
 
-int likenessOfPart(const Type& type, const Json& part, Effort& effort) {
+int similarityOfPart(const Type& type, const Json& part, Effort& effort) {
   if (containsJson(listedValues(type, effort), part)) return 4;
   return admitsUnlisted(type, narrowestKind(part), effort) ? 3 : 2;
 }
 
-int likeness(const Type& branch, const JsonObject& object, Effort& effort) {
+int similarity(const Type& branch, const JsonObject& object, Effort& effort) {
   int score = 0;
   for (const Type* part : conjuncts(branch, effort)) {
     const ObjectRules& rules = part->object;
     effort.spend(rules.properties.size() + rules.required.size());
     for (const Property& property : rules.properties) {
       if (const Json* member = object.if_contains(property.name)) {
-        score += likenessOfPart(*property.type, *member, effort);
+        score += similarityOfPart(*property.type, *member, effort);
       }
     }
     for (const std::string& name : rules.required) score -= object.contains(name) ? 0 : 1;
@@ -95,11 +97,11 @@ int likeness(const Type& branch, const JsonObject& object, Effort& effort) {
   return score;
 }
 
-Branches mostAlike(const Branches& branches, const JsonObject& object, Effort& effort) {
+Branches mostSimilar(const Branches& branches, const JsonObject& object, Effort& effort) {
   Branches best;
   int best_score = std::numeric_limits<int>::min();
   for (const Type* branch : branches) {
-    const int score = likeness(*branch, object, effort);
+    const int score = similarity(*branch, object, effort);
     if (score > best_score) best.clear();
     if (score >= best_score) best.push_back(branch);
     best_score = std::max(best_score, score);
@@ -116,14 +118,15 @@ Branches conjuncts(const Type& type, Effort& effort) {
 }
 
 bool admitsKind(const Type& type, Kind kind, Effort& effort) {
-  return hasWay(type, [&](const Type& step) { return allowsKind(step.kinds, kind); }, effort);
+  return someBranchAllows(
+      type, [&](const Type& step) { return allowsKind(step.kinds, kind); }, effort);
 }
 
 bool admitsUnlisted(const Type& type, Kind kind, Effort& effort) {
   const auto allows = [&](const Type& step) {
     return !step.choices && allowsKind(step.kinds, kind);
   };
-  return hasWay(type, allows, effort);
+  return someBranchAllows(type, allows, effort);
 }
 
 JsonArray listedValues(const Type& type, Effort& effort) {
@@ -143,7 +146,7 @@ std::vector<Discriminator> discriminators(const Type& branch, Effort& effort) {
   const auto unlisted = [](const Type& step) { return !step.choices; };
   for (const Type* part : conjuncts(branch, effort)) {
     for (const Property& property : part->object.properties) {
-      if (property.type->never || hasWay(*property.type, unlisted, effort)) continue;
+      if (property.type->never || someBranchAllows(*property.type, unlisted, effort)) continue;
       effort.spend(part->object.required.size());
       const bool required = std::ranges::count(part->object.required, property.name) > 0;
       found.push_back({property.name, property.type, required});
@@ -152,15 +155,15 @@ std::vector<Discriminator> discriminators(const Type& branch, Effort& effort) {
   return found;
 }
 
-Intent intendedBranches(Branches branches, const Json& value, Effort& effort) {
-  Intent intent{.branches = std::move(branches)};
-  if (!value.is_object() || intent.branches.size() < 2) return intent;
-  for (const Discriminator& candidate : discriminators(*intent.branches.front(), effort)) {
-    narrowBy(candidate.name, value.get_object(), intent, effort);
-    if (intent.branches.size() < 2) return intent;
+BranchChoice intendedBranches(Branches branches, const Json& value, Effort& effort) {
+  BranchChoice choice{.branches = std::move(branches)};
+  if (!value.is_object() || choice.branches.size() < 2) return choice;
+  for (const Discriminator& candidate : discriminators(*choice.branches.front(), effort)) {
+    narrowBy(candidate.name, value.get_object(), choice, effort);
+    if (choice.branches.size() < 2) return choice;
   }
-  intent.branches = mostAlike(intent.branches, value.get_object(), effort);
-  return intent;
+  choice.branches = mostSimilar(choice.branches, value.get_object(), effort);
+  return choice;
 }
 
 }  // namespace mortise::types

@@ -35,13 +35,13 @@ struct Discriminator {
 };
 std::vector<Discriminator> discriminators(const Type& branch, Effort& effort);
 
-struct Intent {
+struct BranchChoice {
   Branches branches;  ///< the likeliest, if there is a tie; none if the discriminator is at fault
   std::string_view discriminator;  ///< which is then missing or wrong
   JsonArray allowed;               ///< for the discriminator
 };
 
 /// Chooses among branches of the value's kind: by discriminator, and then by likeness.
-Intent intendedBranches(Branches branches, const Json& value, Effort& effort);
+BranchChoice intendedBranches(Branches branches, const Json& value, Effort& effort);
 
 }  // namespace mortise::types

@@ -75,7 +75,7 @@ const Type* Checker::consequence(const Type& type, const Json& value) {
 
 bool Checker::check(const Type& type, const Subject& subject) {
   const Effort::Level level(effort_);
-  if (!checkIdentity(type, subject)) return false;
+  if (!checkKindAndChoices(type, subject)) return false;
   const Type* rest = unevaluatedRule(type, subject.value);
   return rest ? checkUnevaluated(type, *rest, subject) : checkRules(type, subject);
 }
@@ -89,19 +89,19 @@ bool Checker::passes(const Type& type, const Json& value, Positions* evaluated) 
     return fit;
   }
 
-  constexpr std::size_t dear_steps = 200;
+  constexpr std::size_t steps_worth_caching = 200;
   const auto known = verdicts_.find({&type, &value});
   if (known != verdicts_.end()) return known->second;
   const std::size_t before = effort_.spent();
   const bool fit = check(type, {value});
   // Only these are sure to keep their address: a property's name is checked as a temporary.
-  if (value.is_structured() && effort_.spent() - before > dear_steps)
+  if (value.is_structured() && effort_.spent() - before > steps_worth_caching)
     verdicts_[{&type, &value}] = fit;
   return fit;
 }
 
 /// If the value is not even the right sort of thing, nothing else about it is worth saying.
-bool Checker::checkIdentity(const Type& type, const Subject& subject) {
+bool Checker::checkKindAndChoices(const Type& type, const Subject& subject) {
   const Json& value = subject.value;
   if (type.never)
     return subject.fail([&] { return "is not allowed, got " + subject.quoted(value); });
@@ -134,7 +134,7 @@ bool Checker::checkRules(const Type& type, const Subject& subject) {
   }
   if (!type.any_of.empty() && !subject.goesOn(fit, checkAnyOf(type, subject))) return false;
   if (!type.one_of.empty() && !subject.goesOn(fit, checkOneOf(type, subject))) return false;
-  return checkLogic(type, subject) && fit;
+  return checkNotAndIf(type, subject) && fit;
 }
 
 bool Checker::checkAnyOf(const Type& type, const Subject& subject) {
@@ -157,7 +157,7 @@ bool Checker::checkOneOf(const Type& type, const Subject& subject) {
   });
 }
 
-bool Checker::checkLogic(const Type& type, const Subject& subject) {
+bool Checker::checkNotAndIf(const Type& type, const Subject& subject) {
   if (type.negated && passes(*type.negated, subject.value)) {
     return subject.fail([&] {
       return fmt::format("must not fit {}, got {}", wording::asSchema(*type.negated),
@@ -190,20 +190,21 @@ bool Checker::checkUnevaluated(const Type& type, const Type& rest, const Subject
 
 /// Reports on a value that fits no branch: the faults of the branch that was meant. Always false.
 bool Checker::explainUnion(const Type& type, const Branches& branches, const Subject& subject) {
-  if (!subject.wantsWords()) return mismatch(type, subject);
+  if (!subject.wantsMessage()) return mismatch(type, subject);
   const Json& value = subject.value;
   const Kind kind = narrowestKind(value);
   if (!admitsUnlisted(type, kind, effort_)) return mismatch(type, subject);
 
-  const Intent intent = intendedBranches(branchesOfKind(branches, kind, effort_), value, effort_);
-  if (intent.branches.empty() && !intent.allowed.empty()) {
-    const Type allowed{.choices = intent.allowed};
-    const Json* given = value.get_object().if_contains(intent.discriminator);
-    const Subject member = subject.part(given ? *given : value, intent.discriminator);
+  const BranchChoice choice =
+      intendedBranches(branchesOfKind(branches, kind, effort_), value, effort_);
+  if (choice.branches.empty() && !choice.allowed.empty()) {
+    const Type allowed{.choices = choice.allowed};
+    const Json* given = value.get_object().if_contains(choice.discriminator);
+    const Subject member = subject.part(given ? *given : value, choice.discriminator);
     if (given) return mismatch(allowed, member);
     return member.fail([&] { return wording::missing(&allowed, subject.report->audience); });
   }
-  return explainTie(intent.branches, subject) && mismatch(type, subject);
+  return explainTie(choice.branches, subject) && mismatch(type, subject);
 }
 
 /// Prefers the branch with the fewest faults. True if it found nothing to report.

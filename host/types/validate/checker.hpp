@@ -79,7 +79,7 @@ class Checker {
       return fit || report;
     }
 
-    bool wantsWords() const { return report && report->faults.first.size() < report->room; }
+    bool wantsMessage() const { return report && report->faults.first.size() < report->room; }
 
     /// What stands for the value if it must not be quoted. Only for a fault's words.
     std::optional<std::string> concealed() const {
@@ -90,7 +90,7 @@ class Checker {
     /// Always false. `words` is called only if its result will be kept.
     template <typename Words>
     bool fail(const Words& words, bool unknown_property = false) const {
-      if (wantsWords()) report->faults.first.push_back({trail.path(), words(), unknown_property});
+      if (wantsMessage()) report->faults.first.push_back({trail.path(), words(), unknown_property});
       if (report) ++report->faults.count;
       return false;
     }
@@ -98,11 +98,11 @@ class Checker {
 
   bool check(const Type& type, const Subject& subject);
   bool passes(const Type& type, const Json& value, Positions* evaluated = nullptr);
-  bool checkIdentity(const Type& type, const Subject& subject);
+  bool checkKindAndChoices(const Type& type, const Subject& subject);
   bool checkRules(const Type& type, const Subject& subject);
   bool checkAnyOf(const Type& type, const Subject& subject);
   bool checkOneOf(const Type& type, const Subject& subject);
-  bool checkLogic(const Type& type, const Subject& subject);
+  bool checkNotAndIf(const Type& type, const Subject& subject);
   bool checkUnevaluated(const Type& type, const Type& rest, const Subject& subject);
   bool mismatch(const Type& type, const Subject& subject);
   bool explainUnion(const Type& type, const Branches& branches, const Subject& subject);

@@ -216,8 +216,9 @@ bool Checker::checkNames(const Type& names, const Subject& subject) {
   for (const auto& member : subject.value.get_object()) {
     const Json name(member.key());
     Faults faults;
-    static const Audience anyone;
-    Report report{.faults = faults, .audience = anyone, .room = subject.wantsWords() ? 1U : 0U};
+    static const Audience default_audience;
+    Report report{
+        .faults = faults, .audience = default_audience, .room = subject.wantsMessage() ? 1U : 0U};
     const bool passed = check(names, {.value = name, .report = &report}) ||
                         subject.part(name, std::string_view(member.key())).fail([&] {
                           return "as a property name: " + faults.first.front().message;

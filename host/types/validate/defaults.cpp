@@ -9,7 +9,7 @@ namespace mortise::types {
 namespace {
 
 /// Whether a default that fits its own property might still break another rule of `type`.
-bool isEntangled(const Type& type) {
+bool hasInteractingRules(const Type& type) {
   const ObjectRules& object = type.object;
   const ArrayRules& array = type.array;
   const bool has_parts =
@@ -28,7 +28,7 @@ class DefaultFiller {
     const Effort::Level level(checker_.effort());
     if (value.is_double() && !allowsKind(type.kinds, Kind::number)) {
       if (const auto integer = exactInteger(value)) value = *integer;
-    } else if (adding_ && value.is_structured() && isEntangled(type)) {
+    } else if (adding_ && value.is_structured() && hasInteractingRules(type)) {
       fillIfHarmless(type, value);
     } else {
       fillInside(type, value);

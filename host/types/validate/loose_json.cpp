@@ -13,11 +13,11 @@ constexpr std::string_view json_space = " \t\r\n";
 
 /// Rewrites nearly-JSON as JSON. It only respells what is there: it never closes a string or a
 /// bracket, and what it does not know it leaves for the parser to refuse.
-class JsonTightener {
+class JsonNormaliser {
  public:
-  explicit JsonTightener(std::string_view text) : rest_(trim(text)) {}
+  explicit JsonNormaliser(std::string_view text) : rest_(trim(text)) {}
 
-  std::string tighten() {
+  std::string normalise() {
     dropFence();
     while (!rest_.empty()) {
       if (rest_[0] == '"' || rest_[0] == '\'') {
@@ -116,11 +116,11 @@ class JsonTightener {
 
 Json parseLooseJson(std::string_view text, std::vector<std::string>& repairs) {
   if (auto value = tryParseJson(text)) return std::move(*value);
-  JsonTightener tightener(text);
-  Json value = parseJson(tightener.tighten());
+  JsonNormaliser normaliser(text);
+  Json value = parseJson(normaliser.normalise());
   // Trimming leaves no note of its own, and it also takes what JSON does not count as space.
-  if (tightener.notes().empty()) repairs.emplace_back("removed control characters around it");
-  repairs.insert(repairs.end(), tightener.notes().begin(), tightener.notes().end());
+  if (normaliser.notes().empty()) repairs.emplace_back("removed control characters around it");
+  repairs.insert(repairs.end(), normaliser.notes().begin(), normaliser.notes().end());
   return value;
 }
 

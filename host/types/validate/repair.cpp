@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t max_repair_notes = 20;
 
 /// A value as repair would have it, and what that took.
-struct Mended {
+struct Repaired {
   Json value;
   std::vector<std::string> notes;
 };
@@ -30,18 +30,18 @@ std::string significantDigits(std::string_view number) {
 }
 
 /// The boolean, number, array or object that `text` spells out in full.
-std::optional<Mended> decodeString(std::string_view text) {
+std::optional<Repaired> decodeString(std::string_view text) {
   text = trim(text);
-  if (equalsIgnoringCase(text, "true")) return Mended{true};
-  if (equalsIgnoringCase(text, "false")) return Mended{false};
+  if (equalsIgnoringCase(text, "true")) return Repaired{true};
+  if (equalsIgnoringCase(text, "false")) return Repaired{false};
   if (text.find_first_of("[{") == std::string_view::npos) {
     const auto number = tryParseJson(text);
     if (!number || !number->is_number()) return std::nullopt;
     if (significantDigits(text) != significantDigits(writeJson(*number))) return std::nullopt;
-    return Mended{*number};
+    return Repaired{*number};
   }
   try {
-    Mended decoded;
+    Repaired decoded;
     decoded.value = parseLooseJson(text, decoded.notes);
     if (!decoded.value.is_structured()) return std::nullopt;
     return decoded;
@@ -61,25 +61,25 @@ std::size_t nestingOf(const Json& value) {
 }
 
 /// Changes only parts that do not fit. What it cannot mend it leaves for the validator to explain.
-class Mender {
+class Repairer {
  public:
-  Mender(Checker& checker, std::vector<std::string>& notes) : checker_(checker), notes_(notes) {}
+  Repairer(Checker& checker, std::vector<std::string>& notes) : checker_(checker), notes_(notes) {}
 
-  void mend(const Type& type, Json& value, const Trail& trail) {
+  void repair(const Type& type, Json& value, const Trail& trail) {
     const Effort::Level level(effort());
     if (checker_.fits(type, value)) return;
-    if (value.is_string()) mendString(type, value, trail);
+    if (value.is_string()) repairString(type, value, trail);
     if (!value.is_structured()) return;
 
     const Branches parts = conjuncts(type, effort());
     if (value.is_object()) dropNulls(parts, value.get_object(), trail);
     for (const Type* part : parts) {
       forEachTypedPart(*part, value, checker_, [&](const Type& wanted, Json& inner, auto step) {
-        mend(wanted, inner, {&trail, step});
+        repair(wanted, inner, {&trail, step});
       });
-      mendUnion(part->any_of, value, trail);
-      mendUnion(part->one_of, value, trail);
-      if (const Type* next = checker_.consequence(*part, value)) mend(*next, value, trail);
+      repairUnion(part->any_of, value, trail);
+      repairUnion(part->one_of, value, trail);
+      if (const Type* next = checker_.consequence(*part, value)) repair(*next, value, trail);
     }
   }
 
@@ -98,7 +98,7 @@ class Mender {
     }
   }
 
-  void mendString(const Type& type, Json& value, const Trail& trail) {
+  void repairString(const Type& type, Json& value, const Trail& trail) {
     // Where any string might have been meant, this one is a faulty string and nothing else.
     if (admitsUnlisted(type, Kind::string, effort())) return;
     const std::string_view text = value.get_string();
@@ -111,7 +111,7 @@ class Mender {
       if (alike && !containsJson(meanings, listed)) meanings.push_back(listed);
     }
     auto decoded = decodeString(text);
-    if (decoded && !canStand(type, decoded->value, trail)) decoded.reset();
+    if (decoded && !mayReplace(type, decoded->value, trail)) decoded.reset();
     if (meanings.size() + (decoded ? 1 : 0) != 1) return;
 
     Json& meaning = decoded ? decoded->value : meanings.front();
@@ -123,7 +123,7 @@ class Mender {
     value = std::move(meaning);
   }
 
-  bool canStand(const Type& type, const Json& value, const Trail& trail) {
+  bool mayReplace(const Type& type, const Json& value, const Trail& trail) {
     if (value.is_structured() && trail.path().size() + nestingOf(value) > max_json_depth) {
       return false;
     }
@@ -150,7 +150,7 @@ class Mender {
   }
 
   /// Mends for every branch that is still possible, and takes the result if there is just one.
-  void mendUnion(const Branches& all, Json& value, const Trail& trail) {
+  void repairUnion(const Branches& all, Json& value, const Trail& trail) {
     const auto fit = [&](const Type* branch) { return checker_.fits(*branch, value); };
     if (all.empty() || std::ranges::any_of(all, fit)) return;
     Branches branches = branchesOfKind(all, narrowestKind(value), effort());
@@ -159,16 +159,16 @@ class Mender {
       std::erase_if(branches, [&](const Type* branch) { return lacksRequired(*branch, value); });
     }
     if (branches.size() == 1) {
-      mend(*branches.front(), value, trail);
+      repair(*branches.front(), value, trail);
       return;
     }
 
-    std::optional<Mended> only;
+    std::optional<Repaired> only;
     for (const Type* branch : branches) {
-      auto mended = mendedToFit(*branch, value, trail);
-      if (!mended) continue;
-      if (only && !sameJson(only->value, mended->value)) return;
-      only = std::move(mended);
+      auto repaired = repairedToFit(*branch, value, trail);
+      if (!repaired) continue;
+      if (only && !sameJson(only->value, repaired->value)) return;
+      only = std::move(repaired);
     }
     if (!only) return;
     value = std::move(only->value);
@@ -178,7 +178,7 @@ class Mender {
   bool isRuledOut(const Type& branch, const Json& value) {
     return std::ranges::any_of(discriminators(branch, effort()), [&](const Discriminator& tag) {
       const Json* given = findField(value, tag.name);
-      return given && !mendedToFit(*tag.type, *given, {});
+      return given && !repairedToFit(*tag.type, *given, {});
     });
   }
 
@@ -189,10 +189,10 @@ class Mender {
         required, [&](const std::string& name) { return value.get_object().contains(name); });
   }
 
-  std::optional<Mended> mendedToFit(const Type& type, const Json& value, const Trail& trail) {
+  std::optional<Repaired> repairedToFit(const Type& type, const Json& value, const Trail& trail) {
     effort().spendOnCopy(weightOf(value));
-    Mended trial{value};
-    Mender(checker_, trial.notes).mend(type, trial.value, trail);
+    Repaired trial{value};
+    Repairer(checker_, trial.notes).repair(type, trial.value, trail);
     if (!checker_.fits(type, trial.value)) return std::nullopt;
     return trial;
   }
@@ -202,14 +202,14 @@ class Mender {
 };
 
 /// Returns false if that took too much effort.
-bool mendReading(const Type& type, Reading& reading) {
+bool repairReading(const Type& type, Reading& reading) {
   try {
     Checker checker;
     if (reading.value.is_null() && admitsKind(type, Kind::object, checker.effort())) {
       reading.value = JsonObject();
       reading.repairs.emplace_back("read null as {}");
     }
-    Mender(checker, reading.repairs).mend(type, reading.value, {});
+    Repairer(checker, reading.repairs).repair(type, reading.value, {});
     return true;
   } catch (const TooMuchEffortError&) {
     return false;
@@ -240,10 +240,10 @@ Reading readValue(const Type& type, std::string_view text, Repair repair) {
 
   reading.faults = validate(type, reading.value);
   if (reading.faults.empty() || repair == Repair::off) return reading;
-  Reading mended{reading.value, reading.repairs};
-  if (!mendReading(type, mended)) return reading;
-  mended.faults = validate(type, mended.value);
-  return mended;
+  Reading repaired{reading.value, reading.repairs};
+  if (!repairReading(type, repaired)) return reading;
+  repaired.faults = validate(type, repaired.value);
+  return repaired;
 }
 
 }  // namespace mortise::types
