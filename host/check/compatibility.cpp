@@ -17,19 +17,19 @@ using types::Kind;
 using types::Type;
 using Changes = std::vector<std::string>;
 
-/// A type with the bounds of the named types that it uses, and their structure.
+/// The named type at the end of the chain of `ref`s, with the constraints of each step added.
 Type flattened(const Type& type) {
   if (!type.ref) return type;
   Type flat = flattened(*type.ref);
   if (types::addConstraints(flat, type)) return flat;
-  // There is room for only one pattern, say, and the nearer is kept.
+  // A Type holds only one pattern, format or multipleOf, so the outer type's replaces the other.
   for (const auto& [constraint, value] : types::constraintsOf(type)) {
     types::setConstraint(flat, constraint.keyword, value);
   }
   return flat;
 }
 
-/// Whether all that keeps to `narrow` also keeps to `wide`.
+/// Whether every value that satisfies `narrow` also satisfies `wide`.
 bool constraintImplies(const types::StatedConstraint& narrow, const types::StatedConstraint& wide) {
   using Bounds = types::Constraint::Bounds;
   if (narrow.constraint.keyword != wide.constraint.keyword) return false;
@@ -58,7 +58,7 @@ bool allowsKinds(const Type& wide, const Type& narrow) {
                              [&](Kind kind) { return types::allowsKind(wide.kinds, kind); });
 }
 
-/// Whether `narrow` has only booleans and null, so few values that each can be tried, and all fit.
+/// Whether `narrow` allows only booleans and null, and each of those values fits `wide`.
 bool allowsEachValue(const Type& wide, const Type& narrow) {
   return !narrow.kinds.empty() && std::ranges::all_of(narrow.kinds, [&](Kind kind) {
     if (kind == Kind::null) return types::fits(wide, Json());
@@ -66,8 +66,8 @@ bool allowsEachValue(const Type& wide, const Type& narrow) {
   });
 }
 
-/// Finds where a value of one type may not fit another. What a plugin takes may only widen, and
-/// what it gives may only narrow.
+/// Finds where a value of the type `narrow` may not fit the type `wide`. An input may only widen,
+/// so there `wide` is the new type. A result may only narrow, so there `wide` is the old one.
 class Comparison {
  public:
   enum class Of { input, result };
@@ -98,7 +98,7 @@ class Comparison {
     Changes changes;
     for (const Type* branch : narrow.any_of) {
       const Changes found = compare(&wide_type, branch, path);
-      // A branch that has no place is not the whole of the type.
+      // If a whole branch fits nowhere in `wide`, name the union in the message, not the branch.
       if (found == mismatch(wide, flattened(*branch), path)) return mismatch(wide, narrow, path);
       add(changes, found);
     }

@@ -25,7 +25,8 @@ constexpr Rule leaked_symbols{
 constexpr auto expected_symbols = std::to_array<std::string_view>(
     {"mortise_plugin_entry", "_init", "_fini", "_edata", "_end", "__bss_start"});
 
-/// Reads arrays out of a file. One that is not wholly there is empty.
+/// Reads arrays of structs from a file. An array that would pass the end of the file reads as
+/// empty.
 class ElfFile {
  public:
   explicit ElfFile(const std::filesystem::path& path)
@@ -58,6 +59,7 @@ std::vector<std::string> exportedSymbols(const std::filesystem::path& library) {
   if (table == sections.end() || table->sh_link >= sections.size()) return {};
   auto names =
       file.read<char>(sections[table->sh_link].sh_offset, sections[table->sh_link].sh_size);
+  // In a damaged file, the last name may have no terminator.
   names.push_back('\0');
 
   std::vector<std::string> exported;
@@ -70,6 +72,7 @@ std::vector<std::string> exportedSymbols(const std::filesystem::path& library) {
   return exported;
 }
 
+/// LC_ALL=C keeps the output of ldd in English, which `missingLibraries` relies on.
 Environment loadingEnvironment() {
   Environment environment = plainEnvironment({{"LC_ALL", "C"}});
   if (const auto path = environmentVariable("LD_LIBRARY_PATH"))
@@ -77,7 +80,8 @@ Environment loadingEnvironment() {
   return environment;
 }
 
-/// Loading the library would name only the first. Empty where there is no ldd.
+/// The shared libraries that `library` needs and that cannot be found. It asks ldd, since loading
+/// would name only the first of them. Empty if ldd is not installed.
 std::vector<std::string> missingLibraries(const std::filesystem::path& library) {
   ProcessOptions ldd{.command = {"ldd", library}, .environment = loadingEnvironment()};
   if (!findProgram(ldd)) return {};

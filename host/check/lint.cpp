@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t most_tools = 20;
 constexpr std::size_t most_parameters = 7;
-constexpr std::size_t most_compared = 128;  // each is compared with every other
+constexpr std::size_t most_compared = 128;  // tools; the overlap rule compares every pair
 
 constexpr Rule too_many_tools{
     "too-many-tools", "The more tools a model is shown, the more often it picks a wrong one."};
@@ -119,7 +119,8 @@ class Linter {
     }
   }
 
-  /// An @example in JSON was checked when it was parsed. One that is written as a call became text.
+  /// Also checks each @example that is written as a call, which the parser put in the description
+  /// unchecked. The parser has already checked those written as JSON.
   void checkDescription(const LintedTool& tool) {
     const std::string& description = tool.signature->description;
     if (trim(description).empty()) {
@@ -239,7 +240,7 @@ std::vector<Warning> lint(const agent::Agent& agent) {
     const auto owner =
         std::ranges::find(manifest.instances, tool->owner, &manifest::InstanceSettings::name);
     if (owner == manifest.instances.end()) continue;
-    // An operator who wrote an approval for it, even "allow", has made the choice.
+    // Any explicit approval, even "allow", shows that the operator has considered this tool.
     const bool guarded =
         tool->approval || tool->unless || tool->effect == manifest::Effect::dangerous;
     tools.push_back({&tool->signature, tool->own_name, tool->effect, guarded, owner->place});

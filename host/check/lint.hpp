@@ -25,11 +25,11 @@ struct Warning {
   Diagnostic diagnostic;
 };
 
-// Both leave out what a manifest accepts in a comment: `# check: allow RULE [in TOOL]`.
+// A manifest can silence a rule with the comment `# check: allow RULE [in TOOL]`.
 
 std::vector<Warning> lint(const manifest::PluginManifest& plugin);
 
-/// Its tools as the model sees them, with the operator's approvals and bindings.
+/// Lints the agent's tools as the model sees them, with the operator's approvals and bindings.
 std::vector<Warning> lint(const agent::Agent& agent);
 
 }  // namespace mortise::check

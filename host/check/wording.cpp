@@ -27,7 +27,7 @@ constexpr std::string_view leading_verbs =
     "add calculate cancel check convert create delete download fetch find get list lookup open "
     "read remove retrieve save search send set show start stop update upload write";
 
-/// What makes one word of a verb, as in "address" and "listening".
+/// Endings that turn a verb into another single word: "add" + "ress" is not two words.
 constexpr std::string_view word_endings =
     "able back book box ed en ener ening er ers ible iness ing ings ion ition lation led list "
     "mark me out over point ress resses sum ted ter ting tings tle tlement up";
@@ -74,7 +74,7 @@ std::vector<std::string> wordsOfName(std::string_view name) {
   return words(spaced);
 }
 
-/// The words that carry meaning, with synonyms made one.
+/// Drops filler words, and replaces each synonym by its group, so that synonyms compare equal.
 std::vector<std::string> meaningOf(const std::vector<std::string>& said) {
   std::vector<std::string> meaning;
   for (const std::string& word : said) {
@@ -126,6 +126,7 @@ bool descriptionsOverlap(std::string_view left, std::string_view right) {
   const auto theirs = meaningOfDescription(right);
   const auto shared = static_cast<std::size_t>(
       std::ranges::count_if(ours, [&](const std::string& word) { return theirs.contains(word); }));
+  // At least three quarters of all the distinct words must be in both.
   return shared > 0 && shared * 4 >= (ours.size() + theirs.size() - shared) * 3;
 }
 

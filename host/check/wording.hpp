@@ -11,14 +11,15 @@ namespace mortise::check {
 
 bool isVague(std::string_view name);
 
-/// retrieveEmail, for retrieveemail.
+/// Gives "retrieveEmail" for "retrieveemail", and nothing if `name` is not a verb run into a word.
 std::optional<std::string> splitRunTogether(std::string_view name);
 
 /// Whether two names say the same, as getWeather and fetch_weather do.
 bool namesOverlap(std::string_view left, std::string_view right);
 bool descriptionsOverlap(std::string_view left, std::string_view right);
 
-/// With `reads`, only a name that starts with such a verb counts.
+/// Whether the name has a verb such as "delete", or the description says that it cannot be undone.
+/// For a tool that only `reads`, just the first word of its name counts.
 bool soundsDangerous(const types::Signature& tool, bool reads);
 bool asksToConfirm(std::string_view description);
 

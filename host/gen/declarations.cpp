@@ -69,7 +69,7 @@ std::vector<const Type*> namedTypesFrom(const std::vector<const Type*>& roots) {
   return found;
 }
 
-/// What tells an alternative's name from the others': `{ kind: "post", ... }` gives "Post".
+/// A suffix for the name of a union's alternative: `{ kind: "post", ... }` gives "Post".
 std::string labelOf(const Type& alternative) {
   for (const types::Property& property : alternative.object.properties) {
     const Type& type = types::resolved(*property.type);
@@ -87,10 +87,11 @@ std::string viewLiteral(std::string_view text) {
 std::string integerLiteral(const Json& number) {
   boost::system::error_code too_large;
   const auto value = number.to_number<std::int64_t>(too_large);
+  // C++ has no literal for the least int64: it would negate a number that is too large.
   return value == std::numeric_limits<std::int64_t>::min() ? "INT64_MIN" : std::to_string(value);
 }
 
-/// What a member starts as, with its " = ": its default or its first literal, if it is a scalar.
+/// The " = VALUE" of a scalar member: its default, or else its first literal, or else zero.
 std::string initialiser(const Type& member, const std::string& spelling) {
   const Type& type = types::resolved(member);
   const Json* start = types::defaultOf(member);
@@ -133,7 +134,7 @@ Declarations::Declarations(const std::vector<const Type*>& roots, std::set<std::
   std::map<std::string_view, int> name_counts;
   for (const Type* type : found) ++name_counts[type->name];
   for (const Type* type : found) {
-    // A hash takes as long as all that the type reaches, so it is taken only where it is needed.
+    // Hashing walks all that the type reaches, so do it only to tell apart types of one name.
     Named& named = named_[{type->name, name_counts[type->name] > 1 ? types::shapeHash(*type) : ""}];
     if (named.name.empty()) named.name = claimName(taken_, typeName(type->name));
     named_by_type_[type] = &named;
@@ -172,11 +173,12 @@ std::string Declarations::spellNamed(const Type& type, Use use) {
   }
   if (named.state == Named::State::defined) return "::" + named.name;
 
+  // The type is used inside its own definition, so it needs a forward declaration.
   if (!std::exchange(named.recursive, true)) forward_ += fmt::format("struct {};\n\n", named.name);
   return use == Use::contained ? "::" + named.name : fmt::format("mortise::Box<::{}>", named.name);
 }
 
-/// Any type is a union, mostly of one alternative.
+/// Spells any unnamed type, by treating it as a union that usually has just one alternative.
 std::string Declarations::spellUnion(const Type& type, const std::string& hint, Use use) {
   if (&types::resolved(type) != &type) return spell(*type.ref, hint, use);
 
@@ -273,7 +275,7 @@ void Declarations::define(const Type& type, const Named& named) {
   } else if (isEnum(type)) {
     defineEnum(stringChoices(type), name);
   } else if (const std::string spelling = spellUnion(type, name, Use::value); named.recursive) {
-    // An alias cannot name itself.
+    // A C++ alias cannot refer to itself, so a recursive type is wrapped in a struct.
     definitions_ += fmt::format("struct {} {{\n  {} value;\n}};\n", name, spelling);
     definitions_ += shapeOf(name, {fmt::format("auto wrapped = &::{}::value", name)});
   } else {

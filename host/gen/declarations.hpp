@@ -22,13 +22,13 @@ class Declarations {
   /// The named types that `roots` use get their own names, unless those are `reserved`.
   Declarations(const std::vector<const types::Type*>& roots, std::set<std::string> reserved);
 
-  /// An unused name for a type: `wanted`, or else with `suffix`.
+  /// Takes an unused name for a type: `wanted`, or if that is taken, `wanted` with `suffix`.
   std::string claim(const std::string& wanted, const std::string& suffix);
 
   /// Declares `type` as `name`, which was reserved or claimed.
   void declare(const types::Type& type, const std::string& name);
 
-  /// How C++ spells `type`. What it must declare to do so is named after `hint`.
+  /// How C++ spells `type`. Any struct or enum that this needs is named after `hint`.
   std::string spell(const types::Type& type, const std::string& hint, Use use = Use::value);
 
   std::string text() const { return forward_ + definitions_; }

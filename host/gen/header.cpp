@@ -99,7 +99,8 @@ bool hasParameters(const types::Signature& signature) {
   return !rules.properties.empty() || !types::isNever(rules.others);
 }
 
-/// Names all of them first, so that no nested type takes the name of a tool's struct.
+/// Names every method and argument struct before any is declared, so that no nested type takes the
+/// name of a tool's struct.
 std::vector<Method> nameMethods(const manifest::PluginManifest& plugin,
                                 Declarations& declarations) {
   const std::vector<const types::Signature*> signatures = compiledTools(plugin);

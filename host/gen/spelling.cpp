@@ -104,7 +104,7 @@ std::vector<std::string> memberNames(const std::vector<std::string>& names,
   const auto wanted = [&](const std::string& name) {
     return memberName(name) + (reserved.contains(name) ? "_" : "");
   };
-  // A name that needs no change keeps it, whatever another one is changed into.
+  // Names that are valid as they stand are claimed first, so that no respelt name can take one.
   std::set<std::string> taken = reserved;
   std::vector<std::string> given(names.size());
   for (const bool unchanged : {true, false}) {
@@ -127,6 +127,7 @@ std::string claimName(std::set<std::string>& taken, const std::string& wanted) {
 std::string stringLiteral(std::string_view text) {
   std::string literal = "\"";
   for (const char byte : text) {
+    // A second question mark is escaped, since two in a row may start a trigraph.
     if (byte == '"' || byte == '\\' || (byte == '?' && literal.ends_with('?'))) literal += '\\';
     if (byte >= ' ' && byte <= '~') {
       literal += byte;

@@ -115,6 +115,7 @@ StrategySettings readStrategy(const Table& table, const std::filesystem::path& f
   StrategySettings strategy;
   readOrigin(table, "name", strategy, folder);
   if (table.isFaulty("name") || table.isFaulty("path")) {
+    // Use the default strategy with no options, since those written are for an unknown one.
     return {.plugin = {StrategySettings().plugin.name, table.place()}};
   }
   strategy.options = table.setting();
@@ -153,6 +154,7 @@ std::optional<InstanceSettings> readInstance(const std::string& name, const Tabl
   readSubAgent(table, instance, folder);
   readPlacement(table, instance, folder);
   table.read("approval", instance.approval, approval_names);
+  // A prefix must leave room for at least one character of a tool's name.
   if (table.read("prefix", instance.prefix) && !isToolName(instance.prefix + "x")) {
     table.report("prefix", "must be at most 63 of the letters A-Z and a-z, digits, _ and -");
     instance.prefix.clear();

@@ -20,8 +20,8 @@ struct AgentSource {
   std::string text;
   std::vector<std::string> overrides;  ///< each KEY=VALUE, as for --set
 
-  /// The texts of the agents that it has as tools, at any depth, by their routes. Those that are
-  /// not here are read from their files.
+  /// The manifest texts of its sub-agents at any depth, by route. A sub-agent that is not here is
+  /// read from its file.
   std::map<std::string, std::string> inner;
 };
 
@@ -50,7 +50,7 @@ struct InstanceSettings {
   std::string name;
   Reference plugin;                            ///< by default, the instance's name
   std::optional<std::filesystem::path> path;   ///< absolute; `plugin.place` is then its place
-  std::optional<std::filesystem::path> agent;  ///< the same, of another agent's manifest
+  std::optional<std::filesystem::path> agent;  ///< the same, for a sub-agent's manifest
   std::optional<ServerSettings> server;
   std::optional<Isolation> isolation;      ///< by default, as the plugin says
   std::map<std::string, std::string> env;  ///< for the processes that it starts
@@ -99,7 +99,7 @@ struct Limits {
   std::optional<std::int64_t> tokens;
   std::optional<double> cost;
   std::optional<Duration> time;
-  Place tools_offered_place;  ///< or if it is not set, the file
+  Place tools_offered_place;  ///< of that key, or of the file if it is not set
 };
 
 struct AgentManifest {
@@ -117,8 +117,9 @@ struct AgentManifest {
   Limits limits;
 };
 
-/// Gives nothing only if the text is not TOML. After other faults it gives all that is sound, with
-/// defaults for the rest, so that the plugins can be checked too and everything reported at once.
+/// Gives nothing only if the text is not TOML. After any other fault it still gives a manifest,
+/// with defaults for the faulty keys, so that the plugins can be checked and all faults reported at
+/// once.
 /// It does not look at the variables that `key_env` names.
 std::optional<AgentManifest> parseAgentManifest(AgentSource source, Diagnostics& diagnostics);
 

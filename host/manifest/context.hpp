@@ -7,13 +7,13 @@
 
 namespace mortise::manifest {
 
-/// The KEY, if `name` is that of such a placeholder.
+/// Gives KEY if `name` is "context.KEY".
 std::optional<std::string_view> contextKey(std::string_view name);
 
-/// Whether `text` may differ from run to run.
+/// Whether `text` has such a placeholder, and so may differ from run to run.
 bool usesContext(std::string_view text);
 
-/// The error's words for when a run has no value for `key`, which `user` needs.
+/// The error message for a run that has no value for `key`. `user` names what needs the value.
 std::string lacksContext(std::string_view user, std::string_view key);
 
 }  // namespace mortise::manifest

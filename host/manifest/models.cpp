@@ -122,6 +122,7 @@ ModelSettings readModel(const Table& table, const ModelSettings& inherited) {
   ModelSettings model = inherited;
   model.fallback.clear();
   readUrl(table, model);
+  // Never send the inherited key or headers to a different server.
   if (originOf(model.url) != originOf(inherited.url)) {
     model.key_env.clear();
     model.headers.clear();
@@ -130,7 +131,7 @@ ModelSettings readModel(const Table& table, const ModelSettings& inherited) {
   return model;
 }
 
-/// Reports what a model lacks, and says whether it lacks nothing.
+/// Reports each required key that `model` lacks. Returns true if it is complete.
 bool checkComplete(const Table& table, const ModelSettings& model) {
   if (table.isFaulty("api")) return false;
   if (model.api == Api::scripted) {
@@ -178,6 +179,7 @@ void readModels(const Table& root, AgentManifest& manifest) {
   for (const std::string& role : roles) {
     const Table table = root["models"][role];
     manifest.models[role] = readModel(table, manifest.model);
+    // If [model] is incomplete, each role would only repeat its faults.
     if (complete) checkComplete(table, manifest.models[role]);
   }
   checkFallback(root["model"], manifest.model, manifest, roles);
@@ -185,7 +187,8 @@ void readModels(const Table& root, AgentManifest& manifest) {
     checkFallback(root["models"][role], model, manifest, roles);
   }
   if (const auto role = manifest.models.find("embeddings"); role != manifest.models.end()) {
-    // Anthropic has none, so this is another server, which wants its key in OpenAI's way.
+    // Anthropic's API has no embeddings, so this role must be on another server. Treat that as an
+    // OpenAI-style one.
     if (role->second.api == Api::anthropic) role->second.api = Api::openai_chat;
   }
 }

@@ -10,8 +10,8 @@ namespace mortise::manifest {
 /// Declares the type `Model`, for the shape of an agent's manifest.
 std::string_view modelShape();
 
-/// Reads [model] and [models.ROLE]. A role takes from [model] what it leaves out, but never a key
-/// for another server.
+/// Reads [model] and [models.ROLE]. A role inherits from [model] what it leaves out, except
+/// `fallback`, and except the API key and headers if its `url` is on another server.
 void readModels(const Table& root, AgentManifest& manifest);
 
 }  // namespace mortise::manifest

@@ -61,7 +61,7 @@ Sandbox readSandbox(const Table& table, const std::filesystem::path& folder) {
     }
   }
   if (table.has("read")) sandbox.read = readSandboxPaths(table["read"], folder);
-  // Whoever limits reading does not mean to leave writing free.
+  // A `read` list with no `write` list forbids writing, rather than leaving it unlimited.
   if (table.has("read") || table.has("write")) {
     sandbox.write = readSandboxPaths(table["write"], folder);
   }

@@ -88,7 +88,8 @@ std::vector<ToolDeclaration> readTools(const Table& tables, const types::NamedTy
   return tools;
 }
 
-/// A tool that is faulty in how it runs has been reported, and asks for nothing more.
+/// Whether the plugin has anything that only a library can implement. A tool whose `external`,
+/// `command` or `http` is faulty does not count, so that one mistake gives one message.
 bool needsLibrary(const Table& root) {
   const Table tools = root["tool"];
   for (std::size_t index = 0; index < tools.itemCount(); ++index) {
@@ -115,7 +116,7 @@ void readLibrary(const Table& root, PluginManifest& manifest) {
   }
 }
 
-/// Reads what may use the plugin's named types.
+/// Reads the config, the tools and the strategy, which may all use the plugin's named types.
 void readTypedParts(const Table& root, const types::NamedTypes& known, PluginManifest& manifest) {
   manifest.named_types = known;
   manifest.config = settingsType(root["plugin"], "config", known);
@@ -151,10 +152,11 @@ PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
     table.read("timeout", manifest.retriever->timeout);
   }
 
-  // Without the named types, every use of one would be reported as well.
+  // If `types` is faulty, skip the rest, or every use of a named type would be reported as well.
   const auto known = plugin.parse("types", types::parseDeclarations);
-  if (known || !plugin.has("types"))
+  if (known || !plugin.has("types")) {
     readTypedParts(root, known.value_or(types::NamedTypes()), manifest);
+  }
   return manifest;
 }
 

@@ -25,7 +25,7 @@ bool isToolName(std::string_view name);
 enum class Isolation { none, process };
 inline constexpr auto isolation_names = enumNames<Isolation>("none", "process");
 
-/// The request that is a tool's whole work. In its text, `${name}` is an argument of the call.
+/// The HTTP request that implements a tool. In its text, `${name}` is an argument of the call.
 struct HttpTemplate {
   std::string method;
   std::string url;

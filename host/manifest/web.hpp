@@ -16,7 +16,8 @@ bool holdsCredentials(std::string_view url);
 /// "https://host:443", or nothing if `url` is not a sound HTTP URL.
 std::optional<std::string> originOf(std::string_view url);
 
-/// Reports each value that has the name of a key, and comes from no variable.
+/// Reports each entry whose name suggests a secret, unless its value uses `${env.NAME}` or
+/// `${context.NAME}`.
 void refuseWrittenKeys(const Table& table);
 
 std::map<std::string, std::string> readHeaders(const Table& table);

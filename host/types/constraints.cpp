@@ -37,7 +37,8 @@ void forEachSlot(Visit visit, Types&... types) {
       types.object.max_properties...);
 }
 
-// A slot as JSON, and back. Null stands for one that is not set.
+// A slot is the member of Type that holds a constraint. These convert one to JSON and back, with
+// null for a slot that is not set.
 
 Json readSlot(const std::optional<Json>& slot) {
   return slot.value_or(nullptr);

@@ -13,6 +13,7 @@ namespace mortise::types {
 
 struct Constraint {
   enum class Takes { number, count, text, nothing };
+  /// `below` for a lower bound such as minimum, and `above` for an upper one.
   enum class Bounds { below, above, neither };
 
   std::string_view keyword;
@@ -30,7 +31,7 @@ struct StatedConstraint {
 std::vector<std::string> constraintKeywords();
 std::optional<Constraint> findConstraint(std::string_view keyword);
 
-/// Those that are set on the type itself, lower bounds before upper ones.
+/// The constraints that are set on the type itself, lower bounds before upper ones.
 std::vector<StatedConstraint> constraintsOf(const Type& type);
 
 /// `value` must be what the constraint takes. Throws an Error if it is a faulty pattern.
@@ -43,7 +44,7 @@ bool addConstraints(Type& into, const Type& from);
 /// Whether `constraint` says anything about values of `kind`.
 bool appliesTo(const Constraint& constraint, Kind kind);
 
-/// Whether no value can be within both, the first a lower bound and the second an upper one.
+/// Whether `lower` is a lower bound and `upper` an upper one, and no value satisfies both.
 bool boundsCross(const StatedConstraint& lower, const StatedConstraint& upper);
 
 }  // namespace mortise::types

@@ -95,6 +95,7 @@ bool isTime(std::string_view text) {
   if (!offset || !minutes || !hasMask(text, "99:99:99")) return false;
 
   constexpr int day = 24 * 60;
+  // A leap second can only follow 23:59 in UTC.
   const bool may_leap = (*minutes - *offset + day) % day == day - 1;
   return twoDigits(text, 6) <= (may_leap ? 60 : 59);
 }
@@ -202,6 +203,7 @@ bool isUriHost(std::string_view host) {
   auto address = between('[', host, ']');
   if (!address) return isUriText(host, "");
   if (!address->starts_with('v') && !address->starts_with('V')) return isIpv6(*address);
+  // IPvFuture: "v", a version in hexadecimal, a dot and the address.
   const std::string_view future = takeFrom(*address, ".");
   return address->size() > 1 && isAllAmong(address->substr(1), hex_digits) && future.size() > 1 &&
          !isAmong('%', future) && isUriText(future, ":");

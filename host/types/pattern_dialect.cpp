@@ -82,7 +82,8 @@ class DialectTranslator {
     rest_.remove_prefix(size);
   }
 
-  // There are no POSIX classes, and the hyphen of [\w-.] is only a hyphen.
+  // ECMAScript has no POSIX classes such as [:alpha:], and the hyphen of [\w-.] makes no range.
+  // Escape both, so that PCRE2 takes them literally too.
   void classMember() {
     const char next = rest_[0];
     const bool no_range = next == '-' && (after_set_ || startsWithSetEscape(rest_.substr(1)));
@@ -117,6 +118,7 @@ class DialectTranslator {
   }
 
   void surrogatePairOrPlain() {
+    // The top six bits are 0x36 in a high surrogate (D800-DBFF), and 0x37 in a low one.
     const unsigned high = leadingCodeUnit(rest_);
     const unsigned low = high >> 10U == 0x36 ? leadingCodeUnit(rest_.substr(6)) : 0;
     if (low >> 10U == 0x37) {

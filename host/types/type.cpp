@@ -127,6 +127,7 @@ TypePtr withoutProperties(const TypePtr& type, const std::vector<std::string>& n
   const ObjectRules& rules = resolved(narrowed).object;
   if (isNever(rules.others) && rules.patterns.empty()) return arena->share(narrowed);
 
+  // The object allows other properties, so the hidden names must be forbidden explicitly.
   Type& guarded = arena->add(narrowed);
   guarded.object.patterns.push_back({patternForOnly(names), &arena->add({.never = true})});
   return arena->share(guarded);

@@ -142,7 +142,7 @@ const Type& resolved(const Type& type);
 /// The type's own default, or else that of the named type that it uses.
 const Json* defaultOf(const Type& type);
 
-/// Of an object type, through any `ref`.
+/// These three take an object type, and follow its `ref`s.
 const Property* findProperty(const Type& type, std::string_view name);
 std::vector<std::string> propertyNames(const Type& type);
 bool isRequired(const Type& type, std::string_view name);

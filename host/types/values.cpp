@@ -58,6 +58,7 @@ std::size_t hashOfValue(const Json& value) {
     for (const auto& member : *members) {
       std::size_t of_member = hash_text(member.key());
       boost::hash_combine(of_member, hashOfValue(member.value()));
+      // A sum, so that the order of the keys does not matter.
       hash += of_member;
     }
   }
@@ -100,7 +101,8 @@ bool isMultipleOf(const Json& number, const Json& divisor) {
   if (top.digits == 0) return true;
   if (bottom.digits == 0 || top.exponent < bottom.exponent) return false;
 
-  // What the digits do not cancel, the extra powers of ten must.
+  // The factors of the divisor that the number's digits do not cancel must be cancelled by its
+  // extra powers of ten.
   std::uint64_t rest = bottom.digits / std::gcd(top.digits, bottom.digits);
   for (int tens = top.exponent - bottom.exponent; tens > 0; --tens) {
     rest /= std::gcd(rest, std::uint64_t{10});

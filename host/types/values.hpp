@@ -16,7 +16,8 @@ Kind narrowestKind(const Json& value);
 /// Whether `kinds`, as a Type has them, let in a value of `kind`.
 bool allowsKind(const std::vector<Kind>& kinds, Kind kind);
 
-/// The int64 that `number` surely is. From 2^53 on a double may have lost digits, so it is none.
+/// `number` as an int64, if it is exactly one. A double of 2^53 or more never is, since it may have
+/// lost digits.
 std::optional<std::int64_t> exactInteger(const Json& number);
 
 std::partial_ordering compareNumbers(const Json& left, const Json& right);

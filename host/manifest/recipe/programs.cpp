@@ -16,6 +16,7 @@ constexpr auto interpreters = std::to_array<std::string_view>(
 constexpr auto shell_callers =
     std::to_array<std::string_view>({"mosh", "parallel", "rsh", "ssh", "su", "watch"});
 
+/// These may run an argument as code, but which one cannot be told, so they only get a warning.
 constexpr auto script_language_programs = std::to_array<std::string_view>(
     {"bc",        "dc",      "deno",   "docker",    "duckdb", "ed",      "emacs",
      "ex",        "expect",  "gdb",    "gnuplot",   "jq",     "kubectl", "make",
@@ -56,7 +57,7 @@ bool endsInOption(std::string_view word, std::string_view letters) {
          letters.find(word.back()) != std::string_view::npos;
 }
 
-/// Where the program that does the work is named, past any launchers. That may be the end.
+/// The index of the real program, after launchers such as `sudo`. It is `words.size()` if none.
 std::size_t programPosition(CommandWords words) {
   std::size_t at = 0;
   while (at < words.size()) {
@@ -111,7 +112,7 @@ std::optional<std::size_t> firstInScript(CommandWords words, std::size_t at) {
     if (free && (!has_script || isProgramOption(text))) return at;
 
     if (!isProgramOption(text)) {
-      if (!family.ends_with("sed")) return std::nullopt;  // only it takes options after its files
+      if (!family.ends_with("sed")) return std::nullopt;  // only sed has options after files
       has_script = true;
     } else if (optionGivesScript(family, text)) {
       if (free_next) return free_next;

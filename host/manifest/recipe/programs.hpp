@@ -15,11 +15,11 @@ struct CommandWord {
   bool free = false;  ///< whether it holds text that a model may choose at will
 };
 
-/// The first free word that would be taken for a program or for part of a script.
+/// The index of the first free word that would be taken for a program or for part of a script.
 std::optional<std::size_t> firstRunAsCode(std::span<const CommandWord> words);
 
-/// The program, if it is given a free word and has a language in which code and data cannot be
-/// told apart from outside. Otherwise it is empty.
+/// The program's name, if it is given a free word and is one, such as psql or jq, whose arguments
+/// may be either code or data. Otherwise it is empty.
 std::string_view programThatMayRunCode(std::span<const CommandWord> words);
 
 /// After `--`, or after the script of `sh -c` or `python3 -c`, a program takes no more options.

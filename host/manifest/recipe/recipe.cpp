@@ -174,6 +174,7 @@ std::vector<CommandWord> wordsOf(const std::vector<std::string>& command,
 }
 
 bool argumentReachesHost(const std::string& url) {
+  // Mark each argument with a line break, then see whether one comes before the path starts.
   const std::string marked =
       expand(url, [](std::string_view name) { return isArgument(name) ? "\n" : "x"; });
   const auto scheme_end = marked.find("://");

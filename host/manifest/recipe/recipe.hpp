@@ -1,4 +1,4 @@
-// A recipe is a tool's `command` or `http`: all of its work, with placeholders for the values.
+// A recipe is a tool's `command` or `http`: a template that implements it with no library.
 #pragma once
 
 #include <string>

@@ -18,7 +18,8 @@ void addSecrets(Secrets& secrets, const Secrets& more) {
 void addIfSecret(Secrets& secrets, std::string_view name, std::string_view value) {
   if (!mayNameSecret(name)) return;
   value = trim(value);
-  // The words before the last may be a scheme, or most of a passphrase.
+  // Mask the last word, as in "Basic KEY". Unless the value starts with "Bearer", it may be a
+  // passphrase, so mask the whole of it too.
   const std::size_t last_word = value.rfind(' ') + 1;
   if (last_word > 0 && !value.starts_with("Bearer ")) secrets.emplace_back(value);
   secrets.emplace_back(value.substr(last_word));
@@ -94,7 +95,7 @@ Secrets secretsOf(const AgentManifest& agent) {
     addSecrets(secrets, secretsInQuery(instance.server->url));
   }
   for (const ToolSettings& tool : agent.tools) addSecrets(secrets, secretsWithin(tool.bind.value));
-  // What is written in a manifest, such as the value of a `sort_key`, is no key.
+  // A value that is written in the manifest itself, such as that of a `sort_key`, is no secret.
   std::erase_if(secrets, [&](const std::string& text) { return isWrittenIn(agent.source, text); });
   return secrets;
 }

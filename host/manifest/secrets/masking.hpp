@@ -1,4 +1,4 @@
-// Finding the keys that a manifest gives out, and taking them out of what comes back.
+// Finds the API keys that a manifest passes to servers and plugins, and masks them in text.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +22,7 @@ inline constexpr std::size_t shortest_key_in_message = 6;
 /// A result is data, where a word such as "ollama" or "postgres" must stay as it is.
 inline constexpr std::size_t shortest_key_in_result = 12;
 
-/// The headers or variables whose names suggest a key, less any "Bearer".
+/// The values of the headers or variables whose names suggest a key, without any "Bearer".
 Secrets secretsAmong(const std::map<std::string, std::string>& values);
 
 /// The same for the members of `json` at any depth, and the variable that a `key_env` names.
@@ -33,7 +33,7 @@ Secrets secretsInQuery(std::string_view url);
 
 Secrets secretsOf(const ModelSettings& model);
 
-/// Those of its models, instances and bound values that come from the environment.
+/// The secrets that the agent's models, instances and bound values take from the environment.
 Secrets secretsOf(const AgentManifest& agent);
 
 /// `text` with "[key]" for each secret, whether it stands there plainly or as JSON spells it.

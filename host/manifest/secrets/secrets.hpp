@@ -1,4 +1,4 @@
-// Telling where a manifest holds a key, which must be neither accepted nor echoed.
+// Recognises an API key that is written in a manifest, so that it is refused and never echoed.
 #pragma once
 
 #include <string_view>

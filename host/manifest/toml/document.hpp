@@ -1,4 +1,4 @@
-// A manifest while it is being read. This and table.hpp are for the readers in this folder.
+// A manifest while it is being read. This and table.hpp are internal to manifest/.
 #pragma once
 
 #include <string_view>
@@ -23,7 +23,7 @@ struct Document {
   /// Reports all that does not fit `shape`.
   void check(const types::Type& shape);
 
-  /// Of the byte at `offset` in the string at `path`.
+  /// The place of the byte at `offset` in the string at `path`.
   Place placeInString(const types::Path& path, std::size_t offset) const;
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 using types::Path;
 
-/// The one assignment in `line`, with its faults left out; or nothing if it is anything else.
+/// Parses `line` as exactly one TOML assignment. Otherwise it gives nothing, and reports nothing.
 std::optional<Setting> parseAssignment(const std::string& line) {
   Diagnostics diagnostics;
   auto document = parseToml(line, {}, diagnostics);
@@ -21,6 +21,7 @@ std::optional<Path> parseKey(std::string_view key) {
   if (key.find_first_of("\n#") != std::string_view::npos) return std::nullopt;
   const auto setting = parseAssignment(fmt::format("{} = 0", key));
   if (!setting) return std::nullopt;
+  // `a.b.c = 0` has the places a, a.b and a.b.c, and the whole path sorts last.
   return setting->places.rbegin()->first;
 }
 
@@ -28,6 +29,7 @@ Setting parseValue(std::string_view text) {
   if (const auto assignment = parseAssignment(fmt::format("value = {}", text))) {
     Setting setting = assignment->at({"value"});
     if (!setting.value.is_string()) setting.as_text[Path()] = text;
+    // A string that had no quotes was a TOML date. Keep that as it was typed.
     const bool is_date = setting.value.is_string() && trim(text).find_first_of("\"'") != 0;
     if (!is_date) return setting;
   }

@@ -113,6 +113,7 @@ void Setting::suitOverrides(const types::Type& type) {
   for (const auto& [path, text] : as_text) {
     Json* part = find(path);
     if (!part || !hasFaultWithin(type, value, path)) continue;
+    // Try the override as a string, and put the TOML value back if the string does not fit either.
     Json as_toml = std::exchange(*part, Json(text));
     if (hasFaultWithin(type, value, path)) *part = std::move(as_toml);
   }

@@ -29,7 +29,7 @@ struct Setting {
   const Json* find(const types::Path& path) const;
   Json* find(const types::Path& path);
 
-  /// Of the part at `path`, or of the nearest thing around it.
+  /// The place of the part at `path`, or else of the nearest table or array that holds it.
   Place placeOf(const types::Path& path = {}) const;
 
   /// The part at `path`, as a setting of its own. If there is none, it is an empty table.

@@ -45,6 +45,7 @@ class Converter {
 
  private:
   JsonObject convertTable(const toml::table& table) {
+    // toml++ sorts a table by key, but the order in the file matters, as it does for [plugins].
     std::map<toml::source_position, const toml::key*> in_file_order;
     for (const auto& [key, node] : table) in_file_order.emplace(key.source().begin, &key);
 

@@ -45,7 +45,7 @@ class Expander {
       *value = expanded;
       document_.quotes.erase(path);
     }
-    // All of them are reported, not only the first, which is all that Document::report would do.
+    // Document::report would keep only the first fault of this string, so add them directly.
     for (const std::string& fault : faults_) {
       document_.diagnostics.add(document_.root.placeOf(path), "{}: {}", types::describe(path),
                                 fault);

@@ -25,8 +25,9 @@ std::size_t bytesToWrite(const Type& type) {
   return bytes;
 }
 
-/// The type that this one is, but for its notes and constraints. Schemas older than 2019 had to
-/// wrap a $ref in allOf to describe it.
+/// The type to which `type` only adds a description, a default, examples or constraints; or null.
+/// An allOf of one part counts, since schemas older than 2019 had to wrap a $ref in one to describe
+/// it.
 const Type* aliasedBy(const Type& type) {
   if (type.ref == nullptr && type.all_of.size() != 1) return nullptr;
   if (type.never || type.choices || !type.kinds.empty() || !type.object.required.empty()) {
@@ -73,7 +74,8 @@ void Inliner::plan(std::initializer_list<const Type*> roots) {
       roots, [&](const Type* root) { return root == nullptr || measure(*root, 0); });
 }
 
-/// Walks the type as if all were written in place, and returns false as soon as that is too much.
+/// Walks `type` as if every named type were inlined, and notes the recursive ones. Returns false as
+/// soon as the text would be too long or too deep.
 bool Inliner::measure(const Type& type, std::size_t depth) {
   if (!open_.empty()) {
     inlined_bytes_ += bytesToWrite(type);

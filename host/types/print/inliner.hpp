@@ -39,7 +39,7 @@ class Inliner {
   bool measure(const Type& type, std::size_t depth);
   Type merge(const Type& type, bool always) const;
 
-  std::set<const Type*> open_;
+  std::set<const Type*> open_;  ///< the named types that `measure` is inside
   std::set<const Type*> recursive_;
   std::size_t inlined_bytes_ = 0;
   bool declare_all_ = false;

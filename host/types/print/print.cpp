@@ -144,7 +144,7 @@ class Printer {
     return text.empty() ? "" : fmt::format("/** {} */ ", text);
   }
 
-  /// What goes before a property or a declaration, up to where that starts.
+  /// The comment before a property or a declaration, with the indent of the line that follows.
   std::string heading(const Type& type) const {
     if (!full_) return inlineComment(type);
     std::string text;
@@ -154,11 +154,11 @@ class Printer {
     return text;
   }
 
-  /// A type that has no line of its own for its comment.
+  /// Prints a type inside another, such as an array's item, with its comment inline.
   Alternatives nested(const Type& type) { return commented(prepare(type)); }
 
   Alternatives commented(Type type) {
-    type.default_value.reset();  // only a property's has any effect
+    type.default_value.reset();  // a default has an effect only on a property
     const std::string comment = inlineComment(type);
     if (comment.empty()) return alternatives(type);
     return {comment + asOperand(alternatives(type))};

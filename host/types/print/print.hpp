@@ -26,10 +26,10 @@ std::string printNamespace(std::span<const Signature> signatures);
 /// A few words for "expected ...": `number`, `string[]`, `"a" | "b"`, `object`. Long ones are cut.
 std::string summarise(const Type& type);
 
-/// Changes with all that compiled code depends on (names of properties, kinds, literals, what is
-/// optional, what has a default), and not with comments, bounds, names of types or the order of
-/// properties and branches. It is part of the
-/// plugin ABI, so the hash of a given shape must never change.
+/// A hash of all that compiled code depends on: names of properties, kinds, literals, what is
+/// optional and what has a default. It ignores comments, bounds, names of types, and the order of
+/// properties and branches. It is part of the plugin ABI, so the hash of a given shape must never
+/// change.
 std::string shapeHash(const Type& type);
 std::string shapeHash(const Signature& signature);
 

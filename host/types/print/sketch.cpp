@@ -11,7 +11,7 @@
 namespace mortise::types {
 namespace {
 
-/// Takes in a part of an allOf, if it only adds properties and constraints.
+/// Merges one part of an allOf into `into`, if it only adds properties and constraints.
 bool absorb(const Type& part, Type& into) {
   const ObjectRules& rules = part.object;
   const auto is_known = [&](const Property& property) {
@@ -39,7 +39,8 @@ void inferKinds(Type& type) {
   if (type.array.items != nullptr || !type.array.prefix.empty()) type.kinds.push_back(Kind::array);
 }
 
-/// Leaves one way to print the type: its own structure if it has any, or else a name or a union.
+/// Picks one form to print: the structure of `type`, or else its `ref`, or else its union. The
+/// forms that lose move to `rest`.
 void chooseForm(Type& type, Type& rest) {
   const bool bare_object = isOnly(type, Kind::object) && type.object.properties.empty();
   const bool has_structure = type.choices || !(type.kinds.empty() || bare_object);
@@ -67,6 +68,8 @@ void moveUnprintable(Type& type, Type& rest) {
   if (type.object.others == nullptr) type.object.others = type.object.unevaluated;
 }
 
+/// Drops what the signature parser would refuse: an unknown format, rules for kinds that the type
+/// does not allow, and defaults and examples that do not fit.
 void dropInapplicable(Type& type) {
   const auto lacks = [&](Kind kind) {
     return !type.kinds.empty() && std::ranges::count(type.kinds, kind) == 0;

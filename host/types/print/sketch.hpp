@@ -1,4 +1,5 @@
-// Imported schemas can say more than signatures. This parts what can be printed from the rest.
+// Imported schemas can say more than signatures. A Sketch splits a type into the part that a
+// signature can print, and the rest.
 #pragma once
 
 #include "types/print/inliner.hpp"

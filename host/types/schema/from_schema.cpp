@@ -40,7 +40,7 @@ std::vector<const Type*> sameValueTypes(const Type& type) {
   return next;
 }
 
-/// Refuses types that could be applied to one value for ever.
+/// Refuses a cycle of $refs that enters no array or object, since checking it would never end.
 class CycleGuard {
  public:
   void check(const Type& type, const SchemaNode& node) { heightOf(type, node, 0); }
@@ -157,6 +157,7 @@ class SchemaReader {
     }
     readAnnotations(site.node, type);
     type.ref = follow(site, "$ref");
+    // Up to draft-07, the keywords beside a $ref are ignored.
     if (type.ref && index_.isLegacy()) return;
 
     readAssertions(site.node, type);
@@ -254,6 +255,7 @@ class SchemaReader {
     }
     const Type* dynamic = follow(site, "$dynamicRef");
     if (dynamic && type.ref) {
+      // A Type has only one `ref`, so the second reference goes into `all_of`.
       Type& second_ref = newType(site.node);
       second_ref.ref = dynamic;
       type.all_of.push_back(&second_ref);

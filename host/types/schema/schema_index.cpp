@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_uri_bytes = 2048;
 
-/// The base of a document that has no $id. It only gives relative addresses something to hang on.
+/// The base URI of a document that has no $id, against which relative references are resolved.
 constexpr std::string_view unnamed_document = "schema://unnamed/";
 
 constexpr auto keywords_of_schemas = std::to_array<std::string_view>(

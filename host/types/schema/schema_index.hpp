@@ -15,7 +15,7 @@ namespace mortise::types {
 /// Points into the document, which must outlive it.
 class SchemaIndex {
  public:
-  /// A schema with an address of its own, and all inside it that has none.
+  /// The whole document or a schema with an $id, together with its subschemas that have no $id.
   struct Resource {
     std::string uri;
     const Json* root = nullptr;

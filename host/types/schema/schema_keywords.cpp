@@ -58,7 +58,7 @@ void readLiterals(const SchemaNode& node, Type& type) {
   if (type.kinds.empty()) type.kinds = std::move(kinds);
 }
 
-/// In draft-04, `exclusive_keyword` is a flag on the other one.
+/// In draft-04, `exclusive_keyword` is a boolean that makes the bound in `keyword` exclusive.
 void readBound(const SchemaNode& node, std::string_view keyword, std::string_view exclusive_keyword,
                std::optional<Json>& inclusive, std::optional<Json>& exclusive) {
   inclusive = node.number(keyword);

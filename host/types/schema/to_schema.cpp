@@ -149,7 +149,7 @@ class SchemaWriter {
     putRest("unevaluatedItems", rules.unevaluated, schema);
   }
 
-  /// A name may be listed twice, for what it requires and for the type that it brings.
+  /// A name that is in both dependentRequired and dependentSchemas comes twice, and gets an allOf.
   JsonObject byName(const std::vector<Property>& properties) {
     JsonObject schemas;
     for (const auto& [name, type] : properties) {

@@ -36,7 +36,7 @@ bool startsWord(std::string_view text, std::size_t at) {
   return at == 0 || isWhitespace(text[at - 1]);
 }
 
-/// The name after an @, unless it goes on as those in `a@b.org` and `@scope/x` do.
+/// The name after the @ at `at`. Empty if there is no plain name, as in `a@b.org` or `@scope/x`.
 std::string_view nameAfterSign(std::string_view text, std::size_t at) {
   if (text[at] != '@') return {};
   const std::string_view rest = text.substr(at + 1);
@@ -136,7 +136,7 @@ class NoteReader {
            (startsWord(text_, position_) || isJoinedTagAt(text_, position_ + 1));
   }
 
-  /// In a trailing comment, at its start or that of a clause.
+  /// Whether `default:` is next, in a trailing comment, and starts either the line or a clause.
   bool atDefaultLabel() const {
     const std::string_view word = std::string_view(text_).substr(position_, default_label.size());
     if (!startsWord(text_, position_) || !equalsIgnoringCase(word, default_label)) return false;
@@ -179,7 +179,7 @@ class NoteReader {
     return std::string(trim(std::string_view(text_).substr(start, position_ - start)));
   }
 
-  /// Never past the line break that ends the text.
+  /// Where the value of `tag` ends, which is never past the last line break of the text.
   std::size_t endOfValue(const Tag& tag) const {
     if (tag.name == "param") return nextTag(position_, true);
     if (tag.name == "pattern") {

@@ -22,8 +22,8 @@ bool isBlank(char32_t code) {
          std::u32string_view::npos;
 }
 
-/// Beyond ASCII, all is a letter but for the punctuation that word processors and input methods
-/// put in place of ours.
+/// Any non-ASCII character counts as a letter, except spaces and the punctuation that word
+/// processors and input methods substitute for ASCII, such as curly quotes.
 bool isNamePart(const Character& character) {
   const char32_t code = character.code;
   if (code < 0x80) {
@@ -46,7 +46,8 @@ std::size_t wordSize(std::string_view text) {
   return size;
 }
 
-/// Takes in whatever clings to the digits, so that `1e-3` is one token, and so is `0x1F`.
+/// Includes any letters, dots and signs that follow the digits, so that `1e-3` is one token, and so
+/// is `0x1F`.
 std::size_t numberSize(std::string_view text) {
   std::size_t size = 1 + wordSize(text.substr(1));
   while (size < text.size() && (text[size] == '.' || text[size] == '+' || text[size] == '-')) {
@@ -82,8 +83,8 @@ class Lexer {
     return taken;
   }
 
-  /// Reads what lies between two tokens. Comments that start on the line of the one before trail
-  /// it, unless they stand right before something else that they could describe.
+  /// Reads what lies between two tokens. A comment on the same line as `before` trails it, if the
+  /// line ends there or a separator or closing bracket follows. Any other comment leads `after`.
   void readSpaceAndComments(Token* before, Token& after) {
     Comments on_this_line;
     while (!rest().empty()) {

@@ -49,13 +49,13 @@ Json literalOf(const Token& token);
 /// A word or a number as it is, or a string without its quotes.
 std::string nameIn(const Token& token);
 
-/// The tokens of a text, which must outlive them, and a place among them. A comment can be taken
-/// once, so those that describe nothing are known at the end.
+/// The tokens of a text, which must outlive them, and a cursor. Taking a comment removes it, so
+/// `untaken` can list those that describe nothing.
 class Tokens {
  public:
   explicit Tokens(std::string_view text);
 
-  /// Past the last token there is always one of sort `end`.
+  /// Past the last token there is always one of kind `end`.
   const Token& peek(std::size_t ahead = 0) const;
   const Token& next();
   bool at(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).text == text; }

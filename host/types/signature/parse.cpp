@@ -105,7 +105,7 @@ class SourceParser {
     const Type* result = nullptr;
   };
 
-  /// A type may be called `type`, so it takes a second word to tell.
+  /// A type may itself be named `type`, so a keyword starts a statement only if a word follows.
   bool atStatement() const {
     const bool named = tokens_.peek(1).kind == Token::Kind::word;
     return named && std::ranges::any_of(
@@ -208,7 +208,8 @@ class SourceParser {
     return constraintsOf(written).empty() ? resolved(written) : written;
   }
 
-  /// With the text of each @param. It is a copy, as others may use the same named type.
+  /// Adds the text of each @param to its property's description. It works on a copy, since
+  /// `parameters` may be a named type that others use.
   TypePtr withParamTexts(const Type& parameters, const std::vector<Tag>& tags) {
     std::map<std::string, std::string> texts = paramTexts(tags, parameters);
     if (texts.empty()) return arena_->share(parameters);

@@ -88,8 +88,8 @@ void Scope::link() {
   for (const auto& [name, type] : uses_) type->ref = &find(*name);
   for (const auto& [text, named] : declared_) aliasDepth(*named.type, 0, *named.name);
   for (const auto& [text, named] : declared_) {
-    if (const auto derived = derived_.find(named.type); derived != derived_.end())
-      inherit(derived->second, 0);
+    const auto derived = derived_.find(named.type);
+    if (derived != derived_.end()) inherit(derived->second, 0);
   }
 }
 
@@ -111,7 +111,8 @@ const Type& Scope::find(const Token& name) {
   failAt(name.offset, "unknown type {}{}", shorten(name.text, 80), suggestion(name.text, names));
 }
 
-/// The longest way through aliases and unions. A cycle among those would describe no value.
+/// The length of the longest chain of aliases and unions from `type`. It refuses a cycle, which
+/// would describe no value, and a chain that is too long.
 std::size_t Scope::aliasDepth(const Type& type, std::size_t depth, const Token& origin) {
   const auto [entry, is_new] = alias_depths_.emplace(&type, 0);
   if (!is_new && entry->second == 0) {

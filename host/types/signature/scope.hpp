@@ -41,6 +41,7 @@ class Scope {
     const Token* name;
     Type* type;
   };
+  /// An interface that extends others. Each base is removed once its members have been copied.
   struct Derived {
     Type* type = nullptr;
     std::vector<Named> bases;

@@ -79,7 +79,7 @@ void constrain(const Tag& tag, const Constraint& constraint, Type& type) {
   addConstraints(type, rule);
 }
 
-/// Of the bounds that cross, the tag is one, and the other may be on a named type.
+/// Refuses a bound that contradicts another, which may be on a named type that `type` uses.
 void checkBounds(const Tag& tag, const Type& type) {
   Type all;
   for (const Type* step = &type; step != nullptr; step = step->ref) addConstraints(all, *step);
@@ -112,7 +112,7 @@ Json valueOfTag(const Tag& tag, const Type& type) {
   const std::optional<Json> json = jsonOfTag(tag);
   if (json && fits(type, *json)) return *json;
 
-  // On a string, `null` more likely means "no default" than four letters.
+  // A string may be written without quotes, but `null` more likely means "no default" than text.
   Json text(tag.value);
   const bool may_be_text = !json || json->is_number() || json->is_bool();
   if (may_be_text && fits(type, text)) return text;

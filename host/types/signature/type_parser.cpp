@@ -108,7 +108,8 @@ TypeParser::MaybeAbsent TypeParser::unionType() {
   return whole;
 }
 
-/// A comment after the last branch is about the whole union, unless it goes on a list of remarks.
+/// Gives a trailing comment to the branch just read. After the last branch it is left for the whole
+/// union, unless it has no tags and the first branch has a trailing comment too.
 void TypeParser::takeBranchComments(std::vector<Branch>& branches) {
   if (branches.empty()) return;
   const Comments& first = branches.front().comments;
@@ -118,6 +119,7 @@ void TypeParser::takeBranchComments(std::vector<Branch>& branches) {
   }
 }
 
+/// Builds a union. Its untagged literals become one list of choices, in the place of the first.
 Type& TypeParser::unite(const std::vector<Branch>& branches) {
   Notes shared;  // a default is the union's, whichever branch it stands by
   std::vector<const Type*> others;

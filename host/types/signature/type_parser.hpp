@@ -61,7 +61,8 @@ class TypeParser {
   Tagger& tagger_;
   const Type& never_;
   std::size_t depth_ = 0;
-  std::size_t deepest_ = 0;  ///< within the operand being read, which each `[]` pushes further down
+  /// The deepest level reached in the operand being read. Each `[]` after it adds one more.
+  std::size_t deepest_ = 0;
 };
 
 }  // namespace mortise::types

@@ -15,7 +15,8 @@ void addConjuncts(const Type& type, Branches& out, Effort& effort) {
   for (const Type* part : type.all_of) addConjuncts(*part, out, effort);
 }
 
-/// Whether `type` has a way through its refs and unions on which every step `allows`.
+/// Whether `allows` holds for `type`, its `ref`, all of its `all_of`, and at least one branch of
+/// each of its unions, at any depth.
 template <typename Allows>
 bool someBranchAllows(const Type& type, const Allows& allows, Effort& effort) {
   const Effort::Level level(effort);
@@ -57,7 +58,8 @@ void addBranchesOfKind(const Branches& branches, Kind kind, Branches& out, Effor
   }
 }
 
-/// Keeps the branches that list the object's value for `name`, if all of them list some.
+/// If `name` is a discriminator in every branch, keeps only the branches that accept the object's
+/// value for it.
 void narrowBy(std::string_view name, const JsonObject& object, BranchChoice& choice,
               Effort& effort) {
   const Json* given = object.if_contains(name);
@@ -82,6 +84,7 @@ int similarityOfPart(const Type& type, const Json& part, Effort& effort) {
   return admitsUnlisted(type, narrowestKind(part), effort) ? 3 : 2;
 }
 
+/// Each declared property that `object` has scores 2 to 4, and each missing required one -1.
 int similarity(const Type& branch, const JsonObject& object, Effort& effort) {
   int score = 0;
   for (const Type* part : conjuncts(branch, effort)) {

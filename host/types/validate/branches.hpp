@@ -36,12 +36,13 @@ struct Discriminator {
 std::vector<Discriminator> discriminators(const Type& branch, Effort& effort);
 
 struct BranchChoice {
-  Branches branches;  ///< the likeliest, if there is a tie; none if the discriminator is at fault
-  std::string_view discriminator;  ///< which is then missing or wrong
-  JsonArray allowed;               ///< for the discriminator
+  /// The likeliest branch, or several if they tie. Empty if the discriminator is missing or wrong.
+  Branches branches;
+  std::string_view discriminator;  ///< the last one that was used to choose
+  JsonArray allowed;               ///< its values in the branches that were still possible
 };
 
-/// Chooses among branches of the value's kind: by discriminator, and then by likeness.
+/// Chooses among branches of the value's kind: by discriminator, and then by similarity.
 BranchChoice intendedBranches(Branches branches, const Json& value, Effort& effort);
 
 }  // namespace mortise::types

@@ -80,7 +80,7 @@ bool Checker::check(const Type& type, const Subject& subject) {
   return rest ? checkUnevaluated(type, *rest, subject) : checkRules(type, subject);
 }
 
-/// Checks in silence. What a failed check evaluated does not count.
+/// Checks without reporting faults. It adds to `evaluated` only if the value fits.
 bool Checker::passes(const Type& type, const Json& value, Positions* evaluated) {
   if (evaluated) {
     Positions own;
@@ -94,13 +94,14 @@ bool Checker::passes(const Type& type, const Json& value, Positions* evaluated) 
   if (known != verdicts_.end()) return known->second;
   const std::size_t before = effort_.spent();
   const bool fit = check(type, {value});
-  // Only these are sure to keep their address: a property's name is checked as a temporary.
+  // The cache is keyed by address, which only arrays and objects are sure to keep: a property's
+  // name is checked as a temporary string.
   if (value.is_structured() && effort_.spent() - before > steps_worth_caching)
     verdicts_[{&type, &value}] = fit;
   return fit;
 }
 
-/// If the value is not even the right sort of thing, nothing else about it is worth saying.
+/// Runs first, since the other faults of a value of the wrong kind are not worth reporting.
 bool Checker::checkKindAndChoices(const Type& type, const Subject& subject) {
   const Json& value = subject.value;
   if (type.never)
@@ -207,7 +208,8 @@ bool Checker::explainUnion(const Type& type, const Branches& branches, const Sub
   return explainTie(choice.branches, subject) && mismatch(type, subject);
 }
 
-/// Prefers the branch with the fewest faults. True if it found nothing to report.
+/// Reports the faults of the branch that has the fewest, or one fault from each if several tie.
+/// Returns true if it found nothing to report.
 bool Checker::explainTie(const Branches& branches, const Subject& subject) {
   if (branches.empty()) return true;
   if (branches.size() == 1 || subject.report->trial) return check(*branches.front(), subject);

@@ -73,7 +73,7 @@ class Checker {
       if (evaluated) evaluated->add(position);
     }
 
-    /// Folds `passed` into `fit`, and returns whether there is reason to go on.
+    /// Clears `fit` unless `passed`. Returns whether to go on: after a fault, only to report more.
     bool goesOn(bool& fit, bool passed) const {
       fit = fit && passed;
       return fit || report;
@@ -81,13 +81,14 @@ class Checker {
 
     bool wantsMessage() const { return report && report->faults.first.size() < report->room; }
 
-    /// What stands for the value if it must not be quoted. Only for a fault's words.
+    /// The text to show in place of a value that must not be quoted. It needs a `report`.
     std::optional<std::string> concealed() const {
       return report->audience.conceal ? report->audience.conceal(trail.path()) : std::nullopt;
     }
     std::string quoted(const Json& part) const { return concealed().value_or(excerpt(part)); }
 
-    /// Always false. `words` is called only if its result will be kept.
+    /// Records a fault, and returns false. `words` builds the message, and is called only if that
+    /// will be kept.
     template <typename Words>
     bool fail(const Words& words, bool unknown_property = false) const {
       if (wantsMessage()) report->faults.first.push_back({trail.path(), words(), unknown_property});
@@ -126,7 +127,8 @@ class Checker {
 
   Effort effort_;
 
-  /// Verdicts that were dear. Without them, a recursive union could take exponential time.
+  /// Caches the results of costly checks. Without it, a recursive union could take exponential
+  /// time.
   std::map<std::pair<const Type*, const Json*>, bool> verdicts_;
 };
 

@@ -36,6 +36,7 @@ class DefaultFiller {
   }
 
  private:
+  /// Fills a copy, and keeps it only if it still fits. Otherwise it adds no defaults to `value`.
   void fillIfHarmless(const Type& type, Json& value) {
     checker_.effort().spendOnCopy(weightOf(value));
     Json filled = value;
@@ -50,7 +51,7 @@ class DefaultFiller {
   }
 
   void fillInside(const Type& type, Json& value) {
-    // Branches are chosen by the value as it came.
+    // Choose the branches first, before any default changes the value.
     const Type* any = firstFitting(type.any_of, value);
     const Type* one = firstFitting(type.one_of, value);
     const Type* consequence = checker_.consequence(type, value);
@@ -87,7 +88,7 @@ class DefaultFiller {
   }
 
   Checker checker_;
-  bool adding_ = true;             // if not, only integers are put right
+  bool adding_ = true;             // if false, only 2.0 is turned into 2
   std::vector<const Json*> open_;  // defaults being filled, which must not go inside themselves
 };
 

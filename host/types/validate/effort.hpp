@@ -5,7 +5,7 @@
 
 namespace mortise::types {
 
-/// An exception and not a verdict, so that `not` cannot turn giving up into a pass.
+/// Thrown when a check gives up. If it returned false instead, a `not` would turn that into a pass.
 class TooMuchEffortError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -118,7 +118,8 @@ Json parseLooseJson(std::string_view text, std::vector<std::string>& repairs) {
   if (auto value = tryParseJson(text)) return std::move(*value);
   JsonNormaliser normaliser(text);
   Json value = parseJson(normaliser.normalise());
-  // Trimming leaves no note of its own, and it also takes what JSON does not count as space.
+  // With no notes, the only change was `trim`, which also removes characters that JSON does not
+  // count as space.
   if (normaliser.notes().empty()) repairs.emplace_back("removed control characters around it");
   repairs.insert(repairs.end(), normaliser.notes().begin(), normaliser.notes().end());
   return value;

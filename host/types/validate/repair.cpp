@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t max_repair_notes = 20;
 
-/// A value as repair would have it, and what that took.
+/// A repaired value, with a note on each change.
 struct Repaired {
   Json value;
   std::vector<std::string> notes;
@@ -37,6 +37,7 @@ std::optional<Repaired> decodeString(std::string_view text) {
   if (text.find_first_of("[{") == std::string_view::npos) {
     const auto number = tryParseJson(text);
     if (!number || !number->is_number()) return std::nullopt;
+    // Refuse a number that lost digits when it was parsed.
     if (significantDigits(text) != significantDigits(writeJson(*number))) return std::nullopt;
     return Repaired{*number};
   }
@@ -60,7 +61,8 @@ std::size_t nestingOf(const Json& value) {
   return value.is_structured() ? inside + 1 : 0;
 }
 
-/// Changes only parts that do not fit. What it cannot mend it leaves for the validator to explain.
+/// Changes only parts that do not fit. What it cannot repair it leaves for the validator to
+/// explain.
 class Repairer {
  public:
   Repairer(Checker& checker, std::vector<std::string>& notes) : checker_(checker), notes_(notes) {}
@@ -99,7 +101,7 @@ class Repairer {
   }
 
   void repairString(const Type& type, Json& value, const Trail& trail) {
-    // Where any string might have been meant, this one is a faulty string and nothing else.
+    // If the type takes free text, the model may have meant a string, so do not reinterpret it.
     if (admitsUnlisted(type, Kind::string, effort())) return;
     const std::string_view text = value.get_string();
     constexpr std::size_t steps_to_parse = 100;
@@ -112,6 +114,7 @@ class Repairer {
     }
     auto decoded = decodeString(text);
     if (decoded && !mayReplace(type, decoded->value, trail)) decoded.reset();
+    // Repair only if the string has exactly one other meaning.
     if (meanings.size() + (decoded ? 1 : 0) != 1) return;
 
     Json& meaning = decoded ? decoded->value : meanings.front();
@@ -149,7 +152,8 @@ class Repairer {
     }
   }
 
-  /// Mends for every branch that is still possible, and takes the result if there is just one.
+  /// Tries a repair for each branch that is still possible, and takes the result if all that
+  /// succeed agree.
   void repairUnion(const Branches& all, Json& value, const Trail& trail) {
     const auto fit = [&](const Type* branch) { return checker_.fits(*branch, value); };
     if (all.empty() || std::ranges::any_of(all, fit)) return;

@@ -69,7 +69,7 @@ std::string describe(const Faults& faults) {
     lines.push_back(fmt::format("and {} more", faults.count - lines.size()));
   }
 
-  // The longest lines give way first.
+  // Lower the limit on a line until the whole fits, so that the longest lines are cut first.
   std::string text = join(lines, "\n");
   for (std::size_t line_bytes = max_bytes; text.size() > max_bytes; line_bytes -= 20) {
     text = joinCut(lines, line_bytes);
