@@ -1,7 +1,6 @@
 #include "model/model.hpp"
 
 #include "model/client/completion.hpp"
-#include "model/client/embeddings.hpp"
 #include "model/client/endpoint.hpp"
 
 namespace mortise::model {
@@ -20,14 +19,6 @@ const manifest::ModelSettings& Model::settings() const {
 Reply Model::complete(const Transcript& transcript, const Request& request, const Session& session,
                       const Cancellation& cancellation) const {
   return Completion(*endpoint_, transcript, request, session, cancellation).run();
-}
-
-std::vector<std::vector<float>> Model::embed(const std::vector<std::string>& texts,
-                                             const Cancellation& cancellation) const {
-  if (settings().api == manifest::Api::scripted) {
-    throw Error(ErrorKind::model, "a scripted model has no embeddings; give this role a url");
-  }
-  return embedAll(*endpoint_, texts, cancellation);
 }
 
 }  // namespace mortise::model

@@ -12,7 +12,7 @@
 
 namespace mortise::model {
 
-/// Hears a reply as it is written. It is called on the thread that called `complete`.
+/// Callbacks for a reply as it is written. They are called on the thread that called `complete`.
 struct Listener {
   /// More of Reply::text. Reasoning and the protocols' markup are held back.
   std::function<void(std::string_view text)> draft;

@@ -1,15 +1,20 @@
 #include "model/toolset.hpp"
 
+#include <map>
+#include <mutex>
+
 #include "model/apis/chat.hpp"
 #include "types/print/print.hpp"
 
 namespace mortise::model {
 
-Toolset::Toolset(std::vector<types::Signature> signatures) : signatures_(std::move(signatures)) {}
+struct Toolset::Cache {
+  std::mutex mutex;
+  std::map<Renderer, std::string> texts;  // guarded by mutex; none is ever changed or removed
+};
 
-const std::vector<types::Signature>& Toolset::signatures() const {
-  return signatures_;
-}
+Toolset::Toolset(std::vector<types::Signature> signatures)
+    : signatures_(std::move(signatures)), cache_(std::make_shared<Cache>()) {}
 
 const std::string& Toolset::chatJson() const {
   return rendered(encodeChatTools);
@@ -20,7 +25,14 @@ const std::string& Toolset::typescript() const {
 }
 
 const std::string& Toolset::rendered(Renderer render) const {
-  return renderings_.get(render, [&] { return render(*this); });
+  std::unique_lock lock(cache_->mutex);
+  if (const auto found = cache_->texts.find(render); found != cache_->texts.end()) {
+    return found->second;
+  }
+  lock.unlock();  // `render` may ask for another rendering
+  std::string text = render(*this);
+  lock.lock();
+  return cache_->texts.try_emplace(render, std::move(text)).first->second;
 }
 
 }  // namespace mortise::model

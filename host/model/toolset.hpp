@@ -1,9 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "model/memo.hpp"
 #include "types/type.hpp"
 
 namespace mortise::model {
@@ -14,7 +14,7 @@ class Toolset {
  public:
   explicit Toolset(std::vector<types::Signature> signatures);
 
-  const std::vector<types::Signature>& signatures() const;
+  const std::vector<types::Signature>& signatures() const { return signatures_; }
 
   /// The `tools` of a Chat Completions request.
   const std::string& chatJson() const;
@@ -22,13 +22,16 @@ class Toolset {
   /// `namespace functions { ... }`
   const std::string& typescript() const;
 
-  /// What `render` makes of these tools. It is called once.
   using Renderer = std::string (*)(const Toolset&);
+
+  /// What `render` makes of these tools. The text is cached, and lives as long as the toolset.
   const std::string& rendered(Renderer render) const;
 
  private:
+  struct Cache;
+
   std::vector<types::Signature> signatures_;
-  Memo<Renderer> renderings_;
+  std::shared_ptr<Cache> cache_;  // copies may share it, since the signatures never change
 };
 
 }  // namespace mortise::model

@@ -47,7 +47,7 @@ class AnthropicDecoder final : public Decoder {
       readUsage(message);
       readStop(textField(field(message, "delta"), "stop_reason"));
     } else if (type == "message_stop") {
-      complete_ = ended_ = true;
+      markEnded();
     } else {
       return type == "content_block_stop";
     }
@@ -56,7 +56,7 @@ class AnthropicDecoder final : public Decoder {
 
   void readWhole(std::string_view body) override {
     const Json message = readMessage(body);
-    if (!field(message, "content").is_array()) throw faultOfNonsense(body);
+    if (!field(message, "content").is_array()) throw unreadableReplyError(body);
     for (const Json& block : arrayField(message, "content")) {
       if (block.is_object()) openBlock(std::ssize(blocks_), block.get_object(), {});
     }
@@ -65,14 +65,11 @@ class AnthropicDecoder final : public Decoder {
     }
     readUsage(message);
     readStop(textField(message, "stop_reason"));
-    // An object cannot show that it was cut short.
+    // Arguments that came as an object look whole even if they were cut, so mark the last block's.
     if (reply_.cut_short && !blocks_.empty())
       blocks_.rbegin()->second.arguments = std::string(unfinished_arguments);
-    complete_ = ended_ = true;
+    markEnded();
   }
-
-  bool complete() const override { return complete_; }
-  bool ended() const override { return ended_; }
 
   Reply take() override {
     if (declined_ && text_.bytes() == 0)
@@ -146,7 +143,7 @@ class AnthropicDecoder final : public Decoder {
     declined_ = reason == "refusal";
     paused_ = reason == "pause_turn";
     reply_.cut_short = reason == "max_tokens" || reason == "model_context_window_exceeded";
-    complete_ = true;
+    markComplete();
   }
 
   ReplyText& text_;
@@ -155,8 +152,6 @@ class AnthropicDecoder final : public Decoder {
   std::int64_t uncached_tokens_ = 0;
   bool declined_ = false;
   bool paused_ = false;
-  bool complete_ = false;
-  bool ended_ = false;
 };
 
 /// Another server's ids may have characters that this one refuses.
@@ -164,13 +159,9 @@ std::string toolUseId(const ToolCall& call) {
   return std::ranges::all_of(call.id, isNameCharacter) ? call.id : plainId(call.id);
 }
 
-JsonObject textBlock(std::string_view text) {
-  return {{"type", "text"}, {"text", text}};
-}
-
 JsonObject blockOf(Piece piece) {
   if (piece.opaque()) return std::move(piece.fields);
-  if (piece.call == nullptr) return textBlock(piece.text);
+  if (piece.call == nullptr) return textPart(piece.text);
   return {{"type", "tool_use"},
           {"id", toolUseId(*piece.call)},
           {"name", piece.call->name},
@@ -183,7 +174,7 @@ Json contentOf(const Content& content) {
     return JsonObject{{"type", "image"}, {"source", std::move(source)}};
   };
   return encodeContent(
-      content, Overloaded{[](const std::string& text) { return textBlock(text); }, image_block});
+      content, Overloaded{[](const std::string& text) { return textPart(text); }, image_block});
 }
 
 /// The results, and then whatever the user said after them.
@@ -196,7 +187,7 @@ JsonArray resultBlocks(const Step& step) {
     if (step.results[index].failed) block["is_error"] = true;
     blocks.emplace_back(std::move(block));
   }
-  if (!step.user.empty()) blocks.emplace_back(textBlock(step.user.text()));
+  if (!step.user.empty()) blocks.emplace_back(textPart(step.user.text()));
   return blocks;
 }
 
@@ -254,7 +245,8 @@ class AnthropicApi final : public Api {
     if (hasSystemText(prompt)) {
       out += R"(,"system":[{"type":"text","text":)";
       appendSystemText(out, prompt);
-      // The request's own mark serves the next step. This one serves the agent's other runs.
+      // The top-level `cache_control` caches the prompt for this run's next step. This one caches
+      // the system text, which the agent's other runs share.
       if (const Json* mark = fields.if_contains("cache_control")) {
         out.append(R"(,"cache_control":)").append(writeJson(*mark));
       }

@@ -1,7 +1,6 @@
-// What differs between model APIs. Tool protocols, retries and the window know only this.
+// The interface that hides how model APIs differ from tool protocols, retries and the window.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -52,13 +51,21 @@ class Decoder {
   virtual void readWhole(std::string_view body) = 0;
 
   /// Whether the reply is complete, although its usage may still come.
-  virtual bool complete() const = 0;
+  bool complete() const { return complete_; }
 
   /// Whether the stream's last event has come.
-  virtual bool ended() const = 0;
+  bool ended() const { return ended_; }
 
   /// All but the text, which went to the ReplyText. Ids may be missing.
   virtual Reply take() = 0;
+
+ protected:
+  void markComplete() { complete_ = true; }
+  void markEnded() { complete_ = ended_ = true; }
+
+ private:
+  bool complete_ = false;
+  bool ended_ = false;
 };
 
 class Api {
@@ -84,7 +91,7 @@ class Api {
 
   virtual std::unique_ptr<Decoder> decoder(ReplyText& text) const = 0;
 
-  /// A change that the prompt does not have yet, and that the server's refusal of it asks for.
+  /// The quirk that would avoid `fault`, if there is one that `prompt` does not have yet.
   virtual std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,
                                       const manifest::ModelSettings& settings) const = 0;
 };

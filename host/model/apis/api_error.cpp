@@ -14,7 +14,7 @@ namespace mortise::model {
 namespace {
 
 /// More than is ever shown, so that a key is still whole when it is taken out.
-constexpr std::size_t max_words = 16 * kibibyte;
+constexpr std::size_t max_message_bytes = 16 * kibibyte;
 
 bool holdsAny(std::string_view text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases,
@@ -28,7 +28,7 @@ const Json& errorIn(const Json& body) {
   return error.is_object() || error.is_string() ? error : message;
 }
 
-std::string wordsOf(const Json& error) {
+std::string messageOf(const Json& error) {
   const Json& message = field(error, "message");
   const Json& detail = field(error, "detail");
   const Json& fallback = detail.is_null() ? error : detail;
@@ -36,7 +36,7 @@ std::string wordsOf(const Json& error) {
   if (const Json& upstream = field(field(error, "metadata"), "raw"); !upstream.is_null()) {
     words += ": " + toText(upstream);
   }
-  return shorten(trim(words), max_words);
+  return shorten(trim(words), max_message_bytes);
 }
 
 /// `usual` is what the status alone would mean.
@@ -74,11 +74,11 @@ std::string codesOf(const Json& error) {
   return fmt::format("{} {}", textField(error, "code"), textField(error, "type"));
 }
 
-ApiError faultOfError(const Json& error, int status, bool transient) {
-  ApiError fault(ApiErrorKind::permanent, wordsOf(error));
+ApiError classifyError(const Json& error, int status, bool transient) {
+  ApiError fault(ApiErrorKind::permanent, messageOf(error));
   fault.status = status;
   fault.parameter = textField(error, "param");
-  fault.generation = shorten(textField(error, "failed_generation"), max_words);
+  fault.generation = shorten(textField(error, "failed_generation"), max_message_bytes);
   fault.kind =
       kindOf(fault, codesOf(error), transient ? ApiErrorKind::transient : ApiErrorKind::permanent);
   return fault;
@@ -117,10 +117,10 @@ bool ApiError::blamesRequest() const {
          (status == 400 || status == 422 || status == 0 || (status == 404 && says("image")));
 }
 
-ApiError faultOfResponse(const net::Response& response) {
+ApiError errorFromResponse(const net::Response& response) {
   const auto parsed = tryParseJson(response.body, JsonRules::lenient);
   const Json body = parsed ? *parsed : Json(response.body);
-  ApiError fault = faultOfError(errorIn(body), response.status, net::isTransient(response));
+  ApiError fault = classifyError(errorIn(body), response.status, net::isTransient(response));
   fault.headers = response.headers;
   return fault;
 }
@@ -131,22 +131,23 @@ bool reportsError(const Json& message) {
          textField(message, "object") == "error" || textField(message, "type") == "error";
 }
 
-ApiError faultOfMessage(const Json& message) {
+ApiError errorFromMessage(const Json& message) {
   const Json& error = errorIn(message);
   for (const std::string_view key : {"code", "status", "status_code"}) {
     const std::int64_t number = integerField(error, key).value_or(0);
     if (number < 400 || number > 599) continue;
     const int status = static_cast<int>(number);
-    return faultOfError(error, status, net::isTransient({.status = status}));
+    return classifyError(error, status, net::isTransient({.status = status}));
   }
   const bool permanent = holdsAny(codesOf(error), {"invalid", "authentication", "permission",
                                                    "not_found", "billing", "content_filter"});
-  return faultOfError(error, 0, !permanent);
+  return classifyError(error, 0, !permanent);
 }
 
-ApiError faultOfNonsense(std::string_view text) {
+ApiError unreadableReplyError(std::string_view text) {
   if (trim(text).empty()) return {ApiErrorKind::transient, "the reply was empty"};
-  return {ApiErrorKind::transient, "the reply cannot be read: " + shorten(trim(text), max_words)};
+  return {ApiErrorKind::transient,
+          "the reply cannot be read: " + shorten(trim(text), max_message_bytes)};
 }
 
 }  // namespace mortise::model

@@ -1,7 +1,6 @@
 // Why one try at a request failed, read from any server's way of saying it.
 #pragma once
 
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -45,14 +44,14 @@ struct ApiError : std::runtime_error {
   bool blamesRequest() const;
 };
 
-/// Of a response whose status is not 2xx.
-ApiError faultOfResponse(const net::Response& response);
+/// The error in a response whose status is not 2xx.
+ApiError errorFromResponse(const net::Response& response);
 
 /// Whether a message that came with a good status reports an error.
 bool reportsError(const Json& message);
-ApiError faultOfMessage(const Json& message);
+ApiError errorFromMessage(const Json& message);
 
-/// Something that is no reply came with a good status.
-ApiError faultOfNonsense(std::string_view text);
+/// The error for a body that came with a good status, but is no reply. It is transient.
+ApiError unreadableReplyError(std::string_view text);
 
 }  // namespace mortise::model

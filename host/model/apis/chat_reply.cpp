@@ -50,8 +50,8 @@ class ChatDecoder final : public Decoder {
   bool readEvent(const net::Event& event) override {
     const std::string_view data = trim(event.data);
     if (data == "[DONE]") {
-      if (!answered_) throw faultOfNonsense("");
-      complete_ = ended_ = true;
+      if (!answered_) throw unreadableReplyError("");
+      markEnded();
       return true;
     }
     return read(EventMessage(event).json(), data);
@@ -59,12 +59,9 @@ class ChatDecoder final : public Decoder {
 
   void readWhole(std::string_view body) override {
     read(readMessage(body), body);
-    if (!answered_) throw faultOfNonsense(body);
-    complete_ = ended_ = true;
+    if (!answered_) throw unreadableReplyError(body);
+    markEnded();
   }
-
-  bool complete() const override { return complete_; }
-  bool ended() const override { return ended_; }
 
   Reply take() override {
     reply_.calls = calls_.take();
@@ -81,7 +78,7 @@ class ChatDecoder final : public Decoder {
     const Json& choice = firstChoice(message);
     for (const Json* part : {&message, &choice, &groq}) {
       if (part->is_null()) continue;
-      if (part != &message && reportsError(*part)) throw faultOfMessage(*part);
+      if (part != &message && reportsError(*part)) throw errorFromMessage(*part);
       if (const Json& usage = field(*part, "usage"); usage.is_object()) readUsage(usage);
     }
     if (choice.is_null()) return false;
@@ -152,7 +149,7 @@ class ChatDecoder final : public Decoder {
     if (reason == "length" || reason == "model_length" || reason == "content_filter") {
       reply_.cut_short = true;
     }
-    complete_ = true;
+    markComplete();
     return true;
   }
 
@@ -161,8 +158,6 @@ class ChatDecoder final : public Decoder {
   Reply reply_;
   JsonObject signature_;  // Gemini's, when it came beside the calls
   bool answered_ = false;
-  bool complete_ = false;
-  bool ended_ = false;
 };
 
 }  // namespace

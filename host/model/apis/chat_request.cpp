@@ -33,14 +33,11 @@ void appendChatCall(std::string& out, const ToolCall& call, bool needs_signature
 
 /// Mistral keeps reasoning among the parts of the content.
 Json contentWithThinking(std::string_view text, const Json& thinking) {
-  const auto text_part = [](std::string_view words) {
-    return JsonObject{{"type", "text"}, {"text", words}};
-  };
   JsonArray thoughts;
-  thoughts.emplace_back(text_part(toText(thinking)));
+  thoughts.emplace_back(textPart(toText(thinking)));
   JsonArray parts;
   parts.emplace_back(JsonObject{{"type", "thinking"}, {"thinking", std::move(thoughts)}});
-  if (!text.empty()) parts.emplace_back(text_part(text));
+  if (!text.empty()) parts.emplace_back(textPart(text));
   return parts;
 }
 
@@ -88,9 +85,7 @@ void appendToolMessages(std::string& out, const Step& step, std::string_view aft
 }
 
 void appendUserMessage(std::string& out, const Content& content) {
-  const auto text_part = [](const std::string& text) {
-    return JsonObject{{"type", "text"}, {"text", text}};
-  };
+  const auto text_part = [](const std::string& text) { return textPart(text); };
   const auto image_part = [](const Image& image) {
     JsonObject part{{"type", "image_url"}};
     part["image_url"].emplace_object()["url"] = dataUrl(image);
@@ -169,31 +164,6 @@ JsonObject optionsOf(const Prompt& prompt, const ModelSettings& settings) {
   return options;
 }
 
-std::optional<Quirk> chatRemedy(const ApiError& fault, const Prompt& prompt, JsonObject options) {
-  Diagnosis diagnosis(fault, prompt, std::move(options));
-  const bool wants_back = fault.says("missing") || fault.says("passed back");
-  diagnosis.suspect(Quirk::no_stop, diagnosis.blames("stop"));
-  diagnosis.suspect(Quirk::no_stream_options, diagnosis.blames("stream_options"));
-  diagnosis.suspect(Quirk::max_completion_tokens,
-                    diagnosis.blames("max_tokens") &&
-                        (fault.saysUnknown() || fault.names("max_completion_tokens")));
-  diagnosis.suspect(Quirk::no_response_format,
-                    !prompt.format.schema.empty() &&
-                        (fault.names("response_format") || fault.says("json_schema") ||
-                         fault.says("json schema") || fault.says("grammar")));
-  diagnosis.suspect(Quirk::no_reasoning_effort, fault.says("tools with reasoning_effort"));
-  diagnosis.suspect(Quirk::always_reasoning, fault.names("reasoning_content") && wants_back);
-  diagnosis.suspect(Quirk::no_reasoning,
-                    !wants_back && fault.says("messages") &&
-                        (fault.names("reasoning_content") || fault.names("reasoning")));
-  diagnosis.suspect(Quirk::always_signatures, fault.says("thought_signature"));
-  diagnosis.suspect(Quirk::plain_ids, fault.says("tool call id was") ||
-                                          (fault.says("tool_calls[") && fault.says("].id")));
-  diagnosis.suspect(Quirk::no_user_after_result,
-                    (fault.says("role") || fault.names("user")) && hasUserAfterResult(prompt));
-  return diagnosis.remedy();
-}
-
 class ChatApi final : public Api {
  public:
   std::string_view path() const override { return "/chat/completions"; }
@@ -243,7 +213,28 @@ class ChatApi final : public Api {
 
   std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,
                               const ModelSettings& settings) const override {
-    return chatRemedy(fault, prompt, optionsOf(prompt, settings));
+    Diagnosis diagnosis(fault, prompt, optionsOf(prompt, settings));
+    const bool wants_back = fault.says("missing") || fault.says("passed back");
+    diagnosis.suspect(Quirk::no_stop, diagnosis.blames("stop"));
+    diagnosis.suspect(Quirk::no_stream_options, diagnosis.blames("stream_options"));
+    diagnosis.suspect(Quirk::max_completion_tokens,
+                      diagnosis.blames("max_tokens") &&
+                          (fault.saysUnknown() || fault.names("max_completion_tokens")));
+    diagnosis.suspect(Quirk::no_response_format,
+                      !prompt.format.schema.empty() &&
+                          (fault.names("response_format") || fault.says("json_schema") ||
+                           fault.says("json schema") || fault.says("grammar")));
+    diagnosis.suspect(Quirk::no_reasoning_effort, fault.says("tools with reasoning_effort"));
+    diagnosis.suspect(Quirk::always_reasoning, fault.names("reasoning_content") && wants_back);
+    diagnosis.suspect(Quirk::no_reasoning,
+                      !wants_back && fault.says("messages") &&
+                          (fault.names("reasoning_content") || fault.names("reasoning")));
+    diagnosis.suspect(Quirk::always_signatures, fault.says("thought_signature"));
+    diagnosis.suspect(Quirk::plain_ids, fault.says("tool call id was") ||
+                                            (fault.says("tool_calls[") && fault.says("].id")));
+    diagnosis.suspect(Quirk::no_user_after_result,
+                      (fault.says("role") || fault.names("user")) && hasUserAfterResult(prompt));
+    return diagnosis.remedy();
   }
 };
 

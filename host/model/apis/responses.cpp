@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include <mortise/text.hpp>
+#include <fmt/format.h>
 
 #include "model/apis/layout.hpp"
 #include "model/apis/strict.hpp"
@@ -67,19 +67,16 @@ class ResponsesDecoder final : public Decoder {
       reply_.cut_short = type == "response.incomplete";
       readResponse(field(message, "response"));
     } else if (type == "response.failed") {
-      throw faultOfMessage(field(message, "response"));
+      throw errorFromMessage(field(message, "response"));
     }
     return type.starts_with("response.") && type != "response.in_progress";
   }
 
   void readWhole(std::string_view body) override {
     const Json response = readMessage(body);
-    if (!field(response, "output").is_array()) throw faultOfNonsense(body);
+    if (!field(response, "output").is_array()) throw unreadableReplyError(body);
     readResponse(response);
   }
-
-  bool complete() const override { return ended_; }
-  bool ended() const override { return ended_; }
 
   Reply take() override {
     const bool only_commentary =
@@ -95,7 +92,8 @@ class ResponsesDecoder final : public Decoder {
         layout.addOpaque(item.json.as_object());
       }
     }
-    // An item that keeps its id must keep its reasoning too.
+    // An item that goes back with its id needs its reasoning too. If that cannot go back, no layout
+    // is saved, and so no id is sent.
     if (!any(&OutputItem::isBareReasoning)) std::move(layout).saveIn(reply_);
     return std::move(reply_);
   }
@@ -129,7 +127,7 @@ class ResponsesDecoder final : public Decoder {
 
   void readResponse(const Json& response) {
     const std::string_view status = textField(response, "status");
-    if (reportsError(response)) throw faultOfMessage(response);
+    if (reportsError(response)) throw errorFromMessage(response);
     if (!status.empty() && status != "completed" && status != "incomplete") {
       throw ApiError(ApiErrorKind::transient, fmt::format("the reply's status is {}", status));
     }
@@ -139,7 +137,7 @@ class ResponsesDecoder final : public Decoder {
     }
     reply_.cut_short |= status == "incomplete";
     reply_.usage = usageOf(field(response, "usage"), "input_tokens", "output_tokens");
-    ended_ = true;
+    markEnded();
   }
 
   void takeCall(const OutputItem& item, Layout& layout) {
@@ -154,7 +152,6 @@ class ResponsesDecoder final : public Decoder {
   std::map<std::int64_t, OutputItem> items_;
   std::int64_t latest_ = 0;  // for events that lack an index
   Reply reply_;
-  bool ended_ = false;
 };
 
 JsonObject inputItem(Piece piece) {
@@ -185,7 +182,8 @@ Json inputContent(const Content& content) {
   return encodeContent(content, Overloaded{text_part, image_part});
 }
 
-/// A tool that does not say is strict if the server can make it so, which changes its type.
+/// `strict` is always sent. Without it the server makes a tool strict if it can, which changes the
+/// type of the tool's arguments.
 template <bool MayBeStrict>
 std::string encodeResponsesTools(const Toolset& tools) {
   StrictRules rules(Vendor::openai);

@@ -17,15 +17,16 @@ constexpr std::int64_t max_token_count = 1'000'000'000;
 
 Json messageIn(std::string_view data, const detail::JsonStorage& storage) {
   std::optional<Json> message = detail::tryParseJson(data, JsonRules::lenient, storage);
-  if (!message) throw faultOfNonsense(data);  // to skip it could leave a hole in some arguments
-  if (reportsError(*message)) throw faultOfMessage(*message);
+  if (!message)
+    throw unreadableReplyError(data);  // to skip it could leave a hole in some arguments
+  if (reportsError(*message)) throw errorFromMessage(*message);
   return std::move(*message);
 }
 
 Json messageIn(const net::Event& event, const detail::JsonStorage& storage) {
   const std::string_view data = trim(event.data);
   if (event.name == "error") {
-    throw faultOfMessage(tryParseJson(data, JsonRules::lenient).value_or(Json(data)));
+    throw errorFromMessage(tryParseJson(data, JsonRules::lenient).value_or(Json(data)));
   }
   if (!data.starts_with('{') && !data.starts_with("[{")) return nullptr;
   return messageIn(data, storage);
@@ -80,6 +81,7 @@ bool hasSystemText(const Prompt& prompt) {
 }
 
 void appendSystemText(std::string& out, const Prompt& prompt) {
+  // The guide is already escaped, so it is spliced in before the closing quote.
   appendJsonString(out, prompt.instructions);
   out.pop_back();
   if (!prompt.instructions.empty() && !prompt.tool_guide.empty()) out += R"(\n\n)";
@@ -125,6 +127,10 @@ Json rootSchemaOf(const types::Signature& tool) {
   appendParagraph(description, "The arguments must also fit this schema: " + writeJson(moved));
   root["description"] = description;
   return schema;
+}
+
+JsonObject textPart(std::string_view text) {
+  return {{"type", "text"}, {"text", text}};
 }
 
 std::string dataUrl(const Image& image) {

@@ -36,17 +36,20 @@ std::string openBody(const JsonObject& options, const Prompt& prompt, std::strin
 bool hasSystemText(const Prompt& prompt);
 void appendSystemText(std::string& out, const Prompt& prompt);
 
-/// Ends an array that is open.
+/// Appends the prompt's steps to the JSON array that `out` has open, and closes the array.
 void appendSteps(std::string& out, const Prompt& prompt);
 
 /// The items of an array, without its brackets.
 std::string encodeItems(const JsonArray& items);
 
-/// With its examples.
+/// A tool's description, followed by its examples.
 std::string descriptionOf(const types::Signature& tool);
 
 /// A tool's parameters, with no union at the root, where OpenAI and Anthropic refuse one.
 Json rootSchemaOf(const types::Signature& tool);
+
+/// `{"type": "text", "text": ...}`, as both the Chat Completions and the Messages API have it.
+JsonObject textPart(std::string_view text);
 
 std::string dataUrl(const Image& image);
 
@@ -58,13 +61,13 @@ Json encodeContent(const Content& content, const auto& encode) {
   return parts;
 }
 
-/// Finds the change that a refusal asks for, among those that the request does not have yet.
+/// Works out from a server's error which quirk to adopt, among those that are not yet in force.
 class Diagnosis {
  public:
   /// It begins with what any API may be refused for. `options` are the request's small fields.
   Diagnosis(const ApiError& fault, const Prompt& prompt, JsonObject options);
 
-  /// The first suspect that is blamed is the remedy.
+  /// The first quirk that is `blamed`, and is not in force, becomes the remedy.
   void suspect(Quirk quirk, bool blamed);
 
   /// Whether the request had this field, and the server names it.
@@ -87,8 +90,9 @@ inline constexpr std::string_view unfinished_arguments = "{";
 /// Throws an ApiError if `data` is not JSON, or reports an error.
 Json readMessage(std::string_view data);
 
-/// The same for an event. A reply has hundreds, so its JSON is kept on the stack. Assigning a part
-/// of it to another value makes a copy that lasts; constructing a value from a part does not.
+/// Parses an event as `readMessage` does. A reply has hundreds, so the JSON is kept on the stack.
+/// Assigning a part of it to another value makes a copy that lasts; constructing a value from a
+/// part does not.
 class EventMessage {
  public:
   explicit EventMessage(const net::Event& event);
@@ -109,8 +113,8 @@ Usage usageOf(const Json& json, const std::string& input_key, std::string_view o
 
 void appendToField(Json& value, std::string_view text);
 
-/// For arguments that came as an object in `data`. Lenient reading would hide a repeated property
-/// or a rounded integer from the gate.
+/// Sets the reply's refusal if `data`, in which arguments came as an object, fails strict parsing.
+/// Lenient reading would hide a repeated property or a rounded integer from the gate.
 void refuseIfMisread(std::string_view data, Reply& reply);
 
 }  // namespace mortise::model

@@ -67,12 +67,13 @@ Reply Completion::run() {
     return finish(std::move(reply));
   }
 
+  // The constrained model has no new call to make, so a second request asks for its answer.
   Request for_answer = request_;
   for_answer.tools_off = true;
   Reply answer = obtain(for_answer);
   answer.repairs.insert(answer.repairs.begin(), reply.repairs.begin(), reply.repairs.end());
   addUsage(reply.usage, answer.usage);
-  // The two counts are learnt as one rate, which needs both or neither.
+  // Session::learn divides bytes by tokens, so the sums are of use only if the server counted both.
   const bool counted = answer.counted_bytes != 0 && reply.counted_bytes != 0;
   answer.counted_bytes = counted ? answer.counted_bytes + reply.counted_bytes : 0;
   return finish(std::move(answer));
@@ -83,14 +84,15 @@ Reply Completion::run() {
 Reply Completion::obtain(const Request& request) {
   for (int failures = 0;;) {
     cancellation_.check();
-    askServer();
+    server_ = endpoint_.capabilities(cancellation_);
+    if (server_.lacks_tools) constrain();
     Attempt attempt = prepare(request);
     try {
       if (std::optional<Reply> reply = send(attempt)) return std::move(*reply);
     } catch (const ApiError& fault) {
       if (fault.kind == ApiErrorKind::bad_call) {
-        Reply reply = replyTo(fault);
-        account(reply, attempt.bytes, fault.generation.size());
+        Reply reply = refusalFor(fault);
+        fillUsage(reply, attempt.bytes, fault.generation.size());
         return reply;
       }
       if (!adapt(attempt, fault)) {
@@ -100,11 +102,6 @@ Reply Completion::obtain(const Request& request) {
       }
     }
   }
-}
-
-void Completion::askServer() {
-  server_ = endpoint_.capabilities(cancellation_);
-  if (server_.lacks_tools) constrain();
 }
 
 bool Completion::constrain() {
@@ -141,7 +138,7 @@ Completion::Attempt Completion::prepare(const Request& request) {
                              .quirks = adaptations_.quirks,
                              .dropped = adaptations_.dropped}};
   attempt.tools.offer(attempt.prompt);
-  // At a server's default, a small model draws arguments and the facts of its answer by lot.
+  // At a server's default temperature, a small model picks arguments and facts at random.
   const bool has_temperature =
       request.temperature || settings_.temperature || settings_.extra.contains("temperature");
   if (isEnveloped(form.protocol) && !has_temperature) attempt.prompt.temperature = 0;
@@ -213,6 +210,7 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
           endpoint_.api().path(), attempt.body, cancellation_,
           [&](const net::Response&, auto bytes) { return receiver.read(bytes); }, request_.run);
     } catch (const ApiError&) {
+      // A failure after the reply is complete loses at most the usage.
       if (!receiver.complete()) throw;
     }
   }
@@ -227,13 +225,13 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
     return std::nullopt;
   }
 
-  account(reply, attempt.bytes, receiver.text().bytes());
+  fillUsage(reply, attempt.bytes, receiver.text().bytes());
   attempt.tools.read(reply);
   drafts.finish(reply.text);
   return reply;
 }
 
-Reply Completion::replyTo(const ApiError& bad_call) const {
+Reply Completion::refusalFor(const ApiError& bad_call) const {
   const auto quote = [&](std::string_view text) {
     return shorten(endpoint_.withoutSecrets(text), 800);
   };
@@ -258,7 +256,8 @@ bool Completion::adapt(Attempt& attempt, const ApiError& fault) {
   return quirk.has_value() || dropExtra(fault);
 }
 
-/// Reasoning that comes after this is bound to the history as it is now, so that goes back again.
+/// Stops sending the reasoning of the steps so far. That of later steps is still sent, since it
+/// will fit the history as it then is.
 bool Completion::dropReasoning(const Attempt& attempt, const ApiError& fault) {
   if (!attempt.history.hasReasoning(trim_)) return false;
   logAt(LogLevel::info, "the model {} will not get its reasoning so far: {}", settings_.name,
@@ -273,7 +272,8 @@ bool Completion::dropImages(const Attempt& attempt, const ApiError& fault) {
   return true;
 }
 
-/// A value that is merely wrong is the operator's to mend, so the server must disown the key.
+/// Drops a key of `extra` that the server says it does not know. A known key with a wrong value
+/// stays an error, for the operator to mend.
 bool Completion::dropExtra(const ApiError& fault) {
   if (!fault.saysUnknown()) return false;
   const auto* blamed = std::ranges::find_if(settings_.extra, [&](const auto& member) {
@@ -296,7 +296,7 @@ void Completion::adopt(Quirk quirk, std::string_view reason) {
   adjustments_.quirks.push_back(quirk);
 }
 
-void Completion::account(Reply& reply, std::size_t prompt_bytes, std::size_t text_bytes) const {
+void Completion::fillUsage(Reply& reply, std::size_t prompt_bytes, std::size_t text_bytes) const {
   Usage& usage = reply.usage;
   if (usage.input_tokens > 0) {
     reply.counted_bytes = static_cast<std::int64_t>(prompt_bytes);

@@ -32,7 +32,6 @@ class Completion {
 
   /// The reply to one request, which is the caller's or the same with its tools off.
   Reply obtain(const Request& request);
-  void askServer();
 
   /// Moves `auto` to the constrained protocol, and returns whether that changed anything.
   bool constrain();
@@ -46,16 +45,17 @@ class Completion {
 
   /// Gives nothing if the reply calls for another try.
   std::optional<Reply> send(const Attempt& attempt);
-  Reply replyTo(const ApiError& bad_call) const;
+  Reply refusalFor(const ApiError& bad_call) const;
 
-  /// Returns whether the next try will differ in a way that answers the fault.
+  /// Changes the next try so as to avoid `fault`. Returns false if no change would.
   bool adapt(Attempt& attempt, const ApiError& fault);
   bool dropReasoning(const Attempt& attempt, const ApiError& fault);
   bool dropImages(const Attempt& attempt, const ApiError& fault);
   bool dropExtra(const ApiError& fault);
   void adopt(Quirk quirk, std::string_view reason);
 
-  void account(Reply& reply, std::size_t prompt_bytes, std::size_t text_bytes) const;
+  /// Estimates the token counts that the server left out, and works out the cost.
+  void fillUsage(Reply& reply, std::size_t prompt_bytes, std::size_t text_bytes) const;
   Reply finish(Reply reply);
 
   const Endpoint& endpoint_;

@@ -1,9 +1,13 @@
-#include "model/client/embeddings.hpp"
+// Model::embed: requests to `/embeddings`, in batches that shrink until the server takes them.
 
 #include <algorithm>
 #include <iterator>
 
 #include <mortise/text.hpp>
+
+#include "model/apis/wire.hpp"
+#include "model/client/endpoint.hpp"
+#include "model/model.hpp"
 
 namespace mortise::model {
 namespace {
@@ -38,11 +42,9 @@ std::vector<float> vectorOf(const Json& item) {
 }
 
 Vectors readVectors(std::string_view body, std::size_t count) {
-  const std::optional<Json> message = tryParseJson(body, JsonRules::lenient);
-  if (!message) throw faultOfNonsense(body);
-  if (reportsError(*message)) throw faultOfMessage(*message);
+  const Json message = readMessage(body);
 
-  const JsonArray& items = arrayField(*message, "data");
+  const JsonArray& items = arrayField(message, "data");
   Vectors vectors(count);
   for (std::int64_t position = 0; const Json& item : items) {
     const auto index = static_cast<std::size_t>(integerField(item, "index").value_or(position));
@@ -68,19 +70,23 @@ bool asksForLess(const ApiError& fault) {
 
 }  // namespace
 
-Vectors embedAll(const Endpoint& endpoint, std::span<const std::string> texts,
-                 const Cancellation& cancellation) {
+Vectors Model::embed(const std::vector<std::string>& texts,
+                     const Cancellation& cancellation) const {
+  if (settings().api == manifest::Api::scripted) {
+    throw Error(ErrorKind::model, "a scripted model has no embeddings; give this role a url");
+  }
+  std::span<const std::string> rest = texts;
   Vectors vectors;
   std::size_t batch_size = first_batch_size;
   std::size_t max_bytes = SIZE_MAX;
-  for (int failures = 0; !texts.empty();) {
-    const auto batch = texts.first(std::min(batch_size, texts.size()));
+  for (int failures = 0; !rest.empty();) {
+    const auto batch = rest.first(std::min(batch_size, rest.size()));
     try {
-      const std::string request = embeddingRequest(endpoint.settings(), batch, max_bytes);
+      const std::string request = embeddingRequest(settings(), batch, max_bytes);
       std::ranges::move(
-          readVectors(endpoint.post("/embeddings", request, cancellation), batch.size()),
+          readVectors(endpoint_->post("/embeddings", request, cancellation), batch.size()),
           std::back_inserter(vectors));
-      texts = texts.subspan(batch.size());
+      rest = rest.subspan(batch.size());
       failures = 0;
       max_bytes = SIZE_MAX;
     } catch (ApiError& fault) {
@@ -94,9 +100,9 @@ Vectors embedAll(const Endpoint& endpoint, std::span<const std::string> texts,
         max_bytes = sent / 4 * 3;
         continue;
       }
-      if (fault.kind != ApiErrorKind::transient)
-        fault.kind = ApiErrorKind::permanent;  // no cure of a chat's
-      endpoint.awaitRetry(fault, ++failures, {}, cancellation);
+      // The advice that goes with kinds such as `too_long` is about chats, and would mislead here.
+      if (fault.kind != ApiErrorKind::transient) fault.kind = ApiErrorKind::permanent;
+      endpoint_->awaitRetry(fault, ++failures, {}, cancellation);
     }
   }
   return vectors;

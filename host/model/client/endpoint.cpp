@@ -76,7 +76,7 @@ std::string Endpoint::post(std::string_view path, std::string_view body,
       return whole;
     }
     net::Response response = net::send(request, cancellation, reader);
-    if (response.status / 100 != 2) throw faultOfResponse(response);
+    if (response.status / 100 != 2) throw errorFromResponse(response);
     return std::move(response.body);
   } catch (const net::TransferError& error) {
     throw ApiError(error.transient() ? ApiErrorKind::transient : ApiErrorKind::permanent,
@@ -89,7 +89,7 @@ void Endpoint::awaitRetry(const ApiError& fault, int failures, const Listener& l
   const std::string reason = describe(fault);
   if (fault.kind != ApiErrorKind::transient) {
     throw Error(ErrorKind::model, "the model {} failed: {}{}", settings_.name, reason,
-                cureFor(fault));
+                adviceFor(fault));
   }
   const std::optional<Duration> wait = net::retryDelay(failures, fault.headers);
   if (!wait) {
@@ -116,7 +116,7 @@ std::string Endpoint::withoutSecrets(std::string_view text) const {
   return manifest::withoutSecrets(std::string(text), secrets_);
 }
 
-std::string Endpoint::cureFor(const ApiError& fault) const {
+std::string Endpoint::adviceFor(const ApiError& fault) const {
   if (fault.kind == ApiErrorKind::too_long) {
     return "; nothing more can be trimmed, so shorten the task or the instructions, or offer fewer "
            "tools";

@@ -43,7 +43,7 @@ class Endpoint {
   std::string withoutSecrets(std::string_view text) const;
 
  private:
-  std::string cureFor(const ApiError& fault) const;
+  std::string adviceFor(const ApiError& fault) const;
 
   manifest::ModelSettings settings_;
   Transport transport_;  // empty for HTTP

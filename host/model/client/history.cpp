@@ -30,7 +30,7 @@ std::string cutTo(std::size_t bytes, std::string text) {
 }
 
 /// The step as the server is to see it.
-Step present(const Step& whole, const StepForm& form) {
+Step applyForm(const Step& whole, const StepForm& form) {
   Step step = form.opening ? Step{.user = whole.user} : whole;
   step.results.resize(step.calls.size(), missingResult());
   for (ToolResult& result : step.results) {
@@ -55,7 +55,7 @@ Step present(const Step& whole, const StepForm& form) {
 }
 
 EncodedStep encodeStep(const Step& whole, const StepForm& form) {
-  const Step step = present(whole, form);
+  const Step step = applyForm(whole, form);
   EncodedStep encoded{form, form.api->encodeStep(step, form.quirks)};
   const auto weigh_images = [&](const Content& content) {
     for (const Part& part : content.parts()) {

@@ -4,7 +4,6 @@
 
 #include <mortise/text.hpp>
 
-#include "model/apis/wire.hpp"
 #include "model/client/endpoint.hpp"
 
 namespace mortise::model {
@@ -32,17 +31,18 @@ std::string withoutVersion(std::string_view url) {
   return std::string(path).append(query);
 }
 
-/// One round of questions. Each kind of server gives nothing if this is not of its kind.
-class Interview {
+/// One round of requests to a server. `ollama`, `llamaCpp` and `vllm` each give nothing if the
+/// server is of another kind.
+class ProbeRound {
  public:
-  Interview(const Endpoint& endpoint, const Cancellation& cancellation)
+  ProbeRound(const Endpoint& endpoint, const Cancellation& cancellation)
       : endpoint_(endpoint),
         settings_(endpoint.settings()),
         cancellation_(cancellation),
         root_(withoutVersion(settings_.url)) {}
 
   /// Whether the server was not ready, so that it should be asked again before the next request.
-  bool disturbed() const { return disturbed_; }
+  bool shouldRepeat() const { return should_repeat_; }
 
   std::optional<Capabilities> ollama() {
     const std::string model = writeJson(JsonObject{{"model", settings_.name}});
@@ -66,7 +66,7 @@ class Interview {
       }
     }
     found.cuts_prompts = true;
-    disturbed_ |= !found.window;
+    should_repeat_ |= !found.window;
     return found;
   }
 
@@ -106,13 +106,13 @@ class Interview {
                                                 .body = body,
                                                 .patience = std::min(patience, settings_.timeout)},
                                                cancellation_);
-      disturbed_ |= response.status == 503;  // as llama.cpp answers while it loads a model
+      should_repeat_ |= response.status == 503;  // as llama.cpp answers while it loads a model
       if (response.status / 100 != 2) return nullptr;
       return tryParseJson(response.body, JsonRules::lenient).value_or(nullptr);
     } catch (const net::TransferError& error) {
       // A server that took the question and hung up is there, and would do the same again.
       unreachable_ = !error.sent();
-      disturbed_ |= unreachable_;
+      should_repeat_ |= unreachable_;
       return nullptr;
     }
   }
@@ -122,7 +122,7 @@ class Interview {
   const Cancellation& cancellation_;
   std::string root_;
   bool unreachable_ = false;
-  bool disturbed_ = false;
+  bool should_repeat_ = false;
 };
 
 }  // namespace
@@ -130,14 +130,14 @@ class Interview {
 Capabilities Probe::ask(const Endpoint& endpoint, const Cancellation& cancellation) const {
   if (const std::scoped_lock lock(mutex_); Clock::now() < fresh_until_) return known_;
 
-  Interview interview(endpoint, cancellation);
-  std::optional<Capabilities> found = interview.ollama();
-  if (!found) found = interview.llamaCpp();
-  if (!found) found = interview.vllm();
+  ProbeRound round(endpoint, cancellation);
+  std::optional<Capabilities> found = round.ollama();
+  if (!found) found = round.llamaCpp();
+  if (!found) found = round.vllm();
 
   const std::scoped_lock lock(mutex_);
   if (found) known_ = *found;  // silence may only mean that the server is busy
-  if (!interview.disturbed()) fresh_until_ = Clock::now() + answer_lifetime;
+  if (!round.shouldRepeat()) fresh_until_ = Clock::now() + answer_lifetime;
   return known_;
 }
 

@@ -43,7 +43,7 @@ Reply Receiver::finish() {
   }
   if (!complete()) {
     throw any_event_ ? ApiError(ApiErrorKind::transient, "the stream ended before the reply did")
-                     : faultOfNonsense(body_);
+                     : unreadableReplyError(body_);
   }
   Reply reply = decoder_->take();
   reply.text = text_.take();

@@ -8,7 +8,6 @@
 #include <unordered_map>
 
 #include "model/apis/quirks.hpp"
-#include "model/request.hpp"
 #include "model/transcript/transcript.hpp"
 
 namespace mortise::model {

@@ -83,6 +83,7 @@ std::optional<std::size_t> windowBytes(const manifest::ModelSettings& settings,
   return std::min(room, bytes.value_or(room));
 }
 
+// In order: shorten old results, drop earlier conversation, then drop the task's older steps.
 Trim trimOldSteps(const History& history, Trim trim, std::size_t excess) {
   const std::size_t task = history.transcript().task();
   const std::size_t latest = history.transcript().size() - 1;

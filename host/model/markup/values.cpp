@@ -1,5 +1,4 @@
 // Calls and arguments that are written as values: in JSON, in Python's way, or in Gemma's.
-#include <mortise/text.hpp>
 
 #include "model/markup/forms.hpp"
 #include "model/markup/tags.hpp"

@@ -6,7 +6,6 @@
 
 #include <mortise/text.hpp>
 
-#include "model/apis/wire.hpp"
 #include "model/protocol/reply_text.hpp"
 #include "types/validate/repair.hpp"
 
@@ -20,24 +19,24 @@ std::string_view withoutQuotes(std::string_view name) {
   return name.substr(0, name.find_last_not_of(stray) + 1);
 }
 
-enum class Likeness {
+enum class Similarity {
   different,
   fewer_arguments,  ///< the same call with some, but not all, of its arguments left out
   same,
 };
 
-Likeness likenessTo(const ToolCall& earlier, const ToolCall& call) {
-  if (withoutNamespace(earlier.name) != withoutNamespace(call.name)) return Likeness::different;
+Similarity similarityOf(const ToolCall& earlier, const ToolCall& call) {
+  if (withoutNamespace(earlier.name) != withoutNamespace(call.name)) return Similarity::different;
   const Json before = tryParseJson(earlier.arguments).value_or(nullptr);
   const Json now = tryParseJson(call.arguments).value_or(nullptr);
-  if (!now.is_object()) return Likeness::different;
-  if (sameJson(before, now)) return Likeness::same;
+  if (!now.is_object()) return Similarity::different;
+  if (sameJson(before, now)) return Similarity::same;
   // A call with no arguments may well undo the earlier one, as when it clears a setting.
   const auto was_given = [&](const auto& member) {
     return sameJson(field(before, member.key()), member.value());
   };
   const bool fewer = !now.get_object().empty() && std::ranges::all_of(now.get_object(), was_given);
-  return fewer ? Likeness::fewer_arguments : Likeness::different;
+  return fewer ? Similarity::fewer_arguments : Similarity::different;
 }
 
 bool isRepeat(const ToolCall& call, const Transcript& transcript, const Request& request) {
@@ -51,9 +50,9 @@ bool isRepeat(const ToolCall& call, const Transcript& transcript, const Request&
     const bool stuck = index == latest && std::ranges::all_of(step.results, &ToolResult::failed);
     for (std::size_t made = 0; made < step.results.size(); ++made) {
       const bool worked = !step.results[made].failed;
-      const Likeness likeness = likenessTo(step.calls[made], call);
-      if (likeness == Likeness::fewer_arguments && worked && !reads) return true;
-      if (likeness == Likeness::same && (worked || stuck)) return true;
+      const Similarity similarity = similarityOf(step.calls[made], call);
+      if (similarity == Similarity::fewer_arguments && worked && !reads) return true;
+      if (similarity == Similarity::same && (worked || stuck)) return true;
     }
   }
   return false;
@@ -103,7 +102,7 @@ void dropRepeatedCalls(Reply& reply, const Transcript& transcript, const Request
   std::vector<ToolCall> kept;
   for (ToolCall& call : reply.calls) {
     const auto is_same = [&](const ToolCall& earlier) {
-      return likenessTo(earlier, call) == Likeness::same;
+      return similarityOf(earlier, call) == Similarity::same;
     };
     if (std::ranges::any_of(kept, is_same) || isRepeat(call, transcript, request)) {
       reply.repairs.push_back("dropped a repeated call to " + shorten(call.name, 80));

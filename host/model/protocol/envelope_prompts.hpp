@@ -24,7 +24,8 @@ std::string listResults(const Step& step);
 std::string narrateCalls(const Step& step);
 std::string narrateResults(const Step& step);
 
-/// Shown its refused guess, a small model gives up. Shown only the read, it makes the right call.
+/// Removes the step's `premature` calls and their results. Shown its refused guess, a small model
+/// gives up. Shown only the read, it makes the right call.
 void withdrawPrematureCalls(Step& step);
 
 }  // namespace mortise::model

@@ -1,7 +1,5 @@
 #include "model/protocol/protocol.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include <mortise/text.hpp>
@@ -35,7 +33,7 @@ std::string renderPromptGuide(const Toolset& tools) {
   return escapeForJson(std::string(prompt_guide) + tools.typescript());
 }
 
-/// Those that the request has, even if they are off.
+/// The request's tools, even if they are off. Null if it has none.
 const Toolset* toolsOf(const Request& request) {
   const bool any = request.tools != nullptr && !request.tools->signatures().empty();
   return any ? request.tools : nullptr;
@@ -174,7 +172,8 @@ void ToolUse::readText(Reply& reply) const {
     return;
   }
   reply.text = std::move(found.text);
-  // Without its end, a call may look whole, and so may one that an argument or a thought quotes.
+  // In a reply that was cut short, an unfinished call may look whole, and so may one that is only
+  // quoted. So none is run.
   if (reply.cut_short) {
     refuseReply(reply, std::string(calls_cut_short));
     return;

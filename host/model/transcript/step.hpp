@@ -1,7 +1,6 @@
 // The parts of a transcript.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>

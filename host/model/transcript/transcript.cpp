@@ -97,6 +97,7 @@ void Transcript::assignIds(std::span<ToolCall> calls) const {
 
 Step& Transcript::changeOpenStep() {
   std::shared_ptr<Step>& open = steps_.back();
+  // Copy on write: a fork or the StepCache may share the step.
   if (open.use_count() > 1) open = std::make_shared<Step>(*open);
   return *open;
 }

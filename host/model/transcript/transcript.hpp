@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "model/reply.hpp"
@@ -35,7 +34,7 @@ class Transcript {
 
   const std::string& instructions() const { return *instructions_; }
 
-  /// Of steps. There is always one.
+  /// The number of steps, which is at least 1.
   std::size_t size() const { return steps_.size(); }
   const Step& at(std::size_t index) const { return *steps_[index]; }
 
