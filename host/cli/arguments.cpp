@@ -17,9 +17,9 @@ constexpr const char* overview_footer = R"(Examples:
 The answer goes to stdout, and everything else to stderr.
 Exit status: 0 done, 1 failed or cancelled, 2 bad usage or manifest, 3 paused, 4 limit.)";
 
-class Grammar {
+class ArgumentParser {
  public:
-  explicit Grammar(Options& options) : options_(options) {
+  explicit ArgumentParser(Options& options) : options_(options) {
     app_.set_version_flag("--version", "mortise " + std::string(version()));
     app_.footer(overview_footer);
     app_.require_subcommand(0, 1);
@@ -96,14 +96,22 @@ class Grammar {
     return app.add_option_function<std::string>(name, set, description)->type_name(label);
   }
 
-  /// For where an empty text would mean the default, which an unset shell variable must not pick.
-  static CLI::Option* addFilledText(CLI::App& app, const std::string& name, std::string& text,
-                                    const std::string& label, const std::string& description) {
+  /// Refuses an empty value. That would select the default, which must not happen just because a
+  /// shell variable is unset.
+  static CLI::Option* addNonEmptyText(CLI::App& app, const std::string& name, std::string& text,
+                                      const std::string& label, const std::string& description) {
     const auto set = [&text, name](const std::string& value) {
       if (value.empty()) throw Error(ErrorKind::usage, "{} is empty; give it a value", name);
       text = value;
     };
     return app.add_option_function<std::string>(name, set, description)->type_name(label);
+  }
+
+  static CLI::Option* addCount(CLI::App& app, const std::string& name, std::integral auto& count,
+                               std::pair<int, int> range, const std::string& description) {
+    return app.add_option(name, count, description)
+        ->check(CLI::Range(range.first, range.second).description(""))
+        ->type_name("COUNT");
   }
 
   static void addRepeatable(CLI::App& app, const std::string& name,
@@ -127,8 +135,8 @@ class Grammar {
   }
 
   void addStore(CLI::App& app) {
-    addFilledText(app, "--store", options_.store, "PLACE",
-                  "A SQLite file, a postgresql:// URL or `memory` (default: MORTISE_STORE)");
+    addNonEmptyText(app, "--store", options_.store, "PLACE",
+                    "A SQLite file, a postgresql:// URL or `memory` (default: MORTISE_STORE)");
   }
 
   void addRunId(CLI::App& app) {
@@ -136,7 +144,7 @@ class Grammar {
     addStore(app);
   }
 
-  void addWatching(CLI::App& app) {
+  void addVerbosity(CLI::App& app) {
     app.add_flag("-v,--verbose", options_.verbose, "Show each step even with no terminal, and log");
     app.add_flag("-q,--quiet", options_.quiet, "Show no steps");
   }
@@ -147,7 +155,7 @@ class Grammar {
                   "A value for ${context.KEY} and for tools");
     addText(app, "--scope", options_.scope, "NAME", "The tenant or user that this is for");
     addStore(app);
-    addWatching(app);
+    addVerbosity(app);
   }
 
   void addRunning() {
@@ -164,7 +172,7 @@ class Grammar {
 
     CLI::App& call = add("call", callCommand, "Make one tool call through the gate, with no model");
     addStart(call);
-    addFilledText(call, "TOOL", options_.tool, "", "The tool's name")->required();
+    addNonEmptyText(call, "TOOL", options_.tool, "", "The tool's name")->required();
     addText(call, "JSON", options_.text, "", "Its arguments (default: none), or - for stdin");
 
     CLI::App& mcp =
@@ -185,10 +193,10 @@ class Grammar {
     addVerdict(resume, run::Verdict::answer, "TEXT", "Answer the model's question");
     addVerdict(resume, run::Verdict::result, "JSON", "Say what the call gave");
     addText(resume, "--id", options_.pending_id, "ID", "Which call, if several wait");
-    addWatching(resume);
+    addVerbosity(resume);
   }
 
-  /// An option whose value is a duration or a size, and more than nothing.
+  /// An option whose value is a duration or a size, above zero.
   template <typename Value, typename Parser>
   static void addAmount(CLI::App& app, const std::string& name, Value& value, Parser parser,
                         const std::string& example, const std::string& description) {
@@ -211,9 +219,8 @@ class Grammar {
             "Port 0 picks one (default: 127.0.0.1:8080)");
     addText(app, "--tokens", settings.tokens, "FILE", "Who may do what; needed beyond loopback");
     addStore(app);
-    app.add_option("--max-runs", settings.max_runs, "Runs in flight at once (default: 1000)")
-        ->check(CLI::Range(1, 1'000'000).description(""))
-        ->type_name("COUNT");
+    addCount(app, "--max-runs", settings.max_runs, {1, 1'000'000},
+             "Runs in flight at once (default: 1000)");
     addAmount(app, "--max-body", settings.max_body, parseSize, "8MiB", "The largest request");
     addAmount(app, "--client-timeout", settings.client_timeout, parseDuration, "30s",
               "How long a client may take to send or to read");
@@ -254,18 +261,9 @@ class Grammar {
     addSources(search);
     addText(search, "TEXT", options_.text, "", "The query, or - for one a line from stdin")
         ->required();
-    search.add_option("--top", options_.top, "How many hits to print (default: 5)")
-        ->check(CLI::Range(1, 1000).description(""))
-        ->type_name("COUNT");
+    addCount(search, "--top", options_.top, {1, 1000}, "How many hits to print (default: 5)");
 
     addSources(add("index", indexCommand, "Bring the retrievers' indexes up to date"));
-  }
-
-  static CLI::Option* addCount(CLI::App& app, const std::string& name, std::size_t& count,
-                               std::pair<int, int> range, const std::string& description) {
-    return app.add_option(name, count, description)
-        ->check(CLI::Range(range.first, range.second).description(""))
-        ->type_name("COUNT");
   }
 
   void addEval() {
@@ -310,9 +308,7 @@ class Grammar {
     addText(runs, "--agent", options_.agent, "NAME", "Only those of this agent");
     addText(runs, "--scope", options_.scope, "NAME", "Only those of this scope");
     addText(runs, "--conversation", options_.conversation, "ID", "Only those of this conversation");
-    runs.add_option("--limit", options_.limit, "How many to list (default: 100)")
-        ->check(CLI::Range(1, 1'000'000).description(""))
-        ->type_name("COUNT");
+    addCount(runs, "--limit", options_.limit, {1, 1'000'000}, "How many to list (default: 100)");
     addStore(runs);
 
     addRunId(add("show", showCommand, "Show a run's steps, calls, errors, tokens and times"));
@@ -325,7 +321,7 @@ class Grammar {
   void addRemoving() {
     addRunId(add("cancel", cancelCommand, "End a run for good"));
     CLI::App& forget = add("forget", forgetCommand, "Delete runs, leaving no trace on disk");
-    addFilledText(forget, "RUN", options_.run, "", "The run's id");
+    addNonEmptyText(forget, "RUN", options_.run, "", "The run's id");
     addText(forget, "--scope", options_.scope, "NAME",
             "All runs of this scope; alone, its notes too, but no plugin's files");
     addText(forget, "--older-than", options_.older_than, "AGE",
@@ -379,7 +375,7 @@ Out: {"valid": false, "errors": ["..."]}, or {"error": "..."} for a faulty line)
 
 Command parseArguments(int count, const char* const* arguments, Options& options,
                        Console& console) {
-  return Grammar(options).parse(count, arguments, console);
+  return ArgumentParser(options).parse(count, arguments, console);
 }
 
 }  // namespace mortise::cli

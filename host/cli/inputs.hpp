@@ -1,4 +1,4 @@
-// What the options that many commands share stand for.
+// Turns the options that many commands share into a store, an agent and a context.
 #pragma once
 
 #include <memory>

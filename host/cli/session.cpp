@@ -23,17 +23,16 @@ Session::Session(const Options& options, Console& console, run::Supervisor& supe
   if (watched && !options.quiet) view_.emplace(console);
 }
 
-run::Report Session::attend(const Work& work) {
-  worked_ = {};
-  run::Report report = watch(work);
+run::Report Session::perform(run::RunJob job) {
+  working_time_ = {};
+  run::Report report = watch(std::move(job));
   while (report.status == Status::paused && console_.interactive() && !options_.json) {
     const auto decision = askInPlace(report.pending.front(), console_);
     if (!decision) break;
     try {
-      report = watch([&](const run::Controls& controls) {
-        return supervisor_.resume(report.run, decision, controls);
-      });
+      report = watch(run::RunJob::resume(report.run, decision));
     } catch (const Error& error) {
+      // A faulty decision, such as an edit that is not JSON, leaves the run paused: ask again.
       if (error.kind() != ErrorKind::usage) throw;
       console_.tellLine(Tone::bad, error.what());
     }
@@ -41,14 +40,14 @@ run::Report Session::attend(const Work& work) {
   return report;
 }
 
-run::Report Session::watch(const Work& work) {
+run::Report Session::watch(run::RunJob job) {
   const Interruption interruption;
-  run::Controls controls{.interrupt = interruption.token()};
-  if (view_) controls.observer = [this](const run::Event& event) { view_->show(event); };
+  job.controls.interrupt = interruption.token();
+  if (view_) job.controls.observer = [this](const run::Event& event) { view_->show(event); };
   const auto began = Clock::now();
-  run::Report report = work(controls);
-  worked_ += since(began);
-  if (view_) streamed_ = view_->finish();
+  run::Report report = supervisor_.perform(std::move(job));
+  working_time_ += since(began);
+  if (view_) streamed_text_ = view_->finish();
   return report;
 }
 
@@ -56,7 +55,7 @@ int Session::conclude(const run::Report& report) {
   try {
     options_.json ? console_.printLine(writeJson(toJson(report))) : printAnswer(report);
   } catch (const Error& error) {
-    // The work is done, so whoever sees only a failure must not start it again.
+    // Only the printing failed. Say that the work was done, or the user may start it again.
     const bool kept = options_.tool.empty() && storeLocation(options_) != "memory";
     throw Error(error.kind(), "{}\nThe {} was made, and its status is {}{}", error.what(),
                 options_.tool.empty() ? "run" : "call", nameOf(report.status),
@@ -65,7 +64,7 @@ int Session::conclude(const run::Report& report) {
   if (!options_.json) explainEnd(report);
   if (view_) {
     console_.tellLine(Tone::faint, fmt::format("[{}, {}; run {}]", describe(report.usage),
-                                               formatDuration(worked_), report.run));
+                                               formatDuration(working_time_), report.run));
   }
   return exitStatusOf(report.status);
 }
@@ -73,7 +72,7 @@ int Session::conclude(const run::Report& report) {
 void Session::printAnswer(const run::Report& report) const {
   if (!report.answer) return;
   const bool on_screen = console_.outputIsTerminal() && console_.errorIsTerminal() &&
-                         streamed_ == trim(*report.answer);
+                         streamed_text_ == trim(*report.answer);
   if (!on_screen) console_.printLine(*report.answer);
   if (report.unconfirmed) {
     console_.tellLine(Tone::waiting, "This answer did not pass the strategy's own checks.");

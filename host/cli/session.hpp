@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "cli/commands.hpp"
@@ -9,22 +8,21 @@
 
 namespace mortise::cli {
 
-/// Sees runs through for the person, or the script, at the other end of the console.
+/// Performs runs for a command: shows their steps, asks for decisions and prints the outcome.
 class Session {
  public:
   Session(const Options& options, Console& console, run::Supervisor& supervisor);
 
-  using Work = std::function<run::Report(const run::Controls&)>;
-
-  /// Does `work`, where it can be watched and interrupted. While the run then waits for a person
-  /// who is here, it asks them and goes on.
-  run::Report attend(const Work& work);
+  /// Does `job`, which the user can watch and interrupt. While the run is paused and there is a
+  /// terminal, it asks the user for the decision and resumes the run.
+  run::Report perform(run::RunJob job);
 
   /// Prints how a run stands, and gives the exit status for that.
   int conclude(const run::Report& report);
 
  private:
-  run::Report watch(const Work& work);
+  /// Does one job, with the live view as its observer and Ctrl-C as its interrupt.
+  run::Report watch(run::RunJob job);
   void printAnswer(const run::Report& report) const;
   void explainEnd(const run::Report& report) const;
 
@@ -32,8 +30,8 @@ class Session {
   Console& console_;
   run::Supervisor& supervisor_;
   std::optional<LiveView> view_;
-  std::string streamed_;
-  Duration worked_{};
+  std::string streamed_text_;
+  Duration working_time_{};
 };
 
 int exitStatusOf(store::Status status);

@@ -14,7 +14,7 @@
 namespace mortise::cli {
 namespace {
 
-struct Checked {
+struct CheckResult {
   std::string summary;
   JsonObject facts;
   std::vector<check::Warning> lints;
@@ -22,11 +22,11 @@ struct Checked {
   JsonArray warnings;  ///< that plugins gave of their settings, and that have been logged
 };
 
-Checked checkPlugin(const Options& options) {
+CheckResult checkPlugin(const Options& options) {
   const manifest::PluginManifest plugin = check::inspectPlugin(options.path);
   JsonArray tools;
   for (const auto& tool : plugin.tools) tools.emplace_back(tool.signature.name);
-  Checked checked{
+  CheckResult checked{
       fmt::format("The plugin {} is sound: {}{}{}.", trim(plugin.name + ' ' + plugin.version),
                   countOf(tools.size(), "tool", "tools"), plugin.retriever ? ", a retriever" : "",
                   plugin.strategy ? ", a strategy" : ""),
@@ -46,21 +46,21 @@ Checked checkPlugin(const Options& options) {
   return checked;
 }
 
-Checked checkAgent(const Options& options) {
+CheckResult checkAgent(const Options& options) {
   const auto agent = loadAgent(options, agent::Keys::required);
   const std::vector<std::string> tools = agent->allTools().names();
-  Checked checked{fmt::format("The agent {} is sound: {}, {}, and the strategy {}.",
-                              agent->manifest().name, countOf(tools.size(), "tool", "tools"),
-                              countOf(agent->sources().size(), "retriever", "retrievers"),
-                              agent->strategy().name),
-                  {{"agent", agent->manifest().name}, {"tools", toJsonArray(tools)}},
-                  check::lint(*agent)};
+  CheckResult checked{fmt::format("The agent {} is sound: {}, {}, and the strategy {}.",
+                                  agent->manifest().name, countOf(tools.size(), "tool", "tools"),
+                                  countOf(agent->sources().size(), "retriever", "retrievers"),
+                                  agent->strategy().name),
+                      {{"agent", agent->manifest().name}, {"tools", toJsonArray(tools)}},
+                      check::lint(*agent)};
   for (const Diagnostic& warning : agent->warnings())
     checked.warnings.emplace_back(describe(warning));
   return checked;
 }
 
-JsonObject checkedAsJson(Checked checked) {
+JsonObject checkedAsJson(CheckResult checked) {
   JsonArray lints;
   for (const auto& [rule, tool, diagnostic] : checked.lints) {
     checked.warnings.emplace_back(describe(diagnostic));
@@ -77,7 +77,7 @@ JsonObject checkedAsJson(Checked checked) {
   return std::move(checked.facts);
 }
 
-void printChecked(const Checked& checked, const Console& console) {
+void printChecked(const CheckResult& checked, const Console& console) {
   for (const auto& [rule, tool, diagnostic] : checked.lints) {
     const std::string message = fmt::format("warning: {} [{}]", diagnostic.message, rule.name);
     console.tellLine(Tone::waiting, describe(Diagnostic{diagnostic.place, message}));
@@ -126,7 +126,7 @@ int checkCommand(const Options& options, Console& console) {
     throw Error(ErrorKind::usage, "--against compares plugins, and {} is no plugin's folder",
                 options.path);
   }
-  const Checked checked = is_plugin ? checkPlugin(options) : checkAgent(options);
+  const CheckResult checked = is_plugin ? checkPlugin(options) : checkAgent(options);
   if (options.json) {
     console.printLine(writeJson(checkedAsJson(checked)));
   } else {

@@ -23,13 +23,7 @@ run::Request requestFrom(const Options& options, Console& console) {
           .tool = options.tool};
 }
 
-run::Report attendStart(Session& session, run::Supervisor& supervisor, const agent::AgentPtr& agent,
-                        const run::Request& request) {
-  return session.attend(
-      [&](const run::Controls& controls) { return supervisor.start(agent, request, controls); });
-}
-
-/// The arrow keys find what was said in this conversation before, without a file of their own.
+/// Fills the editor's history with this conversation's stored inputs, so no history file is needed.
 void recallInputs(store::Store& store, const run::Request& request, LineEditor& editor) {
   const auto earlier =
       store.list({.scope = request.scope, .conversation = request.conversation}, remembered_inputs);
@@ -46,7 +40,8 @@ std::optional<std::string> nextInput(std::optional<LineEditor>& editor, Console&
   return input.text;
 }
 
-/// A call is not stored, so a wait is its end. One that may have run must not invite a second try.
+/// `mortise call` stores no run, so a pause cannot be resumed and becomes this error. If the tool
+/// may have run, the message warns against calling it again.
 std::string whyCallEnded(const run::Pending& pending) {
   if (pending.kind == run::PendingKind::unknown_outcome) {
     return fmt::format(
@@ -64,7 +59,7 @@ int runCommand(const Options& options, Console& console) {
   const run::Request request = requestFrom(options, console);
   run::Supervisor supervisor(openStore(options));
   Session session(options, console, supervisor);
-  return session.conclude(attendStart(session, supervisor, agent, request));
+  return session.conclude(session.perform(run::RunJob::start(agent, request)));
 }
 
 int chatCommand(const Options& options, Console& console) {
@@ -86,7 +81,7 @@ int chatCommand(const Options& options, Console& console) {
   while (auto input = nextInput(editor, console)) {
     if (trim(*input).empty()) continue;
     request.input = std::move(*input);
-    status = session.conclude(attendStart(session, supervisor, agent, request));
+    status = session.conclude(session.perform(run::RunJob::start(agent, request)));
     // At the keyboard, Ctrl-C stops only the turn.
     const int signal = Interruption::latestSignal();
     if (signal != 0 && (!editor || signal != SIGINT)) return status;
@@ -103,9 +98,7 @@ int resumeCommand(const Options& options, Console& console) {
   }
   run::Supervisor supervisor(openStore(options));
   Session session(options, console, supervisor);
-  return session.conclude(session.attend([&](const run::Controls& controls) {
-    return supervisor.resume(options.run, decision, controls);
-  }));
+  return session.conclude(session.perform(run::RunJob::resume(options.run, decision)));
 }
 
 int replayCommand(const Options& options, Console& console) {
@@ -129,12 +122,12 @@ int callCommand(const Options& options, Console& console) {
   const auto agent = loadAgent(options, agent::Keys::optional);
   run::Request request = requestFrom(options, console);
   if (request.input.empty()) request.input = "{}";
-  // The call is no run to keep, but what the tool notes down is.
+  // The run is kept only in memory, but the tool's notes go to the real store.
   run::Supervisor supervisor(store::openStore("memory"), {.notes = openStore(options)});
   Options quietly = options;
   quietly.quiet = !options.verbose;
   Session session(quietly, console, supervisor);
-  run::Report report = attendStart(session, supervisor, agent, request);
+  run::Report report = session.perform(run::RunJob::start(agent, request));
   if (report.status == store::Status::paused) {
     report.status = store::Status::failed;
     report.error = {ErrorKind::plugin, whyCallEnded(report.pending.front())};

@@ -12,7 +12,7 @@
 namespace mortise::cli {
 namespace {
 
-/// Those that --source names, or else all.
+/// The retrievers that --source names, or else all of them.
 std::vector<const agent::Source*> chosenSources(const agent::Agent& agent, const Options& options) {
   std::vector<std::string> names;
   std::vector<const agent::Source*> chosen;

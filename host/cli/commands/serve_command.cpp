@@ -15,7 +15,7 @@
 namespace mortise::cli {
 namespace {
 
-/// From now on, the signals that steer a service wait here until they are asked for.
+/// Installs handlers that queue SIGTERM, SIGINT and SIGHUP in a pipe, for `next` to read.
 class SignalQueue {
  public:
   SignalQueue() {
@@ -72,7 +72,8 @@ int serveCommand(const Options& options, Console& console) {
   serve::Service service(settings, openStore(options));
 
   const SignalQueue signals;
-  // This waits from now on, since a service that has run out of threads must still drain.
+  // A second SIGTERM or SIGINT cuts the drain short. The thread that waits for it starts now, since
+  // a service that has run out of threads must still drain.
   const auto draining = std::make_shared<std::latch>(1);
   std::stop_source hurry;
   runInBackground([draining, hurry]() mutable {

@@ -113,6 +113,7 @@ int runsCommand(const Options& options, Console& console) {
                                 .agent = options.agent,
                                 .conversation = options.conversation,
                                 .status = statusFilter(options)};
+  // One more than the limit is fetched, to learn whether there are older runs.
   std::vector<store::RunRecord> records = openStore(options)->list(filter, options.limit + 1);
   const bool more = records.size() > options.limit;
   if (more) records.pop_back();

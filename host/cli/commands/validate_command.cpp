@@ -22,8 +22,8 @@ types::TypePtr typeIn(const JsonObject& line) {
   }
 }
 
-/// What lenient reading let pass in `text`, such as a repeated property, that the gate would not.
-std::optional<std::string> inexactness(std::string_view text) {
+/// Why the gate's strict parser would refuse `text`, as for a repeated property, if it would.
+std::optional<std::string> strictParseError(std::string_view text) {
   try {
     parseJson(text);
     return std::nullopt;
@@ -42,9 +42,9 @@ JsonObject judgeLine(std::string_view text) {
   for (const types::Fault& fault : types::validate(*type, *arguments).first) {
     errors.emplace_back(types::describe(fault));
   }
-  // Schemas in the wild have bounds past 64 bits, so only a line without one is held to this.
+  // Real schemas have bounds past 64 bits, so a line that has a schema is not parsed strictly.
   if (!findField(line, "schema")) {
-    if (const auto fault = inexactness(text)) errors.emplace_back(*fault);
+    if (const auto fault = strictParseError(text)) errors.emplace_back(*fault);
   }
   return {{"valid", errors.empty()}, {"errors", errors}};
 }

@@ -28,7 +28,8 @@ constexpr std::size_t max_evaluation_id = 64;
 constexpr auto tone_names =
     enumNames<Tone>("plain", "faint", "strong", "call", "good", "bad", "waiting");
 
-/// So that a slip is found before the model has been paid, and destroys no input.
+/// Checks that the output files can be written and are none of the inputs, before any model call is
+/// paid for.
 void checkOutputs(const Options& options) {
   const EvalOptions& eval = options.eval;
   std::vector<std::string> taken = eval.paths;
@@ -160,7 +161,7 @@ void writeOutputs(const eval::Evaluation& evaluation, const EvalOptions& given,
                                             given.training_data));
 }
 
-/// An agent that could not run at all fails whatever the threshold.
+/// The exit status. An agent whose every trial failed or went unjudged fails at any threshold.
 int statusOfEvaluation(const eval::Evaluation& evaluation, double threshold,
                        const Console& console) {
   int status = exit_status::done;

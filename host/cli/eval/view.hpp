@@ -9,7 +9,7 @@
 
 namespace mortise::cli {
 
-/// The bar, with the log above it. A warning that many runs give is shown once.
+/// The progress bar, with the log above it. A warning that many runs give is shown once.
 class EvalView {
  public:
   EvalView(const Options& options, const Console& console);

@@ -44,7 +44,7 @@ std::vector<Choice> choicesFor(PendingKind kind) {
 }
 
 /// Whether a terminal shows nothing for it, or a line editor takes it for a key.
-bool isUnseen(char32_t code) {
+bool isInvisible(char32_t code) {
   constexpr auto spans = std::to_array<std::pair<char32_t, char32_t>>({{0x7F, 0x9F},
                                                                        {0xAD, 0xAD},
                                                                        {0x61C, 0x61C},
@@ -59,13 +59,13 @@ bool isUnseen(char32_t code) {
 }
 
 /// The same JSON value, with an escape for each character that would go unseen.
-std::string withUnseenEscaped(std::string_view json) {
+std::string withInvisibleEscaped(std::string_view json) {
   std::string escaped;
   while (!json.empty()) {
     const Character character = firstCharacter(json);
     json.remove_prefix(character.size);
     const auto code = static_cast<unsigned>(character.code);
-    if (!isUnseen(character.code)) {
+    if (!isInvisible(character.code)) {
       appendCharacter(escaped, character.code);
     } else if (code <= 0xFFFF) {
       escaped += fmt::format("\\u{:04x}", code);
@@ -80,7 +80,7 @@ std::string withUnseenEscaped(std::string_view json) {
 
 std::string describePending(const run::Pending& pending) {
   const std::string call =
-      fmt::format("{} {}", pending.tool, withUnseenEscaped(prettyJson(pending.arguments)));
+      fmt::format("{} {}", pending.tool, withInvisibleEscaped(prettyJson(pending.arguments)));
   switch (pending.kind) {
     case PendingKind::approval:
       return "This call needs approval:\n" + call;
@@ -133,7 +133,7 @@ std::optional<run::Decision> askInPlace(const run::Pending& pending, const Conso
   if (choice->prompt.empty()) return decision;
 
   const bool edits = choice->verdict == Verdict::edit;
-  const std::string draft = edits ? withUnseenEscaped(writeJson(pending.arguments)) : "";
+  const std::string draft = edits ? withInvisibleEscaped(writeJson(pending.arguments)) : "";
   LineEditor::Input input = editor.read(std::string(choice->prompt), draft);
   if (input.kind != LineEditor::Input::Kind::line) return std::nullopt;
   decision.text = std::move(input.text);

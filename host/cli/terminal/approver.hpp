@@ -1,4 +1,4 @@
-// Putting a call that waits before a person.
+// Showing a pending call to the user, and getting their decision.
 #pragma once
 
 #include <optional>

@@ -29,6 +29,7 @@ Interruption::Interruption() {
 
   struct sigaction action{};
   action.sa_handler = wakeWatcher;
+  // SA_RESETHAND restores the default action, so the same signal again ends the program.
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   for (std::size_t index = 0; index < signals.size(); ++index) {
     sigaction(signals.at(index), nullptr, &before_.at(index));
@@ -41,6 +42,7 @@ Interruption::~Interruption() {
   for (std::size_t index = 0; index < signals.size(); ++index) {
     sigaction(signals.at(index), &before_.at(index), nullptr);
   }
+  // Wakes the watcher, in case no signal came.
   sem_post(&signalled);
   watcher_.join();
 }

@@ -32,12 +32,12 @@ char* currentPrompt(EditLine* editor) {
 }
 
 /// While it lives, the terminal puts marks around pasted text, which tell it from typing.
-class MarkedPastes {
+class BracketedPaste {
  public:
-  MarkedPastes() { send("\x1b[?2004h"); }
-  ~MarkedPastes() { send("\x1b[?2004l"); }
-  MarkedPastes(const MarkedPastes&) = delete;
-  MarkedPastes& operator=(const MarkedPastes&) = delete;
+  BracketedPaste() { send("\x1b[?2004h"); }
+  ~BracketedPaste() { send("\x1b[?2004l"); }
+  BracketedPaste(const BracketedPaste&) = delete;
+  BracketedPaste& operator=(const BracketedPaste&) = delete;
 
  private:
   static void send(const char* code) {
@@ -45,7 +45,8 @@ class MarkedPastes {
   }
 };
 
-/// Follows the mark that opens a paste. All of it joins the line, so that none of it acts as a key.
+/// Bound to the mark that opens a paste. It inserts all the pasted text into the line, so that a
+/// line break in it does not act as Enter.
 unsigned char insertPaste(EditLine* editor, wint_t /*key*/) {
   constexpr std::wstring_view end_mark = L"\x1b[201~";
   std::wstring pasted;
@@ -83,7 +84,7 @@ LineEditor::LineEditor() : history_(history_init(), history_end), editor_(openEd
 LineEditor::Input LineEditor::read(std::string prompt, const std::string& draft) {
   // libedit restores the terminal and then passes a signal on; this keeps it from ending us.
   const Interruption interruption;
-  const MarkedPastes marked_pastes;
+  const BracketedPaste bracketed_paste;
   prompt_ = std::move(prompt);
   if (!draft.empty()) el_push(editor_.get(), draft.c_str());
   int count = 0;
