@@ -27,6 +27,7 @@ auto enterProgram(Call call) {
   try {
     return call();
   } catch (...) {
+    // The unwinding of pthread_exit is no C++ exception, so it has no exception_ptr.
     if (std::current_exception()) throw;
     for (;;) pause();
   }
@@ -56,6 +57,7 @@ Callback adoptCallback(const mortise_callback* table, KeepAlive keep_alive) {
   }
   Callback callback =
       loader::adoptInstance(adopted_table, new Adopted{std::move(keep_alive), *table});
+  // Checked after adopting, so that the callback is released even when it is refused.
   if (!table->invoke) throw Error(ErrorKind::usage, "the callback has no `invoke`");
   return callback;
 }

@@ -1,4 +1,4 @@
-// The program's functions. To the layers below, each is an instance of a plugin.
+// The callbacks of the embedding program. To the layers below, each is an instance of a plugin.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,8 @@
 
 namespace mortise::api {
 
-/// All that closing a host must wait for holds one of these.
+/// `mortise_close` waits until every copy of its host's KeepAlive is destroyed. The Host holds one,
+/// and so does each of its callbacks.
 using KeepAlive = std::shared_ptr<void>;
 
 using Callback = std::shared_ptr<loader::Plugin>;

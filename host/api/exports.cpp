@@ -15,18 +15,18 @@ namespace mortise::api {
 namespace {
 
 /// The hosts that are open. Any number of threads may use it.
-class Registry {
+class OpenHosts {
  public:
   struct Entry {
     std::shared_ptr<Host> host;
-    std::future<void> gone;  ///< ready once nothing holds the host's KeepAlive
+    std::future<void> released;  ///< ready once nothing holds the host's KeepAlive
   };
 
-  Registry() { setLogLevel(LogLevel::off); }
+  OpenHosts() { setLogLevel(LogLevel::off); }
 
   mortise_host open(const Json& options) {
     const auto last = std::make_shared<std::promise<void>>();
-    Entry entry{.gone = last->get_future()};
+    Entry entry{.released = last->get_future()};
     KeepAlive keep_alive(last.get(), [last](void* /*promise*/) { last->set_value(); });
     entry.host = std::make_shared<Host>(options, std::move(keep_alive));
     const std::scoped_lock lock(mutex_);
@@ -53,8 +53,8 @@ class Registry {
 };
 
 // Never destroyed: runs may be under way while the program exits.
-Registry& registry() {
-  static Registry& hosts = *new Registry;
+OpenHosts& openHosts() {
+  static OpenHosts& hosts = *new OpenHosts;
   return hosts;
 }
 
@@ -80,7 +80,7 @@ void putFailure(mortise_sink* sink, ErrorKind kind, std::string_view reason) {
   put(sink, MORTISE_PART_JSON, writeJson(JsonObject{{"kind", nameOf(kind)}}));
 }
 
-/// Puts what `work` gives, or why it failed.
+/// Writes the result of `work` to `sink`, or why it failed. No result means an unknown operation.
 template <typename Work>
 mortise_status answer(mortise_sink* sink, std::string_view operation, Work work) noexcept {
   try {
@@ -114,7 +114,8 @@ Json setLog(const Json& input, const Callback& callback) {
 
 std::optional<Json> request(mortise_host name, std::string_view operation, mortise_text json,
                             const mortise_callback* table) {
-  const std::shared_ptr<Host> host = registry().find(name);
+  const std::shared_ptr<Host> host = openHosts().find(name);
+  // The log is shared by all hosts, so its callback must not keep one from closing.
   const bool of_host = host && operation != "log";
   Callback callback = adoptCallback(table, of_host ? host->keepAlive() : nullptr);
   const Json input = inputOf(json);
@@ -125,11 +126,11 @@ std::optional<Json> request(mortise_host name, std::string_view operation, morti
 }
 
 bool closeWithin(mortise_host name, Duration timeout) {
-  Registry::Entry entry = registry().remove(name);
+  OpenHosts::Entry entry = openHosts().remove(name);
   if (!entry.host) return true;
   // Stopping a run and destroying a plugin both run code that may hang.
   runInBackground([host = std::move(entry.host)] { host->close(); });
-  return entry.gone.wait_for(timeout) == std::future_status::ready;
+  return entry.released.wait_for(timeout) == std::future_status::ready;
 }
 
 }  // namespace
@@ -141,7 +142,7 @@ mortise_status mortise_open(mortise_text json, mortise_sink* sink, mortise_host*
   return api::answer(sink, "open", [&] {
     if (!host) throw mortise::Error(mortise::ErrorKind::usage, "`host` is NULL");
     *host = 0;
-    *host = api::registry().open(api::inputOf(json));
+    *host = api::openHosts().open(api::inputOf(json));
     return mortise::Json(mortise::JsonObject());
   });
 }
@@ -153,7 +154,7 @@ mortise_status mortise_request(mortise_host host, mortise_text operation, mortis
 }
 
 int mortise_descriptor(mortise_host host) {
-  const auto found = api::registry().find(host);
+  const auto found = api::openHosts().find(host);
   return found ? found->mailbox().descriptor() : -1;
 }
 

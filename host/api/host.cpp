@@ -202,7 +202,8 @@ Json Host::addModel(const Json& input, const Callback& callback) {
 Json Host::load(const Json& input, const Callback& /*callback*/) {
   manifest::AgentSource source = sourceIn(input);
   const std::shared_ptr<const agent::Embedder> embedder = callbacks_->current();
-  // As an override, it is stored with each run, and the manifest may still say more about it.
+  // The program's tools join the agent as a plugin. An override adds it, since overrides are stored
+  // with each run, and the manifest can still set the plugin's other keys.
   if (!embedder->tools.empty()) {
     source.overrides.push_back(fmt::format("plugins.{0}.plugin={0}", manifest::embedder_name));
   }
@@ -223,8 +224,8 @@ Json Host::load(const Json& input, const Callback& /*callback*/) {
 
 Json Host::unload(const Json& input, const Callback& /*callback*/) {
   {
-    const agent::AgentPtr last =
-        findAgent(input);  // so that it is destroyed after the lock has gone
+    // Holding the agent here means that its plugins are destroyed after the lock is released.
+    const agent::AgentPtr last = findAgent(input);
     const std::scoped_lock lock(mutex_);
     agents_.erase(std::string(textField(input, "agent")));
   }
@@ -245,7 +246,7 @@ agent::AgentPtr Host::findAgent(const Json& input) {
 
 Json Host::start(const Json& input, const Callback& listener) {
   run::Request request = requestIn(input);
-  return take(run::RunJob::start(findAgent(input), std::move(request)), input, listener);
+  return submit(run::RunJob::start(findAgent(input), std::move(request)), input, listener);
 }
 
 Json Host::resume(const Json& input, const Callback& listener) {
@@ -253,10 +254,11 @@ Json Host::resume(const Json& input, const Callback& listener) {
   if (decision) {
     decision->by = optionalText(input, "by").value_or(std::string(manifest::embedder_name));
   }
-  return take(run::RunJob::resume(std::string(textField(input, "run")), decision), input, listener);
+  return submit(run::RunJob::resume(std::string(textField(input, "run")), decision), input,
+                listener);
 }
 
-Json Host::take(run::RunJob job, const Json& input, const Callback& listener) {
+Json Host::submit(run::RunJob job, const Json& input, const Callback& listener) {
   const std::string id = job.request.id;
   if (flagField(input, "events", listener != nullptr)) {
     job.controls.observer = [this, id, listener](const run::Event& step) {

@@ -45,7 +45,8 @@ class Host {
   Json forget(const Json& input, const Callback& callback);
 
   agent::AgentPtr findAgent(const Json& input);
-  Json take(run::RunJob job, const Json& input, const Callback& listener);
+  /// Does the job on this thread, or launches it if `input` says not to wait.
+  Json submit(run::RunJob job, const Json& input, const Callback& listener);
 
   KeepAlive keep_alive_;  // first, so that it goes last
   std::shared_ptr<ProgramCallbacks> callbacks_ = std::make_shared<ProgramCallbacks>();

@@ -29,6 +29,7 @@ void Mailbox::putEnd(JsonObject event) {
 
 void Mailbox::add(JsonObject event) {
   events_.push_back(std::move(event));
+  // The eventfd is raised by the first event, and stays readable until `take` empties the queue.
   if (events_.size() > 1) return;
   eventfd_write(signal_.get(), 1);
   changed_.notify_one();

@@ -14,7 +14,7 @@ namespace mortise::api {
 /// Events that wait for the program to poll. Any number of threads may use it.
 class Mailbox {
  public:
-  /// Past this many, steps are dropped and counted. The end of a run's work never is.
+  /// While this many events wait, `putStep` drops and counts new ones. `putEnd` never drops.
   static constexpr std::size_t max_steps = 100'000;
 
   Mailbox();

@@ -21,7 +21,7 @@ class Forwarder final : public loader::Plugin {
 
   Outcome invoke(std::string_view operation, std::string_view json,
                  loader::Services& services) override {
-    // A callback that looks only at its arguments must not take this for a call.
+    // A callback that ignores `operation` would mistake the notice `ended` for a tool call.
     if (operation == "ended") return Outcome::failure(loader::Status::unsupported, {});
     return target_->invoke(operation, json, services);
   }

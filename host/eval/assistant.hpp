@@ -1,24 +1,23 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "agent/agent.hpp"
 
 namespace mortise::eval {
 
-/// Work that an evaluation has a model do, such as judging.
-struct Duty {
+/// An agent that helps with an evaluation: the judge, or the writer of questions.
+struct AssistantSpec {
   std::string name;
-  std::vector<std::string> roles;  ///< the first that the manifest has does it, or else [model]
+  std::vector<std::string> roles;  ///< model roles, best first; with none of them, [model]
   std::string instructions;
   std::string output;  ///< the type of the answer
 };
 
-/// An agent for the duty, which has only the models of `source`. As its work is runs, its replies
-/// are checked, corrected and journalled like any other's.
-agent::AgentPtr assistantFor(const Duty& duty, manifest::AgentSource source);
+/// An agent that has only the models of `source`, and no tools. It works through ordinary runs, so
+/// its replies are validated, corrected and journalled like those of any agent.
+agent::AgentPtr loadAssistant(const AssistantSpec& spec, manifest::AgentSource source);
 
 /// The name of the model that an assistant asks.
 std::string modelNameOf(const agent::Agent& assistant);

@@ -59,9 +59,9 @@ void checkCallNames(const Question& question, const std::vector<std::string>& to
 
 /// Runs the trials on several threads, question by question, so that all contenders meet the same
 /// load on the server.
-class Examiner {
+class TrialRunner {
  public:
-  Examiner(Evaluation& evaluation, const Ledger& ledger, const Progress& progress)
+  TrialRunner(Evaluation& evaluation, const Ledger& ledger, const Progress& progress)
       : evaluation_(evaluation),
         ledger_(ledger),
         progress_(progress),
@@ -102,7 +102,7 @@ class Examiner {
     const std::size_t number = index / evaluation_.contenders.size();
     Contender& contender = evaluation_.contenders[index % evaluation_.contenders.size()];
     const Question& question = evaluation_.questions[number / contender.repeats];
-    // The first repeat has no mark, so that more can be added to an evaluation that had one.
+    // The first repeat has no suffix, so its run is reused when --repeat is raised later.
     const std::size_t repeat = number % contender.repeats;
     const std::string mark = repeat == 0 ? "" : fmt::format("-{}", repeat + 1);
     const run::Request request{.input = question.text,
@@ -214,15 +214,16 @@ std::vector<Contender> loadContenders(const Lineup& lineup) {
 }
 
 agent::AgentPtr loadJudge(manifest::AgentSource source) {
-  return assistantFor({.name = "judge",
-                       .roles = {"judge", "critic"},
-                       .instructions = std::string(judging_instructions),
-                       .output = "{ reason: string, correct: boolean }"},
-                      std::move(source));
+  return loadAssistant({.name = "judge",
+                        .roles = {"judge", "critic"},
+                        .instructions = std::string(judging_instructions),
+                        .output = "{ reason: string, correct: boolean }"},
+                       std::move(source));
 }
 
 JsonObject Evaluation::contextFor(const Question& question) const {
   JsonObject values = question.context;
+  // `insert` keeps the keys that are there, so the question's own values win.
   values.insert(context.begin(), context.end());
   return values;
 }
@@ -268,7 +269,7 @@ void runTrials(Evaluation& evaluation, const Ledger& ledger, const std::stop_tok
   for (Contender& contender : evaluation.contenders) {
     contender.trials.resize(evaluation.questions.size() * contender.repeats);
   }
-  Examiner(evaluation, ledger, progress).runAll(interrupt);
+  TrialRunner(evaluation, ledger, progress).runAll(interrupt);
 }
 
 }  // namespace mortise::eval

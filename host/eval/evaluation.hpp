@@ -61,11 +61,11 @@ struct Evaluation {
   /// Throws an Error if a question cannot be asked or scored.
   void check() const;
 
-  /// The same for two evaluations only if they make the same runs.
+  /// The key for a Bookmark: it covers the scope, the agents and the questions.
   std::string description() const;
 };
 
-/// Hears of each finished piece of work, one at a time, on any thread.
+/// Is called at the start and after each trial, on any thread but never on two at once.
 using Progress = std::function<void(std::size_t done, std::size_t total, std::size_t good)>;
 
 /// Fills in the trials. If one cannot be finished now, it stops all, and throws as

@@ -46,7 +46,7 @@ class PassageWalker {
     for (const agent::Source& source : generation.agent->sources()) sources_.push_back(&source);
   }
 
-  /// What it finds also joins the passages to start from.
+  /// Each new passage that it finds is also queued as the start of a path.
   std::vector<Hit> search(const std::string& text) {
     std::vector<Hit> hits = searcher_.search({text, hits_for_each_search, sources_}).hits;
     for (const Hit& hit : hits) {
@@ -67,7 +67,8 @@ class PassageWalker {
   }
 
  private:
-  /// With a passage of another document: if it can, one whose title the last passage mentions.
+  /// Adds a passage of another document to `path`, preferably one whose title the last passage
+  /// mentions. Returns false if there is none.
   bool extend(Path& path) {
     const std::vector<Hit> hits = search(passageOf(path.back()));
     Path others;
@@ -125,7 +126,7 @@ JsonObject draftRecord(const Json& draft, const Path& path, const std::string& m
 }
 
 agent::AgentPtr loadWriter(const Generation& generation) {
-  return assistantFor(
+  return loadAssistant(
       {.name = "writer",
        .roles = {"writer"},
        .instructions = std::string(writing_instructions),

@@ -22,7 +22,7 @@ run::Report Ledger::runOnce(const agent::AgentPtr& agent, run::Request request,
   run::Report report =
       earlier ? run::reportOf(*earlier) : supervisor_.start(agent, request, controls);
   if (earlier && !report.ended()) report = supervisor_.resume(report.run, std::nullopt, controls);
-  // Left waiting, it could be approved by someone who takes it for real work.
+  // A paused run is cancelled, or someone might approve its call, taking it for real work.
   if (report.status == store::Status::paused) return supervisor_.cancel(report.run);
   if (report.ended()) return report;
 

@@ -30,8 +30,8 @@ class Ledger {
   std::string id_;
 };
 
-/// Remembers the id of an evaluation for as long as it is unfinished. A finished one is never
-/// taken up unasked, since prompts, plugins and documents may have changed since.
+/// Remembers the id of an evaluation for as long as it is unfinished. A finished one is reused only
+/// with --id, since prompts, plugins and documents may have changed since.
 class Bookmark {
  public:
   /// `description` tells this evaluation from others.

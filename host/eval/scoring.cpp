@@ -8,7 +8,6 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
-#include "base/names.hpp"
 #include "base/numerals.hpp"
 #include "types/pattern.hpp"
 #include "types/validate/validate.hpp"
@@ -20,8 +19,6 @@ using Words = std::vector<std::string>;
 
 constexpr double passing_f1 = 0.5;
 constexpr std::size_t max_unscorable = 20;
-constexpr auto methods =
-    enumNames<Method>("auto", "exact", "contains", "f1", "number", "pattern", "calls", "judge");
 
 /// The size of the citation, such as "[1]" or "[1, 2]", that starts `text`, or 0.
 std::size_t citationSize(std::string_view text) {
@@ -51,6 +48,7 @@ Words wordsToScore(std::string_view written) {
   std::string spaced;
   for (std::string_view rest = text; !rest.empty();) {
     const Character character = firstCharacter(rest);
+    // From U+2E80, where the CJK blocks begin, each character counts as a word.
     const std::string_view gap = character.code >= U'⺀' ? " " : "";
     spaced.append(gap).append(rest.substr(0, character.size)).append(gap);
     rest.remove_prefix(character.size);
@@ -131,8 +129,8 @@ bool matchesOne(const std::string& accepted, const std::string& answer, Method m
   }
 }
 
-/// Empty if there is none.
-std::string obstacleTo(Method method, const Question& question) {
+/// Why `method` cannot score `question`; empty if it can.
+std::string whyUnscorable(Method method, const Question& question) {
   if (method == Method::calls && !question.calls) return "--score calls needs `calls`";
   for (const std::string& answer : question.answers) {
     if (method == Method::number && numbersIn(answer).empty()) {
@@ -205,11 +203,8 @@ class Pairing {
 
 }  // namespace
 
-std::string_view nameOf(Method method) {
-  return methods.of(method);
-}
-
 Method methodNamed(std::string_view name) {
+  constexpr auto methods = namesOf(Method());
   if (const auto method = methods.find(name)) return *method;
   throw Error(ErrorKind::usage, "there is no --score {}{}", name,
               suggestion(name, {methods.names.begin(), methods.names.end()}));
@@ -218,8 +213,8 @@ Method methodNamed(std::string_view name) {
 void checkScorable(std::span<const Question> questions, Method method) {
   Diagnostics faults;
   for (const Question& question : questions) {
-    const std::string obstacle = obstacleTo(method, question);
-    if (!obstacle.empty()) faults.add(question.place, "{}", obstacle);
+    const std::string reason = whyUnscorable(method, question);
+    if (!reason.empty()) faults.add(question.place, "{}", reason);
     if (faults.size() == max_unscorable) break;
   }
   faults.throwIfAny();

@@ -5,18 +5,22 @@
 #include <string>
 #include <string_view>
 
+#include "base/names.hpp"
 #include "eval/questions.hpp"
 #include "types/type.hpp"
 
 namespace mortise::eval {
 
 enum class Method { automatic, exact, contains, f1, number, pattern, calls, judge };
-std::string_view nameOf(Method method);
+constexpr auto namesOf(Method /*method*/) {
+  return enumNames<Method>("auto", "exact", "contains", "f1", "number", "pattern", "calls",
+                           "judge");
+}
 
 /// Throws an Error of kind `usage` that lists the names.
 Method methodNamed(std::string_view name);
 
-/// Throws an Error that places each question which `method` cannot score.
+/// Throws an Error that gives the file and line of questions which `method` cannot score.
 void checkScorable(std::span<const Question> questions, Method method);
 
 /// Of the words that `answer` shares with the nearest accepted one, from 0 to 1. Each Chinese

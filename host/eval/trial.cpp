@@ -10,7 +10,8 @@ namespace {
 using run::KeyedCall;
 using run::Record;
 
-/// A gap before a reply or a result counts only as far as that took, so an interruption does not.
+/// Sums the gaps between entries. The gap before a reply or a result is capped at the time that it
+/// reports, which leaves out the time for which the run was interrupted.
 Duration workingTime(store::Time previous, const std::vector<Record>& records) {
   Duration total{};
   for (const Record& record : records) {
@@ -50,8 +51,8 @@ void readCalls(const agent::Agent& agent, Trial& trial) {
   }
 }
 
-/// `reflect` emits each attempt as a step. In a sub-run, its attempts are at the run's question
-/// only if one of them became the run's answer.
+/// The first draft, if the strategy `reflect` revised it; it emits each attempt as a step. A
+/// sub-run may have another task, so its attempts count only if one became the run's answer.
 std::optional<std::string> revisedDraft(const Trial& trial) {
   struct Attempts {
     std::optional<std::string> draft;
@@ -77,7 +78,7 @@ std::optional<std::string> revisedDraft(const Trial& trial) {
 }  // namespace
 
 std::string_view Trial::outcome() const {
-  return needed_person ? "needed a person" : mortise::nameOf(report.status);
+  return needed_person ? "needed a person" : nameOf(report.status);
 }
 
 Trial readTrial(run::Report report, const agent::Agent& agent, store::Store& store) {

@@ -36,7 +36,7 @@ struct Trial {
   std::string_view outcome() const;
 };
 
-/// All but the scores.
+/// Builds a trial from the run's journal. The caller fills in the scores.
 Trial readTrial(run::Report report, const agent::Agent& agent, store::Store& store);
 
 }  // namespace mortise::eval

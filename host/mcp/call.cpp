@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <mortise/text.hpp>
-
 #include "base/log.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "run/gate/outcome.hpp"
@@ -76,12 +74,13 @@ class ToolCall {
       request_.input = textField(arguments, "task");
     }
     if (findField(params_, "requestState")) {
-      takeAnswers();
+      resumeWithAnswers();
     } else {
       report_ = supervisor_.start(offering_.agent, request_, controls_);
     }
     while (report_.status == store::Status::paused && !peer_.cancelled.stop_requested()) {
-      if (auto result = attend(run::Pending(report_.pending.front()))) return std::move(*result);
+      if (auto result = resolvePending(run::Pending(report_.pending.front())))
+        return std::move(*result);
     }
     if (peer_.cancelled.stop_requested() && !report_.ended())
       report_ = supervisor_.cancel(report_.run);
@@ -127,8 +126,8 @@ class ToolCall {
     return "it needs a person's approval, and this client does not support elicitation";
   }
 
-  /// Decides a call that waits, or else gives the result with which this request ends.
-  std::optional<JsonObject> attend(const run::Pending& pending) {
+  /// Decides a pending call and resumes the run, or else gives the result that ends this request.
+  std::optional<JsonObject> resolvePending(const run::Pending& pending) {
     if (pending.kind == PendingKind::unknown_outcome) {
       return errorResult(fmt::format(
           "Error: nobody knows whether {} took effect, since {}. Do not call it again. The "
@@ -168,8 +167,9 @@ class ToolCall {
     report_ = supervisor_.resume(report_.run, decision, controls_);
   }
 
-  /// The state grants nothing: it only names a pause, and all that is believed is in the store. The
-  /// epoch rises with each decision, so a state is good once.
+  /// The `requestState` for a paused run. It is no credential: it only names the pause, and the
+  /// request is checked against the stored run. The epoch rises with each decision, so a state can
+  /// be used once.
   static std::string stateOf(const store::RunRecord& record) {
     return fmt::format("{}.{}", record.id, record.epoch);
   }
@@ -196,8 +196,9 @@ class ToolCall {
     return sameJson(tryParseJson(began.input).value_or(nullptr), objectField(params_, "arguments"));
   }
 
-  /// Takes up the run that a modern request comes back to. What is left unanswered is asked again.
-  void takeAnswers() {
+  /// Resumes the run that `requestState` names, with the client's `inputResponses`. A pending call
+  /// that has no answer there is asked about again.
+  void resumeWithAnswers() {
     const std::string_view state = textField(params_, "requestState");
     const auto record = supervisor_.store().find(std::string(state.substr(0, state.rfind('.'))));
     if (!record || stateOf(*record) != state || !waitsForThisCall(*record)) {

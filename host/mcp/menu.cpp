@@ -18,7 +18,7 @@ constexpr std::size_t max_agent_name_size = 48;
 
 /// A client passes the name on to a model's API. One that is cut ends in a hash of the whole, so it
 /// does not depend on what else is offered.
-std::string fitted(const std::string& name) {
+std::string withinNameLimit(const std::string& name) {
   if (name.size() <= loader::max_tool_name_size) return name;
   const std::string tail =
       fmt::format("_{:08x}", detail::Fingerprint().add(name).value() & 0xFFFFFFFFU);
@@ -76,8 +76,8 @@ void Menu::add(const agent::AgentPtr& agent, const agent::AgentPtr& latest, bool
 
 void Menu::offer(std::string name, const agent::AgentPtr& agent, const agent::Tool& tool,
                  std::string tool_name) {
-  while (positions_.contains(fitted(name))) name += tool_name.empty() ? "_agent" : "_tool";
-  name = fitted(name);
+  while (positions_.contains(withinNameLimit(name))) name += tool_name.empty() ? "_agent" : "_tool";
+  name = withinNameLimit(name);
   positions_.emplace(name, offerings_.size());
   Json description = entryFor(name, tool);
   offerings_.push_back({std::move(name), agent, std::move(tool_name), tool.signature.parameters,

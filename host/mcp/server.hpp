@@ -1,6 +1,7 @@
-// Agents and their tools, offered to MCP clients of either era. There is no I/O here: a transport
-// hands each message to a Session, and sends what comes back. stdio.cpp is one, and
-// serve/mcp_route.cpp another.
+// Agents and their tools, offered to MCP clients of either era: "legacy" ones begin with
+// `initialize`, and "modern" ones put their version and capabilities in each request. There is no
+// I/O here: a transport hands each message to a Session, and sends what comes back. The transports
+// are stdio.cpp and serve/routes/mcp_route.cpp.
 #pragma once
 
 #include <functional>
@@ -28,7 +29,7 @@ class Server {
 
   run::Supervisor& supervisor() const { return supervisor_; }
 
-  /// As the agents' tools are now.
+  /// The tools on offer. The menu is rebuilt when an agent has a new version.
   std::shared_ptr<const Menu> menu();
 
  private:
@@ -71,7 +72,7 @@ struct Reception {
   std::function<std::optional<Json>()> work;
 };
 
-/// One client's. Any number of threads may use it. Destroying it cancels nothing.
+/// The state of one client. Any number of threads may use it. Destroying it cancels nothing.
 class Session {
  public:
   /// The server must outlive the session and its work.
@@ -80,7 +81,7 @@ class Session {
   /// Takes messages in the order in which they came. It waits for no call.
   Reception receive(const Delivery& delivery);
 
-  /// Whether the client has shaken hands, and so needs this session for its later messages.
+  /// Whether the client has sent `initialize`, and so needs this session for its later messages.
   bool legacy() const;
 
   /// The client will send no more, so it is asked no more: what needs its answer is refused.

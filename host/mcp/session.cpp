@@ -140,7 +140,7 @@ class Session::State : public std::enable_shared_from_this<State> {
 
   Reception takeRequest(const Json& message, const Delivery& delivery) {
     const std::string_view method = textField(message, "method");
-    // A legacy client may ping before it has shaken hands.
+    // A legacy client may ping before it has sent `initialize`.
     const bool modern = findField(wire::metaOf(message), wire::meta::version) ||
                         !(legacy() || method == "initialize" || method == "ping");
     try {
@@ -279,6 +279,7 @@ class Session::State : public std::enable_shared_from_this<State> {
       const auto call = calls_.find(writeJson(field(field(message, "params"), "requestId")));
       if (call != calls_.end()) cancel = call->second;
     }
+    // Outside the lock, since this runs the call's stop callbacks.
     cancel.request_stop();
     return {.http_status = 202};
   }
@@ -293,7 +294,7 @@ class Session::State : public std::enable_shared_from_this<State> {
   bool fills_forms_ = false;
   bool input_ended_ = false;
   std::map<std::string, std::stop_source> calls_;  // by id, as JSON
-  // Over HTTP, a client may have had earlier sessions, and its late answer must not fit this one's.
+  // Ids start at random, so that over HTTP a late answer to an earlier session does not match one.
   std::int64_t last_question_ = static_cast<std::int64_t>(randomFraction() * 1e9);
   std::map<std::int64_t, std::optional<Json>> answers_;
 };

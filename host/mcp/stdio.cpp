@@ -12,7 +12,8 @@ namespace {
 
 constexpr Duration time_to_finish = std::chrono::seconds(5);
 
-/// The calls of a session that are under way. Its end waits for theirs.
+/// The calls of a session that are under way. The destructor gives them `time_to_finish`, then
+/// cancels the rest and waits for them.
 class Calls {
  public:
   explicit Calls(Session& session) : session_(session) {}

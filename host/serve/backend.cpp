@@ -36,7 +36,7 @@ Launched Backend::launch(run::RunJob job) {
   return {supervisor_.launch(std::move(job), {.on_free = on_free}), std::move(report)};
 }
 
-bool Backend::looksAfter(const store::RunRecord& record) const {
+bool Backend::isOursToRecover(const store::RunRecord& record) const {
   return config()->agents.contains(record.agent) && run::requestOf(record).served;
 }
 

@@ -11,7 +11,7 @@
 
 namespace mortise::serve {
 
-/// A run that has been set going, here or elsewhere.
+/// A run that has been started or resumed, by this process or another.
 struct Launched {
   std::string id;
   std::shared_future<run::Report> report;  ///< valid only if this process took the run
@@ -39,7 +39,7 @@ class Backend {
 
   /// Whether this service picks the run up when it is interrupted. A run that a person began on the
   /// command line, and stopped there, is theirs to go on with.
-  bool looksAfter(const store::RunRecord& record) const;
+  bool isOursToRecover(const store::RunRecord& record) const;
 
  private:
   Settings settings_;

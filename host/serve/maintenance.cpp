@@ -28,7 +28,8 @@ Maintenance::Maintenance(Backend& backend) {
   const auto count_given_up = [&backend](const store::RunRecord& record) {
     backend.metrics().count(runs_given_up, {{"agent", record.agent}});
   };
-  backend.supervisor().recover({std::bind_front(&Backend::looksAfter, &backend), count_given_up});
+  backend.supervisor().recover(
+      {std::bind_front(&Backend::isOursToRecover, &backend), count_given_up});
 
   const std::optional<Duration> keep = backend.settings().keep;
   if (!keep) return;

@@ -71,10 +71,10 @@ std::string comparison(const Contender& contender, const Contender& first) {
                      chance < 0.05 ? "is unlikely to be chance" : "may be chance", chance);
 }
 
-void remarkOnMishaps(const Contender& contender, std::vector<std::string>& remarks) {
-  std::map<std::string, std::pair<int, std::string>> mishaps;  // how often, and the first reason
+void remarkOnFailures(const Contender& contender, std::vector<std::string>& remarks) {
+  std::map<std::string, std::pair<int, std::string>> failures;  // how often, and the first reason
   const auto note = [&](const std::string& what, const std::string& reason) {
-    ++mishaps.try_emplace(what, 0, reason).first->second.first;
+    ++failures.try_emplace(what, 0, reason).first->second.first;
   };
   for (const Trial& trial : contender.trials) {
     if (trial.needed_person) {
@@ -84,8 +84,8 @@ void remarkOnMishaps(const Contender& contender, std::vector<std::string>& remar
     }
     if (trial.unjudged) note("got no verdict from the judge", trial.verdict);
   }
-  for (const auto& [what, mishap] : mishaps) {
-    const auto& [count, reason] = mishap;
+  for (const auto& [what, failure] : failures) {
+    const auto& [count, reason] = failure;
     const std::string ending =
         reason.empty() ? "." : ". The first: " + replaceAll(shorten(reason, 200), "\n", " ");
     remarks.push_back(fmt::format("{}: {} of {} {}{}", contender.label, count,
@@ -132,14 +132,14 @@ JsonObject contenderToJson(const Evaluation& evaluation, const Contender& conten
           {"accuracy", summary.accuracy},
           {"interval", JsonArray{summary.interval.low, summary.interval.high}},
           {"pass_k", JsonArray(summary.pass_k.begin(), summary.pass_k.end())},
-          {"f1", summary.f1 ? Json(*summary.f1) : Json()},
+          {"f1", encodeJson(summary.f1)},
           {"model_calls", summary.model_calls},
           {"tokens", summary.tokens},
           {"cost", summary.cost},
           {"ms", summary.time.count()},
           {"bad_calls", summary.bad_calls},
           {"corrected_calls", summary.corrected_calls},
-          {"wrong_calls", summary.wrong_calls ? Json(*summary.wrong_calls) : Json()},
+          {"wrong_calls", encodeJson(summary.wrong_calls)},
           {"revised", summary.revised},
           {"mended", summary.mended},
           {"broken", summary.broken},
@@ -245,7 +245,7 @@ std::vector<std::string> remarksOn(const Evaluation& evaluation) {
   for (const Contender& contender : std::span(evaluation.contenders).subspan(1)) {
     remarks.push_back(comparison(contender, evaluation.contenders.front()));
   }
-  for (const Contender& contender : evaluation.contenders) remarkOnMishaps(contender, remarks);
+  for (const Contender& contender : evaluation.contenders) remarkOnFailures(contender, remarks);
   if (evaluation.judge) remarks.push_back(remarkOnJudge(evaluation));
   if (const auto drafts = std::ranges::count(evaluation.questions, true, &Question::draft)) {
     remarks.push_back(fmt::format("Model-labelled drafts that nobody has checked: {} of {}.",

@@ -1,5 +1,5 @@
-// What passes, within one process, from a run to those who follow it. The journal does not: they
-// read that from the store, each at their own pace.
+// Carries a run's notices, such as drafts, to its followers in this process. For a journal entry it
+// only wakes them: they read entries from the store, each at their own pace.
 #pragma once
 
 #include <deque>
@@ -31,14 +31,15 @@ class Feed {
     std::uint64_t events = 0;
   };
 
-  /// The run goes on in this process, with so many entries behind it.
+  /// A job begins in this process, and the run's journal already has `position` entries.
   void open(std::size_t position);
   void add(const run::Event& event);
 
-  /// The store may have something new to say about the run.
+  /// Wakes the readers, since the stored run may have changed.
   void touch();
 
-  /// Waits for anything after `mark`, which it moves, and gives the notices among that.
+  /// Waits for a change or a notice after `mark`, moves `mark` to the end, and gives the new
+  /// notices.
   std::vector<FeedEvent> read(Mark& mark, const Cancellation& cancellation);
 
  private:

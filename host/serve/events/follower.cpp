@@ -5,8 +5,8 @@
 namespace mortise::serve {
 namespace {
 
-/// The store does not say when an owner dies.
-constexpr std::chrono::seconds look_interval{1};
+/// The store's watch does not fire when a run's owner dies, so the run is also polled.
+constexpr std::chrono::seconds poll_interval{1};
 
 Error serviceStopping(const std::string& id) {
   return Error(ErrorKind::interrupted,
@@ -14,7 +14,7 @@ Error serviceStopping(const std::string& id) {
 }
 
 bool isSettled(const Backend& backend, const store::RunRecord& record) {
-  if (record.status == store::Status::interrupted) return !backend.looksAfter(record);
+  if (record.status == store::Status::interrupted) return !backend.isOursToRecover(record);
   return record.status != store::Status::running;
 }
 
@@ -28,19 +28,19 @@ store::RunRecord follow(Backend& backend, const std::string& id, std::size_t ski
   Feed::Mark mark;
   std::size_t position = skipped;
   std::map<std::string, std::size_t> latest_of_key;
-  for (auto next_look = Clock::now();;) {
+  for (auto next_poll = Clock::now();;) {
     const std::uint64_t changes = mark.changes;
-    std::vector<FeedEvent> news = feed->read(mark, {drained, next_look});
+    std::vector<FeedEvent> news = feed->read(mark, {drained, next_poll});
     std::erase_if(news, [&](const FeedEvent& event) {
       return event.position < std::max(skipped, latest_of_key[event.key]);  // overtaken
     });
-    const bool last_look = drained.stop_requested();
-    if (mark.changes == changes && Clock::now() < next_look && !last_look) {
+    const bool last_poll = drained.stop_requested();
+    if (mark.changes == changes && Clock::now() < next_poll && !last_poll) {
       listener(news);
       continue;
     }
 
-    // In this order, the entries of a run that reads as settled are all there.
+    // The status is read before the entries, so that a settled run has none that are still missing.
     store::RunRecord record = backend.supervisor().find(id);
     std::vector<FeedEvent> all;
     for (store::Entry& entry : backend.store().entries(id, position)) {
@@ -51,14 +51,14 @@ store::RunRecord follow(Backend& backend, const std::string& id, std::size_t ski
     std::ranges::stable_sort(all, {}, &FeedEvent::position);
     listener(all);
     if (isSettled(backend, record)) return record;
-    if (last_look) throw serviceStopping(id);
-    next_look = Clock::now() + look_interval;
+    if (last_poll) throw serviceStopping(id);
+    next_poll = Clock::now() + poll_interval;
   }
 }
 
 run::Report awaitOutcome(Backend& backend, const Launched& run, const Exchange& client) {
   if (run.report.valid()) {
-    while (run.report.wait_for(look_interval) != std::future_status::ready) client.checkClient();
+    while (run.report.wait_for(poll_interval) != std::future_status::ready) client.checkClient();
     const run::Report& report = run.report.get();
     const ErrorKind kind = report.error ? report.error->kind : ErrorKind::internal;
     if (kind == ErrorKind::interrupted) throw serviceStopping(run.id);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "serve/backend.hpp"
 #include "serve/http/http.hpp"

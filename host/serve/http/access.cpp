@@ -7,7 +7,7 @@
 namespace mortise::serve {
 namespace {
 
-/// The time that it takes says nothing of how near `given` is.
+/// Compares in constant time, so that timing does not reveal how much of `given` is right.
 bool isKey(std::string_view given, std::string_view key) {
   std::size_t difference = given.size() ^ key.size();
   for (std::size_t index = 0; index < given.size(); ++index) {

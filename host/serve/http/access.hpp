@@ -12,8 +12,8 @@ manifest::Token authenticate(const RequestHead& head, const std::vector<manifest
 /// Throws an HttpError if a browser sent the request for a page of another site.
 void checkOrigin(const RequestHead& head);
 
-/// Throws an HttpError unless the request names a loopback address. A page can point its own name
-/// at one, and so be of the same origin.
+/// Throws an HttpError unless the request names a loopback address. This stops DNS rebinding, in
+/// which a page points its own name at one and so passes `checkOrigin`.
 void checkLocalHost(const RequestHead& head);
 
 }  // namespace mortise::serve

@@ -8,7 +8,7 @@
 namespace mortise::serve {
 namespace {
 
-constexpr std::chrono::seconds time_to_come_to_rest{2};
+constexpr std::chrono::seconds max_wait_for_release{2};
 
 int httpStatusOf(ErrorKind kind) {
   switch (kind) {
@@ -44,7 +44,8 @@ run::Controls controlsOf(const Exchange& exchange) {
   return {.traceparent = std::string(exchange.head().header("traceparent"))};
 }
 
-/// A question or an external call is put to whoever the run is for. The rest guard the operator.
+/// The run's own user may answer a question or an external call. An approval or an unknown outcome
+/// needs the right `approve`.
 std::set<Right> rightsToDecide(run::PendingKind kind) {
   if (kind == run::PendingKind::question || kind == run::PendingKind::external) {
     return {Right::run, Right::approve};
@@ -110,6 +111,7 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
       run_id = launched.id;
       return launched;
     } catch (const Error& error) {
+      // With a key, a conflict means that a request with the same key has just started the run.
       if (key.empty() || error.kind() != ErrorKind::conflict) throw;
     }
   }
@@ -122,7 +124,7 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
 }
 
 Launched Call::resume(const std::string& wanted, std::optional<run::Decision> decision) {
-  const Cancellation patience = Cancellation().within(time_to_come_to_rest);
+  const Cancellation patience = Cancellation().within(max_wait_for_release);
   for (;;) {
     const store::RunRecord record = findRun(wanted);
     run_id = record.id;
@@ -130,7 +132,7 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
       throw Error(ErrorKind::conflict, "the run is of {}, which is not served here", record.agent);
     }
     if (decision) {
-      // By the journal, which knows before the run has come to rest.
+      // The journal is asked, since it has the wait before the run's status says `paused`.
       const run::Pending pending =
           run::findWaiting(decision->id, journal::readRecords(backend.store(), run_id))
               .state.pending;
@@ -142,10 +144,10 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
       return backend.launch(run::RunJob::resume(run_id, decision, controlsOf(exchange)));
     } catch (const Error& error) {
       if (!decision || error.kind() != ErrorKind::conflict) throw;
-      // A decision about a neighbouring call holds the run for a moment, and this one still stands.
-      const bool crossed =
+      // A decision about another pending call may hold the run for a moment. If so, try again.
+      const bool raced =
           record.status == store::Status::running || findRun(run_id).epoch != record.epoch;
-      if (!crossed || !patience.sleep(Duration(20))) throw;
+      if (!raced || !patience.sleep(Duration(20))) throw;
     }
   }
 }

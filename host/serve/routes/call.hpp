@@ -24,8 +24,8 @@ struct Call {
   /// Throws an HttpError unless the caller has one of `rights`.
   void needAnyOf(const std::set<Right>& rights) const;
 
-  /// The one that `fields` name, if the caller may use it, or else the caller's own. Nothing means
-  /// all scopes.
+  /// The scope that `fields` name, if the caller may use it, or else the caller's own. Nothing
+  /// means all scopes.
   std::optional<std::string> scopeFor(const Json& fields) const;
 
   /// To the caller, a run of another scope does not exist.

@@ -1,7 +1,6 @@
 // Between OpenAI's chat completions and runs. There is no I/O here.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

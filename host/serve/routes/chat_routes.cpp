@@ -18,7 +18,8 @@ struct OpenQuestion {
   std::string id;
 };
 
-/// A chat has no id, so the run that asked a question is known by all that was said before it.
+/// Finds the paused run whose question the dialogue answers. A chat has no id, so the run is
+/// matched by the earlier messages.
 std::optional<OpenQuestion> findQuestion(const Call& call, const agent::Agent& agent,
                                          const run::Request& request, const Dialogue& dialogue) {
   const store::RunFilter paused{

@@ -1,7 +1,5 @@
 // A session of the legacy era lives only while it has a request under way. All that its handshake
 // settled is in its id, so any replica can take the next request.
-#include "serve/routes/mcp_route.hpp"
-
 #include <tuple>
 
 #include "base/concurrency/threads.hpp"
@@ -11,6 +9,7 @@
 #include "serve/events/follower.hpp"
 #include "serve/http/access.hpp"
 #include "serve/http/encoding.hpp"
+#include "serve/routes/routes.hpp"
 
 namespace mortise::serve {
 namespace {
@@ -36,8 +35,8 @@ std::vector<agent::AgentPtr> agentsOf(const ServiceConfig& config) {
   return agents;
 }
 
-/// Its calls are runs like the service's own, but none is ever picked up: its client could not get
-/// the outcome, and may have made the call again.
+/// One client's MCP session. Its calls are ordinary runs, but an interrupted one is never
+/// recovered: the client could not get the outcome, and may have made the call again.
 struct McpClient {
   explicit McpClient(const Call& call)
       : server(call.backend.supervisor(), agentsOf(*call.config)),
@@ -63,7 +62,7 @@ std::shared_ptr<McpClient> clientFor(const Call& call) {
   });
 }
 
-/// What a call has for its client, kept so that the run never waits for the socket.
+/// Queues a call's messages for its client, so that the run never waits for the socket.
 class McpReplies {
  public:
   void add(const Json& message) {
@@ -162,7 +161,7 @@ void takeMcpMessage(Call& call) {
   if (reception.response) {
     exchange.answerJson(*reception.response, reception.http_status);
   } else if (reception.work) {
-    // A call that waits for a person's answer is no run in flight, and must not outlast those.
+    // A drain does not wait for a call that waits for a person's answer, so cancel that then.
     const std::stop_callback on_drained(call.backend.supervisor().drained(),
                                         [&client] { client->session.close(); });
     makeMcpCall(call, reception, replies, gone);

@@ -24,7 +24,8 @@ void allowMoreFields(Json& schema) {
   }
 }
 
-/// The same for an answer. A client that is generated from it must accept a later release's too.
+/// As `jsonContent`, but it allows unknown fields, so that a generated client still accepts the
+/// answers of a later release.
 JsonObject answerContent(std::string_view shape, JsonObject& schemas) {
   JsonObject content = jsonContent(shape, schemas);
   allowMoreFields(schemas[shape]);

@@ -110,7 +110,7 @@ void answerFailure(const Call& call) {
   exchange.answerJson(body, status);
 }
 
-void account(const Call& call, const Route* route, Duration took) {
+void recordRequest(const Call& call, const Route* route, Duration took) {
   const int status = call.exchange.status();
   const std::string name = route ? fmt::format("{} {}", route->method, route->path) : "(none)";
   call.backend.metrics().count(http_requests,
@@ -156,10 +156,10 @@ void respond(Backend& backend, Exchange& exchange) {
       answerFailure(call);
     }
   } catch (const ClientGone&) {
-    account(call, route, since(began));
+    recordRequest(call, route, since(began));
     throw;
   }
-  account(call, route, since(began));
+  recordRequest(call, route, since(began));
 }
 
 }  // namespace mortise::serve

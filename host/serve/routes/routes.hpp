@@ -40,6 +40,10 @@ std::vector<Route> consoleRoutes();
 /// All of the above.
 const std::vector<Route>& routes();
 
+/// The handler of `POST /mcp`, which is MCP's Streamable HTTP transport.
+void takeMcpMessage(Call& call);
+
+/// The OpenAPI description of `routes()`.
 JsonObject openApi();
 
 /// Answers a request, whatever goes wrong.

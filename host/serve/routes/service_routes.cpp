@@ -1,6 +1,5 @@
 // What the service says of itself, and the way in for MCP.
 #include "base/version.hpp"
-#include "serve/routes/mcp_route.hpp"
 #include "serve/routes/routes.hpp"
 #include "types/print/print.hpp"
 #include "types/schema/to_schema.hpp"

@@ -6,8 +6,8 @@
 
 namespace mortise::serve {
 
-/// One of the types of all that the API takes and gives. They check requests, and make the OpenAPI
-/// description.
+/// The type of a query, a body or an answer of the API. These types check requests, and make the
+/// OpenAPI description.
 const types::Type& shapeNamed(std::string_view name);
 
 }  // namespace mortise::serve

@@ -30,7 +30,7 @@ Monitor::Monitor(Metrics& metrics, Tracer& tracer, std::shared_ptr<Feed> feed,
       agent_(job.agent.manifest().name) {
   const std::vector<run::Record>& journal = job.journal;
   feed_->open(journal.size());
-  if (auto parent = tracer.place(job.request.id, job.traceparent)) {
+  if (auto parent = tracer.parentFor(job.request.id, job.traceparent)) {
     trace_id_ = parent->trace;
     trace_.emplace(tracer, std::move(*parent), job.agent, job.request, journal);
   }

@@ -9,8 +9,8 @@
 
 namespace mortise::serve {
 
-/// Tells the metrics, the log, the trace and the run's followers of one job. Neither of the first
-/// two gets anything that a user, a model or a tool said.
+/// Reports one job to the metrics, the log, the trace and the run's followers. The metrics and the
+/// log get nothing that a user, a model or a tool said.
 class Monitor final : public run::JobMonitor {
  public:
   Monitor(Metrics& metrics, Tracer& tracer, std::shared_ptr<Feed> feed, const run::JobFacts& job);

@@ -62,20 +62,20 @@ RunTrace::RunTrace(Tracer& tracer, SpanParent parent, const agent::Agent& agent,
                    const run::Request& request, const std::vector<run::Record>& journal)
     : tracer_(tracer),
       agent_(agent),
-      whole_{.parent = std::move(parent),
-             .id = newSpanId(),
-             .name = "invoke_agent " + agent.manifest().name,
-             .start = store::now(),
-             .attributes = {{"gen_ai.operation.name", "invoke_agent"},
-                            {"gen_ai.provider.name", providerOf(agent.manifest().model)},
-                            {"gen_ai.agent.name", agent.manifest().name},
-                            {"mortise.run.id", request.id}}},
-      latest_entry_(whole_.start) {
+      root_{.parent = std::move(parent),
+            .id = newSpanId(),
+            .name = "invoke_agent " + agent.manifest().name,
+            .start = store::now(),
+            .attributes = {{"gen_ai.operation.name", "invoke_agent"},
+                           {"gen_ai.provider.name", providerOf(agent.manifest().model)},
+                           {"gen_ai.agent.name", agent.manifest().name},
+                           {"mortise.run.id", request.id}}},
+      latest_entry_(root_.start) {
   if (!request.conversation.empty()) {
-    whole_.attributes["gen_ai.conversation.id"] = request.conversation;
+    root_.attributes["gen_ai.conversation.id"] = request.conversation;
   }
   if (!tracer_.takesContent()) return;
-  whole_.attributes["gen_ai.input.messages"] = oneMessage("user", request.input);
+  root_.attributes["gen_ai.input.messages"] = oneMessage("user", request.input);
   for (auto& [key, state] : journal::callsIn(journal)) calls_.emplace(key, std::move(state));
 }
 
@@ -96,23 +96,24 @@ void RunTrace::observe(const run::Event& event) {
 }
 
 void RunTrace::finish(const run::Report& report) {
-  whole_.end = store::now();
-  whole_.attributes["mortise.run.status"] = nameOf(report.status);
-  addUsage(usage_, whole_.attributes);
-  if (report.error) whole_.error_type = nameOf(report.error->kind);
+  root_.end = store::now();
+  root_.attributes["mortise.run.status"] = nameOf(report.status);
+  addUsage(usage_, root_.attributes);
+  if (report.error) root_.error_type = nameOf(report.error->kind);
   if (report.answer && tracer_.takesContent()) {
-    whole_.attributes["gen_ai.output.messages"] = oneMessage("assistant", *report.answer);
+    root_.attributes["gen_ai.output.messages"] = oneMessage("assistant", *report.answer);
   }
-  tracer_.send(whole_);
+  tracer_.send(root_);
 }
 
-/// It ends now. An entry that does not say how long it took is counted from the one before.
+/// A child span that ends now. An entry that does not say how long it took is counted from the one
+/// before.
 Span RunTrace::child(std::string_view operation, std::string_view subject, std::string_view key,
                      Duration took) const {
   const store::Time end = store::now();
-  return {.parent = {whole_.parent.trace, whole_.id},
+  return {.parent = {root_.parent.trace, root_.id},
           .name = std::string(trim(fmt::format("{} {}", operation, subject))),
-          .start = took > Duration::zero() ? std::max(end - took, whole_.start) : latest_entry_,
+          .start = took > Duration::zero() ? std::max(end - took, root_.start) : latest_entry_,
           .end = end,
           .attributes = {{"gen_ai.operation.name", operation}, {"mortise.entry.key", key}}};
 }

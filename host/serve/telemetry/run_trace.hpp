@@ -16,7 +16,7 @@ const manifest::ModelSettings& modelBehind(const journal::Reply* reply, const ag
 /// The tool that a `result` is of. A name that the model made up is not passed on.
 std::string_view toolBehind(const journal::Result& result);
 
-/// Of one job, from when this process takes the run to when it lets go.
+/// The spans of one job: a root, and a child for each reply, tool call and retrieval.
 class RunTrace {
  public:
   /// `journal` is what the run has done before.
@@ -35,7 +35,7 @@ class RunTrace {
 
   Tracer& tracer_;
   const agent::Agent& agent_;
-  Span whole_;
+  Span root_;
   store::Time latest_entry_;
   run::Usage usage_;
   std::map<std::string, run::CallState> calls_;  // only if spans take content

@@ -77,19 +77,19 @@ std::optional<net::Request> collectorRequest() {
 std::string postToCollector(const net::Request& request) {
   for (int tries = 1;; ++tries) {
     std::string reason;
-    bool passing = false;
+    bool transient = false;
     net::Response response;
     try {
       response = net::send(request, {});
       if (response.status / 100 == 2) return {};
       reason = fmt::format("the collector answered {}", response.status);
-      passing = response.status == 429 || (response.status >= 502 && response.status <= 504);
+      transient = response.status == 429 || (response.status >= 502 && response.status <= 504);
     } catch (const net::TransferError& error) {
       reason = error.what();
-      passing = error.transient();
+      transient = error.transient();
     }
     const auto delay = net::retryDelay(tries, response.headers);
-    if (!passing || !delay || tries == max_export_tries) return reason;
+    if (!transient || !delay || tries == max_export_tries) return reason;
     std::this_thread::sleep_for(*delay);
   }
 }
@@ -152,15 +152,18 @@ void Tracer::readSampler() {
   }
 }
 
-std::optional<SpanParent> Tracer::place(std::string_view run, std::string_view traceparent) const {
+std::optional<SpanParent> Tracer::parentFor(std::string_view run,
+                                            std::string_view traceparent) const {
   if (!spans_) return std::nullopt;
   const std::vector<std::string_view> parts = split(traceparent, '-');
   const bool has_parent =
       parts.size() >= 4 && isHexId(parts[1], 32) && isHexId(parts[2], 16) && parts[3].size() == 2;
   const SpanParent parent = has_parent ? SpanParent{std::string(parts[1]), std::string(parts[2])}
                                        : SpanParent{digest(run)};
+  // The draw comes from the trace's id, so every replica makes the same choice.
   const double draw =
       static_cast<double>(std::stoul(parent.trace.substr(24), nullptr, 16)) / 0x1p32;
+  // The lowest bit of the flags means "sampled", so their last hex digit is then odd.
   const bool sampled = has_parent && obeys_parent_
                            ? parts[3].find_first_of("13579bdf", 1) != std::string::npos
                            : draw < sampled_share_;

@@ -41,7 +41,7 @@ class Tracer {
 
   /// Nothing if the run is not to be traced. Without a sound W3C `traceparent`, the trace follows
   /// from the run's id, so it is the same on every replica that works on the run.
-  std::optional<SpanParent> place(std::string_view run, std::string_view traceparent) const;
+  std::optional<SpanParent> parentFor(std::string_view run, std::string_view traceparent) const;
 
   /// Whether spans may hold what users, models and tools said.
   bool takesContent() const { return takes_content_; }
