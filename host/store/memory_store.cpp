@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -17,20 +18,24 @@ namespace {
 /// Each manifest, with the number of runs that have it.
 using Manifests = std::map<std::string, std::size_t>;
 
-/// Guarded by its store's mutex, but for the journal: appends to different runs share no lock.
-struct KeptRun {
+/// The store's mutex guards all but the journal, which has its own so that appends to different
+/// runs share no lock.
+struct StoredRun {
   RunRecord record;  ///< without its manifest
   Manifests::iterator manifest;
   std::stop_source cancel{std::nostopstate};
-  std::optional<std::list<KeptRun*>::iterator> place_among_ended;
+  std::optional<std::list<StoredRun*>::iterator> place_among_ended;
 
   std::mutex journal_mutex;
   std::vector<Entry> journal;
 };
 
-struct KeptNote {
+/// The scope, the owner and the key of a note.
+using NoteKey = std::tuple<std::string, std::string, std::string>;
+
+struct StoredNote {
   Note note;
-  std::uint64_t order = 0;
+  std::uint64_t order = 0;  ///< rises with each write
 };
 
 bool hasEnded(Status status) {
@@ -50,33 +55,34 @@ bool matches(const RunFilter& filter, const RunRecord& run) {
 class MemoryStore final : public Store {
  public:
   std::unique_ptr<Claim> create(const NewRun& run) override {
-    const auto kept = std::make_shared<KeptRun>();
-    RunRecord& record = kept->record;
+    const auto stored = std::make_shared<StoredRun>();
+    RunRecord& record = stored->record;
+    // The manifest is left out here, since runs share one copy of it in manifests_.
     static_cast<NewRun&>(record) = {run.id, run.scope, run.agent, run.conversation, "", run.start};
     record.created = now();
 
     const std::scoped_lock lock(mutex_);
-    if (!by_id_.emplace(record.id, kept).second) throw idTaken(run.id);
+    if (!by_id_.emplace(record.id, stored).second) throw idTaken(run.id);
     record.number = ++last_number_;
-    newest_first_.emplace(record.number, kept.get());
-    kept->manifest = manifests_.try_emplace(run.manifest).first;
-    ++kept->manifest->second;
-    return own(kept, record.created);
+    newest_first_.emplace(record.number, stored.get());
+    stored->manifest = manifests_.try_emplace(run.manifest).first;
+    ++stored->manifest->second;
+    return grantClaim(stored, record.created);
   }
 
   std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) override {
     const std::scoped_lock lock(mutex_);
-    const std::shared_ptr<KeptRun> run = lookUp(seen.id);
+    const std::shared_ptr<StoredRun> run = lookUp(seen.id);
     checkClaimable(seen, run ? &run->record : nullptr);
-    leaveEnded(*run);
-    auto owner = own(run, now());
+    removeFromEnded(*run);
+    auto owner = grantClaim(run, now());
     owner->append(entries, Durability::machine);
     return owner;
   }
 
   bool requestCancel(const std::string& id) override {
     std::unique_lock lock(mutex_);
-    const std::shared_ptr<KeptRun> run = lookUp(id);
+    const std::shared_ptr<StoredRun> run = lookUp(id);
     if (!run || run->record.status != Status::running) return false;
     const std::stop_source cancel = run->cancel;
     lock.unlock();  // the token's callbacks may use the store
@@ -86,7 +92,7 @@ class MemoryStore final : public Store {
 
   std::optional<RunRecord> find(const std::string& id) override {
     const std::scoped_lock lock(mutex_);
-    const std::shared_ptr<KeptRun> run = lookUp(id);
+    const std::shared_ptr<StoredRun> run = lookUp(id);
     if (!run) return std::nullopt;
     RunRecord record = run->record;
     record.manifest = run->manifest->first;
@@ -96,13 +102,13 @@ class MemoryStore final : public Store {
   std::vector<RunRecord> list(const RunFilter& filter, std::size_t most) override {
     const std::scoped_lock lock(mutex_);
     std::vector<RunRecord> records;
-    for (const KeptRun* run : choose(filter, most)) records.push_back(run->record);
+    for (const StoredRun* run : selectRuns(filter, most)) records.push_back(run->record);
     return records;
   }
 
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
     std::unique_lock lock(mutex_);
-    const std::shared_ptr<KeptRun> run = lookUp(id);
+    const std::shared_ptr<StoredRun> run = lookUp(id);
     lock.unlock();
     if (!run) return {};
     const std::scoped_lock journal_lock(run->journal_mutex);
@@ -117,7 +123,7 @@ class MemoryStore final : public Store {
   Forgotten forget(const RunFilter& filter, const std::stop_token& /*hurry*/) override {
     const std::scoped_lock lock(mutex_);
     Forgotten forgotten;
-    for (KeptRun* run : choose(filter, by_id_.size())) {
+    for (StoredRun* run : selectRuns(filter, by_id_.size())) {
       if (run->record.status == Status::running) {
         ++forgotten.still_running;
       } else {
@@ -142,22 +148,22 @@ class MemoryStore final : public Store {
   std::vector<Note> notes(const NoteSpace& space, const std::string& prefix, std::size_t most,
                           std::size_t most_bytes) override {
     const std::scoped_lock lock(mutex_);
-    std::vector<const KeptNote*> found;
+    std::vector<const StoredNote*> found;
     for (auto at = notes_.lower_bound({space.scope, space.owner, prefix}); at != notes_.end();
          ++at) {
       const auto& [scope, owner, key] = at->first;
       if (scope != space.scope || owner != space.owner || !key.starts_with(prefix)) break;
       found.push_back(&at->second);
     }
-    std::ranges::sort(found, std::greater(), &KeptNote::order);
+    std::ranges::sort(found, std::greater(), &StoredNote::order);
     found.resize(std::min(most, found.size()));
 
     std::vector<Note> latest;
     latest.reserve(found.size());
-    for (std::size_t bytes = 0; const KeptNote* kept : found) {
-      bytes += kept->note.value.size();
+    for (std::size_t bytes = 0; const StoredNote* stored : found) {
+      bytes += stored->note.value.size();
       if (bytes > most_bytes) break;
-      latest.push_back(kept->note);
+      latest.push_back(stored->note);
     }
     return latest;
   }
@@ -175,7 +181,7 @@ class MemoryStore final : public Store {
  private:
   class MemoryClaim final : public Claim {
    public:
-    MemoryClaim(MemoryStore& store, std::shared_ptr<KeptRun> run)
+    MemoryClaim(MemoryStore& store, std::shared_ptr<StoredRun> run)
         : store_(store), run_(std::move(run)), cancelled_(run_->cancel.get_token()) {}
     ~MemoryClaim() override {
       if (!held_) return;
@@ -187,7 +193,7 @@ class MemoryStore final : public Store {
       const std::scoped_lock lock(run_->journal_mutex);
       if (!held_) throw claimLost(run_->record.id);
       run_->journal.insert(run_->journal.end(), entries.begin(), entries.end());
-      store_.watches_.tell(run_->record.id);
+      store_.watches_.notify(run_->record.id);
     }
 
     void release(Status status, const std::string& outcome) override {
@@ -195,20 +201,21 @@ class MemoryStore final : public Store {
         const std::scoped_lock lock(run_->journal_mutex);
         if (!std::exchange(held_, false)) throw claimLost(run_->record.id);
       }
-      store_.settle(*run_, statusAfterRelease(status), outcome);
-      store_.watches_.tell(run_->record.id);
+      store_.recordRelease(*run_, statusAfterRelease(status), outcome);
+      store_.watches_.notify(run_->record.id);
     }
 
     std::stop_token cancelRequested() const override { return cancelled_; }
 
    private:
     MemoryStore& store_;
-    std::shared_ptr<KeptRun> run_;
+    std::shared_ptr<StoredRun> run_;
     std::stop_token cancelled_;
     bool held_ = true;  // guarded by the run's journal_mutex
   };
 
-  void settle(KeptRun& run, Status status, const std::string& outcome) {
+  /// If the run has ended, this may evict the run that ended longest ago.
+  void recordRelease(StoredRun& run, Status status, const std::string& outcome) {
     const std::scoped_lock lock(mutex_);
     run.record.status = status;
     run.record.outcome = outcome;
@@ -220,14 +227,14 @@ class MemoryStore final : public Store {
 
   // The functions below need mutex_ held.
 
-  std::shared_ptr<KeptRun> lookUp(const std::string& id) const {
+  std::shared_ptr<StoredRun> lookUp(const std::string& id) const {
     const auto found = by_id_.find(id);
     return found == by_id_.end() ? nullptr : found->second;
   }
 
-  std::vector<KeptRun*> choose(const RunFilter& filter, std::size_t most) const {
-    std::vector<KeptRun*> chosen;
-    const auto consider = [&](KeptRun* run) {
+  std::vector<StoredRun*> selectRuns(const RunFilter& filter, std::size_t most) const {
+    std::vector<StoredRun*> chosen;
+    const auto consider = [&](StoredRun* run) {
       if (run && chosen.size() < most && matches(filter, run->record)) chosen.push_back(run);
     };
     if (filter.id) {
@@ -239,7 +246,8 @@ class MemoryStore final : public Store {
     return chosen;
   }
 
-  std::unique_ptr<Claim> own(const std::shared_ptr<KeptRun>& run, Time time) {
+  std::unique_ptr<Claim> grantClaim(const std::shared_ptr<StoredRun>& run, Time time) {
+    // A new source, so that a cancel aimed at an earlier claim does not stop this one.
     run->cancel = std::stop_source();
     run->record.status = Status::running;
     run->record.updated = time;
@@ -247,13 +255,13 @@ class MemoryStore final : public Store {
     return std::make_unique<MemoryClaim>(*this, run);
   }
 
-  void leaveEnded(KeptRun& run) {
+  void removeFromEnded(StoredRun& run) {
     if (run.place_among_ended) ended_.erase(*run.place_among_ended);
     run.place_among_ended.reset();
   }
 
-  void remove(KeptRun& run) {
-    leaveEnded(run);
+  void remove(StoredRun& run) {
+    removeFromEnded(run);
     if (--run.manifest->second == 0) manifests_.erase(run.manifest);
     newest_first_.erase(run.record.number);
     by_id_.erase(by_id_.find(run.record.id));
@@ -262,13 +270,12 @@ class MemoryStore final : public Store {
   Watches watches_;
 
   std::mutex mutex_;  // guards all below
-  std::unordered_map<std::string, std::shared_ptr<KeptRun>> by_id_;
-  std::map<std::int64_t, KeptRun*, std::greater<>> newest_first_;
-  std::list<KeptRun*> ended_;  // in the order of ending
+  std::unordered_map<std::string, std::shared_ptr<StoredRun>> by_id_;
+  std::map<std::int64_t, StoredRun*, std::greater<>> newest_first_;
+  std::list<StoredRun*> ended_;  // in the order of ending
   Manifests manifests_;
   std::int64_t last_number_ = 0;
-  std::map<std::tuple<std::string, std::string, std::string>, KeptNote>
-      notes_;  // scope, owner, key
+  std::map<NoteKey, StoredNote> notes_;
   std::uint64_t last_note_ = 0;
 };
 

@@ -14,12 +14,15 @@ Status statusAfterRelease(Status status) {
 }
 
 void checkClaimable(const RunRecord& seen, const RunRecord* current) {
+  // Another number means that the run was forgotten, and its id used again.
   if (!current || current->number != seen.number) {
     throw Error(ErrorKind::not_found, "there is no run {}; it may have been forgotten", seen.id);
   }
   if (current->status == Status::running) {
     throw Error(ErrorKind::conflict, "run {} is still running; wait for it, or cancel it", seen.id);
   }
+  // A release keeps the epoch, so only the status shows one. A change to `interrupted` does not
+  // count: an owner that dies causes it too.
   const bool released = current->status != seen.status && current->status != Status::interrupted;
   if (released || current->epoch != seen.epoch) {
     throw Error(ErrorKind::conflict, "run {} has moved on meanwhile; its status is now {}", seen.id,

@@ -1,6 +1,6 @@
 // Where runs, their journals and notes are kept. The store does not look inside the JSON that it is
-// given. Every function throws an Error of kind `store` if the store cannot be read or written, and
-// then nothing of that call was stored, unless it was the sync that failed.
+// given. Every function throws an Error of kind `store` if the store cannot be read or written.
+// Nothing of that call was stored then, unless only the final sync to disk failed.
 #pragma once
 
 #include <chrono>
@@ -56,7 +56,7 @@ struct NewRun {
 struct RunRecord : NewRun {
   Status status = Status::running;  ///< a run whose owner has died reads as `interrupted`
   std::string outcome;              ///< as of the last release; empty before the first
-  std::int64_t epoch = 0;           ///< rises with each claim
+  std::int64_t epoch = 0;           ///< rises with each claim, so a stale owner can be refused
   std::int64_t number = 0;          ///< rises with each new run
   Time created;
   Time updated;  ///< when it was last claimed or released
@@ -80,19 +80,21 @@ enum class Durability {
   machine,  ///< synced, with all before it: survives a loss of power
 };
 
-/// The sole right to add to one run. If it is dropped unreleased, the run reads as `interrupted`.
-/// The branches of the run may use it at once. It must not outlive its store.
+/// The sole right to add to one run. If it is destroyed without a `release`, the run reads as
+/// `interrupted`. Several threads of the run may use it at once. It must not outlive its store.
 class Claim {
  public:
   virtual ~Claim() = default;
 
-  /// All of the entries or none. Throws an Error of kind `conflict` if the claim has been lost.
+  /// Stores all of the entries or none. Throws an Error of kind `conflict` if the claim has been
+  /// lost.
   virtual void append(std::span<const Entry> entries, Durability durability) = 0;
 
-  /// Records how things stand, synced, and gives the run up.
+  /// Records the run's status and outcome, synced, and ends the claim.
   virtual void release(Status status, const std::string& outcome) = 0;
 
-  /// Stops within a quarter of a second of a Store::requestCancel, from any process.
+  /// A token that is stopped within a quarter of a second of a Store::requestCancel, from any
+  /// process.
   virtual std::stop_token cancelRequested() const = 0;
 };
 
@@ -114,7 +116,8 @@ struct Forgotten {
   std::size_t still_running = 0;  ///< matched, and were kept because they have a live owner
 };
 
-/// Lasts until it is dropped, which must be before its store is.
+/// A subscription from Store::watch. Destroying it unsubscribes, and must happen before the store
+/// is destroyed.
 using Watch = std::shared_ptr<void>;
 
 /// Any number of threads may use one.
@@ -128,8 +131,8 @@ class Store {
 
   /// Takes over a run and appends `entries`, synced, as one step. Throws an Error of kind
   /// `conflict`, with nothing changed, if the run has a live owner or has been claimed or released
-  /// since `seen` was read. So of several that act on what they saw, one wins. If the run has been
-  /// forgotten, the kind is `not_found`.
+  /// since `seen` was read. So if several hosts claim with the same `seen`, only one wins. If the
+  /// run has been forgotten, the kind is `not_found`.
   virtual std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) = 0;
 
   /// Tells the run's live owner to cancel it. Returns false if it has none.
@@ -137,7 +140,7 @@ class Store {
 
   virtual std::optional<RunRecord> find(const std::string& id) = 0;
 
-  /// The newest `most`, newest first, without their manifests.
+  /// Up to `most` runs that match, newest first, without their manifests.
   virtual std::vector<RunRecord> list(const RunFilter& filter, std::size_t most) = 0;
 
   /// In the order of appending, without the first `skipped`.
@@ -156,7 +159,7 @@ class Store {
 
   virtual std::optional<Note> note(const NoteSpace& space, const std::string& key) = 0;
 
-  /// Those whose key starts with `prefix`, the latest written first, up to `most` of them and
+  /// The notes whose key starts with `prefix`, the latest written first, up to `most` of them and
   /// `most_bytes` of their values.
   virtual std::vector<Note> notes(const NoteSpace& space, const std::string& prefix,
                                   std::size_t most, std::size_t most_bytes) = 0;
@@ -173,7 +176,7 @@ void forEachRun(Store& store, RunFilter filter, const std::function<void(RunReco
 /// there is made on first use.
 std::unique_ptr<Store> openStore(const std::string& location);
 
-/// A URL may hold a password, so it is never shown.
+/// Whether `location` is a URL, which must never be shown because it may hold a password.
 bool isUrl(std::string_view location);
 
 /// MORTISE_STORE, or else a file under XDG_STATE_HOME.

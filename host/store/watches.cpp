@@ -14,13 +14,13 @@ Watch Watches::add(const std::string& id, std::function<void()> changed) {
   });
 }
 
-void Watches::tell(const std::string& id) {
+void Watches::notify(const std::string& id) {
   if (empty_) return;
   const std::scoped_lock lock(mutex_);
   for (auto [at, end] = by_run_.equal_range(id); at != end; ++at) at->second();
 }
 
-void Watches::tellAll() {
+void Watches::notifyAll() {
   const std::scoped_lock lock(mutex_);
   for (const auto& [id, changed] : by_run_) changed();
 }

@@ -10,17 +10,17 @@
 
 namespace mortise::store {
 
-/// Who is watching which run. While nobody is, telling costs one atomic read.
+/// The subscriptions of Store::watch, by run. While there are none, `notify` costs one atomic read.
 class Watches {
  public:
   Watch add(const std::string& id, std::function<void()> changed);
 
   bool empty() const { return empty_; }
-  void tell(const std::string& id);
-  void tellAll();
+  void notify(const std::string& id);
+  void notifyAll();
 
  private:
-  std::mutex mutex_;  // held while telling, so that none is told after its watch has been dropped
+  std::mutex mutex_;  // held during callbacks, so that none runs after its Watch is destroyed
   std::multimap<std::string, std::function<void()>> by_run_;
   std::atomic<bool> empty_ = true;
 };

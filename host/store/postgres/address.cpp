@@ -15,7 +15,8 @@ Duration readLease(std::string_view text) {
   throw Error(ErrorKind::store, "the store's lease must be from 1s to 1h, as in ?lease=15s");
 }
 
-/// libpq would take what follows a password's "@" or "/" for a host, and name it in an error.
+/// Whether the password has an unescaped "@" or "/". libpq would take what follows it for a host,
+/// and so quote part of the password in an error.
 bool hasRawPassword(std::string_view url) {
   const std::string_view rest = url.substr(url.find("://") + 3);
   const std::string_view before_query = rest.substr(0, rest.find('?'));

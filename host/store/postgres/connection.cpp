@@ -13,9 +13,10 @@ namespace {
 
 constexpr int binary_format = 1;
 
-/// Whatever the server's defaults, a commit is on disk when it returns, a statement sees the latest
-/// commits, and a transaction whose host has frozen is ended. From PostgreSQL 14, so is a statement
-/// that its host gave up on, which would otherwise keep its connection while it waits for a lock.
+/// Overrides the server's defaults, so that a commit is on disk when it returns, a statement sees
+/// the latest commits, and the server ends a transaction whose host has frozen. From PostgreSQL 14
+/// it also ends a statement whose host has hung up, which would otherwise keep its connection while
+/// it waits for a lock.
 constexpr const char* session_settings = R"(
 SELECT set_config('synchronous_commit', 'on', false)
   WHERE current_setting('synchronous_commit') = 'off';
@@ -26,7 +27,7 @@ SELECT set_config(name, '1000', false) FROM pg_settings
 )";
 
 PGconn* connectTo(const std::string& url) {
-  // The URL is last, so that what it says counts.
+  // The URL comes last, so that its own options override these defaults.
   const std::array<const char*, 7> names{"fallback_application_name",
                                          "connect_timeout",
                                          "tcp_user_timeout",
@@ -42,8 +43,9 @@ void logNotice(void* /*context*/, const char* message) {
   logAt(LogLevel::debug, "PostgreSQL says: {}", trim(message));
 }
 
-/// A lost connection, a server that is starting or stopping, or one that is no longer the primary.
-bool meansAway(std::string_view state) {
+/// Whether a SQLSTATE means a lost connection (none, or 08), a server that is starting or stopping
+/// (57P), or one that is no longer the primary (25006).
+bool meansUnavailable(std::string_view state) {
   return state.empty() || state.starts_with("08") || state.starts_with("57P") || state == "25006";
 }
 
@@ -69,7 +71,7 @@ void Rows::check() const {
   const ExecStatusType status = PQresultStatus(result_.get());
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return;
   const char* state = PQresultErrorField(result_.get(), PG_DIAG_SQLSTATE);
-  if (meansAway(state ? state : ""))
+  if (meansUnavailable(state ? state : ""))
     throw DatabaseUnavailableError(PQresultErrorMessage(result_.get()));
   throw Error(ErrorKind::store, "the PostgreSQL store refused: {}",
               PQresultErrorField(result_.get(), PG_DIAG_MESSAGE_PRIMARY));
@@ -82,7 +84,7 @@ Connection::Connection(const std::string& url) : handle_(connectTo(url), PQfinis
   runScript(session_settings);
 }
 
-Rows Connection::run(const Statement& statement, Duration patience) {
+Rows Connection::run(const Statement& statement, Duration timeout) {
   std::vector<Oid> types;
   std::vector<const char*> starts;
   std::vector<int> sizes;
@@ -97,12 +99,12 @@ Rows Connection::run(const Statement& statement, Duration patience) {
                          binary_format)) {
     throw unavailable();
   }
-  return finish(patience);
+  return finish(timeout);
 }
 
 void Connection::runScript(const std::string& sql) {
   if (!PQsendQuery(handle_.get(), sql.c_str())) throw unavailable();
-  finish(usual_patience);
+  finish(default_timeout);
 }
 
 bool Connection::isOpen() {
@@ -123,9 +125,10 @@ std::vector<Notification> Connection::notifications() {
   return all;
 }
 
-/// The last result is the one that counts: a failure, of the commit too, ends a script.
-Rows Connection::finish(Duration patience) {
-  const auto deadline = Clock::now() + patience;
+/// Sends what is queued, and waits for all results. Only the last is checked, since a script stops
+/// at its first failure, and a failed commit is reported last.
+Rows Connection::finish(Duration timeout) {
+  const auto deadline = Clock::now() + timeout;
   for (int unsent = PQflush(handle_.get()); unsent != 0; unsent = PQflush(handle_.get())) {
     if (unsent < 0) throw unavailable();
     await(POLLIN | POLLOUT, deadline);

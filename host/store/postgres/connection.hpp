@@ -13,7 +13,7 @@
 
 namespace mortise::store::postgres {
 
-inline constexpr Duration usual_patience = std::chrono::seconds(10);
+inline constexpr Duration default_timeout = std::chrono::seconds(10);
 
 /// The database cannot be reached for now. A statement that was under way may have been committed.
 struct DatabaseUnavailableError : Error {
@@ -29,7 +29,7 @@ class Rows {
   std::string bytes(int row, int column) const;
   std::int64_t integer(int row, int column) const;
 
-  /// What `read` makes of each row's number.
+  /// Calls `read` with the index of each row, and collects the results.
   template <typename Read>
   auto each(Read read) const {
     std::vector<decltype(read(0))> items;
@@ -38,7 +38,7 @@ class Rows {
     return items;
   }
 
-  /// Throws if these are no rows, but the news of a failure.
+  /// Throws if the statement failed: a DatabaseUnavailableError if the server is out of reach.
   void check() const;
 
  private:
@@ -56,18 +56,18 @@ class Connection {
   explicit Connection(const std::string& url);
 
   /// Outside a transaction a statement commits by itself, so a host that freezes holds no lock.
-  Rows run(const Statement& statement, Duration patience = usual_patience);
+  Rows run(const Statement& statement, Duration timeout = default_timeout);
   void runScript(const std::string& sql);
 
   /// False if the server has hung up meanwhile.
   bool isOpen();
 
-  /// It is readable when notifications have come.
+  /// The connection's socket, which becomes readable when notifications arrive.
   int socket() const { return PQsocket(handle_.get()); }
   std::vector<Notification> notifications();
 
  private:
-  Rows finish(Duration patience);
+  Rows finish(Duration timeout);
   void await(short events, Clock::time_point deadline);
   DatabaseUnavailableError unavailable() const {
     return DatabaseUnavailableError(PQerrorMessage(handle_.get()));

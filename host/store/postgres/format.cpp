@@ -54,7 +54,8 @@ CREATE TABLE mortise_notes (
 );
 )"};
 
-/// It reads the catalogue as a table, since a lookup by name may be answered from a stale cache.
+/// The store's format, or 0 if it has no tables yet. It queries pg_tables, since a lookup by name
+/// may be answered from a stale cache.
 std::int64_t formatIn(Connection& db) {
   const Statement exists(
       "SELECT FROM pg_tables WHERE tablename = 'mortise_format' "
@@ -73,6 +74,7 @@ std::int64_t formatIn(Connection& db) {
 
 void prepareTables(Connection& db) {
   if (formatIn(db) == std::ssize(migrations)) return;
+  // Hosts that start together take turns, and each reads the format again once it has the lock.
   db.runScript("BEGIN; SELECT pg_advisory_xact_lock(hashtext('mortise_format'))");
   for (auto next = static_cast<std::size_t>(formatIn(db)); next < migrations.size(); ++next) {
     db.runScript(migrations.at(next));

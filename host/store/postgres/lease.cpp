@@ -14,7 +14,7 @@ Lease::Lease(const std::string& url, Duration term) : pool_(url, 1), term_(term)
                                 .rest = term / renewals_per_term};
   renewer_.emplace(plan, [this, rest = plan.rest](const std::stop_token& /*stop*/) {
     renew();
-    giveUpStrays();
+    abandonOrphans();
     return rest;
   });
 }
@@ -22,6 +22,7 @@ Lease::Lease(const std::string& url, Duration term) : pool_(url, 1), term_(term)
 Lease::~Lease() {
   renewer_.reset();
   try {
+    // Other hosts can then take over its runs at once, without waiting for the expiry.
     if (host_ != 0) pool_.run(deleteHost(host_));
   } catch (const std::exception& error) {
     logAt(LogLevel::debug, "this host's lease is left to run out: {}", error.what());
@@ -30,6 +31,7 @@ Lease::~Lease() {
 
 Ticket Lease::issue(const std::string& run, std::stop_source cancel) {
   std::unique_lock lock(mutex_);
+  // There is no lease yet, or it may have run out, which would make the ticket void from the start.
   if (Clock::now() >= end_) {
     lock.unlock();
     renew();
@@ -65,6 +67,7 @@ void Lease::renew() {
   const std::int64_t host = host_;
   lock.unlock();
 
+  // Timed from before the request, so that the lease ends here no later than in the database.
   const auto end = Clock::now() + term_;
   const bool renewed = !pool_.run(renewHost(host, term_)).empty();
   const std::int64_t next = renewed ? host : pool_.run(insertHost(term_)).integer(0, 0);
@@ -79,12 +82,14 @@ void Lease::renew() {
   }
 }
 
-/// A stray was dropped while the database was away, or claimed by a commit that was never heard of.
-void Lease::giveUpStrays() {
+/// Marks as interrupted the runs that the database gives to this host, but that no Claim holds.
+/// Either the Claim was destroyed during an outage, or the reply to its commit never came.
+void Lease::abandonOrphans() {
   std::unique_lock lock(mutex_);
   std::vector<std::int64_t> held;
   held.reserve(holders_.size());
   for (const auto& [number, holder] : holders_) held.push_back(number);
+  // A ticket issued after the unlock is missing from `held`, so last_ticket_ bounds the statement.
   const Statement statement = abandonOthers(host_, held, last_ticket_);
   lock.unlock();
   pool_.run(statement);

@@ -11,8 +11,9 @@
 
 namespace mortise::store::postgres {
 
-/// This host's right to own runs, which a thread keeps renewing. One that has run out is never
-/// renewed: the host takes a new one, and the tickets of the old are void.
+/// This host's right to own runs: a row of mortise_hosts, whose expiry a thread keeps moving on. A
+/// lease that has run out is never renewed, since another host may have claimed its runs. This host
+/// then takes a new row, and the tickets of the old one are void.
 class Lease {
  public:
   Lease(const std::string& url, Duration term);
@@ -23,12 +24,15 @@ class Lease {
   /// Hands out a ticket for a run. `cancel` is stopped if somebody asks to cancel it.
   Ticket issue(const std::string& run, std::stop_source cancel);
 
-  /// If the database still has a run under this ticket, the next renewal gives it up.
+  /// Ends a ticket. If the database still has its run as running, the next renewal marks it
+  /// interrupted.
   void retire(const Ticket& ticket);
 
-  /// By this machine's clock, on which a lease ends a little before it does on the database's.
+  /// Whether the ticket's lease is still in force. It goes by this machine's clock, on which a
+  /// lease ends a little before it does on the database's.
   bool covers(const Ticket& ticket) const;
 
+  /// Stops the `cancel` source of each ticket for `run`.
   void cancel(const std::string& run);
 
  private:
@@ -38,13 +42,13 @@ class Lease {
   };
 
   void renew();
-  void giveUpStrays();
+  void abandonOrphans();
 
   Pool pool_;  // of its own, so that a renewal never queues behind the work of runs
   Duration term_;
 
   mutable std::mutex mutex_;  // guards the next four
-  std::int64_t host_ = 0;
+  std::int64_t host_ = 0;     // our row of mortise_hosts, or 0 before the first renewal
   Clock::time_point end_;
   std::int64_t last_ticket_ = 0;
   std::map<std::int64_t, Holder> holders_;

@@ -30,8 +30,8 @@ Listener::Listener(std::string url, Handlers handlers)
   connect();
   thread_ = startThread([this] {
     do {
-      passOn();
-    } while (awaitNews());
+      deliverNotifications();
+    } while (awaitInput());
   });
 }
 
@@ -45,7 +45,7 @@ void Listener::connect() {
       fmt::format("LISTEN {}; LISTEN {}", changes_channel, cancels_channel));
 }
 
-void Listener::passOn() {
+void Listener::deliverNotifications() {
   try {
     if (!connection_) {
       connect();
@@ -62,7 +62,7 @@ void Listener::passOn() {
 }
 
 /// Returns false when it is time to stop.
-bool Listener::awaitNews() const {
+bool Listener::awaitInput() const {
   std::array sources{pollfd{.fd = stop_.get(), .events = POLLIN},
                      pollfd{.fd = connection_ ? connection_->socket() : -1, .events = POLLIN}};
   ::poll(sources.data(), sources.size(), connection_ ? -1 : reconnect_interval_ms);

@@ -15,14 +15,14 @@ inline constexpr std::string_view changes_channel = "mortise_changes";
 /// Its payload is the id of a run whose owner is to cancel it, in hexadecimal.
 inline constexpr std::string_view cancels_channel = "mortise_cancels";
 
-/// A thread that passes on what the hosts of a database tell each other, from the moment that it
-/// has been constructed.
+/// A thread that receives the hosts' NOTIFY messages and calls the handlers. It is listening by the
+/// time the constructor returns, and reconnects if its connection is lost.
 class Listener {
  public:
   struct Handlers {
     std::function<void(const std::string& run)> changed;
     std::function<void(const std::string& run)> cancelled;
-    std::function<void()> reconnected;  ///< what was told meanwhile is lost
+    std::function<void()> reconnected;  ///< notifications sent during the outage are lost
   };
 
   Listener(std::string url, Handlers handlers);
@@ -32,8 +32,8 @@ class Listener {
 
  private:
   void connect();
-  void passOn();
-  bool awaitNews() const;
+  void deliverNotifications();
+  bool awaitInput() const;
 
   std::string url_;
   Handlers handlers_;

@@ -15,21 +15,24 @@ namespace {
 
 constexpr std::size_t pool_size = 8;
 constexpr Duration retry_interval{100};
-constexpr Duration patience_to_forget = std::chrono::minutes(10);
+constexpr Duration forget_timeout = std::chrono::minutes(10);
 
-/// Runs a statement that is safe to repeat, and while the database is away, tries again for as long
-/// as that is `worthwhile`.
-Rows insist(Pool& pool, const Statement& statement, const std::function<bool()>& worthwhile) {
+/// Runs a statement that is safe to repeat. While the database is unavailable, it tries again for
+/// as long as `keep_trying` returns true.
+Rows runWithRetries(Pool& pool, const Statement& statement,
+                    const std::function<bool()>& keep_trying) {
   for (;;) {
     try {
       return pool.run(statement);
     } catch (const DatabaseUnavailableError&) {
-      if (!worthwhile()) throw;
+      if (!keep_trying()) throw;
       std::this_thread::sleep_for(retry_interval);
     }
   }
 }
 
+/// It is made before the statement that takes the run, so that the lease knows its ticket even if
+/// the reply to that statement is lost.
 class PostgresClaim final : public Claim {
  public:
   PostgresClaim(Pool& pool, Lease& lease, const std::string& id)
@@ -46,7 +49,7 @@ class PostgresClaim final : public Claim {
 
   const Ticket& ticket() const { return ticket_; }
 
-  /// The run is ours now, and its journal has this `length`.
+  /// Called once the database has given us the run, whose journal has `length` entries.
   void begin(std::int64_t length) {
     owns_row_ = true;
     length_ = length;
@@ -71,13 +74,14 @@ class PostgresClaim final : public Claim {
  private:
   void write(const Statement& statement) {
     if (!owns_row_) throw claimLost(ticket_.run);
-    if (gave_up_) throw DatabaseUnavailableError("an earlier write of this run was not answered");
+    if (write_in_doubt_)
+      throw DatabaseUnavailableError("an earlier write of this run was not answered");
     try {
-      if (insist(pool_, statement, [this] { return lease_.covers(ticket_); }).empty()) {
+      if (runWithRetries(pool_, statement, [this] { return lease_.covers(ticket_); }).empty()) {
         throw claimLost(ticket_.run);
       }
     } catch (const DatabaseUnavailableError&) {
-      gave_up_ = true;
+      write_in_doubt_ = true;
       throw;
     }
   }
@@ -90,7 +94,8 @@ class PostgresClaim final : public Claim {
   std::mutex mutex_;  // guards the rest
   std::int64_t length_ = 0;
   bool owns_row_ = false;
-  bool gave_up_ = false;  // that write may yet be committed, so no other may take its position
+  // A write got no answer. It may yet be committed, so no later one may take its position.
+  bool write_in_doubt_ = false;
 };
 
 class PostgresStore final : public Store {
@@ -102,20 +107,21 @@ class PostgresStore final : public Store {
   }
 
   std::unique_ptr<Claim> create(const NewRun& run) override {
-    auto owner = std::make_unique<PostgresClaim>(pool_, join(), run.id);
+    auto owner = std::make_unique<PostgresClaim>(pool_, ensureStarted(), run.id);
     if (pool_.run(insertRun(run, owner->ticket())).empty()) throw idTaken(run.id);
     owner->begin(0);
     return owner;
   }
 
   std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) override {
-    auto owner = std::make_unique<PostgresClaim>(pool_, join(), seen.id);
+    auto owner = std::make_unique<PostgresClaim>(pool_, ensureStarted(), seen.id);
     for (;;) {
       if (const Rows taken = pool_.run(takeRun(seen, owner->ticket(), entries)); !taken.empty()) {
         owner->begin(taken.integer(0, 0));
         return owner;
       }
-      // This throws the reason, unless the run's owner has died just now.
+      // The run was not taken, and checkClaimable throws the reason. If it finds none, the owner
+      // died between the two statements, so try again.
       const std::optional<RunRecord> current = find(seen.id);
       checkClaimable(seen, current ? &*current : nullptr);
     }
@@ -136,12 +142,12 @@ class PostgresStore final : public Store {
   }
 
   Watch watch(const std::string& id, std::function<void()> changed) override {
-    join();
+    ensureStarted();
     return watches_.add(id, std::move(changed));
   }
 
   Forgotten forget(const RunFilter& filter, const std::stop_token& /*hurry*/) override {
-    return forgottenIn(pool_.run(deleteMatching(filter), patience_to_forget));
+    return forgottenIn(pool_.run(deleteMatching(filter), forget_timeout));
   }
 
   std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
@@ -159,27 +165,22 @@ class PostgresStore final : public Store {
   }
 
  private:
-  template <typename Item>
-  static std::optional<Item> firstOf(std::vector<Item> items) {
-    if (items.empty()) return std::nullopt;
-    return std::move(items.front());
-  }
-
-  /// A run outlasts an outage that is shorter than its lease, and so do its plugins.
+  /// For the notes of plugins. A run survives an outage that is shorter than the lease, so these
+  /// statements are retried for as long.
   Rows runForPlugin(const Statement& statement) {
     const auto end = Clock::now() + address_.lease;
-    return insist(pool_, statement, [end] { return Clock::now() < end; });
+    return runWithRetries(pool_, statement, [end] { return Clock::now() < end; });
   }
 
-  /// A host that only reads needs neither a lease nor a listener, so they start here.
-  Lease& join() {
-    const std::scoped_lock lock(joining_);
+  /// Starts the lease and the listener on first use. A host that only reads needs neither.
+  Lease& ensureStarted() {
+    const std::scoped_lock lock(start_mutex_);
     if (!lease_) lease_.emplace(address_.url, address_.lease);
     if (!listener_) {
       listener_.emplace(address_.url,
-                        Listener::Handlers{.changed = std::bind_front(&Watches::tell, &watches_),
+                        Listener::Handlers{.changed = std::bind_front(&Watches::notify, &watches_),
                                            .cancelled = std::bind_front(&Lease::cancel, &*lease_),
-                                           .reconnected = [this] { watches_.tellAll(); }});
+                                           .reconnected = [this] { watches_.notifyAll(); }});
     }
     return *lease_;
   }
@@ -188,7 +189,7 @@ class PostgresStore final : public Store {
   Pool pool_;
   Watches watches_;
 
-  std::mutex joining_;
+  std::mutex start_mutex_;
   std::optional<Lease> lease_;
   std::optional<Listener> listener_;
 };

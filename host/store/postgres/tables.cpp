@@ -6,10 +6,11 @@
 namespace mortise::store::postgres {
 namespace {
 
-/// Of a row of runs: that a host with a lease is working on it.
+/// A condition on a row of mortise_runs: it is running, and its owner's lease has not run out.
 constexpr std::string_view is_owned =
     "(status = 'running' AND owner IN (SELECT number FROM mortise_hosts WHERE expires > now()))";
 
+/// A host that dies cannot write that down, so a 'running' row with no live owner is interrupted.
 std::string hasStatus(Status status) {
   if (status == Status::running) return std::string(is_owned);
   if (status != Status::interrupted) return fmt::format("status = '{}'", nameOf(status));
@@ -34,8 +35,9 @@ std::string conditionsOf(const RunFilter& filter, Statement& statement) {
   return sql;
 }
 
-/// Completes a statement that so far is an UPDATE of one run, which has added to its `length`.
-/// The run's row is locked from that update to the commit, so no claim can come between them.
+/// Extends `update`, an UPDATE of one run that adds to its `length`, so that it also inserts
+/// `entries` and notifies watchers. The run's row is locked from the update to the commit, so no
+/// claim can come between them.
 Statement withEntries(Statement update, std::span<const Entry> entries) {
   std::vector<std::int64_t> times;
   std::vector<std::string_view> keys;
@@ -129,6 +131,8 @@ Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const E
                      entries);
 }
 
+// `length` is already $5 if an earlier try was committed but not answered. The entries then
+// conflict with themselves, and are not inserted twice.
 Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries) {
   const std::string sql = fmt::format(
       R"(UPDATE mortise_runs SET length = $5
@@ -139,6 +143,7 @@ Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<cons
       entries);
 }
 
+// The status is already the new one if an earlier try was committed but not answered.
 Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome) {
   const std::string sql = fmt::format(
       R"(UPDATE mortise_runs SET status = '{0}', outcome = $4, updated = $5

@@ -8,12 +8,12 @@
 
 namespace mortise::store::postgres {
 
-/// One claim on one run. It is made before the claim is, so that the host can find a claim again
-/// whose commit it never heard of.
+/// Identifies one claim on one run. The host makes it up before it claims the run, so that it can
+/// find the claim again if the reply to the commit is lost.
 struct Ticket {
   std::string run;
   std::int64_t host = 0;
-  std::int64_t number = 0;  ///< among those of the host
+  std::int64_t number = 0;  ///< counts up within this host
 };
 
 /// Gives the host's number.
@@ -29,19 +29,23 @@ Statement insertRun(const NewRun& run, const Ticket& ticket);
 /// Gives the length of the journal, or no row if the run has an owner or is no longer as `seen`.
 Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const Entry> entries);
 
-/// These two give no row if the ticket is void. To repeat one changes nothing more.
+/// These two give no row if the ticket is void. They are idempotent, so they may be sent again
+/// after a lost reply. `first` is the length of the journal before `entries`.
 Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries);
 Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome);
 
+/// Marks the run as interrupted, if it is still running under this ticket.
 Statement abandonRun(const Ticket& ticket);
 
-/// Gives up the runs of `host` whose tickets are not `held`, and not later than the `last`.
+/// Marks as interrupted each running run of `host` whose ticket is at most `last` and not in
+/// `held`.
 Statement abandonOthers(std::int64_t host, const std::vector<std::int64_t>& held,
                         std::int64_t last);
 
 /// Gives no row if the run has no owner.
 Statement askToCancel(const std::string& id);
 
+/// A `summary` has no manifest.
 enum class Detail { summary, complete };
 Statement selectRuns(const RunFilter& filter, std::size_t most, Detail detail);
 std::vector<RunRecord> runsIn(const Rows& rows);

@@ -8,8 +8,9 @@
 
 namespace mortise::store::sqlite {
 
-// SQLite has no lock on the log, so a descriptor of our own is harmless. The log stays the same
-// file for as long as any connection is open.
+// Closing a descriptor drops the process's POSIX locks on its file, but SQLite takes none on the
+// write-ahead log, so we may open our own. The log stays the same file while any connection is
+// open.
 Committer::Committer(std::unique_ptr<Connection> connection)
     : connection_(std::move(connection)),
       log_(::open(logOf(connection_->file()).c_str(), O_WRONLY | O_CLOEXEC)) {
@@ -25,7 +26,8 @@ void Committer::commit(const Change& change) {
   if (pending.failure) std::rethrow_exception(pending.failure);
 }
 
-// A commit is either in the log or, after a checkpoint, in the file, which SQLite has synced.
+// Syncing the log is enough: a commit is either still there, or a checkpoint has moved it into the
+// database, which SQLite then synced.
 void Committer::sync() {
   int error_number = 0;
   syncs_.submit(error_number, [this](std::span<int* const> group) {
@@ -44,7 +46,8 @@ void Committer::commitGroup(std::span<Pending* const> group) {
     transaction.commit();
   } catch (...) {
     if (began && group.size() > 1) {
-      // One change must not fail the others. This is rare, and savepoints would cost every commit.
+      // One change must not fail the others, so each is tried again in a transaction of its own.
+      // This is rare, and savepoints would slow every commit.
       for (Pending* const& pending : group) commitGroup({&pending, 1});
     } else {
       for (Pending* pending : group) pending->failure = std::current_exception();

@@ -13,16 +13,17 @@
 
 namespace mortise::store::sqlite {
 
-/// Lets threads share the cost of something slow. One that comes alone serves its own request.
-/// Those that come meanwhile wait, and then the first of them serves them all as a group.
+/// Lets threads share the cost of a slow operation, such as a commit or a sync. Requests that
+/// arrive while one group is being served form the next group. The first thread of a group serves
+/// it, and the others wait.
 template <typename Request>
-class Grouper {
+class Batcher {
  public:
   /// Returns when a call of `serve`, which must not throw, has had `request` in its group.
   template <typename Serve>
   void submit(Request& request, const Serve& serve) {
     std::unique_lock lock(mutex_);
-    const std::shared_ptr<Group> group = gathering_;
+    const std::shared_ptr<Group> group = open_group_;
     group->requests.push_back(&request);
     if (group->requests.size() > 1) {
       group->finished.wait(lock, [&] { return group->done; });
@@ -30,7 +31,8 @@ class Grouper {
     }
     idle_.wait(lock, [&] { return !serving_; });
     serving_ = true;
-    gathering_ = std::make_shared<Group>();
+    // Close this group: later requests join the next one.
+    open_group_ = std::make_shared<Group>();
     lock.unlock();
 
     serve(std::span<Request* const>(group->requests));
@@ -51,7 +53,7 @@ class Grouper {
   };
 
   std::mutex mutex_;  // guards all below, and each group's state
-  std::shared_ptr<Group> gathering_ = std::make_shared<Group>();
+  std::shared_ptr<Group> open_group_ = std::make_shared<Group>();
   std::condition_variable idle_;
   bool serving_ = false;
 };
@@ -70,8 +72,8 @@ class Committer {
     return work(*connection_);
   }
 
-  /// Makes all of `change` or, if it throws, none. It may be called on another thread, and called
-  /// again after a rollback. The commit survives the process, but is not synced.
+  /// Applies all of `change` or, if it throws, none. `change` may run on another thread, and may
+  /// run again after a rollback. The commit survives the death of the process, but is not synced.
   void commit(const Change& change);
 
   /// Makes all commits so far survive a loss of power. Other commits go on meanwhile.
@@ -88,8 +90,8 @@ class Committer {
   std::mutex mutex_;
   std::unique_ptr<Connection> connection_;  // guarded by mutex_
   Descriptor log_;
-  Grouper<Pending> commits_;
-  Grouper<int> syncs_;  // a request is the place for its errno
+  Batcher<Pending> commits_;
+  Batcher<int> syncs_;  // each request is an int that receives the sync's errno, or 0
 };
 
 }  // namespace mortise::store::sqlite

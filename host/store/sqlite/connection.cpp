@@ -35,7 +35,7 @@ Error unusable(const std::filesystem::path& file, int error_number) {
   return unusable(file, describeErrno(error_number), cureFor(error_number));
 }
 
-bool Patience::wait() {
+bool Backoff::wait() {
   constexpr std::chrono::microseconds longest_pause{4000};
   if (Clock::now() >= deadline_) return false;
   std::this_thread::sleep_for(pause_);
@@ -59,25 +59,25 @@ std::string Connection::readHeader(std::size_t size) {
   return header;
 }
 
-bool Connection::emptyLog(Duration longest_wait) {
-  patience_ = Patience(longest_wait);
-  keep_patience_ = true;
+bool Connection::truncateLog(Duration longest_wait) {
+  backoff_ = Backoff(longest_wait);
+  keep_backoff_ = true;
   int code = SQLITE_OK;
   do {  // SQLite waits for readers and writers, but not for another checkpoint
     code =
         sqlite3_wal_checkpoint_v2(handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
-  } while (code == SQLITE_BUSY && patience_.wait());
-  keep_patience_ = false;
+  } while (code == SQLITE_BUSY && backoff_.wait());
+  keep_backoff_ = false;
   if (code == SQLITE_BUSY) return false;
   check(code);
   return true;
 }
 
-void Connection::leaveLogOnClose() {
+void Connection::skipCheckpointOnClose() {
   sqlite3_db_config(handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
-bool Connection::shutOthersOut() {
+bool Connection::tryLockExclusive() {
   sqlite3_file* raw = rawFile();
   return raw->pMethods->xLock(raw, SQLITE_LOCK_SHARED) == SQLITE_OK &&
          raw->pMethods->xLock(raw, SQLITE_LOCK_EXCLUSIVE) == SQLITE_OK;
@@ -113,10 +113,11 @@ sqlite3_file* Connection::rawFile() {
   return raw;
 }
 
+/// SQLite's busy handler. `tries` is 0 at the start of each wait for a lock.
 int Connection::onBusy(void* self, int tries) {
   auto& connection = *static_cast<Connection*>(self);
-  if (tries == 0 && !connection.keep_patience_) connection.patience_ = Patience();
-  return connection.patience_.wait() ? 1 : 0;
+  if (tries == 0 && !connection.keep_backoff_) connection.backoff_ = Backoff();
+  return connection.backoff_.wait() ? 1 : 0;
 }
 
 }  // namespace mortise::store::sqlite

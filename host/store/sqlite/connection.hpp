@@ -18,12 +18,12 @@ Error unusable(const std::filesystem::path& file, std::string_view problem, std:
 /// The same for an `errno` value, with the usual cure for it.
 Error unusable(const std::filesystem::path& file, int error_number);
 
-/// Paces the tries at a lock that another process holds.
-class Patience {
+/// Exponential backoff, up to a deadline, between tries at a lock that another process holds.
+class Backoff {
  public:
   static constexpr Duration usual = std::chrono::minutes(1);
 
-  explicit Patience(Duration longest = usual) : deadline_(Clock::now() + longest) {}
+  explicit Backoff(Duration longest = usual) : deadline_(Clock::now() + longest) {}
 
   /// Sleeps until the next try, or returns false if it is time to give up.
   bool wait();
@@ -42,26 +42,26 @@ class Connection final : public mortise::sqlite::Database {
   /// Opens a file that exists, but neither locks nor changes it yet.
   explicit Connection(std::filesystem::path file);
 
-  /// Up to `size` bytes from the start of the file itself, whatever its log holds.
+  /// Up to `size` bytes from the start of the database file, ignoring the write-ahead log.
   std::string readHeader(std::size_t size);
 
   /// Moves the write-ahead log into the file and cuts it to nothing. Returns false if others kept
   /// it in use for all of `longest_wait`.
-  bool emptyLog(Duration longest_wait);
+  bool truncateLog(Duration longest_wait);
 
-  /// Keeps closing from moving the log into the file.
-  void leaveLogOnClose();
+  /// Turns off the checkpoint on close, so that closing does not write to the database file.
+  void skipCheckpointOnClose();
 
-  /// Returns true if no other connection is using the file. None can, then, until this one closes.
-  bool shutOthersOut();
+  /// Returns false if another connection is using the file. The lock lasts until this one closes.
+  bool tryLockExclusive();
 
  private:
   [[noreturn]] void fail(int code) const override;
   sqlite3_file* rawFile();
   static int onBusy(void* self, int tries);
 
-  Patience patience_;
-  bool keep_patience_ = false;  // whether one wait spans several locks
+  Backoff backoff_;
+  bool keep_backoff_ = false;  // whether one deadline covers several locks, as in a checkpoint
 };
 
 }  // namespace mortise::store::sqlite

@@ -7,9 +7,9 @@ namespace {
 
 // A script that has been released is never edited: a change of format is a new script.
 //
-// Every index costs a page to each commit that changes it. So the journal has none, and its key
-// keeps each run's entries together. In `runs`, the long columns are last, where reading the others
-// does not touch them.
+// Each index adds a page to every commit that changes it. So `entries` has none, and its primary
+// key keeps each run's entries together. In `runs`, the long columns come last, so that reading the
+// others does not touch them.
 constexpr std::string_view format_1 = R"(
 CREATE TABLE manifests (
   number INTEGER PRIMARY KEY,

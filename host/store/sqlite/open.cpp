@@ -16,8 +16,8 @@ constexpr int page_size = 2048;
 
 constexpr std::string_view name_another = "name another file with --store";
 
-/// With every link followed, even one to a file that is yet to be made, so that hosts which know
-/// the store by different names share one lock file.
+/// `location` with every symbolic link followed, even one to a file that is yet to be made, so that
+/// hosts which know the store by different names share one lock file.
 fs::path realPath(const fs::path& location) {
   constexpr int most_links = 40;
   try {
@@ -53,12 +53,13 @@ void makeFoldersAbove(const fs::path& file) {
     folder /= name;
     if (statusOf(folder)) continue;
     if (::mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) throw unusable(file, errno);
+    // Sync the parent, or a loss of power could lose the new folder and the store in it.
     ::fsync(openFolder(folder.parent_path()).get());
   }
 }
 
-/// Refuses at once what would otherwise fail half way.
-void checkPlace(const fs::path& file) {
+/// Makes the missing folders, and refuses a path that cannot hold a store before SQLite touches it.
+void preparePath(const fs::path& file) {
   const auto status = statusOf(file);
   if (!file.has_filename() || (status && S_ISDIR(status->st_mode))) {
     throw unusable(file, "it is a folder", "name a file in it, such as store.db");
@@ -79,10 +80,10 @@ void checkPlace(const fs::path& file) {
 Descriptor lockFolderOf(const fs::path& file) {
   Descriptor folder = openFolder(file.parent_path());
   if (!folder) throw unusable(file, errno);
-  Patience patience;
+  Backoff backoff;
   while (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) throw unusable(file, errno);
-    if (!patience.wait()) {
+    if (!backoff.wait()) {
       throw unusable(file, "another program keeps its folder locked", "close that program");
     }
   }
@@ -124,12 +125,13 @@ std::int64_t versionOf(Connection& connection) {
   return version.integer(0);
 }
 
-/// All the steps that the file lacks, or none of them.
+/// Runs the migrations that the file lacks, in one transaction.
 void migrate(Connection& connection, Migrations steps) {
   if (versionOf(connection) == std::ssize(steps)) return;
   Transaction transaction(connection);
   const std::int64_t version = versionOf(connection);  // another host may have been first
-  if (version > std::ssize(steps)) connection.leaveLogOnClose();
+  // A newer store is about to be refused, and must be left exactly as it is.
+  if (version > std::ssize(steps)) connection.skipCheckpointOnClose();
   refuseIfNewer(connection.file(), version, steps);
   for (const std::string_view step : steps.subspan(static_cast<std::size_t>(version))) {
     connection.runScript(std::string(step));
@@ -138,8 +140,10 @@ void migrate(Connection& connection, Migrations steps) {
   transaction.commit();
 }
 
+/// Takes `connection` only on success, so that the caller can clean up with it after a failure.
 OpenFile bringUpToDate(std::unique_ptr<Connection>& connection, Migrations steps) {
-  // Committer syncs the log itself, so that it can choose for each commit.
+  // With synchronous = NORMAL, a commit does not sync. Committer::sync does that, for the commits
+  // that need it.
   connection->runScript(
       "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;"
       "PRAGMA journal_size_limit = 16777216");
@@ -159,9 +163,10 @@ OpenFile openExisting(const fs::path& file, Migrations steps) {
   try {
     return bringUpToDate(connection, steps);
   } catch (const Error&) {
-    // On a full disk, SQLite makes these files and then cannot tidy them away.
-    if (connection->shutOthersOut() && !hasBytes(logOf(file))) {
-      connection->leaveLogOnClose();
+    // On a full disk, SQLite makes the -wal and -shm files and then cannot remove them. That is
+    // safe to do here only if nobody else has the store open and the log is empty.
+    if (connection->tryLockExclusive() && !hasBytes(logOf(file))) {
+      connection->skipCheckpointOnClose();
       removeSideFiles(file);
     }
     throw;
@@ -197,11 +202,11 @@ OpenFile makeNew(const fs::path& file, Migrations steps) {
 
 OpenFile openFile(const fs::path& location, Migrations steps) {
   const fs::path file = realPath(location);
-  checkPlace(file);
+  preparePath(file);
   // The lock file is made last, so it tells a finished store from one in the making.
   if (hasBytes(file) && statusOf(OwnerLock::fileFor(file))) return openExisting(file, steps);
 
-  const Descriptor turn = lockFolderOf(file);
+  const Descriptor folder_lock = lockFolderOf(file);
   return hasBytes(file) ? openExisting(file, steps) : makeNew(file, steps);
 }
 

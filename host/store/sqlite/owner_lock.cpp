@@ -16,24 +16,24 @@ struct flock byteOf(std::int64_t owner) {
   return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = owner, .l_len = 1};
 }
 
-/// One of 2^62, so that hosts need not agree on who has which.
+/// A random number from 1 to 2^62. Collisions are so unlikely that hosts need not coordinate.
 std::int64_t drawOwnerNumber() {
   return static_cast<std::int64_t>(std::hash<std::string>()(randomId(16)) >> 2U) + 1;
 }
 
-/// Whoever may use the database may use its lock file, even if root made it. SQLite treats its own
-/// side files in the same way.
-Descriptor openLike(const std::filesystem::path& database, const std::filesystem::path& path) {
+/// Opens the lock file, and makes it if need be with the database's mode and owner. So whoever may
+/// use the database may use it, even if root made it. SQLite does the same for its own side files.
+Descriptor openLockFile(const std::filesystem::path& database, const std::filesystem::path& path) {
   constexpr int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
   if (Descriptor file(::open(path.c_str(), flags)); file) return file;
 
-  struct stat model{};
-  if (::stat(database.c_str(), &model) != 0) throw unusable(database, errno);
+  struct stat status{};
+  if (::stat(database.c_str(), &status) != 0) throw unusable(database, errno);
   Descriptor file(::open(path.c_str(), flags | O_CREAT, S_IRUSR | S_IWUSR));
   if (!file) throw unusable(path, errno);
   // Some file systems know neither modes nor owners, and the lock works there all the same.
-  std::ignore = ::fchmod(file.get(), model.st_mode & DEFFILEMODE);
-  if (::geteuid() == 0) std::ignore = ::fchown(file.get(), model.st_uid, model.st_gid);
+  std::ignore = ::fchmod(file.get(), status.st_mode & DEFFILEMODE);
+  if (::geteuid() == 0) std::ignore = ::fchown(file.get(), status.st_uid, status.st_gid);
   return file;
 }
 
@@ -44,7 +44,7 @@ std::filesystem::path OwnerLock::fileFor(const std::filesystem::path& database) 
 }
 
 OwnerLock::OwnerLock(const std::filesystem::path& database)
-    : path_(fileFor(database)), file_(openLike(database, path_)), number_(drawOwnerNumber()) {
+    : path_(fileFor(database)), file_(openLockFile(database, path_)), number_(drawOwnerNumber()) {
   struct flock lock = byteOf(number_);
   if (::fcntl(file_.get(), F_OFD_SETLK, &lock) != 0) {
     throw unusable(database, "it cannot be locked: " + describeErrno(errno),

@@ -30,10 +30,11 @@ class SqliteStore final : public Store {
       claim_id = insertRun(db, run, lock_.number());
       if (!claim_id) throw idTaken(run.id);
     });
-    return hold(run.id, *claim_id);
+    return registerClaim(run.id, *claim_id);
   }
 
   std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) override {
+    // checkClaimable confirms, in the transaction, that the stored epoch is still `seen.epoch`.
     const ClaimId claim_id{.run = seen.number, .epoch = seen.epoch + 1};
     committer_.commit([&](Connection& db) {
       const std::optional<RunRecord> current = lookUp(db, seen.id, Detail::none);
@@ -41,21 +42,23 @@ class SqliteStore final : public Store {
       takeRun(db, claim_id, lock_.number());
       insertEntries(db, claim_id, entries);
     });
-    std::unique_ptr<Claim> owner = hold(seen.id, claim_id);
+    // The Claim is made before the sync, so that if the sync throws, its destructor frees the run.
+    std::unique_ptr<Claim> owner = registerClaim(seen.id, claim_id);
     committer_.sync();
-    watches_.tell(seen.id);
+    watches_.notify(seen.id);
     return owner;
   }
 
   bool requestCancel(const std::string& id) override {
     std::optional<ClaimId> marked;
     committer_.commit([&](Connection& db) {
-      marked.reset();
+      marked.reset();  // the change may run again after a rollback
       const std::optional<RunRecord> run = lookUp(db, id, Detail::none);
       if (!run || run->status != Status::running) return;
       markForCancelling(db, run->number);
       marked = {.run = run->number, .epoch = run->epoch};
     });
+    // If another host owns the run, its poller will find the mark.
     if (marked) stopIfHeld(*marked);
     return marked.has_value();
   }
@@ -81,6 +84,7 @@ class SqliteStore final : public Store {
   Forgotten forget(const RunFilter& filter, const std::stop_token& hurry) override {
     Forgotten forgotten;
     committer_.commit([&](Connection& db) { forgotten = deleteMatching(db, filter); });
+    // Only live runs matched, so there is nothing to wipe.
     if (forgotten.still_running > 0 && forgotten.runs + forgotten.notes == 0) return forgotten;
     wiper_.wipe(hurry);  // even if nothing matched, since an earlier wipe may have failed
     committer_.sync();
@@ -118,16 +122,17 @@ class SqliteStore final : public Store {
         if (!insertEntries(db, claim_id_, entries)) throw claimLost(id_);
       });
       if (durability == Durability::machine) store_.committer_.sync();
-      store_.watches_.tell(id_);
+      store_.watches_.notify(id_);
     }
 
     void release(Status status, const std::string& outcome) override {
       store_.committer_.commit([&](Connection& db) {
         if (!releaseRun(db, claim_id_, status, outcome)) throw claimLost(id_);
       });
-      store_.letGo(claim_id_);
+      store_.unregisterClaim(
+          claim_id_);  // before the sync, which may throw: the release is committed
       store_.committer_.sync();
-      store_.watches_.tell(id_);
+      store_.watches_.notify(id_);
     }
 
     std::stop_token cancelRequested() const override { return cancelled_; }
@@ -140,9 +145,7 @@ class SqliteStore final : public Store {
   };
 
   std::optional<RunRecord> lookUp(Connection& db, const std::string& id, Detail detail) {
-    std::vector<RunRecord> runs = selectRuns(db, {.id = id}, 1, detail, is_held_);
-    if (runs.empty()) return std::nullopt;
-    return std::move(runs.front());
+    return firstOf(selectRuns(db, {.id = id}, 1, detail, is_held_));
   }
 
   Forgotten deleteMatching(Connection& db, const RunFilter& filter) {
@@ -161,13 +164,15 @@ class SqliteStore final : public Store {
     return forgotten;
   }
 
+  /// Another host holds its claims for as long as it lives. This host also knows which of its own
+  /// it has dropped without being able to write that down.
   bool isHeld(std::int64_t owner, ClaimId claim_id) {
     if (owner != lock_.number()) return lock_.isAlive(owner);
     const std::scoped_lock lock(mutex_);
     return !dropped_.contains(claim_id);
   }
 
-  std::unique_ptr<Claim> hold(const std::string& id, ClaimId claim_id) {
+  std::unique_ptr<Claim> registerClaim(const std::string& id, ClaimId claim_id) {
     std::unique_lock lock(mutex_);
     auto owner = std::make_unique<SqliteClaim>(*this, id, claim_id, held_[claim_id].get_token());
     lock.unlock();
@@ -175,12 +180,13 @@ class SqliteStore final : public Store {
     return owner;
   }
 
-  void letGo(ClaimId claim_id) {
+  void unregisterClaim(ClaimId claim_id) {
     const std::scoped_lock lock(mutex_);
     held_.erase(claim_id);
   }
 
-  /// Ends a claim that may not have been released.
+  /// Ends a claim, unless it was released. If the write fails, the claim stays in dropped_, and the
+  /// poller tries again.
   void drop(ClaimId claim_id) noexcept {
     try {
       {
@@ -211,8 +217,8 @@ class SqliteStore final : public Store {
 
   void startPolling() {
     const auto look = [this](const std::stop_token& /*stop*/) {
-      tellOfOthersCommits();
-      tendClaims();
+      pollOtherHosts();
+      pollClaims();
       return poll_interval;
     };
     std::call_once(polling_, [&] {
@@ -221,17 +227,18 @@ class SqliteStore final : public Store {
   }
 
   /// SQLite says only that another process has committed, not to which run.
-  void tellOfOthersCommits() {
+  void pollOtherHosts() {
     if (watches_.empty()) return;
     const std::int64_t version = committer_.use([](Connection& db) {
       Query row = db.query("PRAGMA data_version");
       return row.next() ? row.integer(0) : 0;
     });
-    if (std::exchange(data_version_, version) != version) watches_.tellAll();
+    if (std::exchange(data_version_, version) != version) watches_.notifyAll();
   }
 
-  /// Passes on requests to cancel, and writes down the drops that a full disk kept out.
-  void tendClaims() {
+  /// Stops the claims that another host has marked for cancelling, and retries the drops that could
+  /// not be written, as on a full disk.
+  void pollClaims() {
     std::unique_lock lock(mutex_);
     if (held_.empty() && dropped_.empty()) return;
     const std::set<ClaimId> unrecorded = dropped_;
@@ -253,7 +260,7 @@ class SqliteStore final : public Store {
   std::set<ClaimId> dropped_;                 // likewise; the file still gives these an owner
 
   Watches watches_;
-  std::int64_t data_version_ = -1;  // the poller's own
+  std::int64_t data_version_ = -1;  // used only by the poller's thread
   std::once_flag polling_;
   std::optional<PeriodicTask> poller_;  // last, so that it stops first
 };

@@ -32,14 +32,16 @@ std::int64_t internManifest(Connection& db, const std::string& text) {
   return db.lastInserted();
 }
 
-/// The narrowest way into `runs`, with the condition that it needs. It is named because SQLite,
-/// with no statistics, cannot know that one scope or one status may hold nearly every run.
-std::string wayInto(const RunFilter& filter) {
+/// The best index of `runs` for a filter, and the start of the WHERE clause that it needs. We name
+/// the index because SQLite, with no statistics, cannot know that one scope or one status may hold
+/// nearly every run.
+std::string indexClause(const RunFilter& filter) {
   if (filter.id) return "WHERE true";
   if (filter.conversation && !filter.conversation->empty()) {
     return "INDEXED BY runs_by_conversation WHERE conversation != ''";
   }
-  // Given every status, SQLite reads only the newest few of each.
+  // These indexes have `status` second. Listing every status lets SQLite read only the newest few
+  // runs of each.
   const std::string_view any_status =
       filter.status ? "true"
                     : "status IN ('running', 'paused', 'done', 'limit', 'failed', 'cancelled')";
@@ -65,7 +67,7 @@ Query queryRuns(Connection& db, const RunFilter& filter, std::size_t most, Detai
       "{}, {} FROM runs {}",
       detail == Detail::none ? "'', ''" : "start, outcome",
       detail == Detail::complete ? "(SELECT text FROM manifests WHERE number = manifest)" : "''",
-      wayInto(filter));
+      indexClause(filter));
   forEachCondition(filter, [&](std::string_view condition, const auto& /*value*/) {
     sql.append(" AND ").append(condition);
   });
@@ -73,9 +75,11 @@ Query queryRuns(Connection& db, const RunFilter& filter, std::size_t most, Detai
   Query rows = db.query(sql + " ORDER BY number DESC LIMIT ?");
   forEachCondition(filter,
                    [&](std::string_view /*condition*/, const auto& value) { rows.bind(value); });
-  const bool sifted_later =
+  // Both statuses are stored as 'running', and selectRuns tells them apart, so SQL must not cut the
+  // list short.
+  const bool filtered_later =
       filter.status == Status::running || filter.status == Status::interrupted;
-  rows.bind(sifted_later ? no_limit : limitOf(most));
+  rows.bind(filtered_later ? no_limit : limitOf(most));
   return rows;
 }
 
@@ -108,7 +112,8 @@ RunRecord recordIn(const Query& row, Status status) {
   return run;
 }
 
-/// Nothing if the claim is over. It is one statement, since every commit pays for it.
+/// The position of the run's next entry, or nothing if the claim is over. One statement finds both,
+/// since every append pays for it.
 std::optional<std::int64_t> nextPosition(Connection& db, ClaimId claim_id) {
   const std::int64_t first = claim_id.run * entries_per_run;
   Query next = db.query(
@@ -116,6 +121,7 @@ std::optional<std::int64_t> nextPosition(Connection& db, ClaimId claim_id) {
       "FROM runs WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
       first + entries_per_run, claim_id.run, claim_id.epoch);
   if (!next.next()) return std::nullopt;
+  // If the run has no entries yet, the query found an earlier run's position, or none.
   return std::max(first, next.integer(0));
 }
 
@@ -162,12 +168,12 @@ std::vector<ClaimId> markedForCancelling(Connection& db, std::int64_t owner) {
   return marked;
 }
 
-// An owner can release a run and exit between our reading the row and our asking after it. Only a
-// row that was read after the owner was found gone is sure to be interrupted, so we read again.
+// An owner can release a run and exit after we read its row, but before we check that it is alive.
+// The run would then look interrupted. So whenever an owner is newly found gone, we read again.
 std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::size_t most,
                                   Detail detail, const IsHeld& is_held) {
   std::set<std::int64_t> gone;
-  const IsHeld noting_the_gone = [&](std::int64_t owner, ClaimId claim_id) {
+  const IsHeld check_owner = [&](std::int64_t owner, ClaimId claim_id) {
     const bool held = is_held(owner, claim_id);
     if (!held) gone.insert(owner);
     return held;
@@ -177,7 +183,7 @@ std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::
     std::vector<RunRecord> runs;
     Query rows = queryRuns(db, filter, most, detail);
     while (runs.size() < most && rows.next()) {
-      const Status status = statusIn(db, rows, noting_the_gone);
+      const Status status = statusIn(db, rows, check_owner);
       if (!filter.status || filter.status == status) runs.push_back(recordIn(rows, status));
     }
     if (gone.size() == known_gone) return runs;
@@ -230,7 +236,8 @@ std::optional<Note> selectNote(Connection& db, const NoteSpace& space, const std
 std::vector<Note> selectNotes(Connection& db, const NoteSpace& space, const std::string& prefix,
                               std::size_t most, std::size_t most_bytes) {
   const std::string end = endOfPrefix(prefix);
-  // The inner query reads only the index. A blob sorts after all text.
+  // The inner query reads only the index. An empty `end` means no upper bound, so it becomes a
+  // blob, which sorts after all text.
   Query rows = db.query(
       "SELECT key, value, time FROM notes WHERE number IN ("
       "  SELECT number FROM notes WHERE scope = ? AND owner = ?"

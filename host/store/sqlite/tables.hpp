@@ -9,7 +9,8 @@
 
 namespace mortise::store::sqlite {
 
-/// One claim on one run.
+/// One claim on one run. Each claim raises the run's epoch, and writes check the epoch, so an owner
+/// that has been replaced cannot write.
 struct ClaimId {
   std::int64_t run = 0;  ///< the run's number
   std::int64_t epoch = 0;
@@ -32,20 +33,22 @@ bool releaseRun(Connection& db, ClaimId claim_id, Status status, const std::stri
 /// Leaves a run with no owner and otherwise as it is, unless the claim is over.
 void abandonRun(Connection& db, ClaimId claim_id);
 
+/// Asks the run's present owner to cancel it. That host polls `markedForCancelling`.
 void markForCancelling(Connection& db, std::int64_t run);
 std::vector<ClaimId> markedForCancelling(Connection& db, std::int64_t owner);
 
+/// How much of a RunRecord to read.
 enum class Detail {
   none,      ///< no start, outcome or manifest
   summary,   ///< no manifest
   complete,  ///< everything
 };
 
-/// The newest `most`, newest first.
+/// Up to `most` runs that match, newest first.
 std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::size_t most,
                                   Detail detail, const IsHeld& is_held);
 
-/// With its journal.
+/// Deletes its journal too.
 void deleteRun(Connection& db, std::int64_t run);
 void deleteUnusedManifests(Connection& db);
 

@@ -3,10 +3,10 @@
 namespace mortise::store::sqlite {
 namespace {
 
-/// So rebuilds take at most a twentieth of the time.
-constexpr int rest_per_rebuild = 19;
+/// The pause after a rebuild, as a multiple of its length. Rebuilds take at most 1/20 of the time.
+constexpr int pause_factor = 19;
 
-/// Writers wait while the log waits for readers, so it does not wait long.
+/// It is short, because writers are blocked while the checkpoint waits for readers.
 constexpr Duration longest_wait_for_readers{2000};
 
 }  // namespace
@@ -14,8 +14,9 @@ constexpr Duration longest_wait_for_readers{2000};
 void Wiper::wipe(const std::stop_token& hurry) {
   const Clock::time_point asked = Clock::now();
   std::unique_lock lock(mutex_);
-  const Clock::time_point turn = rested_at_;
-  if (rebuilt_.wait_until(lock, hurry, turn, [&] { return clean_as_of_ > asked; })) return;
+  // Wait out the pause. A rebuild that another caller began after `asked` covers this call too.
+  const Clock::time_point pause_end = pause_ends_at_;
+  if (rebuilt_.wait_until(lock, hurry, pause_end, [&] { return clean_as_of_ > asked; })) return;
   try {
     committer_.use([this](Connection& db) { rebuild(db); });
   } catch (const Error& error) {
@@ -29,13 +30,14 @@ void Wiper::wipe(const std::stop_token& hurry) {
 void Wiper::rebuild(Connection& db) {
   const Clock::time_point began = Clock::now();
   db.runScript("VACUUM");
-  if (!db.emptyLog(longest_wait_for_readers)) {
+  // The write-ahead log still holds old pages, and so the deleted rows.
+  if (!db.truncateLog(longest_wait_for_readers)) {
     throw Error(ErrorKind::store, "another program is reading {}; close that program",
                 db.file().string());
   }
   const Clock::time_point ended = Clock::now();
   clean_as_of_ = began;
-  rested_at_ = ended + rest_per_rebuild * (ended - began);
+  pause_ends_at_ = ended + pause_factor * (ended - began);
   rebuilt_.notify_all();
 }
 
