@@ -37,7 +37,7 @@ Outcome validateFor(const Json& input) {
 Outcome BasicServices::request(std::string_view operation, const Json& input) {
   if (operation == "validate") return validateFor(input);
   if (operation == "log") {
-    const LogLevel level = logLevelNamed(textField(input, "level")).value_or(LogLevel::info);
+    const LogLevel level = enumNamed<LogLevel>(textField(input, "level")).value_or(LogLevel::info);
     logAt(std::min(level, LogLevel::error), "{}: {}", speaker_, textField(input, "message"));
     return {};
   }

@@ -1,5 +1,6 @@
 #include "loader/instance.hpp"
 
+#include <optional>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 
 namespace mortise::loader {
 
+/// Shared by the caller and the pooled thread, so that the call can outlive a caller that gives up.
 struct Instance::Call {
   CallPermit permit;
   std::string operation;
@@ -34,7 +36,8 @@ struct Instance::Call {
     changed.notify_one();
   }
 
-  /// Under the lock, so that the waiter is either asleep or yet to look at its token.
+  /// Wakes the caller. Taking the lock means that the caller is either asleep or yet to check its
+  /// token, so the wake-up cannot be lost.
   void interrupt() {
     const std::scoped_lock lock(mutex);
     changed.notify_one();
@@ -80,12 +83,14 @@ Outcome Instance::call(CallPermit permit, std::string_view operation, std::strin
     return Outcome::failure(Status::transient, "the host had no thread for it, so it did nothing");
   }
 
-  // Cancellation::wait would be woken with a lock still held, and so sleep a second time.
+  // Not Cancellation::wait: its condition_variable_any wakes the waiter while an inner lock is
+  // still held, and the waiter would block a second time.
   const std::stop_callback on_stop(cancellation.token, [&] { call->interrupt(); });
   std::unique_lock lock(call->mutex);
   call->changed.wait_until(lock, cancellation.deadline,
                            [&] { return call->outcome || cancellation.token.stop_requested(); });
   if (call->outcome) return std::move(*call->outcome);
+  // The abandoned call keeps its permit, so tell those who wait for one not to wait any longer.
   if (!concurrent_) {
     const std::scoped_lock state_lock(mutex_);
     stuck_ = true;

@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 
 #include "base/concurrency/cancellation.hpp"
@@ -25,8 +24,9 @@ class Instance : public std::enable_shared_from_this<Instance> {
 
   const std::string& name() const { return name_; }
 
-  /// Waits for the call before, if calls may not overlap. Gives null if that call was abandoned
-  /// and is still running; `whyStuck` explains. Throws what Cancellation::check throws.
+  /// If calls may not overlap, waits until the previous one has returned. Gives null if that call
+  /// was abandoned and is still running; `whyStuck` explains. Throws what Cancellation::check
+  /// throws.
   CallPermit acquirePermit(const Cancellation& cancellation);
   std::string whyStuck() const;
 
@@ -39,7 +39,7 @@ class Instance : public std::enable_shared_from_this<Instance> {
   /// For operations that always may overlap, and that run on the caller's thread.
   Plugin& plugin() const { return *plugin_; }
 
-  /// False once the plugin has said that it does not care to hear of runs that end.
+  /// False once the plugin has answered the operation `ended` with `unsupported`.
   std::atomic<bool> hears_ended = true;
 
  private:
@@ -53,8 +53,8 @@ class Instance : public std::enable_shared_from_this<Instance> {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  bool busy_ = false;   // guarded by mutex_
-  bool stuck_ = false;  // guarded by mutex_
+  bool busy_ = false;   // a permit is out; guarded by mutex_
+  bool stuck_ = false;  // its call was abandoned; guarded by mutex_
 };
 
 }  // namespace mortise::loader

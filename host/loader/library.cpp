@@ -34,7 +34,7 @@ mortise_text textOf(std::string_view view) {
   return {view.data(), view.size()};
 }
 
-/// Gathers what a plugin puts.
+/// The ABI's sink: collects the parts of a plugin's result, up to max_result_bytes.
 class Sink : public mortise_sink {
  public:
   Sink() : mortise_sink{sizeof(mortise_sink), &Sink::putPart} {}
@@ -70,7 +70,7 @@ class Sink : public mortise_sink {
   bool overflowed_ = false;
 };
 
-/// Shows Services to a plugin, for one operation whose input is `json`.
+/// The ABI's context: lets a plugin call Services, during one operation whose input is `json`.
 class Context : public mortise_context {
  public:
   Context(Services& services, std::string_view json)
@@ -104,6 +104,7 @@ class Context : public mortise_context {
     }
   }
 
+  /// The service `input`: picks a value by JSON Pointer, for a plugin that has no JSON parser.
   Outcome partOfInput(const Json& wanted) const {
     const std::string_view path = textField(wanted, "path");
     const Json* from = findField(wanted, "from");
@@ -155,7 +156,7 @@ std::string_view cureFor(std::string_view complaint) {
   return "install the library that it needs, or build it for this machine";
 }
 
-boost::dll::shared_library openForGood(const std::filesystem::path& file) {
+boost::dll::shared_library openPermanently(const std::filesystem::path& file) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(file, error)) {
     throw Error(ErrorKind::manifest, "{} does not exist; build the plugin, or correct `library`",
@@ -173,15 +174,16 @@ boost::dll::shared_library openForGood(const std::filesystem::path& file) {
 }
 
 const mortise_plugin* findTable(const std::filesystem::path& file) {
-  const boost::dll::shared_library library = openForGood(file);
+  const boost::dll::shared_library library = openPermanently(file);
   if (!library.has(entry_name)) {
     throw Error(ErrorKind::manifest,
                 "{} does not export {}; end its source with MORTISE_PLUGIN or MORTISE_STRATEGY",
                 file.string(), entry_name);
   }
   const mortise_plugin* table = library.get<decltype(mortise_plugin_entry)>(entry_name)();
-  constexpr std::size_t first_size = offsetof(mortise_plugin, invoke) + sizeof(table->invoke);
-  if (!table || table->size < first_size || table->abi == 0 || !table->invoke) {
+  // The table may grow at its end, so only the fields up to `invoke` are required.
+  constexpr std::size_t min_size = offsetof(mortise_plugin, invoke) + sizeof(table->invoke);
+  if (!table || table->size < min_size || table->abi == 0 || !table->invoke) {
     throw Error(ErrorKind::manifest, "{} has a broken table; set its size, abi and invoke",
                 file.string());
   }

@@ -10,7 +10,7 @@ struct mortise_plugin;
 
 namespace mortise::loader {
 
-/// It is never unloaded.
+/// A plugin's shared library. It is never unloaded, since its threads and callbacks may outlive it.
 class Library final : public Module {
  public:
   /// Throws an Error of kind `manifest` that says why `file` is no plugin for this host.
@@ -23,7 +23,8 @@ class Library final : public Module {
   const mortise_plugin* table_;
 };
 
-/// An instance that the host did not create. `table` must outlive it, and destroys it.
+/// Wraps an instance that the embedding program created. `table` must outlive the result, whose
+/// destructor calls the table's `destroy`.
 std::unique_ptr<Plugin> adoptInstance(const mortise_plugin& table, void* instance);
 
 /// The file that this code is in: the program, or the library that it embeds.

@@ -14,7 +14,7 @@
 namespace mortise::loader {
 namespace {
 
-/// A setting that would do nothing is a fault: the operator would trust in it.
+/// Reports settings that would have no effect, since the operator would rely on them.
 void checkPlacement(const manifest::PluginManifest& plugin, const Placement& placement,
                     Diagnostics& diagnostics) {
   const bool in_host = !plugin.library.empty() && placement.isolation == manifest::Isolation::none;

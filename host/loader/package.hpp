@@ -13,7 +13,7 @@ namespace mortise::loader {
 /// A plugin's folder: its manifest, and its library, which is known to agree with it.
 class Package {
  public:
-  /// With any fault, it gives nothing.
+  /// Gives nothing if it added any fault to `diagnostics`.
   static std::optional<Package> open(const std::filesystem::path& folder, Diagnostics& diagnostics,
                                      Placement placement = {});
 
@@ -23,8 +23,8 @@ class Package {
   JsonObject setup(const std::string& name, const Json& config,
                    const std::filesystem::path& folder) const;
 
-  /// Lets the plugin judge `input`, and places what it finds within `setting`.
-  /// Returns all that the plugin said.
+  /// Runs the plugin's `check` on `input`, and reports its faults and warnings at their places
+  /// within `setting`. Returns the plugin's whole answer.
   Json check(const JsonObject& input, const manifest::Setting& setting, Diagnostics& diagnostics,
              std::vector<Diagnostic>& warnings) const;
 
@@ -42,7 +42,7 @@ class Package {
   std::shared_ptr<Module> library_;
 };
 
-/// A path that a plugin sent.
+/// Reads a path into a value, which a plugin sends as an array of keys and indexes.
 types::Path readPath(const JsonArray& steps);
 
 }  // namespace mortise::loader

@@ -9,7 +9,7 @@
 
 namespace mortise::loader {
 
-/// What the host asks of one operation.
+/// When one operation must give up, and whether it may be tried again.
 struct CallLimits {
   Cancellation cancellation;
   bool safe_to_repeat = false;

@@ -4,7 +4,7 @@
 
 namespace mortise::loader {
 
-/// The least that any model API allows.
+/// The longest name of a tool that every model API accepts.
 inline constexpr std::size_t max_tool_name_size = 64;
 
 }  // namespace mortise::loader

@@ -33,7 +33,7 @@ constexpr Access making_devices = LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS
 constexpr Access for_files = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE |
                              LANDLOCK_ACCESS_FS_WRITE_FILE | truncate_access;
 
-/// What programs need in order to run at all. None of it is a user's.
+/// The paths that programs must read in order to run at all. None holds a user's data.
 constexpr auto system_paths = std::to_array<const char*>(
     {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime", "/etc/hosts",
      "/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/ssl/openssl.cnf",
@@ -53,7 +53,7 @@ void limitMemory(rlim_t bytes) {
   limit.rlim_cur = limit.rlim_max = std::min(bytes, limit.rlim_max);
   if (setrlimit(RLIMIT_DATA, &limit) != 0) cannotEnforce("`memory`", "setrlimit", errno);
 
-  // A stack counts in full, used or not, and each call that is under way has one.
+  // Each call under way has a thread, whose whole stack counts towards the limit. So keep it small.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, mebibyte);
@@ -61,12 +61,14 @@ void limitMemory(rlim_t bytes) {
   pthread_attr_destroy(&attributes);
 }
 
+/// A Landlock ruleset. Each kind of access that it handles is denied, except where `allow` grants
+/// it.
 class FileRules {
  public:
   explicit FileRules(bool limit_reading) {
     version_ = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
     if (version_ < 1) fail();
-    handled_ = refer_access - 1;
+    handled_ = refer_access - 1;  // every right of Landlock 1
     if (version_ >= 2) handled_ |= refer_access;
     if (coversTruncation()) handled_ |= truncate_access;
     if (!limit_reading) handled_ &= ~reading;
@@ -78,7 +80,7 @@ class FileRules {
 
   bool coversTruncation() const { return version_ >= 3; }
 
-  /// What does not exist is not allowed.
+  /// Grants `access` to `path` and all beneath it. A path that does not exist is skipped.
   void allow(const std::filesystem::path& path, Access access) const {
     const Descriptor place(open(path.c_str(), O_PATH | O_CLOEXEC));
     std::error_code ignored;
@@ -105,12 +107,14 @@ class FileRules {
   Descriptor rules_;
 };
 
-class CallFilter {
+/// A seccomp filter, which allows every system call that it is not told to refuse.
+class SyscallFilter {
  public:
-  /// `keys` are those of the sandbox that it is for.
-  explicit CallFilter(std::string_view keys) : keys_(keys) {
+  /// `keys` names the sandbox's settings that need the filter, for the error if it cannot be set
+  /// up.
+  explicit SyscallFilter(std::string_view keys) : keys_(keys) {
     check(filter_ ? 0 : -ENOMEM);
-    // A ring does its work without the system calls that a filter sees.
+    // io_uring would open files and sockets without the system calls that a filter sees.
     refuse(SCMP_SYS(io_uring_setup), ENOSYS);
   }
 
@@ -138,8 +142,9 @@ class CallFilter {
 
 /// Before Linux 6.2, Landlock lets a file be emptied without being opened for writing.
 void refuseTruncation() {
-  CallFilter filter("`write`");
+  SyscallFilter filter("`write`");
   filter.refuse(SCMP_SYS(truncate));
+  // A filter cannot read openat2's flags, which are in a struct. ENOSYS makes callers use openat.
   filter.refuse(SCMP_SYS(openat2), ENOSYS);
   for (const int mode : {O_RDONLY, O_ACCMODE}) {
     filter.refuseWhen(SCMP_SYS(open), 1, O_ACCMODE | O_TRUNC, mode | O_TRUNC);
@@ -159,14 +164,15 @@ void limitFiles(const Json& limits) {
   if (!rules.coversTruncation()) refuseTruncation();
 }
 
-/// Local sockets too, since a daemon behind one may reach the network for whoever asks.
+/// Refuses Unix sockets too, since a daemon behind one may reach the network for whoever asks.
 void limitNetwork() {
   constexpr scmp_datum_t socket_type_mask = 0xF;
-  CallFilter filter("`network`");
+  SyscallFilter filter("`network`");
   filter.refuse(SCMP_SYS(socket));
   for (const int type : {SOCK_DGRAM, SOCK_RAW}) {  // such a pair can send to any address
     filter.refuseWhen(SCMP_SYS(socketpair), 1, socket_type_mask, type);
   }
+  // These would let it use another process's sockets.
   for (const int call : {SCMP_SYS(ptrace), SCMP_SYS(process_vm_writev), SCMP_SYS(pidfd_getfd)}) {
     filter.refuse(call);
   }

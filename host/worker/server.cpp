@@ -27,7 +27,7 @@ class RemoteServices final : public loader::Services {
     return outcome ? std::move(*outcome) : Outcome::failure(Status::failed, "it was cancelled");
   }
 
-  bool cancelled() const override { return channel_.otherSideIsDone(); }
+  bool cancelled() const override { return channel_.peerHasShutDown(); }
 
  private:
   Channel& channel_;
@@ -44,6 +44,7 @@ class Server {
     }
   }
 
+  // The channels' threads are detached and use this object, so wait for them all.
   ~Server() {
     std::unique_lock lock(mutex_);
     closed_.wait(lock, [&] { return open_channels_ == 0; });
@@ -52,6 +53,7 @@ class Server {
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
+  /// Serves a new channel on a thread of its own.
   void adopt(Channel accepted) {
     const auto channel = std::make_shared<Channel>(std::move(accepted));
     const std::scoped_lock lock(mutex_);
@@ -70,7 +72,7 @@ class Server {
     channel.send(greeting_, {});
     while (const auto message = channel.receive({})) {
       const Outcome outcome = perform(std::get<loader::Request>(*message), services);
-      std::fflush(stdout);  // a worker may be killed at any time
+      std::fflush(stdout);  // or what the plugin printed is lost if the worker is killed
       channel.send(outcome, {});
     }
     const std::scoped_lock lock(mutex_);
@@ -100,7 +102,7 @@ class Server {
     return *instance_;
   }
 
-  Outcome greeting_;
+  Outcome greeting_;  // the first message on each channel: ok, or why the library did not load
   std::optional<loader::Library> library_;
 
   std::mutex mutex_;

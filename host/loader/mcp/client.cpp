@@ -20,26 +20,26 @@ constexpr std::size_t max_pages = 10'000;
 constexpr std::size_t max_instructions_bytes = 16 * kibibyte;
 constexpr int max_input_rounds = 8;
 
-/// A list is kept for its `ttlMs`, within these.
-constexpr Duration shortest_life = std::chrono::seconds(30);
-constexpr Duration longest_life = std::chrono::days(1);
+/// A list of tools is cached for the server's `ttlMs`, clamped to this range.
+constexpr Duration min_ttl = std::chrono::seconds(30);
+constexpr Duration max_ttl = std::chrono::days(1);
 
 struct Listing {
   JsonArray tools;
-  Duration life = longest_life;
+  Duration ttl = max_ttl;
 };
 
 Listing listTools(Connection& connection) {
-  const Patience patience{Clock::now() + time_to_start};
+  const WaitLimit limit{Clock::now() + time_to_start};
   Listing listing;
   JsonObject params;
   for (std::size_t page = 0; page < max_pages; ++page) {
-    const Json result = connection.request("tools/list", params, patience);
+    const Json result = connection.request("tools/list", params, limit);
     const JsonArray& tools = arrayField(result, "tools");
     if (listing.tools.size() + tools.size() > max_listed_tools) break;
     listing.tools.insert(listing.tools.end(), tools.begin(), tools.end());
-    if (const auto life = integerField(result, "ttlMs")) {
-      listing.life = std::clamp(Duration(*life), shortest_life, listing.life);
+    if (const auto ttl = integerField(result, "ttlMs")) {
+      listing.ttl = std::clamp(Duration(*ttl), min_ttl, listing.ttl);
     }
     const Json* cursor = findField(result, "nextCursor");
     if (!cursor) return listing;
@@ -49,8 +49,8 @@ Listing listTools(Connection& connection) {
                                                    max_listed_tools, max_pages));
 }
 
-/// Goes on with a call whose `result` asks for input. There is nobody to ask, so each form is
-/// cancelled, and the server decides what becomes of the call.
+/// Sets `params` for the next round of a call whose `result` asks for input. There is nobody to
+/// ask, so each form is cancelled, and the server decides what becomes of the call.
 void addInput(const Json& result, JsonObject& params) {
   JsonObject responses;
   for (const auto& [key, request] : objectField(result, "inputRequests")) {
@@ -84,7 +84,9 @@ Json callTool(Connection& connection, const RemoteTool& tool, const Json& argume
                        "it keeps asking for a person's input, which is not supported");
 }
 
-/// The gate judged the call by what was `known` of the tool, which must still hold.
+/// The tool as the server lists it `now`. The gate checked the call against the `known`
+/// declaration, so this throws if the tool has gone, become more dangerous, or no longer takes the
+/// arguments.
 const RemoteTool& stillOffered(const ToolList& now, const RemoteTool& known,
                                const Json& arguments) {
   const auto tool = std::ranges::find(now.tools, known.name, &RemoteTool::name);
@@ -104,7 +106,7 @@ const RemoteTool& stillOffered(const ToolList& now, const RemoteTool& known,
 
 }  // namespace
 
-/// One server, through all its restarts and all its lists.
+/// One MCP server, across reconnections and changes to its list of tools.
 class Client {
  public:
   Client(const manifest::InstanceSettings& settings, const std::filesystem::path& folder)
@@ -113,21 +115,22 @@ class Client {
       refresh();
     } catch (const McpClientError& fault) {
       throw Error(ErrorKind::manifest, "cannot list the tools of this MCP server: {}",
-                  pool_.quote(fault.what(), pool_.commonHeaders()));
+                  pool_.redact(fault.what(), pool_.commonHeaders()));
     }
   }
 
   const std::string& name() const { return name_; }
 
-  /// The same object for as long as the list is the same, or cannot be had.
+  /// Refreshes the list if that is due. It returns the same pointer while the list is unchanged or
+  /// cannot be fetched, so callers compare pointers to detect a change.
   std::shared_ptr<const ToolList> toolList() {
     const std::scoped_lock lock(mutex_);
     try {
-      if (pool_.takeChange() || Clock::now() >= expiry_) refresh();
+      if (pool_.takeToolsChanged() || Clock::now() >= expiry_) refresh();
     } catch (const McpClientError& fault) {
-      expiry_ = Clock::now() + shortest_life;
+      expiry_ = Clock::now() + min_ttl;
       logAt(LogLevel::warning, "{}: keeping the last list of tools: {}", name_,
-            pool_.quote(fault.what(), pool_.commonHeaders()));
+            pool_.redact(fault.what(), pool_.commonHeaders()));
     }
     return list_;
   }
@@ -138,27 +141,29 @@ class Client {
       headers = pool_.headersFor(services);
       Outcome outcome = send(headers, known, arguments, services);
       if (outcome.ok()) return masked(std::move(outcome), secretsOfCaller(headers));
-      return Outcome::failure(outcome.status, pool_.quote(outcome.text(), headers));
+      return Outcome::failure(outcome.status, pool_.redact(outcome.text(), headers));
     } catch (const McpClientError& fault) {
-      return Outcome::failure(fault.status(), pool_.quote(fault.what(), headers));
+      return Outcome::failure(fault.status(), pool_.redact(fault.what(), headers));
     }
   }
 
  private:
-  /// Those that came from a run's context. The run masks the others, and knows which are only data.
+  /// The secrets in those `headers` that were filled from a run's context. The run masks the common
+  /// headers itself, since it knows which of them are only data.
   manifest::Secrets secretsOfCaller(NamedValues headers) const {
     for (const auto& common : pool_.commonHeaders()) headers.erase(common.first);
     return manifest::secretsAmong(headers);
   }
 
-  /// Does `work` again on a new connection only if the old one was over before it took the request.
+  /// Calls `work` with a connection. It tries once more, on a new one, only if the first had closed
+  /// before the server took the request, so nothing is ever done twice.
   template <typename Work>
   auto withConnection(const NamedValues& headers, Work work) {
     const auto connection = pool_.connect(headers);
     try {
       return work(*connection);
     } catch (const McpClientError& fault) {
-      if (fault.status() != Status::transient || !connection->over()) throw;
+      if (fault.status() != Status::transient || !connection->closed()) throw;
     }
     return work(*pool_.connect(headers));
   }
@@ -167,10 +172,11 @@ class Client {
     std::string instructions;
     Listing listing = withConnection(pool_.commonHeaders(), [&](Connection& connection) {
       instructions = trim(textField(connection.greeting(), "instructions"));
-      pool_.takeChange();
+      // Cleared before listing, so that a change announced meanwhile causes another refresh.
+      pool_.takeToolsChanged();
       return listTools(connection);
     });
-    expiry_ = Clock::now() + listing.life;
+    expiry_ = Clock::now() + listing.ttl;
     if (list_ && listing.tools == listed_) return;
     listed_ = std::move(listing.tools);
     ToolList fresh = readToolList(listed_);
@@ -181,6 +187,7 @@ class Client {
   Outcome send(const NamedValues& headers, const RemoteTool& known, const Json& arguments,
                Services& services) {
     return withConnection(headers, [&](Connection& connection) {
+      // After connecting, since a server that has restarted may have other tools.
       const auto now = toolList();
       const RemoteTool& tool = stillOffered(*now, known, arguments);
       return outcomeOf(tool, callTool(connection, tool, arguments, services));

@@ -3,7 +3,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <string>
 
 #include "loader/instance.hpp"
 #include "loader/mcp/tool_list.hpp"
@@ -13,7 +12,7 @@ namespace mortise::loader::mcp {
 
 class Client;
 
-/// A server's tools as it once listed them. Copies share the server, which ends with the last.
+/// A snapshot of a server's tools. Copies share the server, which is stopped with the last of them.
 class ServerTools {
  public:
   /// Starts or reaches the server of an instance, in an agent whose manifest is in `folder`. Throws
@@ -25,7 +24,8 @@ class ServerTools {
   /// It answers `call` for the tools of `toolList`, under their declared names.
   const std::shared_ptr<Instance>& instance() const { return instance_; }
 
-  /// Whether it now has others. It is asked only if it gave cause, or the list has expired.
+  /// Whether the server's tools have changed since this snapshot. The server is asked only if it
+  /// has announced a change, was reconnected, or the list has expired.
   bool outdated() const;
   ServerTools latest() const { return ServerTools(client_); }
 

@@ -19,9 +19,8 @@ JsonObject modernMeta() {
           {meta::client, identity()}};
 }
 
-Cancellation cancellationOf(const Patience& patience) {
-  return patience.call ? patience.call->limits().cancellation
-                       : Cancellation{.deadline = patience.deadline};
+Cancellation cancellationOf(const WaitLimit& limit) {
+  return limit.call ? limit.call->limits().cancellation : Cancellation{.deadline = limit.deadline};
 }
 
 void reportProgress(const Json& params, Services& call) {
@@ -52,29 +51,31 @@ McpClientError noCommonVersion(const std::vector<std::string>& versions) {
 
 }  // namespace
 
-Connection::Connection(const Dial& dial, const ChangeFlag& tools_changed, Era known,
-                       Clock::time_point deadline) {
-  open(dial, tools_changed);
+Connection::Connection(const TransportFactory& make_transport, const ChangeFlag& tools_changed,
+                       Era known, Clock::time_point deadline) {
+  open(make_transport, tools_changed);
   if (known != Era::legacy) {
     if (discover(std::min(deadline, Clock::now() + time_to_discover))) return;
-    if (over()) open(dial, tools_changed);  // some exit at a request that they do not know
+    if (closed()) open(make_transport, tools_changed);  // some servers exit at an unknown request
   }
   try {
     initialize(deadline);
   } catch (const McpClientError& fault) {
-    if (over() && known != Era::legacy) {
-      open(dial, tools_changed);  // it may have been slow to start, and then exited as above
+    // The first `discover` may have failed only because the server was slow to start. A legacy
+    // server may then have exited at that request, and a modern one has refused `initialize`.
+    if (closed() && known != Era::legacy) {
+      open(make_transport, tools_changed);
       initialize(deadline);
     } else if (fault.error().is_null() || !discover(deadline)) {
-      throw;  // nor was it a modern one that was slow to start
+      throw;
     }
   }
 }
 
-void Connection::open(const Dial& dial, const ChangeFlag& tools_changed) {
+void Connection::open(const TransportFactory& make_transport, const ChangeFlag& tools_changed) {
   transport_.reset();
   inbox_ = std::make_shared<Inbox>(tools_changed);
-  transport_ = dial(inbox_);
+  transport_ = make_transport(inbox_);
 }
 
 /// Whether the server speaks the modern era.
@@ -89,6 +90,7 @@ bool Connection::discover(Clock::time_point deadline) {
       versions = textsField(greeting_, "supportedVersions");
     } catch (const McpClientError& fault) {
       const auto number = integerField(fault.error(), "code");
+      // Only a modern server sends these two codes, so there is no point in falling back.
       if (number == code::header_mismatch || number == code::missing_capability) throw;
       if (number != code::unsupported_version) return false;
       versions = textsField(field(fault.error(), "data"), "supported");
@@ -112,43 +114,45 @@ void Connection::initialize(Clock::time_point deadline) {
                       {deadline});
   const std::string_view version = textField(greeting_, "protocolVersion");
   if (!isLegacyVersion(version)) throw noCommonVersion({std::string(version)});
-  transport_->agree(version);
+  transport_->setProtocolVersion(version);
   transport_->notify(notification("notifications/initialized"));
 }
 
-Json Connection::request(std::string_view method, JsonObject params, const Patience& patience,
+Json Connection::request(std::string_view method, JsonObject params, const WaitLimit& limit,
                          net::Headers mirrored) {
-  if (cancellationOf(patience).requested()) {
+  if (cancellationOf(limit).requested()) {
     throw McpClientError(Status::failed, "the time ran out before it was sent");
   }
+  // Taken before sending, so that the inbox has a place for even the quickest response.
   const Inbox::Ticket ticket(*inbox_);
   const std::int64_t id = ticket.id();
 
-  JsonObject about = era_ == Era::modern ? modernMeta() : JsonObject();
-  if (patience.call) about["progressToken"] = id;
-  if (!about.empty()) params["_meta"] = std::move(about);
+  JsonObject request_meta = era_ == Era::modern ? modernMeta() : JsonObject();
+  if (limit.call) request_meta["progressToken"] = id;
+  if (!request_meta.empty()) params["_meta"] = std::move(request_meta);
   if (era_ != Era::modern) mirrored.clear();
 
   std::stop_source abandon;
   transport_->request(requestMessage(id, method, std::move(params)), std::move(mirrored),
                       abandon.get_token());
-  if (auto response = awaitResponse(id, patience)) return resultIn(std::move(*response));
+  if (auto response = awaitResponse(id, limit)) return resultIn(std::move(*response));
 
+  // The wait is over with no response. Tell the server, unless hanging up has already told it.
   abandon.request_stop();
-  const bool heard = era_ == Era::modern && transport_->hangsUp();
-  if (patience.call && !heard) {
+  const bool server_knows = era_ == Era::modern && transport_->cancelsByDisconnect();
+  if (limit.call && !server_knows) {
     transport_->notify(notification("notifications/cancelled", {{"requestId", id}}));
   }
   throw McpClientError(Status::lost, fmt::format("got no answer to {} in time", method));
 }
 
-std::optional<Json> Connection::awaitResponse(std::int64_t id, const Patience& patience) {
-  const Cancellation cancellation = cancellationOf(patience);
+std::optional<Json> Connection::awaitResponse(std::int64_t id, const WaitLimit& limit) {
+  const Cancellation cancellation = cancellationOf(limit);
   while (!cancellation.requested()) {
     std::optional<Json> message = inbox_->next(id, cancellation);
     if (!message) break;
     if (!findField(*message, "method")) return message;
-    if (patience.call) reportProgress(field(*message, "params"), *patience.call);
+    if (limit.call) reportProgress(field(*message, "params"), *limit.call);
   }
   return std::nullopt;
 }

@@ -10,19 +10,21 @@ namespace mortise::loader::mcp {
 
 enum class Era { unknown, modern, legacy };
 
-/// How long a request is waited for: until its call is cancelled, or with no call, the deadline.
-struct Patience {
+/// How long to wait for a response: until `call` is cancelled or, if that is null, until
+/// `deadline`.
+struct WaitLimit {
   Clock::time_point deadline = Clock::time_point::max();
-  Services* call = nullptr;  ///< also hears of progress
+  Services* call = nullptr;  ///< also receives the server's progress reports
 };
 
 /// Any number of threads may make requests at once.
 class Connection {
  public:
-  using Dial = std::function<std::unique_ptr<Transport>(std::shared_ptr<Inbox>)>;
+  using TransportFactory = std::function<std::unique_ptr<Transport>(std::shared_ptr<Inbox>)>;
 
-  /// Finds out the era, unless it is `known` to be legacy. Throws an McpClientError or an Error.
-  Connection(const Dial& dial, const ChangeFlag& tools_changed, Era known,
+  /// Connects and does the handshake. It tries the modern era first, unless the server is `known`
+  /// to be legacy. Throws an McpClientError or an Error.
+  Connection(const TransportFactory& make_transport, const ChangeFlag& tools_changed, Era known,
              Clock::time_point deadline);
 
   Era era() const { return era_; }
@@ -31,20 +33,20 @@ class Connection {
   const Json& greeting() const { return greeting_; }
 
   /// Whether a new connection is needed.
-  bool over() const { return inbox_->closed(); }
+  bool closed() const { return inbox_->closed(); }
 
   /// Sends a request once, and gives its result or throws an McpClientError.
-  Json request(std::string_view method, JsonObject params, const Patience& patience,
+  Json request(std::string_view method, JsonObject params, const WaitLimit& limit,
                net::Headers mirrored = {});
 
-  /// Asks to hear when the tools change, if the server tells.
+  /// Subscribes to changes of the list of tools, if the server announces them.
   void watchTools();
 
  private:
-  void open(const Dial& dial, const ChangeFlag& tools_changed);
+  void open(const TransportFactory& make_transport, const ChangeFlag& tools_changed);
   bool discover(Clock::time_point deadline);
   void initialize(Clock::time_point deadline);
-  std::optional<Json> awaitResponse(std::int64_t id, const Patience& patience);
+  std::optional<Json> awaitResponse(std::int64_t id, const WaitLimit& limit);
 
   std::shared_ptr<Inbox> inbox_;
   std::unique_ptr<Transport> transport_;

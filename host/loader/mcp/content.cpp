@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <mortise/text.hpp>
+#include <fmt/format.h>
 
 #include "base/base64.hpp"
 #include "types/validate/validate.hpp"

@@ -14,40 +14,42 @@ namespace {
 
 constexpr std::string_view session_header = "Mcp-Session-Id";
 constexpr Duration time_to_notify{5000};
-constexpr Duration time_to_leave{1000};
+constexpr Duration time_to_end_session{1000};
 constexpr Duration usual_retry{1000};
 constexpr Duration least_retry{50};
 constexpr int max_fruitless_resumes = 3;
 
-/// A session. The transfers under way share it, and may outlive the transport.
-class Link {
+/// The state of one session. The requests under way share it, and may outlive the transport.
+class Session {
  public:
-  Link(std::string url, NamedValues headers, std::shared_ptr<Inbox> inbox)
+  Session(std::string url, NamedValues headers, std::shared_ptr<Inbox> inbox)
       : url_(std::move(url)), headers_(std::move(headers)), inbox_(std::move(inbox)) {}
 
   Inbox& inbox() const { return *inbox_; }
-  std::string quote(std::string_view words) const {
+  /// A server's words, made fit for a message: short, and with our keys masked.
+  std::string redact(std::string_view words) const {
     const manifest::Secrets secrets = manifest::secretsAmong(headers_);
     return shorten(manifest::withoutSecrets(std::string(trim(words)), secrets), 300);
   }
 
-  void setForSession(std::string_view name, std::string_view value) {
+  void setHeader(std::string_view name, std::string_view value) {
     const std::scoped_lock lock(mutex_);
-    of_session_.emplace(name, value);
+    session_headers_.emplace(name, value);
   }
 
   bool hasId() const {
     const std::scoped_lock lock(mutex_);
-    return of_session_.contains(std::string(session_header));
+    return session_headers_.contains(std::string(session_header));
   }
 
-  /// The caller's own deadline is the only one, since a tool may be silent for long.
+  /// The request has no timeout of its own, since a tool may be silent for long. The caller's
+  /// cancellation ends it.
   net::Request requestFor(std::string method, net::Headers headers = {}) const {
     headers.emplace_back("Accept", "application/json, text/event-stream");
     if (method == "POST") headers.emplace_back("Content-Type", "application/json");
     headers.insert(headers.end(), headers_.begin(), headers_.end());
     const std::scoped_lock lock(mutex_);
-    headers.insert(headers.end(), of_session_.begin(), of_session_.end());
+    headers.insert(headers.end(), session_headers_.begin(), session_headers_.end());
     return {.method = std::move(method),
             .url = url_,
             .headers = std::move(headers),
@@ -56,11 +58,11 @@ class Link {
   }
 
   /// For a request whose failure changes nothing.
-  void trySend(std::string method, std::string_view body, Duration patience) const {
+  void trySend(std::string method, std::string_view body, Duration timeout) const {
     net::Request request = requestFor(std::move(method));
     request.body = body;
     try {
-      net::send(request, Cancellation().within(patience));
+      net::send(request, Cancellation().within(timeout));
     } catch (const std::exception& error) {
       logAt(LogLevel::info, "an MCP server was not notified: {}", error.what());
     }
@@ -72,7 +74,7 @@ class Link {
   std::shared_ptr<Inbox> inbox_;
 
   mutable std::mutex mutex_;
-  NamedValues of_session_;  // guarded by mutex_
+  NamedValues session_headers_;  // guarded by mutex_
 };
 
 std::string_view adviceForStatus(int status) {
@@ -81,8 +83,9 @@ std::string_view adviceForStatus(int status) {
   return status / 100 == 3 ? "; set its `url` to where that redirects" : "";
 }
 
-/// Whether an error may be the tool's own, and not the refusal of a session before the tool ran.
-/// Servers refuse one as an invalid request, or with the first two of their own codes.
+/// Whether an error may have come from the tool, rather than being the server's refusal of the
+/// session before the tool ran. A refusal mentions the session, and has the code for an invalid
+/// request or one of the first two codes that JSON-RPC leaves to servers.
 bool mayComeFromTool(const Json& response, const Json& request_id) {
   const Json& error = field(response, "error");
   if (!error.is_object() || !sameJson(field(response, "id"), request_id)) return false;
@@ -95,9 +98,9 @@ bool mayComeFromTool(const Json& response, const Json& request_id) {
 class Exchange {
  public:
   /// With a null `message`, it only listens.
-  Exchange(std::shared_ptr<Link> link, const Json& message, net::Headers headers,
+  Exchange(std::shared_ptr<Session> session, const Json& message, net::Headers headers,
            std::stop_token abandoned)
-      : link_(std::move(link)),
+      : session_(std::move(session)),
         id_(field(message, "id")),
         body_(message.is_null() ? "" : writeJson(message)),
         headers_(routingHeaders(message)),
@@ -107,7 +110,7 @@ class Exchange {
     headers_.insert(headers_.end(), headers.begin(), headers.end());
   }
 
-  /// Brings a request to its response, or to an McpClientError in the inbox.
+  /// Sends the request, and leaves either its response or an McpClientError in the inbox.
   void complete() noexcept {
     try {
       begin();
@@ -115,9 +118,9 @@ class Exchange {
       if (!answered_)
         throw McpClientError(Status::lost, "lost its server, which did not finish its answer");
     } catch (const McpClientError& fault) {
-      link_->inbox().fail(id_.get_int64(), fault);
+      session_->inbox().fail(id_.get_int64(), fault);
     } catch (const std::exception& error) {
-      link_->inbox().fail(id_.get_int64(), McpClientError(Status::lost, error.what()));
+      session_->inbox().fail(id_.get_int64(), McpClientError(Status::lost, error.what()));
     }
   }
 
@@ -128,18 +131,18 @@ class Exchange {
       try {
         begin();
       } catch (const McpClientError& fault) {
-        if (fault.status() == Status::failed || link_->inbox().closed()) return;
+        if (fault.status() == Status::failed || session_->inbox().closed()) return;
       } catch (const std::exception&) {
         return;
       }
       if (!cancellation_.sleep(wait)) return;
-      link_->inbox().noteChange();  // one may have been missed meanwhile
+      session_->inbox().markToolsChanged();  // a change may have been announced while we were away
     }
   }
 
  private:
   void begin() {
-    net::Request request = link_->requestFor(body_.empty() ? "GET" : "POST", headers_);
+    net::Request request = session_->requestFor(body_.empty() ? "GET" : "POST", headers_);
     request.body = body_;
     try {
       const net::Response response = transfer(request);
@@ -148,6 +151,7 @@ class Exchange {
       if (!error.sent()) {
         throw McpClientError(error.transient() ? Status::transient : Status::failed, error.what());
       }
+      // A legacy stream that has given an event id can be taken up again, which `resume` does.
       if (!legacy_ || last_event_.empty()) {
         throw McpClientError(Status::lost, fmt::format("lost its server: {}", error.what()));
       }
@@ -160,7 +164,7 @@ class Exchange {
       if (fruitless == max_fruitless_resumes || !cancellation_.sleep(retry_)) return;
       try {
         const int status =
-            transfer(link_->requestFor("GET", {{"Last-Event-ID", last_event_}})).status;
+            transfer(session_->requestFor("GET", {{"Last-Event-ID", last_event_}})).status;
         fruitless = status == 200 ? 0 : fruitless + 1;
       } catch (const net::TransferError&) {
         ++fruitless;
@@ -174,7 +178,7 @@ class Exchange {
     std::string json;
     const auto read = [&](const net::Response& head, std::string_view bytes) {
       const auto id = net::findHeader(head.headers, session_header);
-      if (id && opens_session_) link_->setForSession(session_header, *id);
+      if (id && opens_session_) session_->setHeader(session_header, *id);
       const std::string_view type = net::findHeader(head.headers, "Content-Type").value_or("");
       if (!containsIgnoringCase(type, "text/event-stream")) {
         json += bytes;
@@ -188,18 +192,21 @@ class Exchange {
     net::Response response = net::send(request, cancellation_, read);
     events.finish(take_event);
     if (!json.empty() && !take(json)) {
-      throw McpClientError(Status::lost, "got an answer that is not MCP: " + link_->quote(json));
+      throw McpClientError(Status::lost,
+                           "got an answer that is not MCP: " + session_->redact(json));
     }
     return response;
   }
 
+  /// Passes a message to the inbox, and answers it if it is a request. False if it is no JSON
+  /// object.
   bool take(std::string_view text) {
     auto message = tryParseJson(text, JsonRules::lenient);
     if (!message || !message->is_object()) return false;
     answered_ |= !findField(*message, "method") && sameJson(field(*message, "id"), id_);
-    if (const auto response = link_->inbox().receive(std::move(*message))) {
-      runInBackground([link = link_, body = writeJson(*response)] {
-        link->trySend("POST", body, time_to_notify);
+    if (const auto response = session_->inbox().receive(std::move(*message))) {
+      runInBackground([session = session_, body = writeJson(*response)] {
+        session->trySend("POST", body, time_to_notify);
       });
     }
     return true;
@@ -212,23 +219,25 @@ class Exchange {
     const int status = response.status;
     // The specification asks for 404 once a session has ended, and many servers say 400.
     const bool ended = status == 404 || (status == 400 && containsIgnoringCase(words, "session"));
-    if (ended && link_->hasId() && !body_.empty()) {
-      link_->inbox().close();
+    if (ended && session_->hasId() && !body_.empty()) {
+      session_->inbox().close();
+      // `transient` lets the client send the call again, so it is only for a tool that has not run.
       if (!mayComeFromTool(body, id_))
         return {Status::transient, "the server has ended the session"};
     }
     std::string text = fmt::format("HTTP {}", status);
-    if (!trim(words).empty()) text += fmt::format(" ({})", link_->quote(words));
+    if (!trim(words).empty()) text += fmt::format(" ({})", session_->redact(words));
+    // The server may have failed after the tool ran.
     if (status >= 500) return {Status::lost, "got " + text + " from its server", error};
     return {net::isTransient(response) ? Status::transient : Status::failed,
             fmt::format("the server answered {}{}", text, adviceForStatus(status)), error};
   }
 
-  std::shared_ptr<Link> link_;
+  std::shared_ptr<Session> session_;
   Json id_;
   std::string body_;
   net::Headers headers_;
-  bool legacy_;
+  bool legacy_;  // only a modern request has routing headers
   bool opens_session_;
   Cancellation cancellation_;
 
@@ -239,37 +248,38 @@ class Exchange {
 
 class HttpTransport final : public Transport {
  public:
-  explicit HttpTransport(std::shared_ptr<Link> link) : link_(std::move(link)) {}
+  explicit HttpTransport(std::shared_ptr<Session> session) : session_(std::move(session)) {}
 
   ~HttpTransport() override {
     listening_.request_stop();
-    if (link_->hasId() && !link_->inbox().closed()) link_->trySend("DELETE", "", time_to_leave);
+    if (!session_->hasId() || session_->inbox().closed()) return;
+    session_->trySend("DELETE", "", time_to_end_session);
   }
 
   void request(const Json& message, net::Headers mirrored, std::stop_token abandoned) override {
-    runInBackground([exchange = Exchange(link_, message, std::move(mirrored),
+    runInBackground([exchange = Exchange(session_, message, std::move(mirrored),
                                          std::move(abandoned))]() mutable { exchange.complete(); });
   }
 
   void notify(const Json& message) override {
-    link_->trySend("POST", writeJson(message), time_to_notify);
+    session_->trySend("POST", writeJson(message), time_to_notify);
   }
 
-  bool hangsUp() const override { return true; }
+  bool cancelsByDisconnect() const override { return true; }
 
-  void agree(std::string_view version) override {
-    link_->setForSession("MCP-Protocol-Version", version);
+  void setProtocolVersion(std::string_view version) override {
+    session_->setHeader("MCP-Protocol-Version", version);
   }
 
   void listen(const Json& subscription) override {
     runInBackground(
-        [exchange = Exchange(link_, subscription, {}, listening_.get_token())]() mutable {
+        [exchange = Exchange(session_, subscription, {}, listening_.get_token())]() mutable {
           exchange.keepListening();
         });
   }
 
  private:
-  std::shared_ptr<Link> link_;
+  std::shared_ptr<Session> session_;
   std::stop_source listening_;
 };
 
@@ -278,7 +288,7 @@ class HttpTransport final : public Transport {
 std::unique_ptr<Transport> overHttp(std::string url, NamedValues headers,
                                     std::shared_ptr<Inbox> inbox) {
   return std::make_unique<HttpTransport>(
-      std::make_shared<Link>(std::move(url), std::move(headers), std::move(inbox)));
+      std::make_shared<Session>(std::move(url), std::move(headers), std::move(inbox)));
 }
 
 }  // namespace mortise::loader::mcp

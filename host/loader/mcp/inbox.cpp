@@ -6,6 +6,7 @@ namespace mortise::loader::mcp {
 
 Inbox::Ticket::Ticket(Inbox& inbox) : inbox_(inbox) {
   const std::scoped_lock lock(inbox_.mutex_);
+  // Checked under the lock, so a request cannot slip past a `close` that is followed by `failAll`.
   if (inbox_.closed_) throw McpClientError(Status::transient, "the server has gone");
   id_ = ++inbox_.last_id_;
   inbox_.slots_.try_emplace(id_);
@@ -32,26 +33,27 @@ std::optional<Json> Inbox::receive(Json message) {
   const std::string_view method = textField(message, "method");
   if (method.empty()) {
     const auto id = integerField(message, "id");
-    file(id, std::move(message), false);
+    deliver(id, std::move(message), false);
   } else if (const Json* id = findField(message, "id")) {
     if (method == "ping") return resultMessage(*id, {});
     return errorMessage(*id, code::unknown_method, "this client only calls tools");
   } else if (method == "notifications/progress") {
     const auto token = integerField(field(message, "params"), "progressToken");
-    file(token, std::move(message), true);
+    deliver(token, std::move(message), true);
   } else if (method == "notifications/tools/list_changed") {
-    noteChange();
+    markToolsChanged();
   }
   return std::nullopt;
 }
 
-void Inbox::file(std::optional<std::int64_t> id, Json message, bool dispensable) {
+/// Drops a message that no request is waiting for, and a `droppable` one if too many are unread.
+void Inbox::deliver(std::optional<std::int64_t> id, Json message, bool droppable) {
   constexpr std::size_t max_unread = 100;
   const std::scoped_lock lock(mutex_);
   const auto slot = slots_.find(id.value_or(0));
   if (slot == slots_.end()) return;
   std::deque<Json>& messages = slot->second.messages;
-  if (dispensable && messages.size() >= max_unread) return;
+  if (droppable && messages.size() >= max_unread) return;
   messages.push_back(std::move(message));
   changed_.notify_all();
 }
@@ -66,16 +68,6 @@ void Inbox::failAll(const McpClientError& fault) {
   const std::scoped_lock lock(mutex_);
   for (auto& [id, slot] : slots_) slot.fault = fault;
   changed_.notify_all();
-}
-
-void Inbox::close() {
-  const std::scoped_lock lock(mutex_);
-  closed_ = true;
-}
-
-bool Inbox::closed() const {
-  const std::scoped_lock lock(mutex_);
-  return closed_;
 }
 
 }  // namespace mortise::loader::mcp

@@ -35,12 +35,13 @@ class McpClientError : public std::runtime_error {
 /// Set when a server's list of tools may have changed. All connections to the server share it.
 using ChangeFlag = std::shared_ptr<std::atomic<bool>>;
 
-/// One connection's. Any thread may use it, and only `next` blocks.
+/// Sorts one connection's incoming messages by request. Any thread may use it, and only `next`
+/// blocks.
 class Inbox {
  public:
   explicit Inbox(ChangeFlag tools_changed) : tools_changed_(std::move(tools_changed)) {}
 
-  /// The id of a new request. What comes for that is kept while the ticket lives.
+  /// Reserves the id of a new request. Messages for that id are kept while the ticket lives.
   class Ticket {
    public:
     /// Throws a `transient` McpClientError if the inbox is closed.
@@ -56,11 +57,11 @@ class Inbox {
     std::int64_t id_ = 0;
   };
 
-  /// A notification of progress, or the response; or nothing, once it is cancelled. Throws the
-  /// McpClientError that the request ended in.
+  /// Waits for a request's next message: a notification of progress, or the response. Gives nothing
+  /// if cancelled first. Throws the McpClientError with which the request failed.
   std::optional<Json> next(std::int64_t id, const Cancellation& cancellation);
 
-  /// Takes any message. If that is a request, it gives the response to send.
+  /// Takes any message from the server. If that is a request, it gives the response to send back.
   std::optional<Json> receive(Json message);
 
   /// Neither of these affects a request that has its response.
@@ -68,10 +69,10 @@ class Inbox {
   void failAll(const McpClientError& fault);
 
   /// No new request may be made. Those under way go on.
-  void close();
-  bool closed() const;
+  void close() { closed_ = true; }
+  bool closed() const { return closed_; }
 
-  void noteChange() const { *tools_changed_ = true; }
+  void markToolsChanged() const { *tools_changed_ = true; }
 
  private:
   struct Slot {
@@ -79,14 +80,15 @@ class Inbox {
     std::optional<McpClientError> fault;  ///< thrown once the messages have been taken
   };
 
-  void file(std::optional<std::int64_t> id, Json message, bool dispensable);
+  void deliver(std::optional<std::int64_t> id, Json message, bool droppable);
 
   ChangeFlag tools_changed_;
-  mutable std::mutex mutex_;  // guards all below
+  std::atomic<bool> closed_ = false;
+
+  std::mutex mutex_;  // guards all below
   std::condition_variable_any changed_;
   std::map<std::int64_t, Slot> slots_;
   std::int64_t last_id_ = 0;
-  bool closed_ = false;
 };
 
 }  // namespace mortise::loader::mcp

@@ -42,29 +42,31 @@ NamedValues Pool::headersFor(Services& call) const {
 }
 
 std::shared_ptr<Connection> Pool::connect(const NamedValues& headers) {
-  const std::shared_ptr<Line> line = lineFor(headers);
-  const std::scoped_lock lock(line->mutex);
-  if (line->connection && !line->connection->over()) return line->connection;
+  const std::shared_ptr<Slot> slot = slotFor(headers);
+  const std::scoped_lock lock(slot->mutex);
+  if (slot->connection && !slot->connection->closed()) return slot->connection;
 
-  const bool again = std::exchange(line->connection, nullptr) != nullptr;
-  if (again) logAt(LogLevel::info, "{}: connecting to the MCP server again", name_);
-  line->connection = open(headers);
-  if (line == common_) line->connection->watchTools();
-  if (again || line == common_) *tools_changed_ = true;
-  return line->connection;
+  const bool reconnecting = std::exchange(slot->connection, nullptr) != nullptr;
+  if (reconnecting) logAt(LogLevel::info, "{}: connecting to the MCP server again", name_);
+  slot->connection = open(headers);
+  if (slot == common_) slot->connection->watchTools();
+  // A restarted server may have other tools, and changes were not watched until now.
+  if (reconnecting || slot == common_) *tools_changed_ = true;
+  return slot->connection;
 }
 
 std::shared_ptr<Connection> Pool::open(const NamedValues& headers) {
-  const auto dial = [&](std::shared_ptr<Inbox> inbox) {
+  const auto make_transport = [&](std::shared_ptr<Inbox> inbox) {
     if (server_.url.empty()) return overStdio(name_, process_, std::move(inbox));
     return overHttp(server_.url, headers, std::move(inbox));
   };
   try {
-    auto connection =
-        std::make_shared<Connection>(dial, tools_changed_, era_, Clock::now() + time_to_start);
+    auto connection = std::make_shared<Connection>(make_transport, tools_changed_, era_,
+                                                   Clock::now() + time_to_start);
     era_ = connection->era();
     return connection;
   } catch (const McpClientError& fault) {
+    // No tool ran during the handshake, so a lost answer is safe to try again.
     throw McpClientError(fault.status() == Status::lost ? Status::transient : fault.status(),
                          fault.what());
   } catch (const Error& error) {
@@ -72,15 +74,16 @@ std::shared_ptr<Connection> Pool::open(const NamedValues& headers) {
   }
 }
 
-std::shared_ptr<Pool::Line> Pool::lineFor(const NamedValues& headers) {
+std::shared_ptr<Pool::Slot> Pool::slotFor(const NamedValues& headers) {
   if (headers == common_headers_) return common_;
-  std::shared_ptr<Line> oldest;  // ending its session takes a request, so not under the lock
+  // Declared before the lock, and so destroyed after it: ending a session takes a request.
+  std::shared_ptr<Slot> oldest;
   const std::scoped_lock lock(mutex_);
-  const auto known = std::ranges::find(others_, headers, &Line::headers);
+  const auto known = std::ranges::find(others_, headers, &Slot::headers);
   if (known != others_.end()) {
     others_.splice(others_.begin(), others_, known);
   } else {
-    others_.emplace_front(std::make_shared<Line>())->headers = headers;
+    others_.emplace_front(std::make_shared<Slot>())->headers = headers;
   }
   if (others_.size() > max_sessions) {
     oldest = std::move(others_.back());
@@ -89,7 +92,7 @@ std::shared_ptr<Pool::Line> Pool::lineFor(const NamedValues& headers) {
   return others_.front();
 }
 
-std::string Pool::quote(std::string words, const NamedValues& headers) const {
+std::string Pool::redact(std::string words, const NamedValues& headers) const {
   words = manifest::withoutSecrets(std::move(words), manifest::secretsInQuery(server_.url));
   words = manifest::withoutSecrets(std::move(words), manifest::secretsAmong(headers));
   return manifest::withoutSecrets(std::move(words), manifest::secretsAmong(process_.environment));

@@ -1,4 +1,5 @@
-// The connections to one MCP server, each made when it is first needed and again once it is over.
+// The connections to one MCP server, each made when it is first needed and again once it has
+// closed.
 #pragma once
 
 #include <list>
@@ -16,29 +17,32 @@ class Pool {
  public:
   Pool(const manifest::InstanceSettings& settings, const std::filesystem::path& folder);
 
-  /// The headers that need no run.
+  /// The headers that use no value from a run's context.
   const NamedValues& commonHeaders() const { return common_headers_; }
 
-  /// All of them, for a call. Throws a `fatal` McpClientError if its run lacks a context value.
+  /// All the headers, filled in for a call. Throws a `fatal` McpClientError if its run lacks a
+  /// context value.
   NamedValues headersFor(Services& call) const;
 
   /// Throws an McpClientError, which is never `lost`.
   std::shared_ptr<Connection> connect(const NamedValues& headers);
 
   /// Whether the tools may have changed since this was last called.
-  bool takeChange() { return tools_changed_->exchange(false); }
+  bool takeToolsChanged() { return tools_changed_->exchange(false); }
 
-  /// A server's words, less any key that it was given with these headers.
-  std::string quote(std::string words, const NamedValues& headers) const;
+  /// A server's words, with every key masked that it was given: in its URL, its environment or
+  /// `headers`.
+  std::string redact(std::string words, const NamedValues& headers) const;
 
  private:
-  struct Line {
+  /// The connection for one set of headers. Its own mutex keeps a slow start from blocking others.
+  struct Slot {
     NamedValues headers;
     std::mutex mutex;
     std::shared_ptr<Connection> connection;  // guarded by mutex
   };
 
-  std::shared_ptr<Line> lineFor(const NamedValues& headers);
+  std::shared_ptr<Slot> slotFor(const NamedValues& headers);
   std::shared_ptr<Connection> open(const NamedValues& headers);
 
   std::string name_;
@@ -48,9 +52,9 @@ class Pool {
   ChangeFlag tools_changed_ = std::make_shared<std::atomic<bool>>(false);
   std::atomic<Era> era_ = Era::unknown;
 
-  std::shared_ptr<Line> common_ = std::make_shared<Line>();
+  std::shared_ptr<Slot> common_ = std::make_shared<Slot>();
   std::mutex mutex_;
-  std::list<std::shared_ptr<Line>> others_;  // the latest used first; guarded by mutex_
+  std::list<std::shared_ptr<Slot>> others_;  // the latest used first; guarded by mutex_
 };
 
 }  // namespace mortise::loader::mcp

@@ -19,7 +19,8 @@ constexpr Duration time_to_exit{1000};
 constexpr std::size_t max_log_line_bytes = 2 * kibibyte;
 constexpr std::size_t last_lines_kept = 8;
 
-/// Hands over the whole lines of `bytes` and removes them. The first `seen` hold no line break.
+/// Passes each whole line of `bytes` to `take`, and removes it. The first `seen` bytes are known to
+/// hold no line break.
 void takeLines(std::string& bytes, std::size_t seen,
                const std::function<void(std::string_view)>& take) {
   std::size_t start = 0;
@@ -31,7 +32,7 @@ void takeLines(std::string& bytes, std::size_t seen,
   bytes.erase(0, start);
 }
 
-/// One thread writes and one reads, so that no caller is held up by a server that does neither.
+/// It has one thread to write and one to read, so that a server that is stuck blocks no caller.
 class StdioTransport final : public Transport {
  public:
   StdioTransport(std::string name, const ProcessOptions& options, std::shared_ptr<Inbox> inbox)
@@ -48,6 +49,8 @@ class StdioTransport final : public Transport {
       ending_ = true;
     }
     queued_.notify_one();
+    // The writer now closes the server's stdin, which asks it to exit. Signals follow if it does
+    // not.
     for (const int signal : {SIGTERM, SIGKILL}) {
       if (!process_.wait(Cancellation().within(time_to_exit))) process_.signal(signal);
     }
@@ -64,8 +67,8 @@ class StdioTransport final : public Transport {
   }
 
   void notify(const Json& message) override { enqueue(message); }
-  bool hangsUp() const override { return false; }
-  void agree(std::string_view /*version*/) override {}
+  bool cancelsByDisconnect() const override { return false; }
+  void setProtocolVersion(std::string_view /*version*/) override {}
 
   void listen(const Json& subscription) override {
     if (!subscription.is_null()) enqueue(subscription);
@@ -81,7 +84,8 @@ class StdioTransport final : public Transport {
     return true;
   }
 
-  /// Gives nothing once all is written and the transport is ending.
+  /// Waits for bytes to write. Gives an empty string once all are written and the transport is
+  /// ending.
   std::string awaitUnwritten() {
     std::unique_lock lock(mutex_);
     queued_.wait(lock, [&] { return !unwritten_.empty() || ending_; });
@@ -112,6 +116,7 @@ class StdioTransport final : public Transport {
     std::string message = "lost its server, which " + reason;
     if (!last_lines_.empty()) message += ". It last printed:\n" + join(last_lines_, "\n");
     inbox_->close();
+    // After `close`, so that no new request can be left waiting.
     inbox_->failAll(McpClientError(Status::lost, message));
   }
 
@@ -153,6 +158,7 @@ class StdioTransport final : public Transport {
     const std::size_t seen = errors_.size();
     const bool open = process_.errors().read(errors_, stopped_);
     takeLines(errors_, seen, [this](std::string_view line) { log(line); });
+    // An endless line must not fill memory, and only its start would be logged.
     if (errors_.size() > mebibyte) errors_.resize(max_log_line_bytes);
     return open;
   }
@@ -178,7 +184,7 @@ class StdioTransport final : public Transport {
   std::string unwritten_;  // guarded by mutex_
   bool ending_ = false;    // guarded by mutex_
 
-  // The reader's own.
+  // Used only by the reader's thread.
   std::string output_;
   std::string errors_;
   std::vector<std::string> last_lines_;

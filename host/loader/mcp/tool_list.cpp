@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view mirror_keyword = "x-mcp-header";
 
-/// Anywhere in a schema, but not in the values that it quotes.
+/// Counts the uses of mirror_keyword anywhere in a schema, but not in the values that it quotes.
 std::size_t countMirrors(const Json& schema) {
   std::size_t count = 0;
   if (const JsonArray* items = schema.if_array()) {
@@ -74,7 +74,8 @@ manifest::Effect effectOf(const Json& annotations) {
   return destroys ? manifest::Effect::dangerous : manifest::Effect::write;
 }
 
-/// A faulty one only leaves results unchecked, which is no reason to do without the tool.
+/// The type of a tool's structured result, or null. A faulty outputSchema only leaves results
+/// unchecked, which is no reason to do without the tool.
 types::TypePtr outputOf(const Json& entry) {
   const Json* schema = findField(entry, "outputSchema");
   try {
@@ -110,7 +111,8 @@ RemoteTool readTool(const Json& entry) {
   return tool;
 }
 
-/// A tool whose own name will do keeps it. Another that comes to the same gets a number.
+/// A tool keeps its name if model APIs accept it. Otherwise it gets its `plainName`, with a number
+/// added if that is `taken`.
 void assignNames(std::vector<RemoteTool>& tools, std::set<std::string> taken) {
   for (RemoteTool& tool : tools) {
     std::string& name = tool.declared.signature.name;

@@ -1,4 +1,4 @@
-// A server's list of tools, in the host's own limits.
+// A server's list of tools, turned into the host's declarations.
 #pragma once
 
 #include <map>

@@ -20,21 +20,21 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
-  /// Starts a request on its way, exactly once, and does not wait. `mirrored` goes with it where
-  /// there are headers. `abandoned` says that nobody wants the response any more.
+  /// Starts sending a request, exactly once, and does not wait. Over HTTP, `mirrored` is added to
+  /// its headers. `abandoned` is stopped when nobody wants the response any more.
   virtual void request(const Json& message, net::Headers mirrored, std::stop_token abandoned) = 0;
 
-  /// It is sent before any later message, if it can be sent at all.
+  /// Sends a notification, before any later message. A failure to send it is not reported.
   virtual void notify(const Json& message) = 0;
 
-  /// Whether the server hears of it when a modern request is `abandoned`.
-  virtual bool hangsUp() const = 0;
+  /// Whether abandoning a request closes its connection, which a modern server takes as a cancel.
+  virtual bool cancelsByDisconnect() const = 0;
 
   /// Takes note of the version that a legacy handshake has settled.
-  virtual void agree(std::string_view version) = 0;
+  virtual void setProtocolVersion(std::string_view version) = 0;
 
-  /// Keeps a way open for what the server has to say unasked. A modern one wants a `subscription`;
-  /// for a legacy one that is null.
+  /// Listens for messages that the server sends unasked. `subscription` is the request that a
+  /// modern server needs for that, or null for a legacy one.
   virtual void listen(const Json& subscription) = 0;
 };
 

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t max_shown_errors = 1200;
 
-/// -5, "-5 degrees" and "- an item" do not. -4o does, since short options run together.
+/// Whether a program would take `word` for an option. It would not take -5, "-5 degrees" or "- an
+/// item" for one, but it would -4o, since short options run together.
 bool looksLikeOption(std::string_view word) {
   const std::string_view start = word.substr(0, word.find(' '));
   if (start.size() < 2 || start[0] != '-') return false;
@@ -44,8 +45,8 @@ std::vector<std::string> wordsFor(const std::string& pattern, const Values& valu
   return words;
 }
 
-/// The manifest was checked as it is written. A setting may name a shell, though, and a word that
-/// is left out moves the next into its place.
+/// Throws if an argument would be run as code. The manifest was checked for that as it is written,
+/// but a setting may name a shell, and a word that is left out moves the next into its place.
 void refuseCode(const manifest::ToolDeclaration& tool, const Values& values) {
   std::vector<manifest::CommandWord> words;
   for (const auto& [pattern, free] : manifest::wordsOf(tool.command, *tool.signature.parameters)) {
@@ -78,9 +79,9 @@ std::vector<std::string> commandLine(const manifest::ToolDeclaration& tool, cons
   return line;
 }
 
-/// The end of what a program said is where its reason usually is. Keys go first, or the cut could
-/// leave part of one.
-std::string lastWords(const ProcessResult& result, const Values& values) {
+/// The end of a program's output, where its reason for failing usually is. Keys are masked before
+/// the cut, which could otherwise leave part of one.
+std::string outputTail(const ProcessResult& result, const Values& values) {
   const std::string said = manifest::withoutSecrets(
       std::string(trim(trim(result.errors).empty() ? result.output : result.errors)),
       values.secrets());
@@ -92,19 +93,19 @@ std::string lastWords(const ProcessResult& result, const Values& values) {
 }  // namespace
 
 Outcome runCommand(const manifest::ToolDeclaration& tool, const Values& values,
-                   ProcessOptions surroundings, const manifest::Sandbox& sandbox,
+                   ProcessOptions options, const manifest::Sandbox& sandbox,
                    const Cancellation& cancellation) {
   refuseCode(tool, values);
-  surroundings.command = commandLine(tool, values);
+  options.command = commandLine(tool, values);
   ProcessResult result =
-      runProcess(confined(std::move(surroundings), sandbox), max_recipe_bytes, cancellation);
+      runProcess(confined(std::move(options), sandbox), max_recipe_bytes, cancellation);
   if (result.overflowed) {
     return Outcome::failure(Status::lost,
                             "was stopped for printing over " + formatSize(max_recipe_bytes));
   }
   if (result.exit.signal != 0) {
     return Outcome::failure(
-        Status::lost, "crashed: its program " + describe(result.exit) + lastWords(result, values));
+        Status::lost, "crashed: its program " + describe(result.exit) + outputTail(result, values));
   }
   // A program that embeds the host and ignores SIGCHLD leaves no status to read.
   if (result.exit.status < 0) {
@@ -112,7 +113,7 @@ Outcome runCommand(const manifest::ToolDeclaration& tool, const Values& values,
   }
   if (!result.exit.ok()) {
     return Outcome::failure(Status::failed,
-                            "its program " + describe(result.exit) + lastWords(result, values));
+                            "its program " + describe(result.exit) + outputTail(result, values));
   }
   std::string& text = result.output;
   if (text.ends_with('\n')) text.resize(text.size() - (text.ends_with("\r\n") ? 2 : 1));

@@ -30,16 +30,17 @@ class Recipes final : public Plugin {
           const Placement& placement, const Json& config)
       : library_(std::move(library)), sandbox_(placement.sandbox) {
     const bool isolated = placement.isolation == manifest::Isolation::process;
-    surroundings_.environment = isolated ? placement.env : plainEnvironment(placement.env);
-    surroundings_.folder = plugin.folder;
-    // A program may quote a variable that no placeholder names.
+    process_options_.environment = isolated ? placement.env : plainEnvironment(placement.env);
+    process_options_.folder = plugin.folder;
+    // Every granted variable is kept, even if no placeholder names it, so that it is masked if the
+    // program prints it.
     for (const auto& [name, value] : placement.env) {
       fixed_.get_object()[std::string(manifest::env_prefix) + name] = value;
     }
     for (const manifest::ToolDeclaration& tool : plugin.tools) {
       if (!hasRecipe(tool)) continue;
       tools_.emplace(tool.signature.name, tool);
-      for (const std::string& name : placeholdersOf(tool)) fix(name, placement, config);
+      for (const std::string& name : placeholdersOf(tool)) resolveFixed(name, placement, config);
       if (!tool.command.empty()) requireProgram(tool);
     }
   }
@@ -49,13 +50,14 @@ class Recipes final : public Plugin {
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
     const Json input = operation == "call" ? parseJson(json, JsonRules::lenient) : Json();
     const auto tool = tools_.find(textField(input, "tool"));
-    if (tool != tools_.end()) return follow(tool->second, field(input, "arguments"), services);
+    if (tool != tools_.end()) return runRecipe(tool->second, field(input, "arguments"), services);
     if (library_) return library_->invoke(operation, json, services);
     return {.status = Status::unsupported};
   }
 
  private:
-  void fix(const std::string& name, const Placement& placement, const Json& config) {
+  /// Looks up the value of a placeholder that is the same for every call: a setting or a variable.
+  void resolveFixed(const std::string& name, const Placement& placement, const Json& config) {
     if (name.starts_with(manifest::config_prefix)) {
       fixed_.get_object()[name] = field(config, name.substr(manifest::config_prefix.size()));
     } else if (name.starts_with(manifest::env_prefix)) {
@@ -65,7 +67,7 @@ class Recipes final : public Plugin {
 
   void requireProgram(const manifest::ToolDeclaration& tool) const {
     const Json no_arguments;
-    ProcessOptions options = surroundings_;
+    ProcessOptions options = process_options_;
     options.command = {Values(no_arguments, fixed_).text(tool.command.front()).value_or("")};
     if (findProgram(options)) return;
     throw Error(ErrorKind::manifest,
@@ -74,14 +76,14 @@ class Recipes final : public Plugin {
                 tool.signature.name, options.command.front());
   }
 
-  Outcome follow(const manifest::ToolDeclaration& tool, const Json& arguments,
-                 const Services& services) const {
+  Outcome runRecipe(const manifest::ToolDeclaration& tool, const Json& arguments,
+                    const Services& services) const {
     const Values values(arguments, fixed_);
     const auto [cancellation, safe_to_repeat] = services.limits();
     Outcome outcome;
     try {
       outcome = tool.http ? runRequest(*tool.http, values, safe_to_repeat, cancellation)
-                          : runCommand(tool, values, surroundings_, sandbox_, cancellation);
+                          : runCommand(tool, values, process_options_, sandbox_, cancellation);
     } catch (const Error& error) {
       const bool refused = error.kind() == ErrorKind::usage;
       outcome = Outcome::failure(refused ? Status::failed : Status::lost, error.what());
@@ -91,8 +93,9 @@ class Recipes final : public Plugin {
     return masked(std::move(outcome), secrets);
   }
 
-  /// A setting such as `sort_key` may be data that a result repeats. The run masks those settings
-  /// that came from the environment.
+  /// The secrets to mask in a successful result. Settings are left out, since one such as
+  /// `sort_key` may be data that the result repeats. The run masks those settings that came from
+  /// the environment.
   manifest::Secrets secretsInVariables() const {
     std::map<std::string, std::string> variables;
     for (const auto& [name, value] : fixed_.get_object()) {
@@ -104,7 +107,7 @@ class Recipes final : public Plugin {
   std::unique_ptr<Plugin> library_;
   std::map<std::string, manifest::ToolDeclaration, std::less<>> tools_;
   Json fixed_ = JsonObject();
-  ProcessOptions surroundings_;
+  ProcessOptions process_options_;
   manifest::Sandbox sandbox_;
 };
 

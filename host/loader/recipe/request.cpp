@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include <mortise/text.hpp>
 
@@ -13,17 +14,13 @@ namespace {
 
 constexpr std::size_t max_shown_body = 1200;
 
-/// As a query or a form. A list repeats its name.
+/// Encodes an object as a query string or a form body. A list repeats its name for each item.
 std::string formEncoded(const Json& fields) {
   std::vector<std::string> pairs;
   for (const auto& member : fields.as_object()) {
     const Json& value = member.value();
-    JsonArray items;
-    if (value.is_array()) {
-      items = value.get_array();
-    } else {
-      items.push_back(value);
-    }
+    const auto items = value.is_array() ? std::span<const Json>(value.get_array())
+                                        : std::span<const Json>(&value, 1);
     for (const Json& item : items) {
       pairs.push_back(net::escapeUrl(member.key()) + '=' + net::escapeUrl(toText(item)));
     }
@@ -31,7 +28,7 @@ std::string formEncoded(const Json& fields) {
   return join(pairs, "&");
 }
 
-/// Encoding does not stop `..`, or nothing at all, from leading to another resource.
+/// Refuses an empty segment, `.` and `..`, which lead to another resource even when encoded.
 std::string encodedForPath(std::string_view name, const std::string& text) {
   if (text.empty() || text == "." || text == "..") {
     throw Error(ErrorKind::usage, "nothing was sent, since {} cannot be \"{}\".", name, text);
@@ -39,7 +36,8 @@ std::string encodedForPath(std::string_view name, const std::string& text) {
   return net::escapeUrl(text);
 }
 
-/// The manifest's reader could not know that a setting in the host's place would be empty.
+/// Throws if an argument could choose the host. That happens when a setting in the host's place is
+/// empty, which could not be known when the manifest was read.
 void requireFixedHost(const std::string& pattern, const Values& values) {
   const auto with_settings =
       values.text(pattern, [](std::string_view name, const std::string& /*text*/) {
@@ -75,7 +73,7 @@ std::string checkedForHeader(std::string_view name, std::string text) {
   return text;
 }
 
-/// Adds the header that says what it is, unless the recipe has one.
+/// Also adds a Content-Type to `headers`, unless the recipe has one.
 std::string filledBody(const Json& pattern, const Values& values, net::Headers& headers) {
   const auto body = pattern.is_null() ? std::nullopt : values.json(pattern);
   if (!body) return "";

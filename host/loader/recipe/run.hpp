@@ -1,4 +1,5 @@
-// Following a recipe. Both throw an Error, before anything has run, if a value cannot be placed.
+// Running a recipe. Both functions throw an Error, before anything has run, if a value cannot be
+// put in its placeholder.
 #pragma once
 
 #include "base/system/process.hpp"
@@ -8,12 +9,12 @@
 
 namespace mortise::loader {
 
-/// Of a program's output or a response's body.
+/// The limit on a program's output or a response's body.
 inline constexpr std::size_t max_recipe_bytes = 16 * mebibyte;
 
-/// `surroundings` has all but the command.
+/// `options` has everything but the command line, which comes from the tool.
 Outcome runCommand(const manifest::ToolDeclaration& tool, const Values& values,
-                   ProcessOptions surroundings, const manifest::Sandbox& sandbox,
+                   ProcessOptions options, const manifest::Sandbox& sandbox,
                    const Cancellation& cancellation);
 
 Outcome runRequest(const manifest::HttpTemplate& http, const Values& values, bool safe_to_repeat,

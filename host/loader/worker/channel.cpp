@@ -17,7 +17,7 @@ namespace {
 using Word = std::uint32_t;
 
 constexpr Word request_tag = 0x100;
-constexpr std::size_t max_message_bytes = 272 * mebibyte;  // a library's largest result, and some
+constexpr std::size_t max_message_bytes = 272 * mebibyte;  // the largest result, plus framing
 constexpr std::size_t max_message_parts = max_message_bytes / sizeof(Part);
 
 class MessageWriter {
@@ -41,7 +41,7 @@ class MessageWriter {
   std::string bytes_;
 };
 
-/// Past the end it reads zeros, and is no longer `sound`.
+/// A read past the end gives zeros or a short text, and makes `valid` false.
 class MessageReader {
  public:
   explicit MessageReader(std::string_view bytes) : bytes_(bytes) {}
@@ -53,28 +53,28 @@ class MessageReader {
   }
 
   std::string text() { return std::string(take(word())); }
-  bool sound() const { return sound_; }
+  bool valid() const { return valid_; }
   bool atEnd() const { return bytes_.empty(); }
 
  private:
   std::string_view take(std::size_t size) {
-    sound_ &= size <= bytes_.size();
+    valid_ &= size <= bytes_.size();
     const std::string_view taken = bytes_.substr(0, size);
     bytes_.remove_prefix(taken.size());
     return taken;
   }
 
   std::string_view bytes_;
-  bool sound_ = true;
+  bool valid_ = true;
 };
 
 std::optional<Message> decodeMessage(std::string_view bytes) {
   MessageReader reader(bytes);
-  reader.word();
+  reader.word();  // the size
   const Word tag = reader.word();
   if (tag == request_tag) {
     Request request{.operation = reader.text(), .json = reader.text()};
-    return reader.sound() ? std::optional<Message>(std::move(request)) : std::nullopt;
+    return reader.valid() ? std::optional<Message>(std::move(request)) : std::nullopt;
   }
   if (tag > static_cast<Word>(Status::lost)) return std::nullopt;
   Outcome outcome{.status = static_cast<Status>(tag)};
@@ -83,17 +83,20 @@ std::optional<Message> decodeMessage(std::string_view bytes) {
     outcome.parts.push_back(
         {.kind = static_cast<PartKind>(kind), .data = reader.text(), .media_type = reader.text()});
   }
-  if (!reader.sound() || !reader.atEnd()) return std::nullopt;
+  if (!reader.valid() || !reader.atEnd()) return std::nullopt;
   return outcome;
 }
 
-/// One byte, with room for a descriptor beside it.
-struct Envelope {
+/// A message for passing a descriptor (SCM_RIGHTS), which must travel with at least one byte of
+/// data.
+struct DescriptorMessage {
   char byte = 0;
   iovec data{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> room{};
-  msghdr header{
-      .msg_iov = &data, .msg_iovlen = 1, .msg_control = room.data(), .msg_controllen = room.size()};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control_buffer{};
+  msghdr header{.msg_iov = &data,
+                .msg_iovlen = 1,
+                .msg_control = control_buffer.data(),
+                .msg_controllen = control_buffer.size()};
 };
 
 }  // namespace
@@ -106,25 +109,25 @@ std::optional<Channel> Channel::offer(const Stream& socket) {
   Descriptor ours(ends[0]);
   const Descriptor theirs(ends[1]);
 
-  Envelope envelope;
-  cmsghdr* enclosure = CMSG_FIRSTHDR(&envelope.header);
-  enclosure->cmsg_len = CMSG_LEN(sizeof(int));
-  enclosure->cmsg_level = SOL_SOCKET;
-  enclosure->cmsg_type = SCM_RIGHTS;
-  std::memcpy(CMSG_DATA(enclosure), &ends[1], sizeof(int));
-  if (sendmsg(socket.descriptor(), &envelope.header, MSG_NOSIGNAL) != 1) return std::nullopt;
+  DescriptorMessage message;
+  cmsghdr* control = CMSG_FIRSTHDR(&message.header);
+  control->cmsg_len = CMSG_LEN(sizeof(int));
+  control->cmsg_level = SOL_SOCKET;
+  control->cmsg_type = SCM_RIGHTS;
+  std::memcpy(CMSG_DATA(control), &ends[1], sizeof(int));
+  if (sendmsg(socket.descriptor(), &message.header, MSG_NOSIGNAL) != 1) return std::nullopt;
   return Channel(std::move(ours));
 }
 
 std::optional<Channel> Channel::accept(int socket) {
   for (;;) {
-    Envelope envelope;
-    const ssize_t count = recvmsg(socket, &envelope.header, MSG_CMSG_CLOEXEC);
+    DescriptorMessage message;
+    const ssize_t count = recvmsg(socket, &message.header, MSG_CMSG_CLOEXEC);
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0) return std::nullopt;
-    if (const cmsghdr* enclosure = CMSG_FIRSTHDR(&envelope.header)) {
+    if (const cmsghdr* control = CMSG_FIRSTHDR(&message.header)) {
       int number = -1;
-      std::memcpy(&number, CMSG_DATA(enclosure), sizeof number);
+      std::memcpy(&number, CMSG_DATA(control), sizeof number);
       return Channel(Descriptor(number));
     }
   }
@@ -163,11 +166,11 @@ std::optional<Message> Channel::receive(const Cancellation& cancellation) {
   return message;
 }
 
-void Channel::sendNoMore() const {
+void Channel::shutdownWriting() const {
   shutdown(stream_.descriptor(), SHUT_WR);
 }
 
-bool Channel::otherSideIsDone() const {
+bool Channel::peerHasShutDown() const {
   pollfd wanted{.fd = stream_.descriptor(), .events = POLLRDHUP};
   return poll(&wanted, 1, 0) > 0;
 }

@@ -1,9 +1,10 @@
 // What passes between a host and its worker.
 //
-// The worker's own socket carries nothing but new channels. A channel carries one operation at a
-// time, so neither side needs a thread to sort replies. The worker opens it with an Outcome that
-// says whether it can serve. Then the host sends a Request, answers any that come back, and gets
-// the Outcome. To cancel, it shuts its side for writing.
+// The worker's own socket carries only the descriptors of new channels. A channel carries one
+// operation at a time, so neither side needs a thread to sort replies. The worker first sends a
+// greeting: an Outcome that says whether it can serve. Then the host sends a Request, answers any
+// Requests for services that come back, and gets the Outcome. To cancel, the host shuts down its
+// side for writing.
 #pragma once
 
 #include <optional>
@@ -22,7 +23,7 @@ struct Request {
 
 using Message = std::variant<Request, Outcome>;
 
-/// One thread at a time may use it, but for `otherSideIsDone`. Waits throw what Cancellation::check
+/// One thread at a time may use it, but for `peerHasShutDown`. Waits throw what Cancellation::check
 /// throws.
 class Channel {
  public:
@@ -39,8 +40,9 @@ class Channel {
   /// Gives nothing if the other side is gone, or has sent something that is no message.
   std::optional<Message> receive(const Cancellation& cancellation);
 
-  void sendNoMore() const;
-  bool otherSideIsDone() const;
+  /// The host cancels an operation with the first of these, and the worker sees that in the second.
+  void shutdownWriting() const;
+  bool peerHasShutDown() const;
 
  private:
   explicit Channel(Descriptor descriptor) : stream_(std::move(descriptor)) {}

@@ -17,7 +17,7 @@
 namespace mortise::loader {
 namespace {
 
-/// For each of loading, `describe`, `check` and `create`.
+/// The timeout for each of loading, `describe`, `check` and `create`.
 constexpr std::chrono::minutes time_to_start{1};
 
 /// Tells one version of a file from another.
@@ -36,19 +36,19 @@ std::optional<FileStamp> stampOf(const std::filesystem::path& file) {
 }
 
 /// All that it takes to start a worker.
-struct Blueprint {
+struct WorkerSpec {
   manifest::PluginManifest plugin;
   Placement placement;
 };
 
-/// A worker on its way into service, and the version of the library that it loaded.
-class Recruit final : public Plugin {
+/// A worker that has loaded the library but takes no calls yet, and the version that it loaded.
+class PendingWorker final : public Plugin {
  public:
-  Recruit(const Blueprint& blueprint, std::stop_token stop)
-      : stamp(stampOf(blueprint.plugin.library)), stop_(std::move(stop)) {
+  PendingWorker(const WorkerSpec& spec, std::stop_token stop)
+      : stamp(stampOf(spec.plugin.library)), stop_(std::move(stop)) {
     try {
-      worker = std::make_shared<Worker>(workerFor(blueprint.plugin, blueprint.placement),
-                                        blueprint.placement.sandbox.network, patience());
+      worker = std::make_shared<Worker>(workerFor(spec.plugin, spec.placement),
+                                        spec.placement.sandbox.network, startTimeout());
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::cancelled) throw;
       throw Error(ErrorKind::manifest, "the library did not load within {}",
@@ -57,7 +57,7 @@ class Recruit final : public Plugin {
   }
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
-    const Cancellation cancellation = patience();
+    const Cancellation cancellation = startTimeout();
     Outcome outcome = worker->perform(operation, json, services, cancellation).outcome;
     if (outcome.ok() || !cancellation.requested()) return outcome;
     return Outcome::failure(Status::lost, "it took over " + formatDuration(time_to_start));
@@ -74,17 +74,18 @@ class Recruit final : public Plugin {
   std::shared_ptr<Worker> worker;
 
  private:
-  Cancellation patience() const { return Cancellation{stop_}.within(time_to_start); }
+  Cancellation startTimeout() const { return Cancellation{stop_}.within(time_to_start); }
 
   std::stop_token stop_;
 };
 
-/// Each call shares in the ownership of its worker. So one that is no longer current goes on with
-/// the calls that it has, and ends with the last of them.
+/// An instance in a worker, which is replaced when it fails or its library changes. Each call
+/// shares ownership of its worker, so a replaced worker finishes its calls, and ends with the last
+/// of them.
 class IsolatedInstance final : public Plugin {
  public:
-  IsolatedInstance(Blueprint blueprint, std::string setup, Recruit first)
-      : blueprint_(std::move(blueprint)),
+  IsolatedInstance(WorkerSpec spec, std::string setup, PendingWorker first)
+      : spec_(std::move(spec)),
         setup_(std::move(setup)),
         current_(std::move(first.worker)),
         stamp_(first.stamp) {}
@@ -101,14 +102,17 @@ class IsolatedInstance final : public Plugin {
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
     const CallLimits limits = services.limits();
-    const auto again = [&] { return attempt(operation, json, services, limits.cancellation); };
-    Worker::Attempt last = again();
-    if (last.fate == Worker::Fate::unsent) last = again();
+    const auto try_once = [&] { return attempt(operation, json, services, limits.cancellation); };
+    Worker::Attempt last = try_once();
+    // The worker had died before the request was sent. Nothing ran, so any call may go to a new
+    // one.
+    if (last.fate == Worker::Fate::unsent) last = try_once();
     const bool suspect = last.fate == Worker::Fate::crashed_together && limits.safe_to_repeat;
     if (suspect || last.fate == Worker::Fate::unsent) {
-      // One at a time, the call that is to blame takes no other with it.
-      const CancellableMutex::Lock lock = suspects_.lock(limits.cancellation);
-      if (lock) last = again();
+      // Any of the calls in a crash may have caused it. They are retried one at a time, so that the
+      // guilty one does not take the other retries with it.
+      const CancellableMutex::Lock lock = retry_mutex_.lock(limits.cancellation);
+      if (lock) last = try_once();
     }
     return std::move(last.outcome);
   }
@@ -118,6 +122,7 @@ class IsolatedInstance final : public Plugin {
                           const Cancellation& cancellation) {
     std::shared_ptr<Worker> worker;
     try {
+      // `ended` is not worth starting a worker for: a new one knows nothing of the run.
       worker = readyWorker(operation != "ended", cancellation);
     } catch (const Error& error) {
       return {Worker::Fate::given_up, Outcome::failure(Status::failed, error.what())};
@@ -127,16 +132,17 @@ class IsolatedInstance final : public Plugin {
     }
     if (!worker) return {Worker::Fate::answered, {}};
     Worker::Attempt result = worker->perform(operation, json, services, cancellation);
-    if (!worker->sound()) retire(worker);
+    if (!worker->healthy()) retire(worker);
     return result;
   }
 
-  /// Gives null only if there is none, and none is `needed`.
+  /// The current worker, after starting a new one if that is due. If it is not `needed`, none is
+  /// started, and the result may be null.
   std::shared_ptr<Worker> readyWorker(bool needed, const Cancellation& cancellation) {
     std::unique_lock lock(mutex_);
     if (!needed) return current_;
     for (;;) {
-      if (!starting_ && (libraryWasReplaced() || !current_ || !current_->sound())) {
+      if (!starting_ && (libraryWasReplaced() || !current_ || !current_->healthy())) {
         // On a thread of its own, since a start may take longer than any one call can wait.
         if (starter_.joinable()) starter_.join();
         starter_ = startThread([this] { replaceWorker(); });
@@ -144,18 +150,19 @@ class IsolatedInstance final : public Plugin {
       }
       if (!cancellation.wait(started_, lock, [&] { return !starting_; })) cancellation.check();
       if (current_) return current_;
-      if (!trouble_.empty()) {
-        throw Error(ErrorKind::plugin, "its worker is not running: {}", trouble_);
+      if (!start_failure_.empty()) {
+        throw Error(ErrorKind::plugin, "its worker is not running: {}", start_failure_);
       }
     }
   }
 
-  /// While there is no file, as in the middle of a build, the old one serves.
+  /// A missing file, as in the middle of a build, does not count: the old worker goes on serving.
   bool libraryWasReplaced() {
-    const auto stamp = stampOf(blueprint_.plugin.library);
+    const auto stamp = stampOf(spec_.plugin.library);
     if (!stamp || stamp == stamp_) return false;
-    // Writing over a library spoils the code of whoever has it loaded.
-    if (current_ && stamp_ && stamp->identity == stamp_->identity) current_->condemn();
+    // The same inode means that the file was overwritten in place, which corrupts the code of the
+    // worker that has it mapped.
+    if (current_ && stamp_ && stamp->identity == stamp_->identity) current_->markUnhealthy();
     stamp_ = stamp;
     return true;
   }
@@ -164,51 +171,51 @@ class IsolatedInstance final : public Plugin {
     const std::scoped_lock lock(mutex_);
     if (current_ != worker) return;
     current_.reset();
-    trouble_.clear();
+    start_failure_.clear();
   }
 
-  /// The old worker stays until the new library is known to fit the manifest. It goes before the
-  /// new instance is created, which may need a port or a lock that the old one holds.
+  /// The old worker stays until the new library is known to fit the manifest. It is dropped before
+  /// the new instance is created, which may need a port or a lock that the old one holds.
   void replaceWorker() noexcept {
-    std::string trouble;
+    std::string failure;
     try {
-      Recruit recruit(blueprint_, stop_.get_token());
+      PendingWorker pending(spec_, stop_.get_token());
       Diagnostics diagnostics;
-      checkDrift(blueprint_.plugin, recruit, diagnostics);
+      checkDrift(spec_.plugin, pending, diagnostics);
       diagnostics.throwIfAny();
       exchangeWorker(nullptr);
-      BasicServices services(blueprint_.plugin.name);
-      recruit.create(setup_, services);
-      exchangeWorker(std::move(recruit.worker));
+      BasicServices services(spec_.plugin.name);
+      pending.create(setup_, services);
+      exchangeWorker(std::move(pending.worker));
     } catch (const std::exception& error) {
-      trouble = error.what();
+      failure = error.what();
     }
-    if (!trouble.empty() && !stop_.stop_requested()) {
-      logAt(LogLevel::warning, "{}: a new worker did not start: {}", blueprint_.plugin.name,
-            trouble);
+    if (!failure.empty() && !stop_.stop_requested()) {
+      logAt(LogLevel::warning, "{}: a new worker did not start: {}", spec_.plugin.name, failure);
     }
     const std::scoped_lock lock(mutex_);
-    if (current_ && !current_->sound()) current_.reset();
-    trouble_ = std::move(trouble);
+    if (current_ && !current_->healthy()) current_.reset();
+    start_failure_ = std::move(failure);
     starting_ = false;
     started_.notify_all();
   }
 
+  /// Returns the old worker, so that its slow destructor runs after the lock is released.
   std::shared_ptr<Worker> exchangeWorker(std::shared_ptr<Worker> worker) {
     const std::scoped_lock lock(mutex_);
     return std::exchange(current_, std::move(worker));
   }
 
-  const Blueprint blueprint_;
+  const WorkerSpec spec_;
   const std::string setup_;
-  CancellableMutex suspects_;  // held by a call that is tried again after a crash
+  CancellableMutex retry_mutex_;  // held by a call that is tried again after a crash
   std::stop_source stop_;
 
   std::mutex mutex_;  // guards all below
   std::condition_variable_any started_;
   std::shared_ptr<Worker> current_;
   std::optional<FileStamp> stamp_;  // of the latest library that was tried
-  std::string trouble_;             // why the latest start failed
+  std::string start_failure_;       // why the latest start failed
   bool starting_ = false;
   std::thread starter_;
 };
@@ -216,33 +223,33 @@ class IsolatedInstance final : public Plugin {
 /// Its first instance takes over the worker that answered `describe` and `check`.
 class IsolatedModule final : public Module {
  public:
-  explicit IsolatedModule(Blueprint blueprint) : blueprint_(std::move(blueprint)) { recruit(); }
+  explicit IsolatedModule(WorkerSpec spec) : spec_(std::move(spec)) { pending(); }
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
-    return recruit().invoke(operation, json, services);
+    return pending().invoke(operation, json, services);
   }
 
   std::unique_ptr<Plugin> create(std::string_view json, Services& services) override {
-    Recruit first = std::move(recruit());
-    recruit_.reset();
+    PendingWorker first = std::move(pending());
+    pending_.reset();
     first.create(json, services);
-    return std::make_unique<IsolatedInstance>(blueprint_, std::string(json), std::move(first));
+    return std::make_unique<IsolatedInstance>(spec_, std::string(json), std::move(first));
   }
 
  private:
-  Recruit& recruit() {
-    return recruit_ ? *recruit_ : recruit_.emplace(blueprint_, std::stop_token());
+  PendingWorker& pending() {
+    return pending_ ? *pending_ : pending_.emplace(spec_, std::stop_token());
   }
 
-  Blueprint blueprint_;
-  std::optional<Recruit> recruit_;
+  WorkerSpec spec_;
+  std::optional<PendingWorker> pending_;
 };
 
 }  // namespace
 
 std::shared_ptr<Module> loadIsolated(const manifest::PluginManifest& plugin,
                                      const Placement& placement) {
-  return std::make_shared<IsolatedModule>(Blueprint{plugin, placement});
+  return std::make_shared<IsolatedModule>(WorkerSpec{plugin, placement});
 }
 
 }  // namespace mortise::loader

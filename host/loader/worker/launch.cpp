@@ -16,7 +16,8 @@ JsonArray pathsAsJson(const Paths& paths) {
   return texts;
 }
 
-/// The start of every command line of mortise-worker. It may read `own` in any case.
+/// The start of every command line of mortise-worker: the program, and the sandbox as JSON. The
+/// paths in `own` are readable whatever the sandbox says.
 std::vector<std::string> workerCommand(const manifest::Sandbox& sandbox, const Paths& own) {
   const std::filesystem::path program = installedPrefix() / "lib/mortise/mortise-worker";
   std::error_code ignored;
@@ -58,7 +59,8 @@ void requireEnforceable(const manifest::Sandbox& sandbox) {
   command.emplace_back("try");
   const ProcessResult result = runProcess({.command = std::move(command)}, kibibyte,
                                           Cancellation().within(std::chrono::minutes(1)));
-  // A program that embeds the host and ignores SIGCHLD leaves no status, but a refusal has words.
+  // If the program that embeds the host ignores SIGCHLD, there is no exit status. A refusal still
+  // shows, since the worker prints its reason.
   if (result.exit.ok() || (result.exit.status < 0 && result.errors.empty())) return;
   throw Error(ErrorKind::manifest, "{}",
               result.errors.empty() ? "mortise-worker " + describe(result.exit)

@@ -5,7 +5,7 @@
 namespace mortise::loader {
 namespace {
 
-/// Each costs the host a descriptor and the worker a thread. Further calls wait.
+/// Each channel costs the host a descriptor and the worker a thread. Further calls wait.
 constexpr std::size_t max_channels = 128;
 
 constexpr Duration time_to_heed_cancellation{100};
@@ -13,33 +13,35 @@ constexpr std::chrono::seconds time_to_exit{2};
 
 }  // namespace
 
-/// The right to one channel. The channel is used again only if its operation came to an end.
-class Worker::Lease {
+/// Holds one of the worker's max_channels while it lives, with an idle channel if there is one. The
+/// channel is used again only if its operation was answered.
+class Worker::ChannelLease {
  public:
-  Lease(Worker& worker, const Cancellation& cancellation) : worker_(worker) {
+  ChannelLease(Worker& worker, const Cancellation& cancellation) : worker_(worker) {
     std::unique_lock lock(worker.mutex_);
     const auto has_room = [&] { return worker.leased_ < max_channels; };
     if (!cancellation.wait(worker.returned_, lock, has_room)) cancellation.check();
     began_alone_ = ++worker.leased_ == 1;
-    number_ = ++worker.leases_ever_;
+    number_ = ++worker.total_leases_;
     if (worker.idle_.empty()) return;
     channel = std::move(worker.idle_.back());
     worker.idle_.pop_back();
   }
 
-  ~Lease() {
+  ~ChannelLease() {
     const std::scoped_lock lock(worker_.mutex_);
     if (reusable) worker_.idle_.push_back(std::move(*channel));
     --worker_.leased_;
     worker_.returned_.notify_one();
   }
 
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
+  ChannelLease(const ChannelLease&) = delete;
+  ChannelLease& operator=(const ChannelLease&) = delete;
 
-  bool alwaysAlone() const {
+  /// Whether no other operation has overlapped this one, which is then to blame for a crash.
+  bool neverOverlapped() const {
     const std::scoped_lock lock(worker_.mutex_);
-    return began_alone_ && number_ == worker_.leases_ever_;
+    return began_alone_ && number_ == worker_.total_leases_;
   }
 
   std::optional<Channel> channel;
@@ -61,7 +63,8 @@ Worker::Worker(const ProcessOptions& options, bool network, const Cancellation& 
 }
 
 Worker::~Worker() {
-  if (!sound_) return;
+  if (!healthy_) return;
+  // Closing every channel and the socket is what tells the worker to exit.
   idle_.clear();
   process_.socket().close();
   process_.wait(Cancellation().within(time_to_exit));
@@ -78,27 +81,28 @@ std::optional<Channel> Worker::openChannel(const Cancellation& cancellation) {
 
 Worker::Attempt Worker::perform(std::string_view operation, std::string_view json,
                                 Services& services, const Cancellation& cancellation) {
-  std::optional<Lease> lease;
+  std::optional<ChannelLease> lease;
   try {
     lease.emplace(*this, cancellation);
     if (!lease->channel) lease->channel = openChannel(cancellation);
     if (!lease->channel || !lease->channel->send(operation, json, cancellation)) {
       return {Fate::unsent, Outcome::failure(Status::failed, causeOfDeath())};
     }
-    return converse(*lease, services, cancellation);
+    return awaitOutcome(*lease, services, cancellation);
   } catch (const Error& error) {
+    // Once there is a channel, the worker may have got the request, so its effect is unknown.
     const bool began = lease && lease->channel;
     if (began) {
-      giveUp(*lease->channel);
+      cancelOperation(*lease->channel);
     } else if (lease && Clock::now() >= cancellation.deadline) {
-      condemn();  // it does not even open a channel
+      markUnhealthy();  // it did not even open a channel in time
     }
     return {Fate::given_up, Outcome::failure(began ? Status::lost : Status::failed, error.what())};
   }
 }
 
-Worker::Attempt Worker::converse(Lease& lease, Services& services,
-                                 const Cancellation& cancellation) {
+Worker::Attempt Worker::awaitOutcome(ChannelLease& lease, Services& services,
+                                     const Cancellation& cancellation) {
   while (auto message = lease.channel->receive(cancellation)) {
     if (Outcome* outcome = std::get_if<Outcome>(&*message)) {
       lease.reusable = true;
@@ -106,7 +110,7 @@ Worker::Attempt Worker::converse(Lease& lease, Services& services,
     }
     lease.channel->send(serve(std::get<Request>(*message), services), cancellation);
   }
-  return {lease.alwaysAlone() ? Fate::crashed_alone : Fate::crashed_together,
+  return {lease.neverOverlapped() ? Fate::crashed_alone : Fate::crashed_together,
           Outcome::failure(Status::lost, "crashed: " + causeOfDeath())};
 }
 
@@ -121,22 +125,24 @@ Outcome Worker::serve(const Request& request, Services& services) const {
   }
 }
 
-/// A plugin that heeds cancellation keeps its worker, and with it its state.
-void Worker::giveUp(Channel& channel) {
-  channel.sendNoMore();
+/// Cancels the operation, and waits briefly for it to end. A plugin that heeds cancellation keeps
+/// its worker, and so its state. Otherwise the worker is marked for replacement.
+void Worker::cancelOperation(Channel& channel) {
+  channel.shutdownWriting();
   try {
-    const Cancellation patience = Cancellation().within(time_to_heed_cancellation);
-    while (const auto message = channel.receive(patience)) {
+    const Cancellation grace = Cancellation().within(time_to_heed_cancellation);
+    while (const auto message = channel.receive(grace)) {
       if (std::holds_alternative<Outcome>(*message)) return;
     }
-    condemn();
+    markUnhealthy();
   } catch (const Error&) {
-    condemn();
+    markUnhealthy();
   }
 }
 
+/// Also marks the worker as unhealthy. One that is still alive has broken the protocol.
 std::string Worker::causeOfDeath() {
-  condemn();
+  markUnhealthy();
   const auto exit = process_.wait(Cancellation().within(time_to_exit));
   return "its worker " + (exit ? describe(*exit) : "stopped making sense");
 }

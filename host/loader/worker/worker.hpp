@@ -20,7 +20,7 @@ class Worker {
     unsent,            ///< the worker was already gone, so nothing ran
     crashed_alone,     ///< the worker died, and this was all that it was doing
     crashed_together,  ///< the same, but another operation may be to blame
-    given_up,
+    given_up,          ///< it was cancelled, or could not be started
   };
 
   struct Attempt {
@@ -32,7 +32,7 @@ class Worker {
   /// `network`, the host will not make requests for it either.
   Worker(const ProcessOptions& options, bool network, const Cancellation& cancellation);
 
-  /// A sound worker gets a moment to destroy its instance. Then it is killed.
+  /// A healthy worker gets a moment to destroy its instance. Then it is killed.
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -40,28 +40,29 @@ class Worker {
   Attempt perform(std::string_view operation, std::string_view json, Services& services,
                   const Cancellation& cancellation);
 
-  /// False once it has died, or an operation has hung. Those that are under way may still finish.
-  bool sound() const { return sound_; }
-  void condemn() { sound_ = false; }
+  /// False once the worker has died, or an operation has hung. Operations that are under way may
+  /// still finish.
+  bool healthy() const { return healthy_; }
+  void markUnhealthy() { healthy_ = false; }
 
  private:
-  class Lease;
+  class ChannelLease;
 
   std::optional<Channel> openChannel(const Cancellation& cancellation);
-  Attempt converse(Lease& lease, Services& services, const Cancellation& cancellation);
+  Attempt awaitOutcome(ChannelLease& lease, Services& services, const Cancellation& cancellation);
   Outcome serve(const Request& request, Services& services) const;
-  void giveUp(Channel& channel);
+  void cancelOperation(Channel& channel);
   std::string causeOfDeath();
 
   Process process_;
   bool network_;
-  std::atomic<bool> sound_ = true;
+  std::atomic<bool> healthy_ = true;
 
   std::mutex mutex_;
   std::condition_variable_any returned_;
   std::vector<Channel> idle_;  // guarded by mutex_, as are the two counts
   std::size_t leased_ = 0;
-  std::uint64_t leases_ever_ = 0;
+  std::uint64_t total_leases_ = 0;
 };
 
 }  // namespace mortise::loader
