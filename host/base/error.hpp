@@ -1,10 +1,8 @@
 // The exception that users hear of. A mistake by the model is no error: it goes back to the model.
 #pragma once
 
-#include <optional>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 #include <fmt/format.h>
 

@@ -9,12 +9,9 @@
 
 #include <mortise/text.hpp>
 
-#include "base/names.hpp"
-
 namespace mortise {
 namespace {
 
-constexpr auto log_levels = enumNames<LogLevel>("debug", "info", "warning", "error", "off");
 constexpr std::array spdlog_levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                    spdlog::level::err, spdlog::level::off};
 
@@ -70,12 +67,8 @@ bool isUnsafeToPrint(char32_t code) {
 
 }  // namespace
 
-std::string_view nameOf(LogLevel level) {
-  return log_levels.of(level);
-}
-
 std::optional<LogLevel> logLevelNamed(std::string_view name) {
-  return log_levels.find(name);
+  return enumNamed<LogLevel>(name);
 }
 
 void setLogLevel(LogLevel least) {

@@ -7,11 +7,16 @@
 
 #include <fmt/format.h>
 
+#include "base/names.hpp"
+
 namespace mortise {
 
 enum class LogLevel { debug, info, warning, error, off };
 
-std::string_view nameOf(LogLevel level);
+constexpr auto namesOf(LogLevel /*level*/) {
+  return enumNames<LogLevel>("debug", "info", "warning", "error", "off");
+}
+
 std::optional<LogLevel> logLevelNamed(std::string_view name);
 
 /// Gets one message at a time, on any thread.

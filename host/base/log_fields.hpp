@@ -6,8 +6,8 @@
 
 namespace mortise {
 
-/// Facts about all that this thread logs while it lives, such as the run's id, for a log receiver
-/// that keeps them apart from the message.
+/// While it lives, attaches fields such as the run's id to all that this thread logs, for a log
+/// receiver that keeps them apart from the message.
 class LogFields {
  public:
   explicit LogFields(JsonObject fields)
@@ -16,7 +16,7 @@ class LogFields {
   LogFields(const LogFields&) = delete;
   LogFields& operator=(const LogFields&) = delete;
 
-  /// Adds this thread's fields to `line`. Of two with one name, the inner holds.
+  /// Adds this thread's fields to `line`. If two have the same name, the innermost wins.
   static void addTo(JsonObject& line) {
     for (const LogFields* scope = innermost; scope; scope = scope->outer_) {
       for (const auto& [name, value] : scope->fields_) line.emplace(name, value);

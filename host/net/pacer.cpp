@@ -8,9 +8,10 @@
 
 namespace mortise::net {
 
-void Pacer::aacquirePermit(const std::string& origin, Duration interval,
-                           const Cancellation& cancellation) {
+void Pacer::awaitTurn(const std::string& origin, Duration interval,
+                      const Cancellation& cancellation) {
   const auto deadline = cancellation.within(longest_wait).deadline;
+  // A `hold` may begin during the sleep, and then a later turn is needed.
   do {
     cancellation.check();
     const auto now = Clock::now();

@@ -17,14 +17,13 @@ class Pacer {
 
   /// Returns when a request may start: at least `interval` from the one before it and the one
   /// after. If that is past the deadline or `longest_wait`, it throws a TransferError at once.
-  void aacquirePermit(const std::string& origin, Duration interval,
-                      const Cancellation& cancellation);
+  void awaitTurn(const std::string& origin, Duration interval, const Cancellation& cancellation);
 
   /// Lets no request start for that long, not even one that is already waiting.
   void hold(const std::string& origin, Duration duration);
 
-  /// What `aacquirePermit` does before it sleeps. A turn that is refused is left for the next
-  /// caller.
+  /// Books the next turn and returns its time, which `awaitTurn` then sleeps until. If it throws,
+  /// nothing is booked.
   Clock::time_point reserve(const std::string& origin, Duration interval, Clock::time_point now,
                             Clock::time_point deadline);
 

@@ -1,6 +1,5 @@
 #include "net/url.hpp"
 
-#include <algorithm>
 #include <iterator>
 #include <new>
 
@@ -59,7 +58,8 @@ bool Url::isLoopback() const {
   std::string_view host = host_;
   if (host.ends_with('.')) host.remove_suffix(1);
   if (host.starts_with("127.")) return host.find_first_not_of("0123456789.") == std::string::npos;
-  // Servers print the last two as their address, and a connection to either stays on the machine.
+  // Servers print 0.0.0.0 and [::] as their address, and a connection to either stays on the
+  // machine.
   return host == "localhost" || host.ends_with(".localhost") || host == "[::1]" ||
          host == "0.0.0.0" || host == "[::]";
 }

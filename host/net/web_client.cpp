@@ -17,10 +17,11 @@ namespace {
 
 constexpr Duration default_interval{100};
 
-/// The pause after a 429 that names none.
+/// After a 429 with no Retry-After, the origin is left alone for this many intervals.
 constexpr int intervals_after_refusal = 10;
 
-/// It has the limits too, or a response that got past lax ones could serve a strict request.
+/// The key includes the request's limits, so that a response fetched under lax limits never serves
+/// a stricter request.
 std::string cacheKeyOf(const WebRequest& request) {
   const Request& http = request.http;
   std::string key = fmt::format("{} {} {} {} {} ", request.public_only, http.max_redirects,
@@ -79,7 +80,7 @@ Response WebClient::send(const WebRequest& request, const Cancellation& cancella
     const std::string origin = url.origin();
     const Duration interval =
         request.interval.value_or(url.isLoopback() ? Duration() : default_interval);
-    pacer_.aacquirePermit(origin, interval, cancellation);
+    pacer_.awaitTurn(origin, interval, cancellation);
     Response answer = sendOnce(hop, url, cancellation, {});
     pacer_.hold(origin, pauseAfter(answer, interval));
     return answer;

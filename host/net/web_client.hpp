@@ -13,7 +13,7 @@ namespace mortise::net {
 
 struct WebRequest {
   Request http;
-  std::string scope;  ///< a cached response never serves another
+  std::string scope;  ///< cached responses are never shared between scopes
 
   /// The least time between requests to an origin. By default 100 ms, and none on loopback.
   std::optional<Duration> interval;

@@ -10,14 +10,15 @@
 
 namespace mortise {
 
-/// A thread that does some work again and again, until it is destroyed. Work that throws is tried
-/// again after the last rest. An outage is logged once, and so is its end.
+/// A thread that repeats some work, with a rest in between, until it is destroyed. Work that throws
+/// is tried again after the same rest as before. A run of failures is logged once, and so is its
+/// end.
 class PeriodicTask {
  public:
   struct Plan {
-    std::string name;  ///< as it follows "cannot"
-    Duration rest;     ///< until the work has given another
-    bool at_once = false;
+    std::string name;      ///< completes "cannot ..." in the log
+    Duration rest;         ///< used until the work returns another
+    bool at_once = false;  ///< whether to skip the first rest
     LogLevel outage_level = LogLevel::debug;
   };
 

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
-#include <exception>
 #include <future>
 #include <mutex>
+#include <system_error>
 #include <utility>
 #include <vector>
 

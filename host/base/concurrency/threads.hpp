@@ -1,5 +1,5 @@
-// The host's own threads. They block the signals that are sent to a process, whose handling
-// belongs to the program, and SIGPIPE, so that a closed socket is an error and not a death.
+// The host's own threads. They block the signals that are sent to a process, whose handling belongs
+// to the program. They also block SIGPIPE, so that writing to a closed socket only fails.
 #pragma once
 
 #include <cstddef>

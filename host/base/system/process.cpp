@@ -33,9 +33,9 @@ Ends makeEnds(bool as_socket) {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-/// When either end of a pipe closes, the kernel signals the owner of the other. So this kills a
-/// group however the host dies, where a parent-death signal would follow the thread that started
-/// the child, and miss the child's own children.
+/// Has the kernel send SIGKILL to `group` when either end of the pipe closes. The host holds both
+/// ends, so the group dies however the host does. A parent-death signal would not do: it follows
+/// the thread that started the child, and misses the child's own children.
 void killOnClose(const Ends& lifeline, pid_t group) {
   for (const Descriptor& end : lifeline) {
     fcntl(end.get(), F_SETOWN, -group);
@@ -90,6 +90,7 @@ class Spawner {
   }
 
   Stream joinEnds(Ends ends) {
+    // The child gets ends[0]: a pipe's reading end for stdin, and otherwise its writing end.
     if (next_ != STDIN_FILENO) std::swap(ends[0], ends[1]);
     grant(ends[0].get());
     return Stream(std::move(ends[1]));
@@ -129,10 +130,11 @@ class Spawner {
   int next_ = 0;
 };
 
-/// Becomes readable when a process ends. A kernel before 5.3 has none, and must be asked often.
-class EndWatch {
+/// A pidfd, which becomes readable when a process ends. Linux before 5.3 has none, so there `await`
+/// returns every few milliseconds.
+class ExitWatch {
  public:
-  explicit EndWatch(pid_t pid) : descriptor_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
+  explicit ExitWatch(pid_t pid) : descriptor_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
 
   /// Waits until the process may have ended, or one of `others` is ready.
   void await(std::vector<pollfd>& others, const Cancellation& cancellation) const {
@@ -215,7 +217,8 @@ Process::~Process() {
 }
 
 void Process::signal(int number) const {
-  // Unless the program that embeds us reaps every child. The lifeline then ends the group.
+  // If the program that embeds us has reaped the child, its pid may be another's by now, so nothing
+  // is sent. Closing the lifeline then ends the group.
   if (const auto ended = exit(); !ended || ended->status >= 0) kill(-pid_, number);
 }
 
@@ -230,7 +233,7 @@ std::optional<Exit> Process::exit() const {
 }
 
 std::optional<Exit> Process::wait(const Cancellation& cancellation) const {
-  const EndWatch watch(pid_);
+  const ExitWatch watch(pid_);
   std::vector<pollfd> nothing_else;
   while (!exit() && !cancellation.requested()) watch.await(nothing_else, cancellation);
   return exit();
@@ -241,10 +244,11 @@ ProcessResult runProcess(ProcessOptions options, std::size_t max_output,
   options.output = Joint::pipe;
   options.errors = Joint::pipe;
   Process process(options);
-  const EndWatch watch(process.pid());
+  const ExitWatch watch(process.pid());
   ProcessResult result;
   for (;;) {
-    // Its end is what counts, not that of its pipes, which something that it started may hold.
+    // Wait for the process to exit, not for its pipes to close: its own children may hold them
+    // open. The exit is checked before draining, so that its last output is read.
     const std::optional<Exit> exit = process.exit();
     drain(process.output(), result.output);
     drain(process.errors(), result.errors);

@@ -27,7 +27,7 @@ struct ProcessOptions {
   /// A program with no `/` is looked for in the PATH of `environment`, or else of the host. One
   /// with a `/` is relative to `folder`.
   std::vector<std::string> command;
-  Environment environment;       ///< all of it
+  Environment environment;       ///< the child's whole environment: nothing is inherited
   std::filesystem::path folder;  ///< by default, the host's
   Joint input = Joint::nothing;
   Joint output = Joint::nothing;
@@ -88,7 +88,7 @@ std::optional<std::filesystem::path> findProgram(const ProcessOptions& options);
 struct ProcessResult {
   Exit exit;
   std::string output;
-  std::string errors;       ///< the end of them, if there were many
+  std::string errors;       ///< stderr, or only its end if it was long
   bool overflowed = false;  ///< it was killed for printing more than `max_output`
 };
 

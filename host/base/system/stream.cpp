@@ -7,7 +7,6 @@
 #include <vector>
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 
 #include "base/error.hpp"
@@ -15,8 +14,9 @@
 namespace mortise {
 namespace {
 
-/// As write(2). A pipe has no MSG_NOSIGNAL, so the signal is held back and then taken.
-ssize_t writeQuietly(int descriptor, std::string_view bytes) {
+/// As write(2), but never raises SIGPIPE. A pipe has no MSG_NOSIGNAL, so the signal is blocked
+/// during the write, and consumed if it is then pending.
+ssize_t writeWithoutSigpipe(int descriptor, std::string_view bytes) {
   sigset_t broken_pipe;
   sigemptyset(&broken_pipe);
   sigaddset(&broken_pipe, SIGPIPE);
@@ -63,7 +63,7 @@ bool Stream::read(std::string& bytes, const Cancellation& cancellation) const {
 
 bool Stream::write(std::string_view bytes, const Cancellation& cancellation) const {
   while (!bytes.empty()) {
-    const ssize_t count = writeQuietly(descriptor(), bytes);
+    const ssize_t count = writeWithoutSigpipe(descriptor(), bytes);
     if (count >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(count));
     } else if (errno == EAGAIN || errno == EINTR) {
@@ -76,13 +76,15 @@ bool Stream::write(std::string_view bytes, const Cancellation& cancellation) con
 }
 
 bool awaitAny(std::span<pollfd> wanted, const Cancellation& cancellation) {
+  // poll cannot wait on a stop token, so a stop request writes to an eventfd that it also watches.
   const bool may_stop = cancellation.token.stop_possible();
-  const Descriptor bell(may_stop ? eventfd(0, EFD_CLOEXEC) : -1);
-  if (may_stop && !bell) throw Error(ErrorKind::internal, "cannot wait: {}", describeErrno(errno));
-  const std::stop_callback ring(cancellation.token, [&] { eventfd_write(bell.get(), 1); });
+  const Descriptor wakeup(may_stop ? eventfd(0, EFD_CLOEXEC) : -1);
+  if (may_stop && !wakeup)
+    throw Error(ErrorKind::internal, "cannot wait: {}", describeErrno(errno));
+  const std::stop_callback on_stop(cancellation.token, [&] { eventfd_write(wakeup.get(), 1); });
 
   std::vector<pollfd> all(wanted.begin(), wanted.end());
-  all.push_back({.fd = bell.get(), .events = POLLIN});
+  all.push_back({.fd = wakeup.get(), .events = POLLIN});
   while (!cancellation.requested()) {
     const int ready = poll(all.data(), all.size(), millisecondsUntil(cancellation.deadline));
     if (ready < 0 && errno != EINTR) {

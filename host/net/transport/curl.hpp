@@ -26,7 +26,8 @@ EasyHandle takeHandle();
 bool isExiting();
 
 /// Held around calls that may reach the TLS library, which frees its state when the process exits,
-/// whatever other threads are doing. The exit waits for guards, and any made later are false.
+/// whatever other threads are doing. The exit waits for live guards. A guard made after the exit
+/// has begun is false, and its holder must not call libcurl.
 class ExitGuard {
  public:
   ExitGuard();

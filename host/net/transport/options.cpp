@@ -33,7 +33,8 @@ void checkHeader(std::string_view name, std::string_view value) {
   }
 }
 
-/// A wrong one of these would garble the next request on the same connection.
+/// Whether a header frames the body. Those are left to libcurl, since a wrong one would garble the
+/// next request on the same connection.
 bool isFraming(std::string_view name) {
   return equalsIgnoringCase(name, "Content-Length") ||
          equalsIgnoringCase(name, "Transfer-Encoding") || equalsIgnoringCase(name, "Expect");
@@ -76,8 +77,8 @@ void setMethod(CURL* handle, const Request& request) {
   }
 }
 
-/// libcurl reads the usual variables itself, but for HTTP_PROXY: in a CGI program, which has
-/// REQUEST_METHOD, a stranger can set that one.
+/// libcurl reads the usual proxy variables itself, but ignores HTTP_PROXY, because a client of a
+/// CGI program can set it. We honour it unless REQUEST_METHOD shows that this is such a program.
 void setProxy(CURL* handle, const Request& request, const Url& url) {
   if (url.isLoopback() || request.admits) {
     curl_easy_setopt(handle, CURLOPT_PROXY, "");
@@ -87,7 +88,7 @@ void setProxy(CURL* handle, const Request& request, const Url& url) {
   curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 }
 
-/// Null if libcurl knows of none, or it is not there.
+/// The system's CA bundle. Null if libcurl knows of none, or it cannot be read.
 const char* systemBundle() {
   static const char* const bundle = [] {
     const char* const path = curl_version_info(CURLVERSION_NOW)->cainfo;
@@ -96,7 +97,8 @@ const char* systemBundle() {
   return bundle;
 }
 
-/// Container images often set both to the system's bundle, and a user then changes only one.
+/// The CA bundle that the user chose, or null. A variable that names the system's bundle is
+/// skipped: container images often set both to that, and a user then changes only one.
 const char* chosenBundle() {
   for (const char* const name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     const char* const path = settingFromEnvironment(name);
@@ -130,7 +132,8 @@ void setConstants(CURL* handle) {
   curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   // A model may think for minutes, and routers forget a connection that stays silent.
   curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-  // Each run that waits for its model holds these two, and the events of a stream are small.
+  // Small buffers, since each run that waits for its model holds both, and streamed events are
+  // small.
   curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, long{4 * kibibyte});
   curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, long{16 * kibibyte});
 }

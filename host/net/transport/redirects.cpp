@@ -40,8 +40,8 @@ void redirect(Request& request, int status, const Url& from, const Url& to) {
   }
 }
 
-/// libcurl could follow them itself, but would pass on `x-api-key`, and keep the first choice of
-/// proxy.
+/// Follows the redirects that start with `response`. libcurl could do it, but would pass
+/// `x-api-key` on to other servers, and keep its first choice of proxy.
 Response followFrom(Request request, Url url, Response response, const Hop& hop) try {
   for (int count = 0; const auto location = redirectOf(response); ++count) {
     if (count == request.max_redirects) {
