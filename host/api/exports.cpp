@@ -108,7 +108,8 @@ Json setLog(const Json& input, const Callback& callback) {
     if (!callback) return;
     notify(*callback, "log", JsonObject{{"level", nameOf(level)}, {"message", message}});
   });
-  if (callback) setLogLevel(logLevelNamed(textField(input, "level")).value_or(LogLevel::warning));
+  if (callback)
+    setLogLevel(enumNamed<LogLevel>(textField(input, "level")).value_or(LogLevel::warning));
   return JsonObject();
 }
 

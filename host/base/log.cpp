@@ -67,10 +67,6 @@ bool isUnsafeToPrint(char32_t code) {
 
 }  // namespace
 
-std::optional<LogLevel> logLevelNamed(std::string_view name) {
-  return enumNamed<LogLevel>(name);
-}
-
 void setLogLevel(LogLevel least) {
   theLog().logger.set_level(toSpdlog(least));
 }

@@ -17,8 +17,6 @@ constexpr auto namesOf(LogLevel /*level*/) {
   return enumNames<LogLevel>("debug", "info", "warning", "error", "off");
 }
 
-std::optional<LogLevel> logLevelNamed(std::string_view name);
-
 /// Gets one message at a time, on any thread.
 using LogReceiver = std::function<void(LogLevel, std::string_view)>;
 

@@ -298,7 +298,7 @@ void Declarations::defineStruct(const Type& type, const std::string& name) {
                                       initialiser(*property, spelling));
 
     const std::string_view if_not_required = optional ? "optional" : "defaulted";
-    described.push_back(fmt::format("\n      member<KeepAlive::{}>({}, &::{}::{}{})",
+    described.push_back(fmt::format("\n      member<Presence::{}>({}, &::{}::{}{})",
                                     required.contains(key) ? "required" : if_not_required,
                                     viewLiteral(key), name, identifier,
                                     choicesArgument(*property)));

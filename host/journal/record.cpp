@@ -19,13 +19,11 @@ Entry blankEntryOf(std::string_view kind) {
   return entry;
 }
 
-/// The first release stored these two facts only as the words below. A paused run must find them
+/// The first release stored a tool's reason only within these words. A paused run must find it
 /// again, or its strategy would take another path.
 void upgradeFirstFormat(Result& result) {
   constexpr std::string_view before_detail = " ran and failed: ";
-  if (!result.ran) return;
-  result.no_hits |= result.text == "Nothing was found. Try other words.";
-  if (!result.failed || !result.detail.empty()) return;
+  if (!result.ran || !result.failed || !result.detail.empty()) return;
   const std::size_t at = result.text.find(before_detail);
   if (at != std::string::npos) result.detail = result.text.substr(at + before_detail.size());
 }

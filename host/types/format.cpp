@@ -11,11 +11,12 @@
 
 #include <mortise/text.hpp>
 
+#include "base/numerals.hpp"
+
 namespace mortise::types {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
-constexpr std::string_view decimal_digits = "0123456789";
 constexpr std::string_view hex_digits = "0123456789abcdefABCDEF";
 
 bool isAmong(char c, std::string_view set) {

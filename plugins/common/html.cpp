@@ -5,6 +5,7 @@
 #include <ctime>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include <libxml/HTMLparser.h>
@@ -19,6 +20,10 @@ namespace {
 constexpr std::string_view no_break_space = "\xC2\xA0";
 
 using Tag = std::string_view;
+
+/// libxml2 ignores `</nav>` while a `<div>` within it is still open, which would hide the rest of
+/// the page. So this element is put before each, to say where the navigation ends.
+constexpr Tag end_of_nav = "end-of-nav";
 
 bool isAmong(Tag tag, std::initializer_list<Tag> tags) {
   return std::ranges::find(tags, tag) != tags.end();
@@ -120,18 +125,22 @@ class PageWriter {
  public:
   void enter(Tag tag, const xmlChar** attributes) {
     // In SVG and MathML, a title names a part of the picture or the formula.
-    in_title_ = tag == "title" && unread_ == 0 && formulas_ == 0 && title_.text().empty();
-    if (unread_ > 0 || isUnread(tag, attributes)) {
-      ++unread_;
-      return;
+    in_title_ = tag == "title" && !unread_from_ && formulas_ == 0 && title_.text().empty();
+    if (tag == end_of_nav && navs_ > 0 && --navs_ == unread_navs_from_) unread_from_.reset();
+    if (!unread_from_ && isUnread(tag, attributes)) {
+      unread_from_ = is_read_.size();
+      unread_navs_from_ = tag == "nav" ? navs_ : -1;
     }
+    if (tag == "nav") ++navs_;
+    is_read_.push_back(!unread_from_);
+    if (unread_from_) return;
     separate(tag);
     open(tag);
   }
 
   void addText(std::string_view text) {
     if (in_title_) title_.add(text);
-    if (unread_ > 0) return;
+    if (unread_from_) return;
     if (!trim(text).empty()) {
       for (; strikes_to_open_ > 0; --strikes_to_open_) body_.addVerbatim("~~");
       cell_is_empty_ = false;
@@ -142,10 +151,11 @@ class PageWriter {
 
   void leave(Tag tag) {
     in_title_ = false;
-    if (unread_ > 0) {
-      --unread_;
-      return;
-    }
+    if (is_read_.empty()) return;
+    const bool was_read = is_read_.back();
+    is_read_.pop_back();
+    if (unread_from_ == is_read_.size()) unread_from_.reset();
+    if (!was_read) return;
     if (tag == "pre" && --preformatted_ == 0) {
       body_.addVerbatim(body_.text().ends_with('\n') ? "```" : "\n```");
     }
@@ -203,12 +213,15 @@ class PageWriter {
 
   Layout title_;
   Layout body_;
+  std::vector<bool> is_read_;               // of each open element
+  std::optional<std::size_t> unread_from_;  // the depth of the element that is being skipped
+  int unread_navs_from_ = -1;               // if that is a <nav>, how many others were open
   bool in_title_ = false;
   bool cell_is_empty_ = false;
   bool starts_preformatted_ = false;  // a line break there is not shown
 
   // How many such elements are open.
-  int unread_ = 0;
+  int navs_ = 0;
   int preformatted_ = 0;
   int headings_ = 0;
   int formulas_ = 0;
@@ -282,6 +295,7 @@ std::string_view declaredCharset(std::string_view bytes) {
 Page readHtml(std::string_view bytes, std::string_view charset) {
   std::string html = formats::toUtf8(bytes, charset.empty() ? declaredCharset(bytes) : charset);
   std::erase(html, '\0');  // the parser would take one for the end of the page
+  html = replaceAll(html, "</nav>", std::string("<").append(end_of_nav).append("/></nav>"));
   return PageReader(replaceAll(html, "\r\n", "\n")).read();
 }
 

@@ -50,9 +50,9 @@ std::string replyIn(const Pieces& pieces, const model::Api& api, model::Drafts::
     require(reply.usage.input_tokens >= 0 && reply.usage.output_tokens >= 0 &&
                 reply.usage.cached_tokens >= 0 && reply.usage.cost >= 0,
             "no usage is negative");
-    const std::string entry = writeJson(toJson(reply));
-    const model::Reply resumed = model::replyFromJson(parseJson(entry, JsonRules::lenient));
-    require(sameJson(toJson(resumed), toJson(reply)), "the journal keeps a reply", entry);
+    const std::string entry = writeJson(encodeJson(reply));
+    const model::Reply resumed = decodeJson<model::Reply>(parseJson(entry, JsonRules::lenient));
+    require(sameJson(encodeJson(resumed), encodeJson(reply)), "the journal keeps a reply", entry);
     return entry;
   } catch (const model::ApiError& fault) {
     return "fault " + std::to_string(static_cast<int>(fault.kind));

@@ -64,6 +64,10 @@ std::size_t textSize(const Json& value) {
   return value.is_string() ? value.get_string().size() : writeJson(value).size();
 }
 
+std::string detailOf(const CallFailure& failure) {
+  return failure.detail.empty() ? "it gave no reason." : failure.detail;
+}
+
 std::string_view describe(Ran ran) {
   if (ran == Ran::unknown) return "was started, and its outcome is unknown";
   return ran == Ran::yes ? "ran and failed" : "was not run";
@@ -90,10 +94,8 @@ std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
                        shorten(writeJson(outcome.edited_arguments), 1000));
   }
   if (outcome.failure) {
-    const std::string& detail = outcome.failure->detail;
-    const std::string error =
-        fmt::format("Error: {} {}: {}", shorten(tool, 80), describe(outcome.ran),
-                    detail.empty() ? "it gave no reason." : detail);
+    const std::string error = fmt::format("Error: {} {}: {}", shorten(tool, 80),
+                                          describe(outcome.ran), detailOf(*outcome.failure));
     return shorten(error, max_error_bytes - edit.size()) + edit;
   }
   const std::string text = toText(outcome.value);
@@ -117,7 +119,7 @@ journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole ke
     result.reason = outcome.failure->reason;
     result.limit = outcome.failure->limit;
   } else if (result.failed) {
-    result.detail = shorten(outcome.failure->detail, max_error_bytes);
+    result.detail = shorten(detailOf(*outcome.failure), max_error_bytes);
   } else if (!result.cut && !result.edited) {
     result.json = !outcome.value.is_string();
   } else if (!result.cut || (keep == KeepWhole::yes && textSize(outcome.value) <= max_kept_bytes)) {

@@ -50,13 +50,24 @@ class TurnOrder {
 
     /// Returns once it is the first. Throws what Cancellation::check throws.
     void await(const Cancellation& cancellation) const {
-      if (!line_) return;
+      if (!line_ || line_.get() == lent) return;
       std::unique_lock lock(line_->mutex);
       const auto is_first = [this] { return line_->places.front() == this; };
       if (!cancellation.wait(line_->moved, lock, is_first)) cancellation.check();
     }
 
+    /// Calls `listener`, for which the job waits. A turn that it performs would wait for the job in
+    /// turn, for ever, so that one goes ahead at once.
+    void lendTo(const std::function<void()>& listener) const {
+      const std::shared_ptr<void> restore(nullptr,
+                                          [outer = lent](void* /*none*/) { lent = outer; });
+      if (line_) lent = line_.get();
+      listener();
+    }
+
    private:
+    static inline thread_local const Line* lent = nullptr;
+
     std::shared_ptr<Line> line_;
   };
 

@@ -27,11 +27,11 @@ void checkRequest(const Request& request) {
   }
 }
 
-Observer observerOf(JobMonitor* monitor, const Observer& callers) {
-  if (!monitor) return callers;
-  return [monitor, &callers](const Event& event) {
-    monitor->observe(event);
-    if (callers) callers(event);
+Observer observerOf(JobMonitor* monitor, const Observer& callers, const TurnOrder::Place& place) {
+  if (!monitor && !callers) return {};
+  return [monitor, &callers, &place](const Event& event) {
+    if (monitor) monitor->observe(event);
+    if (callers) place.lendTo([&] { callers(event); });
   };
 }
 
@@ -109,7 +109,7 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   const JobFacts facts{*agent, request, !seen, job.controls.traceparent, prepared.records};
   const std::unique_ptr<JobMonitor> monitor = options_.monitor ? options_.monitor(facts) : nullptr;
   Run run(std::make_shared<RunHandle>(id, request, agent->secrets(), options_.notes,
-                                      observerOf(monitor.get(), job.controls.observer)),
+                                      observerOf(monitor.get(), job.controls.observer, *place)),
           agent->manifest().limits, std::move(prepared.records), claim.get());
   if (began) began();
 

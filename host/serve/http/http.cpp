@@ -115,6 +115,7 @@ class HttpServer::State {
         return;
       }
       closeOnExec(socket);
+      socket.native_non_blocking(true);  // or one write would block until all of it is taken
       admit(std::make_shared<tcp::socket>(std::move(socket)));
       acceptNext();
     });

@@ -22,11 +22,6 @@ Problem urgent(ErrorType type, std::string suggestion) {
   return {.error_type = type, .priority = Priority::high, .suggestion = std::move(suggestion)};
 }
 
-bool isEmptyResult(const Evidence& evidence) {
-  const std::string_view text = trim(evidence.text);
-  return evidence.no_hits || text.empty() || text == "[]" || text == "{}" || text == "null";
-}
-
 void keepMostUrgent(std::vector<Problem>& problems) {
   const Priority highest = std::ranges::min(problems, {}, &Problem::priority).priority;
   std::erase_if(problems, [&](const Problem& problem) { return problem.priority != highest; });
@@ -123,6 +118,17 @@ std::vector<Problem> Observer::checkExecution(const Attempt& attempt) {
   }
   for (const Problem& problem : problems) pointed_out_.insert(problem.suggestion);
   return problems;
+}
+
+/// A tool can say only in words that it found nothing, so `empty_openings` lists such words.
+bool Observer::isEmptyResult(const Evidence& evidence) const {
+  const std::string_view text = trim(evidence.text);
+  if (evidence.no_hits || text.empty() || text == "[]" || text == "{}" || text == "null")
+    return true;
+  const std::string openings = prompts_.fill("empty_openings");
+  return std::ranges::any_of(split(openings, '\n'), [&](std::string_view opening) {
+    return !trim(opening).empty() && text.starts_with(trim(opening));
+  });
 }
 
 /// Whether it has one of the phrases in `admissions`, or all the terms of the tool's own reason.

@@ -23,6 +23,7 @@ class Observer {
   void judge(Attempt& attempt);
   std::optional<Problem> checkResult(const ResultCheck& check, const std::string& answer) const;
   std::vector<Problem> checkExecution(const Attempt& attempt);
+  bool isEmptyResult(const mortise::Evidence& evidence) const;
   bool admitsFailure(std::string_view answer, const mortise::Evidence& evidence) const;
   Verdict askCritic(const Attempt& attempt) const;
 

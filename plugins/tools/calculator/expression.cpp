@@ -160,8 +160,7 @@ constexpr auto take_decimal = [](auto& context) {
   _val(context) = decimalOf({_attr(context).begin(), _attr(context).end()});
 };
 constexpr auto take_name = [](auto& context) {
-  const auto& written = boost::fusion::at_c<0>(_attr(context));
-  const std::string name(written.begin(), written.end());
+  const std::string& name = boost::fusion::at_c<0>(_attr(context));
   const auto& values = boost::fusion::at_c<1>(_attr(context));
   std::vector<Number> arguments;
   if (values)
@@ -173,7 +172,8 @@ constexpr auto take_name = [](auto& context) {
 const auto digits = +x3::digit;
 const auto decimal = x3::raw[x3::lexeme[((digits >> -('.' >> *x3::digit)) | ('.' >> digits)) >>
                                         -('e' >> -x3::char_("+-") >> digits)]];
-const auto name = x3::raw[x3::lexeme[x3::lower >> *(x3::alnum | '_')]];
+const auto name = x3::rule<class Name, std::string>() =
+    x3::raw[x3::lexeme[x3::lower >> *(x3::alnum | '_')]];
 
 const auto sum_def = product[take] >>
                      *(('+' > product[combine(operator+)]) | ('-' > product[combine(operator-)]));

@@ -46,9 +46,6 @@ TEST(Records, IgnoreWhatALaterReleaseAdded) {
 }
 
 TEST(Records, OfTheFirstFormatGainWhatTheySaidOnlyInWords) {
-  const Record empty =
-      read("result", R"({"ran": true, "text": "Nothing was found. Try other words."})");
-  EXPECT_TRUE(empty.as<Result>()->no_hits);
   const Record failed =
       read("result", R"({"ran": true, "failed": true, "text": "Error: t ran and failed: Full."})");
   EXPECT_EQ(failed.as<Result>()->detail, "Full.");

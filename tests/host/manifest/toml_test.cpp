@@ -48,7 +48,7 @@ TEST(Toml, ASettingIsCheckedAtItsOwnPlaces) {
               ElementsAre(testing::StartsWith("f:1:2: config.n: "),
                           test::says("f:2:1: config.log: ", "string", "5"),
                           "f:3:1: config.rom: unknown key; did you mean room?",
-                          "f:4:1: config.api_key: expected string"));
+                          "f:4:1: config.api_key: expected string, got something else"));
 }
 
 TEST(Toml, AnOffsetInAStringIsPlacedInTheFile) {

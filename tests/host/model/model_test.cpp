@@ -132,7 +132,7 @@ TEST(Model, ServesForksOnManyThreads) {
     Transcript fork = rig.transcript;
     fork.addUser(std::to_string(branch));
     EXPECT_EQ(model.complete(fork, rig.request, rig.session, {}).text,
-              "1\n\n" + std::to_string(branch));
+              std::to_string(branch));
   });
 }
 
@@ -280,8 +280,8 @@ TEST(Model, AdaptsToWhatAServerRejectsAndRemembers) {
     rig.settings.retries = 0;
     rig.settings.max_tokens = 9;
     rig.request = {.type = type.get(), .temperature = 0.5, .stop = {"END"}};
-    EXPECT_THAT(rig.step().adjustments, testing::SizeIs(1));
-    EXPECT_THAT(rig.step().adjustments, IsEmpty());
+    EXPECT_THAT(rig.step().adjustments.quirks, testing::SizeIs(1));
+    EXPECT_THAT(rig.step().adjustments.quirks, IsEmpty());
     EXPECT_THAT(rig.server.last().http.body,
                 testing::AllOf(testing::Not(says(one.gone)), says(one.added)));
   }

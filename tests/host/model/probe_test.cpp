@@ -44,7 +44,7 @@ TEST(Probe, AModelThatLacksToolsIsConstrainedFromItsFirstRequest) {
     const Reply reply = rig.step();
     EXPECT_THAT(callsIn(reply), ElementsAre("tick {}")) << path;
     EXPECT_FALSE(rig.sent("tools")) << path;
-    EXPECT_EQ(reply.adjustments.at("protocol"), "constrained");
+    EXPECT_EQ(reply.adjustments.protocol, Protocol::constrained);
   }
 }
 

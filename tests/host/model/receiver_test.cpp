@@ -89,7 +89,7 @@ TEST(Receiver, GivesTheSameReplyHoweverTheBytesAreSplit) {
     const Texts stop{"END", "\nObs:"};
     const Reply whole = receive({stream}, stop).reply;
     const Reply split = receive(splitAtRandom(stream, random, false), stop).reply;
-    RC_ASSERT(writeJson(toJson(split)) == writeJson(toJson(whole)));
+    RC_ASSERT(writeJson(encodeJson(split)) == writeJson(encodeJson(whole)));
   });
 }
 
@@ -216,7 +216,7 @@ TEST(Receiver, KeepsTheLastUsageWhereverItComes) {
                                  "\n\n",
                                  deltaEvent("{}", "stop"), "data: " + chunk + "\n\n"})
                             .reply;
-    EXPECT_THAT(toJson(reply).at("usage"), isJson(R"({"input_tokens": 100, "cached_tokens": 64,
+    EXPECT_THAT(encodeJson(reply).at("usage"), isJson(R"({"input_tokens": 100, "cached_tokens": 64,
                                                      "output_tokens": 20, "cost": 0.5})"));
   }
 }

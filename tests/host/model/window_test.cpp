@@ -18,7 +18,7 @@ test::ModelReply tooLong() {
 }
 
 bool isTrimmed(const Reply& reply) {
-  return reply.adjustments.contains("trim");
+  return reply.adjustments.trim.has_value();
 }
 
 TEST(Window, KeepsALongRunInsideAndItsStartStableBetweenTrims) {

@@ -18,7 +18,8 @@ TEST_F(BudgetTest, OutOfCallsTheModelAnswersFromWhatItHas) {
   report = run();
   EXPECT_THAT(report, reachedLimit("tool_calls"));
   EXPECT_EQ(report.answer, "So far: 2.");
-  EXPECT_THAT(server.last().results(), ElementsAre("1", "2", isError("tool_calls", "Answer now")));
+  EXPECT_THAT(server.last().results(), ElementsAre("1", "2", isError("tool_calls")));
+  EXPECT_THAT(server.last().lastText(), says("Answer now"));
   EXPECT_THAT(server.last().tools(), IsEmpty());
   EXPECT_EQ(supervisor.replay(report.run).answer, "So far: 2.");
 }

@@ -76,7 +76,7 @@ TEST_F(DecisionTest, OfManyWhoApproveAtOnceOneWins) {
 TEST_F(DecisionTest, AQuestionTakesAnAnswerAndNoApproval) {
   set("strategy.ask_user=true");
   pausedOn({{"askUser", R"({"question": "Which school?"})"}});
-  EXPECT_EQ(toJson(report.pending.at(0)).at("question"), "Which school?");
+  EXPECT_EQ(report.pending.at(0).question, "Which school?");
   EXPECT_THAT([&] { decide(report, Verdict::approve); }, failsWith(ErrorKind::conflict, "answer"));
   EXPECT_THAT(resultsAfter(Verdict::answer, "清华大学"), ElementsAre("清华大学"));
 }

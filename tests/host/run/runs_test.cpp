@@ -88,7 +88,7 @@ TEST_F(RunnerTest, ALiveRunHasOneOwnerAndCanBeCancelled) {
   auto running = std::async(std::launch::async, [&] { return run(); });
   ASSERT_TRUE(server.awaitRequests(1));
   report.run = supervisor.store().list({}, 1).at(0).id;
-  EXPECT_THAT([&] { resume(); }, failsWith(ErrorKind::conflict, "elsewhere"));
+  EXPECT_THAT([&] { resume(); }, failsWith(ErrorKind::conflict, "being worked on"));
   EXPECT_THAT(supervisor.cancel(report.run), hasStatus(Status::cancelled));
   EXPECT_THAT(running.get(), hasStatus(Status::cancelled));
 }

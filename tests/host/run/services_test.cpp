@@ -29,10 +29,9 @@ TEST(Notes, AListLeavesOutTheOldestPastItsSize) {
   const auto store = store::openStore("memory");
   const std::string value = '"' + std::string(mebibyte - 2, 'x') + '"';
   for (int number = 0; number < 65; ++number) store->setNote({}, std::to_string(number), value);
-  const JsonObject listed = run::performNoteStep(*store, {}, JsonObject{{"list", ""}});
-  const JsonArray& notes = listed.at("notes").as_array();
+  const auto notes = run::performNoteStep(*store, {}, {.list = ""}).notes.value();
   ASSERT_EQ(notes.size(), 64);
-  EXPECT_EQ(textField(notes.back(), "key"), "1");
+  EXPECT_EQ(notes.back().key, "1");
 }
 
 TEST_F(ServicesTest, NotesLastWithinAScope) {
@@ -47,7 +46,7 @@ TEST_F(ServicesTest, NotesLastWithinAScope) {
 
 TEST_F(ServicesTest, TextIsValidatedAsAModelsWouldBe) {
   EXPECT_THAT(served("validate", R"({"type": "{ n: integer }", "text": "{'n': '2',}"})"),
-              isJson(R"({"valid": true, "value": {"n": 2}, "errors": []})"));
+              isJson(R"({"valid": true, "value": {"n": 2}, "errors": [], "paths": []})"));
   EXPECT_EQ(served("validate", R"({"type": {"maximum": 1}, "value": 2})").at("valid"), false);
   EXPECT_THAT(toText(served("validate", R"({"type": "strng"})")), says("column 1", "string"));
 }

@@ -73,6 +73,16 @@ TEST_F(Supervision, ATurnThatWaitsForAnotherCanBeCancelled) {
   EXPECT_THAT(first.get(), hasStatus(Status::done));
 }
 
+TEST_F(Supervision, AListenerMayWaitForATurnOfItsOwnConversation) {
+  request.conversation = "c";
+  server.script({say("Outer."), say("Inner.")});
+  controls.observer = [&](const run::Event& event) {
+    if (event.as<journal::Reply>()) report = supervisor.start(agent(), request);
+  };
+  EXPECT_EQ(run().answer, "Outer.");
+  EXPECT_EQ(report.answer, "Inner.");
+}
+
 TEST_F(Supervision, ARunOfAnEditedManifestUsesThePluginsThatDidNotChange) {
   pausedOn({wipe_disk});
   set("agent.instructions=Second edition.");

@@ -1,3 +1,5 @@
+#include <sys/socket.h>
+
 #include "base/concurrency/threads.hpp"
 #include "served.hpp"
 
@@ -157,6 +159,22 @@ TEST_F(ServedRuns, PastTheLimitOfRunsInFlightItSaysToComeBack) {
   EXPECT_TRUE(net::findHeader(refused.headers, "Retry-After"));
   released = true;
   EXPECT_TRUE(eventually([&] { return post("/v1/runs", go).status == 200; }));
+}
+
+TEST_F(ServedRuns, AClientThatReadsSlowlyGetsAllOfALongAnswer) {
+  settings.client_timeout = Duration(1000);
+  server.script({say(std::string(12 * mebibyte, 'x'))});
+  set("model.stream=false");
+  const Descriptor socket = connect(fmt::format(
+      "GET {}?entries=true HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n", begin()));
+  std::string block(256 * kibibyte, '\0');
+  std::size_t total = 0;
+  for (ssize_t count = 0;
+       (count = recv(socket.get(), block.data(), block.size(), MSG_WAITALL)) > 0;) {
+    total += static_cast<std::size_t>(count);
+    std::this_thread::sleep_for(Duration(20));
+  }
+  EXPECT_GT(total, 24 * mebibyte);
 }
 
 TEST_F(ServedRuns, LargeAndSlowRequestsAreRefused) {

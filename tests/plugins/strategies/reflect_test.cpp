@@ -90,8 +90,11 @@ TEST_F(Reflect, AFailureThatWasPassedOverCostsNoCritic) {
   EXPECT_EQ(run().answer, "Nothing was saved.");
   EXPECT_THAT(sent(2), says("Disk offline.", "Try it again"));
 
-  server.script({call("echo", R"({"text": ""})"), say("It is 7."), say("Unknown."), passing()});
-  EXPECT_EQ(run().answer, "Unknown.");
+  for (const char* empty :
+       {R"({"text": ""})", R"({"text": "Nothing was found. Try fewer words."})"}) {
+    server.script({call("echo", empty), say("It is 7."), say("Unknown."), passing()});
+    EXPECT_EQ(run().answer, "Unknown.");
+  }
 }
 
 TEST_F(Reflect, AFailureThatWasAdmittedMadeUpForOrChosenStands) {

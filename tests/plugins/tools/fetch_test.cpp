@@ -62,7 +62,8 @@ TEST_F(Fetch, APageThatTakesTooLongToParseIsOnlyAnError) {
 TEST_F(Fetch, ModernMarkupIsRead) {
   allowPrivate();
   serve(
-      "<!doctype html><title>T</title><nav><a>Home</a></nav><main><b>a</b> <i>b</i> < c"
+      "<!doctype html><title>T</title><nav><div><nav>Home</nav>Menu</nav><main><b>a</b> <i>b</i> < "
+      "c"
       "<script>s = '</div>';</script><table><tr><td><p>1</p></td><td><p>2</p></td></table>"
       "<pre>\n x</pre></main></html>End",
       200, html);
