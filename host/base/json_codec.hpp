@@ -67,32 +67,48 @@ void readNumber(const Json& json, T& value) {
 /// A member that has its default value is left out, unless the struct names it in a static array
 /// `required`. A Duration is written in milliseconds, and a variant as whatever it holds.
 template <typename T>
-Json encodeJson(const T& value) {
+void appendEncoded(std::string& out, const T& value) {
   if constexpr (Named<T>) {
-    return Json(nameOf(value));
+    appendJsonString(out, nameOf(value));
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    appendJsonString(out, value);
   } else if constexpr (std::is_same_v<T, Duration>) {
-    return value.count();
+    appendJson(out, value.count());
   } else if constexpr (codec::is_a<T, std::optional>) {
-    return value ? encodeJson(*value) : Json();
+    value ? appendEncoded(out, *value) : appendJson(out, nullptr);
   } else if constexpr (codec::is_a<T, std::variant>) {
-    return std::visit([](const auto& held) { return encodeJson(held); }, value);
+    std::visit([&](const auto& held) { appendEncoded(out, held); }, value);
   } else if constexpr (codec::is_a<T, std::vector>) {
-    JsonArray items;
-    items.reserve(value.size());
-    for (const auto& item : value) items.push_back(encodeJson(item));
-    return items;
+    out += '[';
+    for (const auto& item : value) appendEncoded(out += out.back() == '[' ? "" : ",", item);
+    out += ']';
   } else if constexpr (boost::describe::has_describe_members<T>::value) {
     static const T& initial = *new T();  // never destroyed: runs may outlive main
-    JsonObject object(std::min<std::size_t>(boost::mp11::mp_size<codec::Members<T>>::value, 6));
+    out += '{';
     boost::mp11::mp_for_each<codec::Members<T>>([&](auto member) {
       constexpr bool required = codec::isRequired<T>(decltype(member)::name);
       if (!required && codec::hasDefault(value.*member.pointer, initial.*member.pointer)) return;
-      object.emplace(member.name, encodeJson(value.*member.pointer));
+      out.append(out.back() == '{' ? "\"" : ",\"").append(member.name).append("\":");
+      appendEncoded(out, value.*member.pointer);
     });
-    return object;
+    out += '}';
   } else {
-    return Json(value);
+    appendJson(out, value);
   }
+}
+
+template <typename T>
+std::string encodeText(const T& value) {
+  std::string out;
+  out.reserve(128);
+  appendEncoded(out, value);
+  return out;
+}
+
+/// For a part of a message that is put together as a value.
+template <typename T>
+Json encodeJson(const T& value) {
+  return parseJson(encodeText(value), JsonRules::lenient);
 }
 
 /// It never throws for what `json` holds. A key that is unknown is ignored, and one that is absent

@@ -53,7 +53,7 @@ run::Report Session::watch(run::RunJob job) {
 
 int Session::conclude(const run::Report& report) {
   try {
-    options_.json ? console_.printLine(writeJson(toJson(report))) : printAnswer(report);
+    options_.json ? console_.printLine(encodeText(report)) : printAnswer(report);
   } catch (const Error& error) {
     // Only the printing failed. Say that the work was done, or the user may start it again.
     const bool kept = options_.tool.empty() && storeLocation(options_) != "memory";

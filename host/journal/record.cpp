@@ -43,11 +43,13 @@ const CallHeader* callHeaderOf(const Entry& entry) {
 }
 
 store::Entry toStored(const Record& record) {
-  Json body = encodeJson(record.entry);
+  std::string body = encodeText(record.entry);
   if (record.time_used != Duration::zero()) {
-    body.get_object()[time_used_key] = record.time_used.count();
+    const char* comma = body == "{}" ? "" : ",";
+    body.insert(body.size() - 1,
+                fmt::format(R"({}"{}":{})", comma, time_used_key, record.time_used.count()));
   }
-  return {record.key, std::string(kindOf(record.entry)), writeJson(body), record.time};
+  return {record.key, std::string(kindOf(record.entry)), std::move(body), record.time};
 }
 
 Json bodyOf(const store::Entry& stored) {

@@ -106,7 +106,7 @@ int replayCommand(const Options& options, Console& console) {
   const run::Report report = supervisor.replay(options.run, options.overrides);
   const bool diverged = report.error && report.error->kind == ErrorKind::divergence;
   if (options.json) {
-    console.printLine(writeJson(toJson(report)));
+    console.printLine(encodeText(report));
   } else if (diverged) {
     console.tellLine(Tone::bad, "mortise: " + report.error->message);
   } else {

@@ -56,7 +56,7 @@ int searchCommand(const Options& options, Console& console) {
     const bool failed = found.failures.size() == sources.size();
     if (failed) status = exit_status::failed;
     if (options.json) {
-      console.printLine(writeJson(encodeJson(found)));
+      console.printLine(encodeText(found));
     } else if (!failed) {
       printHits(found.hits, console);
     }

@@ -144,7 +144,7 @@ int showCommand(const Options& options, Console& console) {
 int cancelCommand(const Options& options, Console& console) {
   const run::Report report = run::Supervisor(openStore(options)).cancel(options.run);
   if (options.json) {
-    console.printLine(writeJson(toJson(report)));
+    console.printLine(encodeText(report));
   } else {
     console.tellLine(Tone::plain, fmt::format("Run {} is cancelled.", report.run));
   }

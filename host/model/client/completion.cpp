@@ -175,12 +175,12 @@ double Completion::bytesPerTokenOf(const Attempt& attempt) const {
 }
 
 void Completion::encode(Attempt& attempt) const {
-  auto [steps, image_surplus] = attempt.history.encode(trim_);
-  attempt.prompt.steps = std::move(steps);
-  attempt.has_images = image_surplus.has_value();
+  EncodedHistory history = attempt.history.encode(trim_);
+  attempt.prompt.steps = std::move(history.steps);
+  attempt.has_images = history.image_surplus.has_value();
   attempt.body = endpoint_.api().encodeRequest(attempt.prompt, settings_);
   attempt.bytes =
-      attempt.body.size() - attempt.prompt.format.schema.size() - image_surplus.value_or(0);
+      attempt.body.size() - attempt.prompt.format.schema.size() - history.image_surplus.value_or(0);
 }
 
 /// Trims towards `wanted` bytes, and touches the latest step only to get within `needed`. Returns

@@ -74,14 +74,22 @@ EncodedStep encodeStep(const Step& whole, const StepForm& form) {
 
 EncodedHistory History::encode(const Trim& trim) const {
   EncodedHistory history;
-  history.steps.reserve(transcript_.size());
-  for (std::size_t index = trim.first; index < transcript_.size(); ++index) {
-    const std::optional<StepForm> form = formOf(index, trim);
+  cache_.swapLatest(history);
+  const bool extends = history.form == form_ && history.origin == origin_ && history.trim == trim &&
+                       history.task == transcript_.task() && history.count > 0 &&
+                       history.count < transcript_.size() &&
+                       history.last.get() == &transcript_.at(history.count - 1);
+  if (!extends) history = {form_, std::string(origin_), trim, transcript_.task()};
+  for (; history.count < transcript_.size(); ++history.count) {
+    const std::optional<StepForm> form = formOf(history.count, trim);
     if (!form) continue;
-    const EncodedStep& step = cache_.get(transcript_, index, *form, encodeStep);
+    const EncodedStep& step = cache_.get(transcript_, history.count, *form, encodeStep);
     history.steps.emplace_back(step.json);
     history.image_surplus = sumOf(history.image_surplus, step.image_surplus);
   }
+  history.last = transcript_.share(history.count - 1);
+  EncodedHistory kept = history;
+  cache_.swapLatest(kept);
   return history;
 }
 

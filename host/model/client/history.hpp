@@ -11,12 +11,6 @@ namespace mortise::model {
 /// Old results are cut to this many bytes.
 inline constexpr std::size_t shortened_result_bytes = 200;
 
-/// The steps that a trim leaves, ready to be joined into a request.
-struct EncodedHistory {
-  std::vector<std::string_view> steps;
-  std::optional<std::size_t> image_surplus;  ///< as in EncodedStep, of them all
-};
-
 /// A transcript as one server gets it. It borrows all that it is given.
 class History {
  public:

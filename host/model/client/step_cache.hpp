@@ -35,6 +35,19 @@ struct EncodedStep {
   std::optional<std::size_t> image_surplus;
 };
 
+/// The steps that a trim leaves, ready to be joined into a request.
+struct EncodedHistory {
+  StepForm form;
+  std::string origin;  ///< of the server that it is for
+  Trim trim;
+  std::size_t task = 0;
+
+  std::size_t count = 0;             ///< of the transcript's steps that it covers
+  std::shared_ptr<const Step> last;  ///< of those; a transcript that shares it shares all before
+  std::vector<std::string_view> steps;
+  std::optional<std::size_t> image_surplus;  ///< as in EncodedStep, of them all
+};
+
 /// The steps that one model has been sent in one run. Each is encoded once, so a request costs what
 /// it added. Any number of threads may use it.
 class StepCache {
@@ -54,6 +67,12 @@ class StepCache {
     return entry.encodings.emplace_front(encode(*entry.step, form));
   }
 
+  /// Swaps `history` with the one that was left here last, which the next request mostly extends.
+  void swapLatest(EncodedHistory& history) {
+    const std::scoped_lock lock(mutex_);
+    std::swap(history, latest_);
+  }
+
  private:
   struct Entry {
     std::shared_ptr<const Step> step;  // keeps the step as it is, and its address from reuse
@@ -69,6 +88,7 @@ class StepCache {
   std::mutex mutex_;  // guards all below
   std::unordered_map<const Step*, Entry> entries_;
   std::size_t size_after_sweep_ = 8;
+  EncodedHistory latest_;
 };
 
 }  // namespace mortise::model

@@ -63,24 +63,19 @@ Clock::time_point Transfer::deadline() const {
                   last_progress_ + std::min(request_.patience, longest_patience));
 }
 
-void Transfer::feedReader(std::unique_lock<std::mutex>& lock) {
-  const std::string bytes = std::exchange(unread_, {});
-  Flow flow = Flow::waiting;
-  std::exception_ptr thrown;
-  lock.unlock();
-  try {
-    cancellation_.check();  // a stream that never pauses must still end at the deadline
-    flow = reader_(response_, bytes);
-  } catch (...) {
-    thrown = std::current_exception();
-  }
-  lock.lock();
+Transfer::Reading Transfer::read(std::string_view bytes) const try {
+  cancellation_.check();  // a stream that never pauses must still end at the deadline
+  return reader_(response_, bytes);
+} catch (...) {
+  return std::current_exception();
+}
 
-  if (flow == Flow::progress) noteProgress();
-  if (flow == Flow::enough) hang_up_ = Clock::time_point::min();
-  if (flow == Flow::finished) hang_up_ = Clock::now() + wait_for_end;
-  if (thrown) thrown_ = thrown;
-  if (thrown || hang_up_) unread_.clear();
+void Transfer::heed(const Reading& reading) {
+  if (const auto* thrown = std::get_if<std::exception_ptr>(&reading)) thrown_ = *thrown;
+  if (reading == Reading(Flow::progress)) noteProgress();
+  if (reading == Reading(Flow::enough)) hang_up_ = Clock::time_point::min();
+  if (reading == Reading(Flow::finished)) hang_up_ = Clock::now() + wait_for_end;
+  if (thrown_ || hang_up_) unread_.clear();
 }
 
 Response Transfer::takeResponse() {
@@ -172,6 +167,7 @@ void Transfer::takeBody(std::string_view bytes) {
 
   if (reader_ && response_.status / 100 == 2) {
     unread_.append(bytes);
+    on_news_();
   } else {
     response_.body.append(bytes);
     noteProgress();

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <exception>
-#include <mutex>
+#include <functional>
 #include <optional>
+#include <utility>
+#include <variant>
 
 #include "net/http.hpp"
 #include "net/transport/curl.hpp"
@@ -27,15 +29,25 @@ class Transfer {
   /// When to hang up.
   Clock::time_point deadline() const;
 
-  bool isComplete() const { return code_.has_value(); }
+  /// `notify` is called when bytes have come for the reader, and when the transfer is complete.
+  void onNews(std::function<void()> notify) { on_news_ = std::move(notify); }
+
   bool hasUnread() const { return !unread_.empty() && !cancellation_.token.stop_requested(); }
   bool hasNews() const { return hasUnread() || Clock::now() >= deadline(); }
 
-  /// Gives the reader the bytes that have come, with the group's `lock` released meanwhile.
-  void feedReader(std::unique_lock<std::mutex>& lock);
+  /// What the reader said, or threw.
+  using Reading = std::variant<Flow, std::exception_ptr>;
+
+  // Feeding the reader takes these three. Only `read` is called without the group's lock.
+  std::string takeUnread() { return std::exchange(unread_, {}); }
+  Reading read(std::string_view bytes) const;
+  void heed(const Reading& reading);
 
   /// libcurl has ended the transfer. Without this call, it was given up.
-  void complete(CURLcode code) { code_ = code; }
+  void complete(CURLcode code) {
+    code_ = code;
+    on_news_();
+  }
 
   /// Throws what `send` throws.
   Response takeResponse();
@@ -64,6 +76,7 @@ class Transfer {
   const Url& url_;
   const Cancellation& cancellation_;
   const Reader& reader_;
+  std::function<void()> on_news_;
 
   Response response_;
   std::string unread_;  ///< for the reader; Request::max_bytes bounds it

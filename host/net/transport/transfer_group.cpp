@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <condition_variable>
 #include <list>
 #include <mutex>
 #include <stop_token>
 
+#include <boost/container/static_vector.hpp>
+#include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 
@@ -19,6 +20,58 @@ namespace {
 
 /// Several of libcurl's steps look at every connection of a curl_multi, so groups are small.
 constexpr std::size_t group_capacity = 64;
+
+/// A mutex that wakes threads only once it is unlocked, or they would go straight back to sleep on
+/// it.
+class WakingMutex {
+ public:
+  void lock() { mutex_.lock(); }
+
+  void unlock() {
+    const auto due = std::exchange(due_, {});
+    mutex_.unlock();
+    for (sem_t* const signal : due) ::sem_post(signal);
+  }
+
+  void wakeAtUnlock(sem_t& signal) { due_.push_back(&signal); }
+
+ private:
+  std::mutex mutex_;
+  boost::container::static_vector<sem_t*, group_capacity> due_;
+};
+
+using Lock = std::unique_lock<WakingMutex>;
+
+/// A thread that waits for its transfer.
+///
+/// Its semaphore is marked as shared between processes, although it is not. Linux 6.17 and later
+/// keep the sleepers on private ones in a table with as few as 16 chains, one of which every wake
+/// in the process walks. With a thousand runs waiting for their models, that is a tenth of all
+/// their work.
+struct Waiter {
+  explicit Waiter(Transfer& its_transfer) : transfer(its_transfer) { ::sem_init(&signal, 1, 0); }
+  ~Waiter() { ::sem_destroy(&signal); }
+  Waiter(const Waiter&) = delete;
+  Waiter& operator=(const Waiter&) = delete;
+
+  /// It may return early.
+  void sleep(Lock& lock) {
+    const auto until = std::chrono::nanoseconds(transfer.deadline().time_since_epoch()).count();
+    const timespec deadline{until / std::nano::den, until % std::nano::den};
+    asleep = true;
+    lock.unlock();
+    const bool woken = ::sem_clockwait(&signal, CLOCK_MONOTONIC, &deadline) == 0;
+    lock.lock();
+    // A wake that is on its way must arrive before the semaphore can be destroyed.
+    if (!std::exchange(asleep, false) && !woken) {
+      while (::sem_wait(&signal) != 0) continue;
+    }
+  }
+
+  Transfer& transfer;
+  sem_t signal{};
+  bool asleep = false;
+};
 
 /// A curl_multi and the connections that it keeps. Of the threads that wait for a transfer, one
 /// polls the sockets for all, and only queues what comes. So a thread that is alone pays for no
@@ -41,7 +94,8 @@ class TransferGroup {
   }
 
   void perform(Transfer& transfer) {
-    Waiter self{transfer};
+    Waiter self(transfer);
+    transfer.onNews([&] { wake(self); });
     const std::stop_callback on_stop(transfer.stopToken(), [&] {
       const std::scoped_lock lock(mutex_);
       wake(self);
@@ -51,18 +105,17 @@ class TransferGroup {
     for (awaitNews(self, lock); transfer.hasUnread(); awaitNews(self, lock)) {
       // Only a sleeping thread can take over the polling, and this one may be away for long.
       handOver();
-      transfer.feedReader(lock);
+      const std::string bytes = transfer.takeUnread();
+      lock.unlock();
+      const Transfer::Reading reading = transfer.read(bytes);
+      lock.lock();
+      transfer.heed(reading);
     }
     if (const ExitGuard guard; guard) curl_multi_remove_handle(multi_.get(), transfer.handle());
     handOver();
   }
 
  private:
-  struct Waiter {
-    Transfer& transfer;
-    std::condition_variable woken;
-  };
-
   static int onSocket(CURL* /*handle*/, curl_socket_t socket, int wanted, void* self,
                       void* /*socket_data*/) {
     const int epoll = static_cast<TransferGroup*>(self)->epoll_.get();
@@ -97,11 +150,11 @@ class TransferGroup {
     if (poller_ && timer_ < poll_ends_) wake(*poller_);
   }
 
-  void awaitNews(Waiter& self, std::unique_lock<std::mutex>& lock) {
+  void awaitNews(Waiter& self, Lock& lock) {
     waiters_.push_back(&self);
     while (!self.transfer.hasNews() && !isExiting()) {
       if (poller_) {
-        self.woken.wait_until(lock, self.transfer.deadline());
+        self.sleep(lock);
       } else {
         poll(self, lock);
       }
@@ -109,7 +162,7 @@ class TransferGroup {
     std::erase(waiters_, &self);
   }
 
-  void poll(Waiter& self, std::unique_lock<std::mutex>& lock) {
+  void poll(Waiter& self, Lock& lock) {
     const auto now = Clock::now();
     poll_ends_ =
         std::clamp(std::min(timer_, self.transfer.deadline()), now, now + std::chrono::hours(1));
@@ -126,7 +179,7 @@ class TransferGroup {
     }
   }
 
-  /// Lets libcurl do what it can without waiting, and wakes those whose transfers have news.
+  /// Lets libcurl do what it can without waiting. Each transfer that gets news wakes its waiter.
   void advance(std::span<const epoll_event> events) {
     int count = 0;
     for (const epoll_event& event : events) {
@@ -144,16 +197,13 @@ class TransferGroup {
       curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
       transfer->complete(message->data.result);
     }
-    for (Waiter* waiter : waiters_) {
-      if (waiter->transfer.hasUnread() || waiter->transfer.isComplete()) wake(*waiter);
-    }
   }
 
   void wake(Waiter& waiter) {
     if (&waiter == poller_) {
       ::eventfd_write(wakeup_.get(), 1);
-    } else {
-      waiter.woken.notify_one();
+    } else if (std::exchange(waiter.asleep, false)) {
+      mutex_.wakeAtUnlock(waiter.signal);
     }
   }
 
@@ -165,7 +215,7 @@ class TransferGroup {
   Descriptor epoll_{::epoll_create1(EPOLL_CLOEXEC)};
   Descriptor wakeup_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
 
-  std::mutex mutex_;  // guards all below, and each transfer while its handle is in the multi
+  WakingMutex mutex_;  // guards all below, and each transfer while its handle is in the multi
   std::vector<Waiter*> waiters_;
   Waiter* poller_ = nullptr;
   Clock::time_point poll_ends_;

@@ -54,7 +54,7 @@ void addEvidence(const Call& call, EvidenceLog& evidence) {
 
 }  // namespace
 
-Json Frame::complete(const Batch& batch) {
+std::string Frame::complete(const Batch& batch) {
   std::vector<Completion> completions;
   std::vector<Chat*> chats;
   std::list<Chat> forks;
@@ -77,7 +77,7 @@ Json Frame::complete(const Batch& batch) {
     if (!completed.error.empty()) model_failure_ = completed.error;
     replies.push_back(replyItem(std::move(completed)));
   }
-  return encodeJson(replies);
+  return encodeText(replies);
 }
 
 Completion Frame::completionFor(const abi::CompleteItem& item) const {
@@ -97,7 +97,7 @@ Completion Frame::completionFor(const abi::CompleteItem& item) const {
   return completion;
 }
 
-Json Frame::call(const Batch& batch) {
+std::string Frame::call(const Batch& batch) {
   Chat* chat = batch.transcript ? &chatAt(*batch.transcript) : nullptr;
   const auto items = batch.items<abi::CallItem>();
   std::vector<CallRequest> requests;
@@ -130,7 +130,7 @@ Json Frame::call(const Batch& batch) {
     results.push_back(resultItem(result));
   }
   countRefusals(chat, calls, author);
-  return encodeJson(results);
+  return encodeText(results);
 }
 
 /// Holds a model whose calls are all refused, step after step, to `limits.corrections`.
@@ -150,11 +150,11 @@ void Frame::countRefusals(Chat* chat, std::span<const Call> calls, Author author
   countRefusal(refused_in_a_row, run_.limits(), calls.front().state.result.text);
 }
 
-Json Frame::ask(const Batch& batch) {
+std::string Frame::ask(const Batch& batch) {
   const agent::Tool& tool = agent::questionTool();
   std::vector<CallRequest> requests;
   for (const abi::AskItem& item : batch.items<abi::AskItem>()) {
-    requests.push_back({tool.name(), writeJson(encodeJson(item))});
+    requests.push_back({tool.name(), encodeText(item)});
   }
   std::vector<abi::OrError<abi::UserAnswer>> answers;
   for (const Call& call :
@@ -167,10 +167,10 @@ Json Frame::ask(const Batch& batch) {
       answers.emplace_back(abi::UserAnswer{result.value ? toText(*result.value) : result.text});
     }
   }
-  return encodeJson(answers);
+  return encodeText(answers);
 }
 
-Json Frame::retrieve(const Batch& batch) {
+std::string Frame::retrieve(const Batch& batch) {
   std::vector<Query> queries;
   for (const auto& [text, top, sources] : batch.items<abi::RetrieveItem>()) {
     queries.push_back({.text = text,
@@ -193,10 +193,10 @@ Json Frame::retrieve(const Batch& batch) {
       run_.grounds().add(Origin::result, hit.text);
     }
   }
-  return encodeJson(found);
+  return encodeText(found);
 }
 
-Json Frame::runStrategies(const Batch& batch) {
+std::string Frame::runStrategies(const Batch& batch) {
   const auto items = batch.items<abi::RunItem>();
   std::vector<Answer> answers(items.size());
   std::vector<abi::OrError<abi::SubRunResult>> results(items.size());
@@ -208,7 +208,7 @@ Json Frame::runStrategies(const Batch& batch) {
     const auto& failure = answer.failure;
     if (failure && failure->kind == ErrorKind::model) model_failure_ = failure->message;
   }
-  return encodeJson(results);
+  return encodeText(results);
 }
 
 /// A sub-run is performed again on every resume, from its own entries. Those at `key` itself are
@@ -232,23 +232,23 @@ Answer Frame::runStrategy(const std::string& key, const abi::RunItem& item, Evid
   return answer;
 }
 
-Json Frame::notes(const Batch& batch) {
+std::string Frame::notes(const Batch& batch) {
   std::vector<journal::NotesRead> outcomes;
   for (const abi::NoteItem& item : batch.items<abi::NoteItem>()) {
     outcomes.push_back(once<journal::NotesRead>(itemKey(batch.key, outcomes.size()), [&] {
       return performNoteStep(run_.handle()->notes(), noteSpace(), item);
     }));
   }
-  return encodeJson(outcomes);
+  return encodeText(outcomes);
 }
 
-Json Frame::step(const Batch& batch) {
+std::string Frame::step(const Batch& batch) {
   JsonArray outcomes;
   for (const journal::Step& item : batch.items<journal::Step>()) {
     once<journal::Step>(itemKey(batch.key, outcomes.size()), [&] { return item; });
     outcomes.push_back(JsonObject());
   }
-  return outcomes;
+  return writeJson(outcomes);
 }
 
 }  // namespace mortise::run

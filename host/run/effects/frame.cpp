@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include <mortise/text.hpp>
+
 #include "base/concurrency/threads.hpp"
 #include "base/log_fields.hpp"
 #include "run/effects/selection.hpp"
@@ -134,10 +136,10 @@ Frame::Effect Frame::findEffect(std::string_view operation) {
   return nullptr;
 }
 
-Outcome Frame::unlessStopped(const std::function<JsonObject()>& work) {
+Outcome Frame::unlessStopped(const std::function<std::string()>& work) {
   if (!stop_) {
     try {
-      return Outcome::ofJson(work());
+      return {.parts = {{loader::PartKind::json, work()}}};
     } catch (const Error& error) {
       if (isStrategysFault(error)) throw;
       stop_ = std::current_exception();
@@ -152,15 +154,14 @@ std::string Frame::nextKey() {
   return task_.keyOf(std::to_string(effects_++));
 }
 
-JsonObject Frame::performEffect(Effect effect, const Json& input) {
-  JsonObject outcome;
-  outcome["items"] = (this->*effect)(
-      {nextKey(), batchItems(input, "items"), evidence_, findField(input, "transcript")});
-  return outcome;
+std::string Frame::performEffect(Effect effect, const Json& input) {
+  const Batch batch{nextKey(), batchItems(input, "items"), evidence_,
+                    findField(input, "transcript")};
+  return R"({"items":)" + (this->*effect)(batch) + '}';
 }
 
 /// Each effect has the key that it would have had alone. These four share nothing but the evidence.
-JsonObject Frame::performTogether(const Json& input) {
+std::string Frame::performTogether(const Json& input) {
   std::vector<std::string_view> names;
   std::vector<std::string> keys;
   for (const std::string_view name : {"call", "retrieve", "ask", "run"}) {
@@ -169,16 +170,13 @@ JsonObject Frame::performTogether(const Json& input) {
     names.push_back(name);
     keys.push_back(nextKey());
   }
-  std::vector<Json> items(names.size());
+  std::vector<std::string> members(names.size());
   forEach(names.size(), evidence_, [&](std::size_t index, EvidenceLog& evidence) {
     const Effect effect = findEffect(names[index]);
-    items[index] = (this->*effect)({keys[index], field(input, names[index]), evidence});
+    const Batch batch{keys[index], field(input, names[index]), evidence};
+    members[index] = fmt::format(R"("{}":{})", names[index], (this->*effect)(batch));
   });
-  JsonObject outcome;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    outcome[names[index]] = std::move(items[index]);
-  }
-  return outcome;
+  return '{' + join(members, ",") + '}';
 }
 
 void Frame::forEach(std::size_t count, const std::function<void(std::size_t)>& work) {

@@ -47,26 +47,27 @@ class Frame final : public RunServices {
     }
   };
 
-  using Effect = Json (Frame::*)(const Batch& batch);
+  /// Gives the outcomes of its items, as JSON text.
+  using Effect = std::string (Frame::*)(const Batch& batch);
   static Effect findEffect(std::string_view operation);
 
   /// Gives what `work` gives, unless it or an earlier effect was stopped.
-  loader::Outcome unlessStopped(const std::function<JsonObject()>& work);
+  loader::Outcome unlessStopped(const std::function<std::string()>& work);
   std::string nextKey();
-  JsonObject performEffect(Effect effect, const Json& input);
-  JsonObject performTogether(const Json& input);
+  std::string performEffect(Effect effect, const Json& input);
+  std::string performTogether(const Json& input);
 
   loader::Outcome newTranscript(const abi::TranscriptOptions& options);
   loader::Outcome append(abi::Message message);
   loader::Outcome describeTool(const Json& input) const;
 
-  Json complete(const Batch& batch);
-  Json call(const Batch& batch);
-  Json ask(const Batch& batch);
-  Json retrieve(const Batch& batch);
-  Json runStrategies(const Batch& batch);
-  Json notes(const Batch& batch);
-  Json step(const Batch& batch);
+  std::string complete(const Batch& batch);
+  std::string call(const Batch& batch);
+  std::string ask(const Batch& batch);
+  std::string retrieve(const Batch& batch);
+  std::string runStrategies(const Batch& batch);
+  std::string notes(const Batch& batch);
+  std::string step(const Batch& batch);
 
   Chat& chatAt(const Json& handle);
   Completion completionFor(const abi::CompleteItem& item) const;

@@ -43,7 +43,7 @@ Answered askSource(Run& run, const agent::AgentPtr& agent, const std::string& ke
 std::string identityOf(const Hit& hit) {
   std::string text = toLower(hit.text);
   std::erase_if(text, [](char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; });
-  return text.empty() ? writeJson(encodeJson(hit)) : text;
+  return text.empty() ? encodeText(hit) : text;
 }
 
 /// Reciprocal rank fusion, since the scores of different retrievers cannot be compared.

@@ -137,7 +137,7 @@ Report Supervisor::end(const store::RunRecord& record, store::Status status, Fai
                       .status = status,
                       .error = std::move(reason),
                       .usage = usageOf(journal::readRecords(*store_, record.id))};
-  store_->claim(record, {})->release(report.status, writeJson(toJson(report)));
+  store_->claim(record, {})->release(report.status, encodeText(report));
   if (report.ended()) announceEndOf(record, status);
   return report;
 }

@@ -36,7 +36,7 @@ Observer observerOf(JobMonitor* monitor, const Observer& callers, const TurnOrde
 }
 
 Report released(Report report, store::Claim& claim) try {
-  claim.release(report.status, writeJson(toJson(report)));
+  claim.release(report.status, encodeText(report));
   return report;
 } catch (const Error& error) {
   // An answer or a pause that is not on disk must not be acknowledged.
@@ -102,7 +102,7 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   std::optional<TurnOrder::Place> place(std::in_place, turns_, request, [&] {
     claim = seen ? store_->claim(*seen, prepared.added)
                  : store_->create({id, request.scope, agent->manifest().name, request.conversation,
-                                   agent->snapshot(), writeJson(encodeJson(request))});
+                                   agent->snapshot(), encodeText(request)});
   });
   if (began && !seen) claim->append({}, store::Durability::machine);
 

@@ -111,8 +111,7 @@ store::Entry asEntry(const FeedEvent& event) {
   if (const auto* entry = std::get_if<store::Entry>(&event.what)) return *entry;
   const auto* notice = std::get_if<run::Notice>(&event.what);
   if (!notice) return {event.key, "gap", "{}", event.time};
-  return {event.key, std::string(journal::kindOf(*notice)), writeJson(encodeJson(*notice)),
-          event.time};
+  return {event.key, std::string(journal::kindOf(*notice)), encodeText(*notice), event.time};
 }
 
 std::string runEvents(const std::vector<FeedEvent>& news) {

@@ -89,7 +89,7 @@ TEST(Receiver, GivesTheSameReplyHoweverTheBytesAreSplit) {
     const Texts stop{"END", "\nObs:"};
     const Reply whole = receive({stream}, stop).reply;
     const Reply split = receive(splitAtRandom(stream, random, false), stop).reply;
-    RC_ASSERT(writeJson(encodeJson(split)) == writeJson(encodeJson(whole)));
+    RC_ASSERT(encodeText(split) == encodeText(whole));
   });
 }
 
