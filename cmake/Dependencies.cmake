@@ -3,6 +3,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(CURL 7.87 REQUIRED)
 find_package(fmt REQUIRED)
+find_path(MORTISE_PROTOZERO_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(Threads REQUIRED)

@@ -6,11 +6,12 @@ build_packages=(
   g++ cmake ninja-build pkg-config ccache
   libcctz-dev libseccomp-dev tzdata
   libboost1.81-dev libcli11-dev libcurl4-openssl-dev libedit-dev libfmt-dev libidn2-dev
-  libpcre2-dev libpq-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev libuchardet-dev
-  libxml2-dev libpoppler-cpp-dev libstemmer-dev libutf8proc-dev poppler-data
+  libpcre2-dev libpq-dev libprotozero-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev
+  libuchardet-dev libxml2-dev libpoppler-cpp-dev libstemmer-dev libutf8proc-dev poppler-data
 )
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libssl-dev postgresql python3-venv)
 test_packages+=(clang-19 libc++-19-dev libc++abi-19-dev make python3) # for using an installed tree
+test_packages+=(pgbouncer) # for a store behind a pooler
 test_packages+=(curl jq openssl) # for the manual's examples
 test_packages+=(chromium chromium-driver)
 fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19) # the last names the lines of a stack trace

@@ -83,10 +83,12 @@ void Agent::logWarnings() const {
   for (const Diagnostic& warning : warnings_) logText(LogLevel::warning, describe(warning));
 }
 
-bool Agent::outdated() const {
-  const auto changed_within = [](const Tool& tool) { return tool.agent && tool.agent->outdated(); };
-  return std::ranges::any_of(assembly_.servers, &loader::mcp::ServerTools::outdated) ||
-         std::ranges::any_of(assembly_.tools, changed_within);
+bool Agent::hasServer(bool (loader::mcp::ServerTools::*holds)() const) const {
+  const auto holds_within = [&](const Tool& tool) {
+    return tool.agent && tool.agent->hasServer(holds);
+  };
+  return std::ranges::any_of(assembly_.servers, holds) ||
+         std::ranges::any_of(assembly_.tools, holds_within);
 }
 
 Agent::Agent(std::shared_ptr<const AgentSpec> spec, Environment environment, Findings& findings)

@@ -36,8 +36,8 @@ class Agent {
   const std::string& route() const { return spec_->route; }
   const std::string& snapshot() const { return spec_->snapshot; }
 
-  /// Whether an MCP server, at any depth, has changed its tools since the spec was bound.
-  bool outdated() const;
+  /// Whether `holds` is true of an MCP server of its own, or of an agent below it.
+  bool hasServer(bool (loader::mcp::ServerTools::*holds)() const) const;
 
   /// The keys that it, and the agents that it has as tools, were given.
   const manifest::Secrets& secrets() const { return secrets_; }
@@ -47,7 +47,7 @@ class Agent {
 
   const std::vector<Source>& sources() const { return assembly_.sources; }
 
-  /// The agent's own and its plugins'. `${context.NAME}` and `${today}` are left for the run.
+  /// The agent's own and its plugins'. It is for RunValues::fill.
   const std::string& instructions() const { return instructions_; }
 
   const Offer& allTools() const { return *all_tools_; }

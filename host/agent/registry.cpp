@@ -6,18 +6,25 @@
 namespace mortise::agent {
 namespace {
 
-/// Binds the spec of `current` again. Gives `current` if that fails.
-AgentPtr successorOf(const AgentPtr& current) try {
+using loader::mcp::ServerTools;
+
+/// Binds the spec of `current` again, with the same plugins running.
+AgentPtr rebound(const AgentPtr& current, std::optional<manifest::RunValues> run) {
   Environment environment = current->environment();
   environment.keys = Keys::optional;  // they were checked the first time, if they had to be
+  environment.run = std::move(run);
   Findings findings;
-  AgentPtr successor = Agent::bind(current->spec(), environment, findings);
+  AgentPtr agent = Agent::bind(current->spec(), environment, findings);
   findings.faults.throwIfAny();
-  for (const Diagnostic& warning : successor->warnings()) {
+  for (const Diagnostic& warning : agent->warnings()) {
     if (std::ranges::count(current->warnings(), warning) == 0)
       logText(LogLevel::warning, describe(warning));
   }
-  return successor;
+  return agent;
+}
+
+AgentPtr successorOf(const AgentPtr& current) try {
+  return rebound(current, std::nullopt);
 } catch (const Error& error) {
   logAt(LogLevel::warning, "an MCP server has changed its tools, but {} keeps the old list:\n{}",
         current->manifest().name, error.what());
@@ -26,11 +33,15 @@ AgentPtr successorOf(const AgentPtr& current) try {
 
 }  // namespace
 
+AgentPtr forRun(const AgentPtr& agent, const manifest::RunValues& run) {
+  return agent->hasServer(&ServerTools::isPersonal) ? rebound(agent, run) : agent;
+}
+
 AgentPtr Registry::latest(const AgentPtr& agent) {
   const std::shared_ptr<Known> known = remember(agent);
   const std::scoped_lock lock(known->mutex);
   AgentPtr current = known->successor ? known->successor : agent;
-  if (current->outdated()) current = successorOf(current);
+  if (current->hasServer(&ServerTools::outdated)) current = successorOf(current);
   if (current != agent) known->successor = current;
   return current;
 }

@@ -8,6 +8,10 @@
 
 namespace mortise::agent {
 
+/// `agent`, or if a server's tools depend on who asks, one with those of this run. Throws an Error
+/// if they cannot be had.
+AgentPtr forRun(const AgentPtr& agent, const manifest::RunValues& run);
+
 /// Finds the agent for a run. It keeps no agent alive that nobody else holds, and while it loads
 /// one, only those who want the same one wait. Any number of threads may use it.
 class Registry {

@@ -36,10 +36,19 @@ Tool builtInTool(std::string_view signature, ToolKind kind) {
 
 manifest::Approval Tool::approvalFor(const Json& arguments) const {
   using manifest::Approval;
-  if (unless && types::fits(*unless, arguments)) return Approval::allow;
+  if (unless) {
+    Json whole = arguments;
+    if (whole.is_object()) types::fillDefaults(*parameters, whole);
+    if (types::fits(*unless, whole)) return Approval::allow;
+  }
   // `unless` would mean nothing on a tool that never asks.
   const bool asks = effect == manifest::Effect::dangerous || unless;
   return approval.value_or(asks ? Approval::ask : Approval::allow);
+}
+
+bool Tool::hasPolicy() const {
+  return approvalFor(nullptr) != manifest::Approval::allow || max_calls || grounded ||
+         !bind.empty();
 }
 
 const Tool& questionTool() {
@@ -100,6 +109,13 @@ Json asBoundValue(const types::Type& parameter, Json value) {
 
 bool matchesPattern(const std::string& pattern, const std::string& name) {
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool isChosen(const manifest::InstanceSettings& instance, const std::string& name) {
+  const auto matches = [&](const manifest::Reference& pattern) {
+    return matchesPattern(pattern.name, name);
+  };
+  return !instance.tools || std::ranges::any_of(*instance.tools, matches);
 }
 
 }  // namespace mortise::agent

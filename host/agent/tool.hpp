@@ -12,11 +12,14 @@ namespace mortise::agent {
 
 class Agent;
 
+struct Tool;
+
 /// A retriever, by the name of its instance.
 struct Source {
   std::string name;
   std::shared_ptr<loader::Instance> instance;
   Duration timeout;
+  const Tool* search = nullptr;  ///< whose policy holds for a strategy's searches too
 };
 
 enum class ToolKind {
@@ -41,7 +44,11 @@ struct Tool {
 
   manifest::Effect effect = manifest::Effect::write;
   bool idempotent = false;
-  bool pinned = false;  ///< no selection leaves it out
+  manifest::Effect declared_effect = effect;  ///< before the manifest's [tools.NAME]
+  bool declared_idempotent = idempotent;      ///< likewise
+  bool offered = true;                        ///< false for a search that only a strategy can make
+  bool takes_defaults = true;                 ///< false if its server applies them itself
+  bool pinned = false;                        ///< no selection leaves it out
   Duration timeout{};
   std::optional<manifest::Approval> approval;  ///< by default, it follows from the effect
   types::TypePtr unless;
@@ -58,7 +65,10 @@ struct Tool {
   /// An agent's own calls are in the journal, so it goes on from where it was.
   bool safeToRepeat() const { return effect == manifest::Effect::read || idempotent || agent; }
 
-  /// For `arguments` as the plugin would get them.
+  /// Whether the manifest may stand in the way of a call.
+  bool hasPolicy() const;
+
+  /// For `arguments` with their bound values. Defaults count, whoever applies them.
   manifest::Approval approvalFor(const Json& arguments) const;
 };
 
@@ -80,5 +90,8 @@ Json asBoundValue(const types::Type& parameter, Json value);
 
 /// Whether `name` matches `pattern`, in which `*` stands for any text.
 bool matchesPattern(const std::string& pattern, const std::string& name);
+
+/// Whether an instance's `tools` choose the tool that its plugin calls `name`.
+bool isChosen(const manifest::InstanceSettings& instance, const std::string& name);
 
 }  // namespace mortise::agent

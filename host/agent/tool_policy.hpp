@@ -1,10 +1,19 @@
 #pragma once
 
+#include "agent/spec/agent_spec.hpp"
 #include "agent/tool.hpp"
 
 namespace mortise::agent {
 
 /// Applies a [tools.NAME] table to its tool, and reports what does not suit the signature.
 void applyPolicy(const manifest::ToolSettings& settings, Tool& tool, Diagnostics& diagnostics);
+
+/// A tool of a run that began under an earlier text of its manifest, with the policy that `now`
+/// gives it, and the lower of the two `max_calls`. It is denied if the agent no longer has it, or
+/// if a value that was the model's to choose has been bound since.
+Tool underPolicyOf(const AgentSpec& now, const Tool& tool);
+
+/// `stored`, with each limit on what a run may use lowered to that of `now`.
+manifest::Limits stricterOf(manifest::Limits stored, const manifest::Limits& now);
 
 }  // namespace mortise::agent

@@ -40,6 +40,7 @@ type run = {
   arguments?: object | string,
   run?: RunId,
   scope?: string,
+  user?: string,
   conversation?: string,
   context?: Record<string, string>,
   wait?: boolean,
@@ -123,6 +124,7 @@ manifest::AgentSource sourceIn(const Json& input) {
 run::Request requestIn(const Json& input) {
   run::Request request{.input = std::string(textField(input, "input")),
                        .scope = std::string(textField(input, "scope")),
+                       .user = std::string(textField(input, "user")),
                        .conversation = std::string(textField(input, "conversation")),
                        .context = objectField(input, "context"),
                        .tool = std::string(textField(input, "tool")),
@@ -171,7 +173,9 @@ const Host::Operation* Host::findOperation(std::string_view name) {
 
 Host::Host(const Json& options, KeepAlive keep_alive)
     : keep_alive_(std::move(keep_alive)),
-      supervisor_(storeIn(options), {.embedder = [this] { return callbacks_->current(); }}) {}
+      supervisor_(storeIn(options), {.embedder = [this] { return callbacks_->current(); },
+                                     .current_agent = std::bind_front(&Host::currentAgent, this)}) {
+}
 
 void Host::close() {
   mailbox_.close();
@@ -244,6 +248,17 @@ agent::AgentPtr Host::findAgent(const Json& input) {
               suggestion(handle, handles));
 }
 
+/// The run's own agent if that is loaded, or else the only one with its name.
+agent::AgentPtr Host::currentAgent(const store::RunRecord& record) {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string_view, agent::AgentPtr> namesakes;  // by snapshot
+  for (const auto& [handle, agent] : agents_) {
+    if (agent->snapshot() == record.manifest) return agent;
+    if (agent->manifest().name == record.agent) namesakes[agent->snapshot()] = agent;
+  }
+  return namesakes.size() == 1 ? namesakes.begin()->second : nullptr;
+}
+
 Json Host::start(const Json& input, const Callback& listener) {
   run::Request request = requestIn(input);
   return submit(run::RunJob::start(findAgent(input), std::move(request)), input, listener);
@@ -291,17 +306,19 @@ Json Host::cancel(const Json& input, const Callback& /*callback*/) {
 }
 
 Json Host::report(const Json& input, const Callback& /*callback*/) {
-  return toJson(run::reportOf(supervisor_.find(std::string(textField(input, "run")))));
+  return toJson(run::currentReport(supervisor_.store(),
+                                   supervisor_.find(std::string(textField(input, "run")))));
 }
 
 Json Host::list(const Json& input, const Callback& /*callback*/) {
   const store::RunFilter filter{.scope = optionalText(input, "scope"),
                                 .conversation = optionalText(input, "conversation"),
+                                .of_any_user = true,
                                 .status = enumNamed<store::Status>(textField(input, "status"))};
   const auto most = static_cast<std::size_t>(wholeNumber(input, "limit", 100));
   JsonArray reports;
   for (const store::RunRecord& record : supervisor_.store().list(filter, most)) {
-    reports.push_back(toJson(run::reportOf(record)));
+    reports.push_back(toJson(run::currentReport(supervisor_.store(), record)));
   }
   return JsonObject{{"runs", std::move(reports)}};
 }

@@ -45,6 +45,7 @@ class Host {
   Json forget(const Json& input, const Callback& callback);
 
   agent::AgentPtr findAgent(const Json& input);
+  agent::AgentPtr currentAgent(const store::RunRecord& record);
   /// Does the job on this thread, or launches it if `input` says not to wait.
   Json submit(run::RunJob job, const Json& input, const Callback& listener);
 

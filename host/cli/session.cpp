@@ -33,7 +33,10 @@ run::Report Session::perform(run::RunJob job) {
       report = watch(run::RunJob::resume(report.run, decision));
     } catch (const Error& error) {
       // A faulty decision, such as an edit that is not JSON, leaves the run paused: ask again.
-      if (error.kind() != ErrorKind::usage) throw;
+      // So does one that a later turn has overtaken, whose call then has another id.
+      if (error.kind() != ErrorKind::usage && error.kind() != ErrorKind::conflict) throw;
+      report = run::currentReport(supervisor_.store(), supervisor_.find(report.run));
+      if (report.status != Status::paused) throw;
       console_.tellLine(Tone::bad, error.what());
     }
   }

@@ -246,7 +246,7 @@ void Evaluation::check() const {
     checkCallNames(question, tools, faults);
     try {
       for (const Contender& contender : contenders) {
-        run::Bindings{contender.agent, contextFor(question), date};
+        run::Bindings{contender.agent, {.context = contextFor(question), .today = date}};
       }
     } catch (const Error& error) {
       faults.add(question.place, "{}", error.what());

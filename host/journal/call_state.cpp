@@ -15,6 +15,7 @@ void CallState::apply(const Entry& entry) {
   if (const auto* wait = std::get_if<Wait>(&entry)) {
     phase = Phase::waiting;
     pending = wait->pending;
+    asker_state = wait->state;
     ++waits;
     may_have_run |= pending.kind == PendingKind::external;
   } else if (const auto* decided = std::get_if<Decision>(&entry)) {

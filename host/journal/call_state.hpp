@@ -20,7 +20,8 @@ struct CallState {
   bool edited = false;
   bool may_have_run = false;  ///< it was started, or handed to the run's caller, at some time
 
-  Pending pending;  ///< the latest wait
+  Pending pending;   ///< the latest wait
+  Json asker_state;  ///< that came with it
   int waits = 0;
   Decision decision;  ///< the latest
   Result result;      ///< once it is finished

@@ -29,17 +29,21 @@ struct Reply : model::Reply {
   std::optional<Json> value;  ///< of a typed reply
   std::string refused;        ///< what the model is told, if the reply cannot be used
   bool correction = false;
+  bool unfinished = false;  ///< it is an answer that ran into the cap on output
 };
 BOOST_DESCRIBE_STRUCT(Reply, (model::Reply),
-                      (agent, model, gave_up, ms, value, refused, correction))
+                      (agent, model, gave_up, ms, value, refused, correction, unfinished))
 
 /// The model's server refused for good.
 struct ModelFailure {
   static constexpr std::string_view entry_kind = "failure", effect = "complete";
 
   std::string error;
+  std::string agent;      ///< as in Reply
+  std::string model;      ///< likewise
+  bool ends_run = false;  ///< no strategy gets to try something else
 };
-BOOST_DESCRIBE_STRUCT(ModelFailure, (), (error))
+BOOST_DESCRIBE_STRUCT(ModelFailure, (), (error, agent, model, ends_run))
 
 // The effect `call`.
 
@@ -61,8 +65,9 @@ struct Wait : CallHeader {
   static constexpr std::string_view entry_kind = "pending";
 
   Pending pending;
+  Json state;  ///< what a tool that asks the question needs back with the answer
 };
-BOOST_DESCRIBE_STRUCT(Wait, (CallHeader), (pending))
+BOOST_DESCRIBE_STRUCT(Wait, (CallHeader), (pending, state))
 
 struct Decision : CallHeader {
   static constexpr std::string_view entry_kind = "decision";
@@ -89,11 +94,12 @@ enum class Refusal {
   limit,
   forbidden,  ///< by the manifest
   denied,     ///< by a person
+  repeated,   ///< an earlier attempt at the task made it
 };
 
 constexpr auto namesOf(Refusal /*refusal*/) {
   return enumNames<Refusal>("unavailable", "unknown_tool", "invalid_arguments", "ungrounded",
-                            "limit", "forbidden", "denied");
+                            "limit", "forbidden", "denied", "repeated");
 }
 
 /// What is to be said of a result beside its value.
@@ -101,8 +107,9 @@ struct ResultNotes {
   bool cut = false;      ///< the model is shown only its start
   bool edited = false;   ///< a person changed the arguments
   bool no_hits = false;  ///< it is of a search that found nothing
+  bool misfit = false;   ///< it is of a write, and does not fit the tool's signature
 };
-BOOST_DESCRIBE_STRUCT(ResultNotes, (), (cut, edited, no_hits))
+BOOST_DESCRIBE_STRUCT(ResultNotes, (), (cut, edited, no_hits, misfit))
 
 struct Result : CallHeader, ResultNotes {
   static constexpr std::string_view entry_kind = "result";

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 #include "base/json_codec.hpp"
 
@@ -23,9 +24,12 @@ struct Pending {
   std::string tool;
   Json arguments;  ///< exactly what would run, but for values from the environment
   std::string question;
-  std::string reason;  ///< why the outcome is unknown
+  std::string reason;  ///< why the outcome is unknown, or what else whoever decides should know
+
+  /// What the user has said in the conversation since. It is added when a report is read.
+  std::vector<std::string> later_turns;
 };
-BOOST_DESCRIBE_STRUCT(Pending, (), (id, kind, tool, arguments, question, reason))
+BOOST_DESCRIBE_STRUCT(Pending, (), (id, kind, tool, arguments, question, reason, later_turns))
 
 enum class Verdict { approve, deny, edit, answer, result };
 

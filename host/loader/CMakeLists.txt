@@ -6,17 +6,20 @@ mortise_add_layer(
           drift.cpp
           instance.cpp
           library.cpp
+          mcp/catalog.cpp
           mcp/client.cpp
           mcp/connection.cpp
           mcp/content.cpp
           mcp/http.cpp
           mcp/inbox.cpp
+          mcp/interview.cpp
           mcp/pool.cpp
           mcp/protocol.cpp
           mcp/stdio.cpp
           mcp/tool_list.cpp
           outcome.cpp
           package.cpp
+          per_scope.cpp
           recipe/command.cpp
           recipe/recipes.cpp
           recipe/request.cpp

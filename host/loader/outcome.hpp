@@ -17,6 +17,7 @@ enum class Status {
   unsupported,
   stopped,
   lost,  ///< it started and never answered, so nobody knows what it did
+  asks,  ///< it stopped at a question for the user: `{question, state, restarts}`
 };
 
 enum class PartKind { text, json, bytes };

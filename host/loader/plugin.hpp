@@ -6,6 +6,7 @@
 
 #include "base/concurrency/cancellation.hpp"
 #include "loader/outcome.hpp"
+#include "manifest/context.hpp"
 
 namespace mortise::loader {
 
@@ -25,6 +26,9 @@ class Services {
 
   virtual bool cancelled() const = 0;
   virtual CallLimits limits() const { return {}; }
+
+  /// Of the run that the operation is for, if it is for one.
+  virtual manifest::RunValues runValues() const { return {}; }
 };
 
 /// Something that answers a plugin's operations, wherever its code lives.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/system/file.hpp"
 #include "manifest/models.hpp"
 #include "manifest/placement.hpp"
@@ -10,6 +11,7 @@
 #include "manifest/toml/table.hpp"
 #include "manifest/toml/toml.hpp"
 #include "manifest/toml/variables.hpp"
+#include "types/schema/from_schema.hpp"
 
 namespace mortise::manifest {
 namespace {
@@ -37,6 +39,7 @@ type Approval = "allow" | "ask" | "deny";
     command?: string[],
     url?: string,
     headers?: Record<string, string>,
+    shared?: boolean,
     approval?: Approval,
     tools?: string[],
     prefix?: string,
@@ -101,14 +104,27 @@ void readOrigin(const Table& table, const std::string& name_key, Settings& setti
   }
 }
 
+/// A JSON Schema would also parse as a type, one that only the schema itself fits.
+types::TypePtr readOutputType(std::string_view text) {
+  const Json json = tryParseJson(text).value_or(nullptr);
+  const auto has = [&](const auto&... keywords) { return (findField(json, keywords) || ...); };
+  if (!has("$schema", "$ref", "type", "properties", "enum", "anyOf", "oneOf", "allOf")) {
+    return types::parseType(text);
+  }
+  try {
+    return types::fromSchema(json);
+  } catch (const Error& error) {
+    throw types::SyntaxError(fmt::format("as a JSON Schema, {}", error.what()), 0);
+  }
+}
+
 void readAgent(const Table& table, AgentManifest& manifest) {
   manifest.name = std::filesystem::path(manifest.source.name).stem().string();
   table.read("name", manifest.name);
   table.read("description", manifest.description);
   table.read("instructions", manifest.instructions);
   table.read("repair", manifest.repair);
-  const auto parse_type = [](std::string_view text) { return types::parseType(text); };
-  manifest.output = table.parse("output", parse_type).value_or(nullptr);
+  manifest.output = table.parse("output", readOutputType).value_or(nullptr);
 }
 
 StrategySettings readStrategy(const Table& table, const std::filesystem::path& folder) {
@@ -232,7 +248,8 @@ std::optional<AgentManifest> parseAgentManifest(AgentSource source, Diagnostics&
     applyOverride(*document, assignment);
   }
   document->root.suitOverrides(agentShape());
-  expandVariables(*document);
+  expandVariables(*document,
+                  manifest.source.of_stored_run ? UnknownNames::text : UnknownNames::faults);
   document->check(agentShape());
 
   const Table root(*document);

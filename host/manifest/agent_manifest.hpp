@@ -23,6 +23,9 @@ struct AgentSource {
   /// The manifest texts of its sub-agents at any depth, by route. A sub-agent that is not here is
   /// read from its file.
   std::map<std::string, std::string> inner;
+
+  /// It is for a run that has begun, which a rule that came later must not keep from going on.
+  bool of_stored_run = false;
 };
 
 /// Throws an Error of kind `usage` if the file cannot be read.
@@ -42,7 +45,8 @@ struct Sandbox {
 struct ServerSettings {
   std::vector<std::string> command;
   std::string url;
-  std::map<std::string, std::string> headers;  ///< `${context.NAME}` is left for the run to expand
+  std::map<std::string, std::string> headers;  ///< as RunValues::fill takes them
+  bool shared = false;                         ///< all scopes use one process or session
 };
 
 /// [plugins.NAME]
@@ -53,7 +57,7 @@ struct InstanceSettings {
   std::optional<std::filesystem::path> agent;  ///< the same, for a sub-agent's manifest
   std::optional<ServerSettings> server;
   std::optional<Isolation> isolation;      ///< by default, as the plugin says
-  std::map<std::string, std::string> env;  ///< for the processes that it starts
+  std::map<std::string, std::string> env;  ///< for its processes, as RunValues::fill takes them
   Sandbox sandbox;
   std::optional<Approval> approval;
   std::optional<std::vector<Reference>> tools;  ///< patterns with `*`
@@ -74,7 +78,7 @@ struct ToolSettings {
   std::optional<std::int64_t> max_calls;
   std::optional<Duration> timeout;
   std::optional<std::vector<Reference>> grounded;  ///< names of parameters
-  Setting bind;              ///< `${context.NAME}` is left for the run to expand
+  Setting bind;                                    ///< as RunValues::fill takes it
   JsonObject bind_as_shown;  ///< the same with `${env.NAME}` left too, which may be a secret
 };
 
@@ -106,7 +110,7 @@ struct AgentManifest {
   AgentSource source;
   std::string name;
   std::string description;
-  std::string instructions;  ///< `${context.NAME}` and `${today}` are left for the run to expand
+  std::string instructions;  ///< as RunValues::fill takes them
   types::TypePtr output;     ///< or null
   bool repair = true;
   ModelSettings model;

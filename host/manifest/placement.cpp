@@ -1,5 +1,6 @@
 #include "manifest/placement.hpp"
 
+#include "manifest/context.hpp"
 #include "manifest/secrets/secrets.hpp"
 #include "manifest/web.hpp"
 
@@ -75,11 +76,15 @@ std::optional<ServerSettings> readServer(const Table& table) {
   if (table.has("headers") && !table.has("url")) {
     table.report("headers", "goes with the `url` of an MCP server");
   }
-  if (!table.has("command") && !table.has("url")) return std::nullopt;
+  if (!table.has("command") && !table.has("url")) {
+    if (table.has("shared")) table.report("shared", "goes with an MCP server's `command` or `url`");
+    return std::nullopt;
+  }
   for (const char* key : {"plugin", "path", "agent", "config", "isolation", "sandbox"}) {
     if (table.has(key)) table.report(key, "does not go with an MCP server's `command` or `url`");
   }
   ServerSettings server;
+  table.read("shared", server.shared);
   if (table.has("url")) {
     readServerUrl(table, server);
   } else {
@@ -94,6 +99,10 @@ void readPlacement(const Table& table, InstanceSettings& instance,
                    const std::filesystem::path& folder) {
   table.read("isolation", instance.isolation, isolation_names);
   readEnv(table["env"], instance.env);
+  if (instance.server && instance.server->shared && variesByRun(instance.env)) {
+    table.report("shared",
+                 "does not go with ${{scope}} in `env`, which needs a process for each scope");
+  }
   instance.sandbox = readSandbox(table["sandbox"], folder);
 }
 

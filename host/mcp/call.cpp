@@ -45,6 +45,7 @@ JsonObject formFor(const run::Pending& pending, const std::string& agent) {
     message = fmt::format("Allow {} to make this call?\n{} {}", agent, pending.tool,
                           prettyJson(pending.arguments));
   }
+  if (!pending.reason.empty()) message += fmt::format("\nNote that {}.", pending.reason);
   return {{"message", printable(message)}, {"requestedSchema", std::move(schema)}};
 }
 
@@ -135,7 +136,8 @@ class ToolCall {
           pending.tool, pending.reason, report_.run));
     }
     if (const std::string_view reason = whyNotAsk(pending); !reason.empty()) {
-      if (!isWholeAgent() && pending.tool == offering_.tool) {
+      // A tool that asks a question has been started, so it is told that there is no answer.
+      if (pending.tool == offering_.tool && pending.kind != PendingKind::question) {
         supervisor_.cancel(report_.run);
         return refusalResult(offering_.name, std::string(reason) + '.');
       }

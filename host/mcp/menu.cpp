@@ -52,7 +52,7 @@ Json entryFor(const std::string& name, const agent::Tool& tool) {
                                               {"destructiveHint", effect == Effect::dangerous},
                                               {"idempotentHint", tool.idempotent}}}};
   // Only an object is a structured result in every version of the protocol.
-  if (Json schema = signature.result ? types::toSchema(*signature.result) : Json();
+  if (Json schema = signature.result ? types::toOpenSchema(*signature.result) : Json();
       textField(schema, "type") == "object") {
     entry["outputSchema"] = std::move(schema);
   }
@@ -87,13 +87,6 @@ void Menu::offer(std::string name, const agent::AgentPtr& agent, const agent::To
 const Offering* Menu::find(std::string_view name) const {
   const auto found = positions_.find(name);
   return found == positions_.end() ? nullptr : &offerings_[found->second];
-}
-
-std::vector<std::string> Menu::names() const {
-  std::vector<std::string> names;
-  names.reserve(offerings_.size());
-  for (const Offering& offering : offerings_) names.push_back(offering.name);
-  return names;
 }
 
 std::shared_ptr<const Menu> Server::menu() {

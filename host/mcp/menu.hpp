@@ -24,7 +24,6 @@ class Menu {
 
   const std::vector<Offering>& offerings() const { return offerings_; }
   const Offering* find(std::string_view name) const;
-  std::vector<std::string> names() const;
 
  private:
   void offer(std::string name, const agent::AgentPtr& agent, const agent::Tool& tool,

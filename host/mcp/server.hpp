@@ -50,6 +50,8 @@ struct Caller {
   std::string scope;
   JsonObject context;
   bool may_approve = true;  ///< if not, a call that needs approval is refused
+  bool may_run = true;      ///< whether it is offered the agents themselves
+  bool may_call = true;     ///< whether it is offered their tools, with no model in between
 };
 
 /// Sends a notification or a request that belongs to a call. It is called on any thread, though by

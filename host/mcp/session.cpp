@@ -51,8 +51,15 @@ void checkModern(const Json& message, const net::Headers* headers) {
                  JsonObject{{"supported", supportedVersions()}, {"requested", version}});
 }
 
-JsonObject toolsPage(const Menu& menu, const Json& cursor) {
-  const std::vector<Offering>& all = menu.offerings();
+std::vector<const Offering*> offeringsFor(const Caller& caller, const Menu& menu) {
+  std::vector<const Offering*> allowed;
+  for (const Offering& offering : menu.offerings()) {
+    if (offering.tool.empty() ? caller.may_run : caller.may_call) allowed.push_back(&offering);
+  }
+  return allowed;
+}
+
+JsonObject toolsPage(const std::vector<const Offering*>& all, const Json& cursor) {
   std::size_t first = 0;
   if (!cursor.is_null()) {
     const std::string text = toText(cursor);
@@ -63,7 +70,7 @@ JsonObject toolsPage(const Menu& menu, const Json& cursor) {
   }
   const std::size_t end = std::min(first + tools_per_page, all.size());
   JsonArray tools;
-  for (std::size_t index = first; index < end; ++index) tools.push_back(all[index].description);
+  for (std::size_t index = first; index < end; ++index) tools.push_back(all[index]->description);
   JsonObject result{{"tools", std::move(tools)}};
   if (end < all.size()) result["nextCursor"] = std::to_string(end);
   return result;
@@ -158,7 +165,7 @@ class Session::State : public std::enable_shared_from_this<State> {
 
   JsonObject answer(std::string_view method, const Json& params, bool modern) {
     if (method == "tools/list") {
-      JsonObject page = toolsPage(*server_.menu(), field(params, "cursor"));
+      JsonObject page = toolsPage(offeringsFor(caller_, *server_.menu()), field(params, "cursor"));
       return modern ? uncached(std::move(page)) : page;
     }
     if (modern && method == "server/discover") {
@@ -189,10 +196,17 @@ class Session::State : public std::enable_shared_from_this<State> {
       throw RpcError(code::invalid_params, "a call takes a `name`, and an object of `arguments`");
     }
     const auto menu = server_.menu();
-    if (const Offering* offering = menu->find(name)) return *offering;
     const std::string shown = shorten(name, 128);
+    if (const Offering* offering = menu->find(name)) {
+      const bool is_agent = offering->tool.empty();
+      if (is_agent ? caller_.may_run : caller_.may_call) return *offering;
+      throw RpcError(code::invalid_params, fmt::format("calling {} needs a token that can `{}`",
+                                                       shown, is_agent ? "run" : "call"));
+    }
+    std::vector<std::string> names;
+    for (const Offering* offering : offeringsFor(caller_, *menu)) names.push_back(offering->name);
     throw RpcError(code::invalid_params,
-                   fmt::format("there is no tool {}{}", shown, suggestion(shown, menu->names())));
+                   fmt::format("there is no tool {}{}", shown, suggestion(shown, names)));
   }
 
   Reception takeCall(const Json& message, bool modern, const Delivery& delivery) {

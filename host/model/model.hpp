@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/concurrency/cancellation.hpp"
+#include "base/error.hpp"
 #include "manifest/model_settings.hpp"
 #include "model/client/transport.hpp"
 #include "model/request.hpp"
@@ -15,6 +16,11 @@
 namespace mortise::model {
 
 class Endpoint;
+
+/// A content policy or an empty account stands in the way, so no other request is worth making.
+struct BarredError : Error {
+  explicit BarredError(std::string_view why) : Error(ErrorKind::model, "{}", why) {}
+};
 
 /// A model at an endpoint. Any number of runs may use one at once.
 class Model {

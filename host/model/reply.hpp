@@ -65,15 +65,27 @@ struct Adjustments {
   std::vector<Quirk> quirks;
   std::vector<std::string> dropped;  ///< keys of `extra`
   std::size_t max_bytes = 0;         ///< if not 0, longer requests are likely to be refused
+  std::int64_t max_output = 0;       ///< if not 0, the most tokens that may be asked for
   std::optional<Trim> trim;
 };
-BOOST_DESCRIBE_STRUCT(Adjustments, (), (protocol, quirks, dropped, max_bytes, trim))
+BOOST_DESCRIBE_STRUCT(Adjustments, (), (protocol, quirks, dropped, max_bytes, max_output, trim))
+
+/// Why a reply is not to be used, nor asked for again.
+enum class Block {
+  filter,   ///< the server's; the text is what got through
+  refusal,  ///< the model's own; the text is its reason
+};
+
+constexpr auto namesOf(Block /*block*/) {
+  return enumNames<Block>("filter", "refusal");
+}
 
 /// What a model said, in the same form whatever the API and the tool protocol.
 struct Reply {
   std::string text;  ///< without reasoning, the markup of calls, or what followed a stop sequence
   std::vector<ToolCall> calls;
   Usage usage;
+  std::optional<Block> blocked;
   bool cut_short = false;    ///< it ran into the cap on output
   bool constrained = false;  ///< its calls are from a model that has no tools of its own
 
@@ -89,7 +101,7 @@ struct Reply {
   Adjustments adjustments;
 };
 BOOST_DESCRIBE_STRUCT(Reply, (),
-                      (text, calls, usage, cut_short, constrained, counted_bytes, refusal, repairs,
-                       provider, adjustments))
+                      (text, calls, usage, blocked, cut_short, constrained, counted_bytes, refusal,
+                       repairs, provider, adjustments))
 
 }  // namespace mortise::model

@@ -14,6 +14,7 @@ void Session::learn(const Reply& reply) {
   for (const Quirk quirk : adjustments.quirks) adaptations_.quirks.add(quirk);
   std::ranges::copy(adjustments.dropped, std::back_inserter(adaptations_.dropped));
   if (adjustments.max_bytes != 0) adaptations_.max_bytes = adjustments.max_bytes;
+  if (adjustments.max_output != 0) adaptations_.max_output = adjustments.max_output;
   if (count.bytes > 0 && count.tokens > 0) adaptations_.latest = count;
 }
 

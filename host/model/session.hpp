@@ -23,6 +23,7 @@ struct Adaptations {
   Quirks quirks;
   std::vector<std::string> dropped;  ///< the keys of `extra` that it rejected
   std::size_t max_bytes = 0;         ///< if not 0, longer requests are likely to be refused
+  std::int64_t max_output = 0;       ///< if not 0, the most tokens that may be asked for
   TokenCount latest;
 };
 

@@ -10,7 +10,8 @@ namespace mortise::model {
 
 struct Toolset::Cache {
   std::mutex mutex;
-  std::map<Renderer, std::string> texts;  // guarded by mutex; none is ever changed or removed
+  std::map<std::pair<Renderer, Quirks>, std::string>
+      texts;  // guarded by mutex; none is ever changed or removed
 };
 
 Toolset::Toolset(std::vector<types::Signature> signatures)
@@ -21,18 +22,20 @@ const std::string& Toolset::chatJson() const {
 }
 
 const std::string& Toolset::typescript() const {
-  return rendered([](const Toolset& tools) { return types::printNamespace(tools.signatures()); });
+  return rendered([](const Toolset& tools, Quirks /*quirks*/) {
+    return types::printNamespace(tools.signatures());
+  });
 }
 
-const std::string& Toolset::rendered(Renderer render) const {
+const std::string& Toolset::rendered(Renderer render, Quirks quirks) const {
   std::unique_lock lock(cache_->mutex);
-  if (const auto found = cache_->texts.find(render); found != cache_->texts.end()) {
+  if (const auto found = cache_->texts.find({render, quirks}); found != cache_->texts.end()) {
     return found->second;
   }
   lock.unlock();  // `render` may ask for another rendering
-  std::string text = render(*this);
+  std::string text = render(*this, quirks);
   lock.lock();
-  return cache_->texts.try_emplace(render, std::move(text)).first->second;
+  return cache_->texts.try_emplace({render, quirks}, std::move(text)).first->second;
 }
 
 }  // namespace mortise::model

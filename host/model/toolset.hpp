@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/apis/quirks.hpp"
 #include "types/type.hpp"
 
 namespace mortise::model {
@@ -22,10 +23,10 @@ class Toolset {
   /// `namespace functions { ... }`
   const std::string& typescript() const;
 
-  using Renderer = std::string (*)(const Toolset&);
+  using Renderer = std::string (*)(const Toolset&, Quirks);
 
   /// What `render` makes of these tools. The text is cached, and lives as long as the toolset.
-  const std::string& rendered(Renderer render) const;
+  const std::string& rendered(Renderer render, Quirks quirks = {}) const;
 
  private:
   struct Cache;

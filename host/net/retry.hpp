@@ -9,6 +9,12 @@ namespace mortise::net {
 /// Whether the status, or an `x-should-retry` header, says that another try might work.
 bool isTransient(const Response& response);
 
+/// Whether a server may give this status, which is no success, after it has done the work: it
+/// failed later, or it sends the client on to the result.
+inline bool leavesOutcomeUnknown(int status) {
+  return status >= 500 || status == 302 || status == 303;
+}
+
 /// The wait that `retry-after-ms` or `Retry-After` asks for, up to a day.
 std::optional<Duration> askedDelay(const Headers& headers);
 

@@ -10,6 +10,8 @@ mortise_add_layer(
           effects/retrieval.cpp
           effects/selection.cpp
           effects/task.cpp
+          gate/admission.cpp
+          gate/attempts.cpp
           gate/bindings.cpp
           gate/decision.cpp
           gate/dispatch.cpp
@@ -19,6 +21,7 @@ mortise_add_layer(
           gate/outcome.cpp
           gate/plausibility.cpp
           gate/repeats.cpp
+          gate/settlement.cpp
           messages.cpp
           record_json.cpp
           report.cpp
@@ -31,4 +34,5 @@ mortise_add_layer(
           supervisor/recovery.cpp
           supervisor/replay.cpp
           supervisor/supervisor.cpp
+          supervisor/turn.cpp
           supervisor/work.cpp)

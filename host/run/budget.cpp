@@ -1,5 +1,7 @@
 #include "run/budget.hpp"
 
+#include <unordered_map>
+
 namespace mortise::run {
 namespace {
 
@@ -14,16 +16,18 @@ bool isCounted(std::string_view tool) {
 
 Budget::Budget(const manifest::Limits& limits, const std::vector<Record>& records)
     : limits_(limits) {
+  std::unordered_map<std::string_view, const journal::CallHeader*> taken;  // by key
   for (const Record& record : records) {
     usage_.count(record.entry);
-    const auto* result = record.as<journal::Result>();
-    out_of_calls_ |= result && result->limit == call_limit;
     const journal::CallHeader* call = journal::callHeaderOf(record.entry);
-    if (call && call->admitted && isCounted(call->tool)) {
-      ++calls_;
-      ++calls_by_tool_[{call->agent, call->tool}];
+    if (call && call->admitted && isCounted(call->tool)) taken[record.key] = call;
+    if (const auto* result = record.as<journal::Result>()) {
+      out_of_calls_ |= result->limit == call_limit;
+      if (!result->ran) taken.erase(record.key);
     }
   }
+  calls_ = std::ssize(taken);
+  for (const auto& [key, call] : taken) ++calls_by_tool_[{call->agent, call->tool}];
   steps_ = usage_.model_calls;
 }
 
@@ -45,14 +49,19 @@ std::optional<Limit> Budget::reserveStep() {
   return std::nullopt;
 }
 
+std::optional<Limit> Budget::checkStep() const {
+  const std::scoped_lock lock(mutex_);
+  return steps_ >= limits_.steps ? std::optional(Limit{"steps", limits_.steps}) : std::nullopt;
+}
+
 std::optional<Limit> Budget::checkCall(const agent::Tool& tool) {
   const std::scoped_lock lock(mutex_);
-  return limitFor(tool);
+  return limitFor(tool, 1);
 }
 
 std::optional<Limit> Budget::reserveCall(const agent::Tool& tool) {
   const std::scoped_lock lock(mutex_);
-  auto limit = limitFor(tool);
+  auto limit = limitFor(tool, 1);
   if (!limit && isCounted(tool.name())) {
     ++calls_;
     if (tool.max_calls) ++calls_by_tool_[{tool.holder, tool.name()}];
@@ -60,13 +69,25 @@ std::optional<Limit> Budget::reserveCall(const agent::Tool& tool) {
   return limit;
 }
 
-std::optional<Limit> Budget::limitFor(const agent::Tool& tool) {
+std::optional<Limit> Budget::recheckCall(const agent::Tool& tool) {
+  const std::scoped_lock lock(mutex_);
+  return limitFor(tool, 0);
+}
+
+void Budget::releaseCall(const agent::Tool& tool) {
+  if (!isCounted(tool.name())) return;
+  const std::scoped_lock lock(mutex_);
+  --calls_;
+  if (tool.max_calls) --calls_by_tool_[{tool.holder, tool.name()}];
+}
+
+std::optional<Limit> Budget::limitFor(const agent::Tool& tool, std::int64_t further) {
   if (!isCounted(tool.name())) return std::nullopt;
-  if (calls_ >= limits_.tool_calls) {
+  if (calls_ + further > limits_.tool_calls) {
     out_of_calls_ = true;
     return Limit{std::string(call_limit), limits_.tool_calls};
   }
-  if (tool.max_calls && calls_by_tool_[{tool.holder, tool.name()}] >= *tool.max_calls) {
+  if (tool.max_calls && calls_by_tool_[{tool.holder, tool.name()}] + further > *tool.max_calls) {
     return Limit{"max_calls", *tool.max_calls};
   }
   return std::nullopt;

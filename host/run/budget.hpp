@@ -29,9 +29,18 @@ class Budget {
   /// Takes a step, or gives the limit because of which the run must now answer.
   std::optional<Limit> reserveStep();
 
+  /// The limit on steps, if none is left.
+  std::optional<Limit> checkStep() const;
+
   /// The limit that a call would break, if any. `reserveCall` also takes the call if there is none.
   std::optional<Limit> checkCall(const agent::Tool& tool);
   std::optional<Limit> reserveCall(const agent::Tool& tool);
+
+  /// The limit that the calls taken so far break, if it has been lowered since.
+  std::optional<Limit> recheckCall(const agent::Tool& tool);
+
+  /// Gives back a call that did not run.
+  void releaseCall(const agent::Tool& tool);
 
   /// Set once a call has been refused for `tool_calls`.
   std::optional<Limit> outOfCalls() const;
@@ -40,7 +49,7 @@ class Budget {
   void checkSpending() const;
 
  private:
-  std::optional<Limit> limitFor(const agent::Tool& tool);
+  std::optional<Limit> limitFor(const agent::Tool& tool, std::int64_t further);
 
   const manifest::Limits& limits_;
   mutable std::mutex mutex_;  // guards all below

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <ranges>
 
+#include <mortise/text.hpp>
+
 #include "run/gate/outcome.hpp"
 
 namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_turns = 200;
+constexpr std::size_t max_later_turns_shown = 5;
+constexpr std::size_t max_later_turn_bytes = 2000;
 constexpr std::size_t max_kept_turn_bytes = 32 * mebibyte;
 
 model::ToolResult resultSoFar(const CallState& call) {
@@ -55,11 +59,34 @@ Conversation Conversations::before(const Request& request) {
   const std::vector<store::RunRecord> own = store_.list({.id = request.id}, 1);
   if (own.empty()) return turns;  // it was forgotten during a replay
   const store::RunFilter filter{.scope = request.scope,
-                                .conversation = request.conversation,
+                                .conversation = request.storedConversation(),
                                 .number_below = own.front().number};
-  const std::vector<store::RunRecord> newest_first = store_.list(filter, max_turns);
+  std::vector<store::RunRecord> newest_first = store_.list(filter, max_turns + 1);
+  const bool has_more = newest_first.size() > max_turns;
+  if (has_more) newest_first.pop_back();
+
+  const std::size_t oldest = turns.size();
   for (const store::RunRecord& record : std::views::reverse(newest_first))
     turns.push_back(turnOf(record));
+  if (has_more) {
+    ConversationTurn marked = *turns[oldest];
+    marked.input = fmt::format("{}\n\n{}", model::turns_removed, marked.input);
+    turns[oldest] = std::make_shared<const ConversationTurn>(std::move(marked));
+  }
+  return turns;
+}
+
+Conversation Conversations::since(const Request& request) {
+  Conversation turns;
+  if (request.conversation.empty()) return turns;
+  for (const store::RunRecord& own : store_.list({.id = request.id}, 1)) {
+    const auto newest_first =
+        store_.list({.scope = own.scope, .conversation = own.conversation}, max_turns);
+    for (const store::RunRecord& record : std::views::reverse(newest_first)) {
+      const bool overlaps = record.number > own.number || record.updated > own.created;
+      if (overlaps && record.id != own.id) turns.push_back(turnOf(record));
+    }
+  }
   return turns;
 }
 
@@ -80,6 +107,46 @@ std::shared_ptr<const ConversationTurn> Conversations::turnOf(const store::RunRe
   return ended_[key] = turn;
 }
 
+bool hasEarlierTurn(store::Store& store, const Request& request) {
+  if (request.conversation.empty()) return !request.history.empty();
+  return !store.list({.scope = request.scope, .conversation = request.storedConversation()}, 1)
+              .empty();
+}
+
+LaterTurns::LaterTurns(store::Store& store, const store::RunRecord& run) {
+  if (run.conversation.empty()) return;
+  const auto newest_first =
+      store.list({.scope = run.scope, .conversation = run.conversation}, max_later_turns_shown);
+  for (const store::RunRecord& turn : std::views::reverse(newest_first)) {
+    if (turn.number <= run.number) continue;
+    latest_ = turn.number;
+    inputs_.push_back(shorten(requestOf(turn).input, max_later_turn_bytes));
+  }
+}
+
+void LaterTurns::showIn(Pending& pending) const {
+  if (empty()) return;
+  pending.id += fmt::format("@{}", latest_);
+  pending.later_turns = inputs_;
+}
+
+void LaterTurns::checkSeen(const std::string& id, Pending pending) const {
+  showIn(pending);
+  if (empty() || id == pending.id) return;
+  throw Error(ErrorKind::conflict,
+              "the conversation has gone on since {} began to wait, and the user last said {}; if "
+              "the decision still holds, give it with the id {}",
+              pending.tool, writeJson(Json(shorten(inputs_.back(), 200))), pending.id);
+}
+
+Report currentReport(store::Store& store, const store::RunRecord& record) {
+  Report report = reportOf(record);
+  if (report.pending.empty()) return report;
+  const LaterTurns later(store, record);
+  for (Pending& pending : report.pending) later.showIn(pending);
+  return report;
+}
+
 void addConversation(const Conversation& turns, model::Transcript& transcript) {
   std::size_t calls = 0;
   for (const auto& shared : turns) {
@@ -93,7 +160,9 @@ void addConversation(const Conversation& turns, model::Transcript& transcript) {
       transcript.add({.calls = {call}});
       transcript.addResult(call, resultSoFar(state));
     }
-    const std::string answer = turn.report.answer.value_or("");
+    std::string answer = turn.report.answer.value_or("");
+    if (turn.report.finish_reason && !answer.empty())
+      answer += "\n\n(This answer was stopped before its end.)";
     transcript.addAssistant(!answer.empty() ? answer
                                             : fmt::format("(No answer: this turn's status is {}.)",
                                                           nameOf(turn.report.status)));

@@ -33,6 +33,9 @@ class Conversations {
   /// The request's own history, and then the latest turns before its run, which is stored already.
   Conversation before(const Request& request);
 
+  /// The latest other turns that were worked on after its run began.
+  Conversation since(const Request& request);
+
  private:
   std::shared_ptr<const ConversationTurn> turnOf(const store::RunRecord& record);
 
@@ -44,6 +47,32 @@ class Conversations {
       ended_;
   std::size_t ended_bytes_ = 0;
 };
+
+/// Whether a run that is not stored yet would have a turn before it.
+bool hasEarlierTurn(store::Store& store, const Request& request);
+
+/// The turns that came after a run. A call of that run which waits may no longer be wanted, so it
+/// has another id after each, and a decision that was made without seeing them is refused.
+class LaterTurns {
+ public:
+  LaterTurns(store::Store& store, const store::RunRecord& run);
+
+  bool empty() const { return inputs_.empty(); }
+  void showIn(Pending& pending) const;
+
+  /// Throws an Error of kind `conflict` unless `id` is the one that `pending` has now.
+  void checkSeen(const std::string& id, Pending pending) const;
+
+  /// A call's id as the journal has it.
+  static std::string_view journalId(std::string_view id) { return id.substr(0, id.find('@')); }
+
+ private:
+  std::int64_t latest_ = 0;          // the number of its run
+  std::vector<std::string> inputs_;  // of the last few, the oldest first
+};
+
+/// The run's report, whose pending calls show the later turns.
+Report currentReport(store::Store& store, const store::RunRecord& record);
 
 /// Adds what was said and done. However a turn ended, the model learns which of its calls ran.
 void addConversation(const Conversation& turns, model::Transcript& transcript);

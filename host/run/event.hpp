@@ -30,6 +30,16 @@ struct Retry {
 };
 BOOST_DESCRIBE_STRUCT(Retry, (), (reason, ms))
 
+/// A model's retries have run out. Its fallback, if it has one, is asked next.
+struct Outage {
+  static constexpr std::string_view entry_kind = "outage";
+  std::string agent;  ///< as in journal::Reply
+  std::string model;  ///< likewise
+  std::string reason;
+  Duration ms{};
+};
+BOOST_DESCRIBE_STRUCT(Outage, (), (agent, model, reason, ms))
+
 /// From a tool or a retriever.
 struct Progress {
   static constexpr std::string_view entry_kind = "progress";
@@ -52,7 +62,7 @@ struct Bytes {
 BOOST_DESCRIBE_STRUCT(Bytes, (), (type, base64))
 
 /// An event that is never stored.
-using Notice = std::variant<Draft, Retry, Progress, Bytes>;
+using Notice = std::variant<Draft, Retry, Outage, Progress, Bytes>;
 
 /// An entry that has just been added to the journal, or else a notice. It only borrows them.
 struct Event {

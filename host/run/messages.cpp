@@ -92,6 +92,14 @@ std::string invalidAnswer(const types::Type& type, const types::Faults& faults) 
       1990);
 }
 
+std::string answerCutShort() {
+  return "Error: your answer was cut short by the cap on output. Give a shorter one.";
+}
+
+std::string emptyReply() {
+  return "Error: your reply was empty. Go on from where you were, or give your answer.";
+}
+
 std::string noToolsOnOffer() {
   return "Error: nothing was run: there are no tools on offer. Answer without one.";
 }

@@ -26,6 +26,8 @@ std::string foundTools(const std::vector<std::string>& names, const agent::Offer
 
 std::string askForType(const types::Type& type);
 std::string invalidAnswer(const types::Type& type, const types::Faults& faults);
+std::string answerCutShort();
+std::string emptyReply();
 std::string noToolsOnOffer();
 std::string lastRequest(const Limit& limit);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "run/conversation.hpp"
 #include "run/report.hpp"
 #include "run/request.hpp"
 
@@ -13,7 +14,8 @@ JsonObject withBeginning(const Report& report, const store::RunRecord& record) {
   JsonObject json = toJson(report);
   json["agent"] = record.agent;
   json["scope"] = record.scope;
-  if (!record.conversation.empty()) json["conversation"] = record.conversation;
+  if (!request.user.empty()) json["user"] = request.user;
+  if (!request.conversation.empty()) json["conversation"] = request.conversation;
   json["input"] = request.input;
   if (!request.context.empty()) json["context"] = request.context;
   if (!request.history.empty()) json["history"] = encodeJson(request.history);
@@ -36,15 +38,15 @@ JsonObject entryToJson(const store::Entry& entry) {
           {"body", journal::bodyOf(entry)}};
 }
 
-JsonObject runToJson(const store::RunRecord& record) {
-  return withBeginning(reportOf(record), record);
+JsonObject runToJson(store::Store& store, const store::RunRecord& record) {
+  return withBeginning(currentReport(store, record), record);
 }
 
-JsonObject runToJson(const store::RunRecord& record, const std::vector<store::Entry>& entries) {
-  Report report = reportOf(record);
+JsonObject runWithJournalToJson(store::Store& store, const store::RunRecord& record) {
+  Report report = currentReport(store, record);
   report.usage = {};
   JsonArray listed;
-  for (const store::Entry& entry : entries) {
+  for (const store::Entry& entry : store.entries(record.id)) {
     report.usage.count(journal::toRecord(entry).entry);
     listed.push_back(entryToJson(entry));
   }

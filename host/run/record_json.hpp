@@ -17,9 +17,9 @@ std::string isoTime(store::Time time);
 JsonObject entryToJson(const store::Entry& entry);
 
 /// The run's report, with what it began with and when.
-JsonObject runToJson(const store::RunRecord& record);
+JsonObject runToJson(store::Store& store, const store::RunRecord& record);
 
 /// The same with its journal, which also knows what a run has used that is still under way.
-JsonObject runToJson(const store::RunRecord& record, const std::vector<store::Entry>& entries);
+JsonObject runWithJournalToJson(store::Store& store, const store::RunRecord& record);
 
 }  // namespace mortise::run

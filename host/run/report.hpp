@@ -50,6 +50,13 @@ BOOST_DESCRIBE_STRUCT(Failure, (), (kind, message))
 
 Failure failureOf(const std::exception& error);
 
+/// Why a model's answer is not whole, in the words of OpenAI's API.
+enum class FinishReason { length, content_filter };
+
+constexpr auto namesOf(FinishReason /*reason*/) {
+  return enumNames<FinishReason>("length", "content_filter");
+}
+
 /// It is stored as the run's outcome, and users get the same JSON.
 struct Report {
   static constexpr std::array required{"run", "status", "pending", "usage"};
@@ -60,13 +67,16 @@ struct Report {
   std::optional<Json> output;
   bool unconfirmed = false;  ///< the strategy's own checks did not pass the answer
   std::optional<Failure> error;
+  std::optional<FinishReason> finish_reason;  ///< then `answer` is at most what came before it
   std::vector<Pending> pending;
   Usage usage;
 
   /// Whether nothing more can happen to the run.
   bool ended() const;
 };
-BOOST_DESCRIBE_STRUCT(Report, (), (run, status, answer, output, unconfirmed, error, pending, usage))
+BOOST_DESCRIBE_STRUCT(Report, (),
+                      (run, status, answer, output, unconfirmed, error, finish_reason, pending,
+                       usage))
 
 /// Throws an Error of kind `conflict` if the run has ended.
 void checkNotEnded(const Report& report);
@@ -76,6 +86,7 @@ inline Error cancelledError() {
 }
 
 JsonObject toJson(const Report& report);
+/// As it was stored. Whoever may decide a call is shown `currentReport`.
 Report reportOf(const store::RunRecord& record);
 
 }  // namespace mortise::run

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "manifest/context.hpp"
 #include "run/event.hpp"
 
 namespace mortise::run {
@@ -23,6 +24,7 @@ BOOST_DESCRIBE_STRUCT(PastTurn, (), (input, answer))
 struct Request {
   std::string input;
   std::string scope;
+  std::string user;  ///< whose notes and conversations are apart from others' in the scope
   std::string conversation;
   JsonObject context;  ///< of strings
 
@@ -41,15 +43,29 @@ struct Request {
   /// The local date at the start, for `${today}`. The host sets it.
   std::string today;
 
+  /// Whether the conversation had an earlier turn at the start. The host sets it.
+  bool follows_up = false;
+
+  /// The name under which the store has its conversation, if it has one.
+  std::string storedConversation() const {
+    return conversation.empty() ? "" : store::ofUser(conversation, user);
+  }
+
+  manifest::RunValues values() const { return {scope, context, today}; }
+
   static constexpr std::array required{"input", "context", "today"};
 };
 // These are stored as the run's `start`. The store has columns for the rest.
-BOOST_DESCRIBE_STRUCT(Request, (), (input, context, today, tool, history, served))
+BOOST_DESCRIBE_STRUCT(Request, (), (input, context, today, tool, history, served, user, follows_up))
 
 /// What a stored run began with.
 inline Request requestOf(const store::RunRecord& record) {
   Request request{.scope = record.scope, .conversation = record.conversation, .id = record.id};
   decodeJson(parseJson(record.start), request);
+  if (!request.conversation.empty()) {
+    request.conversation.resize(request.conversation.size() -
+                                store::ofUser("", request.user).size());
+  }
   return request;
 }
 

@@ -1,6 +1,9 @@
 #include "run/run.hpp"
 
 #include <algorithm>
+#include <ranges>
+
+#include "agent/tool_policy.hpp"
 
 namespace mortise::run {
 namespace {
@@ -24,15 +27,16 @@ void RunHandle::close() {
 }
 
 Run::Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
-         std::vector<Record> records, store::Claim* claim)
+         std::vector<Record> records, store::Claim* claim, const agent::AgentSpec* edited)
     : handle_(std::move(handle)),
-      limits_(limits),
+      edited_(edited),
+      limits_(edited ? agent::stricterOf(limits, edited->manifest.limits) : limits),
       journal_(std::move(records)),
-      budget_(limits, journal_.records()),
+      budget_(limits_, journal_.records()),
       claim_(claim),
       began_(Clock::now() - timeUsed(journal_.records())),
       cancellation_{.token = stopper_.get_token()} {
-  if (limits.time && claim) cancellation_.deadline = began_ + *limits.time;
+  if (limits_.time && claim) cancellation_.deadline = began_ + *limits_.time;
   for (const Record& record : journal_.records()) {
     const auto* reply = record.as<journal::Reply>();
     if (!reply) continue;
@@ -86,6 +90,18 @@ Error Run::reasonFor(const Error& error) const {
 model::Session& Run::session(std::string_view route, std::string_view role) {
   const std::scoped_lock lock(mutex_);
   return sessions_[{std::string(route), std::string(role)}];
+}
+
+void Run::addStopped(StoppedAnswer answer) {
+  const std::scoped_lock lock(mutex_);
+  stopped_.push_back(std::move(answer));
+}
+
+std::optional<StoppedAnswer> Run::stoppedBy(std::string_view message) const {
+  const std::scoped_lock lock(mutex_);
+  const auto latest_first = std::views::reverse(stopped_);
+  const auto found = std::ranges::find(latest_first, message, &StoppedAnswer::message);
+  return found == latest_first.end() ? std::nullopt : std::optional(*found);
 }
 
 void Run::addPending(Pending pending) {

@@ -9,11 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "agent/spec/agent_spec.hpp"
 #include "journal/journal.hpp"
 #include "journal/tree.hpp"
 #include "manifest/secrets/masking.hpp"
 #include "model/model.hpp"
 #include "run/budget.hpp"
+#include "run/gate/attempts.hpp"
 #include "run/gate/grounding.hpp"
 #include "run/request.hpp"
 
@@ -62,14 +64,24 @@ class RunHandle {
   Observer observer_;  // guarded by mutex_
 };
 
+/// An answer that its model did not finish, in case the run ends because of it.
+struct StoppedAnswer {
+  FinishReason reason = FinishReason::length;
+  std::string message;  ///< of the failure that it caused
+  std::string text;
+};
+
 class Run {
  public:
-  /// With no `claim` it is a replay: it answers from `records`, and does nothing new.
+  /// With no `claim` it is a replay: it answers from `records`, and does nothing new. `edited` is
+  /// the agent as it is now, if that has changed since the run began, and must outlive this.
   Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
-      std::vector<Record> records, store::Claim* claim);
+      std::vector<Record> records, store::Claim* claim, const agent::AgentSpec* edited = nullptr);
 
   const std::shared_ptr<RunHandle>& handle() const { return handle_; }
   const manifest::Limits& limits() const { return limits_; }
+  const agent::AgentSpec* edited() const { return edited_; }
+  Attempts& attempts() { return attempts_; }
   journal::Journal& journal() { return journal_; }
   Budget& budget() { return budget_; }
   Grounds& grounds() { return grounds_; }
@@ -94,6 +106,11 @@ class Run {
   /// Of the model in a role of the agent at a route.
   model::Session& session(std::string_view route, std::string_view role);
 
+  void addStopped(StoppedAnswer answer);
+
+  /// The one that caused the failure with this message, if one did.
+  std::optional<StoppedAnswer> stoppedBy(std::string_view message) const;
+
   void addPending(Pending pending);
   std::vector<Pending> pending() const;
 
@@ -103,8 +120,10 @@ class Run {
 
  private:
   std::shared_ptr<RunHandle> handle_;
-  const manifest::Limits& limits_;
+  const agent::AgentSpec* edited_;
+  manifest::Limits limits_;
   journal::Journal journal_;
+  Attempts attempts_{journal_.records()};
   Budget budget_;
   Grounds grounds_;
   Grounding grounding_{grounds_};
@@ -117,6 +136,7 @@ class Run {
   std::optional<Error> reason_;
   std::map<std::pair<std::string, std::string>, model::Session> sessions_;
   std::vector<Pending> pending_;
+  std::vector<StoppedAnswer> stopped_;
   std::set<std::shared_ptr<loader::Instance>> used_;
 };
 

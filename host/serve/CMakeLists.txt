@@ -19,11 +19,13 @@ mortise_add_layer(
           routes/run_routes.cpp
           routes/service_routes.cpp
           routes/shapes.cpp
+          routes/tries.cpp
           service.cpp
           service_config.cpp
           telemetry/json_log.cpp
           telemetry/metrics.cpp
           telemetry/monitor.cpp
+          telemetry/otlp.cpp
           telemetry/outbox.cpp
           telemetry/run_trace.cpp
           telemetry/tracer.cpp)
@@ -39,3 +41,4 @@ endforeach()
 configure_file(console_files.hpp.in console_files.hpp @ONLY)
 set_source_files_properties(routes/console_routes.cpp
                             PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(mortise_serve SYSTEM PRIVATE ${MORTISE_PROTOZERO_DIR})

@@ -4,11 +4,19 @@ namespace mortise::serve {
 
 Backend::Backend(Settings settings, std::shared_ptr<store::Store> store)
     : settings_(std::move(settings)),
-      supervisor_(std::move(store),
-                  {.max_runs = settings_.max_runs, .monitor = [this](const run::JobFacts& job) {
-                     return std::make_unique<Monitor>(metrics_, tracer_, feeds_.get(job.request.id),
-                                                      job);
-                   }}) {
+      supervisor_(std::move(store), {.current_agent =
+                                         [this](const store::RunRecord& record) {
+                                           const auto served = config();
+                                           const auto found = served->agents.find(record.agent);
+                                           return found == served->agents.end() ? nullptr
+                                                                                : found->second;
+                                         },
+                                     .max_runs = settings_.max_runs,
+                                     .monitor =
+                                         [this](const run::JobFacts& job) {
+                                           return std::make_unique<Monitor>(
+                                               metrics_, tracer_, feeds_.get(job.request.id), job);
+                                         }}) {
   load();
 }
 

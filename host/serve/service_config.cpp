@@ -4,6 +4,7 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "loader/search_path.hpp"
 #include "manifest/context.hpp"
 
@@ -30,16 +31,15 @@ ServiceConfig::ServiceConfig(const Settings& settings) {
     faults.emplace_back(error.what());
   }
   if (!faults.empty()) throw Error(ErrorKind::manifest, "{}", join(faults, "\n"));
-}
 
-const agent::AgentPtr& ServiceConfig::agentNamed(std::string_view name) const {
-  if (const auto found = agents.find(name); found != agents.end()) return found->second;
-  std::vector<std::string> names;
-  names.reserve(agents.size());
-  for (const auto& [known, agent] : agents) names.push_back(known);
-  const std::string wrong = shorten(name, 80);
-  throw Error(ErrorKind::not_found, "no agent {} is served here{}", wrong,
-              suggestion(wrong, names));
+  // One file of tokens may serve several services, so this is no fault.
+  for (const manifest::Token& token : tokens) {
+    for (const std::string& name : token.agents.value_or(std::set<std::string>())) {
+      if (!agents.contains(name))
+        logAt(LogLevel::warning, "the token {} is for the agent {}, which is not served here",
+              token.name, name);
+    }
+  }
 }
 
 std::set<std::string> neededContext(const agent::Agent& agent) {

@@ -16,9 +16,6 @@ struct ServiceConfig {
   /// Throws an Error that lists the faults of every file.
   explicit ServiceConfig(const Settings& settings);
 
-  /// Throws an Error of kind `not_found`.
-  const agent::AgentPtr& agentNamed(std::string_view name) const;
-
   std::map<std::string, agent::AgentPtr, std::less<>> agents;
   std::vector<manifest::Token> tokens;
 };

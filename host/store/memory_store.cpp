@@ -46,7 +46,10 @@ bool matches(const RunFilter& filter, const RunRecord& run) {
   const auto fits = [](const auto& wanted, const auto& actual) {
     return !wanted || *wanted == actual;
   };
-  return fits(filter.status, run.status) && fits(filter.conversation, run.conversation) &&
+  const bool of_a_user = filter.of_any_user && filter.conversation &&
+                         run.conversation.starts_with(*filter.conversation + user_separator);
+  return fits(filter.status, run.status) &&
+         (of_a_user || fits(filter.conversation, run.conversation)) &&
          fits(filter.scope, run.scope) && fits(filter.agent, run.agent) &&
          (!filter.updated_before || run.updated < *filter.updated_before) &&
          (!filter.number_below || run.number < *filter.number_below);

@@ -6,6 +6,10 @@
 
 namespace mortise::store {
 
+/// It sorts just before the space, so all that `ofUser` makes of a name lie between that name and
+/// the same with a space after it.
+inline constexpr char user_separator = '\x1f';
+
 /// Whether the filter has a scope and nothing else.
 bool isWholeScope(const RunFilter& filter);
 

@@ -6,6 +6,7 @@
 #include "base/system/file.hpp"
 #include "store/memory_store.hpp"
 #include "store/postgres/postgres_store.hpp"
+#include "store/rules.hpp"
 #include "store/sqlite/sqlite_store.hpp"
 
 namespace mortise::store {
@@ -34,6 +35,10 @@ std::optional<std::string_view> schemeOf(std::string_view location) {
 
 Time now() {
   return std::chrono::floor<Duration>(std::chrono::system_clock::now());
+}
+
+std::string ofUser(std::string name, std::string_view user) {
+  return user.empty() ? name : name.append(1, user_separator).append(user);
 }
 
 void forEachRun(Store& store, RunFilter filter, const std::function<void(RunRecord&)>& visit) {

@@ -68,6 +68,7 @@ struct RunFilter {
   std::optional<std::string> scope;
   std::optional<std::string> agent;
   std::optional<std::string> conversation;
+  bool of_any_user = false;  ///< `conversation` also matches what `ofUser` makes of it
   std::optional<Status> status;
   std::optional<Time> updated_before;
   std::optional<std::int64_t> number_below;
@@ -93,8 +94,7 @@ class Claim {
   /// Records the run's status and outcome, synced, and ends the claim.
   virtual void release(Status status, const std::string& outcome) = 0;
 
-  /// A token that is stopped within a quarter of a second of a Store::requestCancel, from any
-  /// process.
+  /// A token that is stopped within about a second of a Store::requestCancel, from any process.
   virtual std::stop_token cancelRequested() const = 0;
 };
 
@@ -168,6 +168,10 @@ class Store {
   virtual void setNote(const NoteSpace& space, const std::string& key,
                        const std::optional<std::string>& value) = 0;
 };
+
+/// The name under which one user of a scope has a conversation or a plugin's notes to themselves.
+/// With no user it is `name`.
+std::string ofUser(std::string name, std::string_view user);
 
 /// Visits all that match, the newest first, a page at a time.
 void forEachRun(Store& store, RunFilter filter, const std::function<void(RunRecord&)>& visit);

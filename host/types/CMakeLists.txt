@@ -13,6 +13,7 @@ mortise_add_layer(
           schema/from_schema.cpp
           schema/schema_index.cpp
           schema/schema_keywords.cpp
+          schema/subschemas.cpp
           schema/to_schema.cpp
           shape_hash.cpp
           signature/comments.cpp

@@ -51,7 +51,9 @@ StepResult stepResult(const GraphStep& step, const CallResult& result) {
     return failedStep(step, step.tool + " ran, but its result is over 16MiB, too large to pass on");
   }
   const bool is_text = result.value.is_null() && !result.edited;
-  return {.step = step, .value = is_text ? Json(result.text) : result.value};
+  return {.step = step,
+          .value = is_text ? Json(result.text) : result.value,
+          .shown = result.cut ? result.text : ""};
 }
 
 StepResult stepResult(const GraphStep& step, const Retrieval& found) {
@@ -74,7 +76,8 @@ std::string describeResult(const StepResult& result) {
   const GraphStep& step = result.step;
   const std::string what = step.task.empty() ? step.tool + step.retrieve + step.ask : step.task;
   return "Step " + step.id + " (" + shorten(what, 300) +
-         (result.status == StepStatus::failed ? ") failed:\n" : ") gave:\n") + toText(result.value);
+         (result.status == StepStatus::failed ? ") failed:\n" : ") gave:\n") +
+         (result.shown.empty() ? toText(result.value) : result.shown);
 }
 
 /// The ids of the results that a step is given.
@@ -228,7 +231,7 @@ void Graph::prepare(const GraphStep& step, Wave& wave) const {
     wave.questions.push_back(&step);
   } else {
     wave.batches.sub_runs.push_back(
-        briefing_(step, expanded(step.task, bytes), describeNeeds(step)));
+        briefing_(step, expanded(step.task, bytes, Reader::model), describeNeeds(step)));
     wave.sub_runs.push_back(&step);
   }
 }
@@ -299,11 +302,17 @@ Json Graph::substituted(const Json& value, std::size_t& bytes) const {
   return result;
 }
 
-std::string Graph::expanded(std::string_view text, std::size_t& bytes) const {
+std::string Graph::expanded(std::string_view text, std::size_t& bytes, Reader reader) const {
   return expand(text, [&](std::string_view reference) {
     const std::optional<Json> value = valueOf(reference);
     if (!value) throw ToolError("${" + shorten(reference, 80) + "} is no part of that result");
     std::string replacement = toText(*value);
+    const StepResult* source = find(detail::idIn(reference));
+    if (reader == Reader::model && source && !source->shown.empty() &&
+        replacement.size() > source->shown.size()) {
+      replacement = std::string(cutUtf8(replacement, source->shown.size())) +
+                    "\n[truncated: it had " + std::to_string(replacement.size()) + " bytes]";
+    }
     countSubstituted(replacement, bytes);
     return replacement;
   });

@@ -57,7 +57,8 @@ Pending readPending(std::string run, const Json& json) {
           .tool = copyText(json, "tool"),
           .arguments = field(json, "arguments"),
           .question = copyText(json, "question"),
-          .reason = copyText(json, "reason")};
+          .reason = copyText(json, "reason"),
+          .later_turns = textsField(json, "later_turns")};
 }
 
 Report readReport(Json json) {

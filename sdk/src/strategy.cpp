@@ -242,6 +242,14 @@ std::vector<Outcome<SubRunResult>> Run::run(std::span<const SubRun> sub_runs) co
   return detail::requestBatch(host(), "run", sub_runs, writeSubRun, readSubRunResult);
 }
 
+void Run::beginAttempt() const {
+  request("attempt", JsonObject());
+}
+
+std::int64_t Run::writes() const {
+  return integerField(detail::requestJson(host(), "writes", "{}"), "writes").value_or(0);
+}
+
 BatchOutcomes Run::together(const Batches& batches) const {
   std::string request = R"({"call":)";
   detail::writeItems(request, batches.calls, writeCall);

@@ -56,7 +56,7 @@ void measureCalls(const std::string& isolation, const Flags& flags) {
     const run::Bindings bindings(
         adderAgent("[model]\napi = 'scripted'\nreplies = [{ text = 'done' }]",
                    {"plugins.adder.isolation=" + isolation}),
-        {}, "");
+        {});
     while (times.size() < std::stoul(flags.at("--calls"))) timeRun(bindings, store, times);
   }
   const Microseconds cpu = (cpuTime() - before) / times.size();

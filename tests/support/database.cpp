@@ -6,6 +6,8 @@
 
 #include <mortise/text.hpp>
 
+#include "support/waiting.hpp"
+
 namespace mortise::test {
 namespace {
 
@@ -41,6 +43,21 @@ Database::Database() {
 
 std::string Database::url() const {
   return "postgresql://mortise@/postgres?host=" + folder_.path().string();
+}
+
+std::string Database::startPooler() {
+  const std::string socket_folder = folder_.path();
+  folder_.write("users", R"("mortise" "")");
+  folder_.write(
+      "pooler.ini",
+      "[databases]\npostgres = host=" + socket_folder +
+          "\n[pgbouncer]\nunix_socket_dir = " + socket_folder +
+          "\nlisten_port = 6432\npool_mode = transaction\nauth_type = trust\nauth_file = users\n");
+  pooler_.emplace(confined({"/usr/sbin/pgbouncer", "--quiet", "pooler.ini"}),
+                  ProgramOptions{.folder = folder_.path()});
+  if (!eventually([&] { return exists(folder_.path() / ".s.PGSQL.6432"); }))
+    throw std::runtime_error("PgBouncer did not start");
+  return url() + "&port=6432";
 }
 
 void Database::crash() {

@@ -19,6 +19,9 @@ class Database {
   /// It ends in a query, so more options can follow an "&".
   std::string url() const;
 
+  /// Starts PgBouncer in front of it, in transaction mode, and gives the URL of that.
+  std::string startPooler();
+
   /// Stops it at once, with no checkpoint.
   void crash();
 
@@ -31,6 +34,7 @@ class Database {
  private:
   TempFolder folder_;
   std::optional<Program> server_;
+  std::optional<Program> pooler_;
 };
 
 }  // namespace mortise::test

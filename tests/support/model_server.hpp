@@ -69,6 +69,9 @@ class ModelServer {
   /// For a test that cannot know how much of the script will be used.
   void allowUnusedReplies();
 
+  /// Waits for the replies under way, and takes no more requests.
+  void stop() { http_.stop(); }
+
   /// Of requests so far.
   std::size_t count() const;
 

@@ -10,6 +10,7 @@
 #include "agent/tool_policy.hpp"
 #include "base/error.hpp"
 #include "loader/mcp/protocol.hpp"
+#include "loader/per_scope.hpp"
 #include "loader/search_path.hpp"
 #include "loader/tool_name.hpp"
 #include "loader/worker/launch.hpp"
@@ -25,12 +26,6 @@ std::vector<std::string> namesOf(const std::vector<Tool>& tools) {
   return names;
 }
 
-bool isChosen(const std::vector<manifest::Reference>& patterns, const std::string& name) {
-  return std::ranges::any_of(patterns, [&](const manifest::Reference& pattern) {
-    return matchesPattern(pattern.name, name);
-  });
-}
-
 Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& owner,
                   std::shared_ptr<loader::Instance> instance) {
   return {.signature = declared.signature,
@@ -42,6 +37,30 @@ Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& 
           .effect = declared.effect,
           .idempotent = declared.idempotent,
           .timeout = declared.timeout};
+}
+
+std::optional<loader::Package> openFor(const std::string& scope,
+                                       const manifest::InstanceSettings& settings,
+                                       Diagnostics& faults) {
+  return openPackage(
+      settings.plugin, settings.path, faults,
+      {settings.isolation, manifest::RunValues{scope}.fill(settings.env, settings.name),
+       settings.sandbox, settings.place});
+}
+
+/// With ${scope} in its `env`, each scope gets an instance of its own.
+std::shared_ptr<loader::Instance> startInstance(const loader::Package& package,
+                                                const manifest::InstanceSettings& settings,
+                                                const JsonObject& setup) {
+  auto instance = package.start(setup);
+  if (!instance || !manifest::variesByRun(settings.env)) return instance;
+  return loader::perScope(std::move(instance), package.manifest().concurrent,
+                          [settings, setup](const std::string& scope) {
+                            Diagnostics faults;
+                            const auto own = openFor(scope, settings, faults);
+                            faults.throwIfAny();
+                            return own->start(setup);
+                          });
 }
 
 class Assembler {
@@ -64,6 +83,7 @@ class Assembler {
     }
     for (const manifest::ToolSettings& settings : manifest_.tools) addPolicy(settings);
     checkCount();
+    for (Source& source : assembly_.sources) source.search = &searchOf(source);
     return std::move(assembly_);
   }
 
@@ -91,6 +111,7 @@ class Assembler {
       const std::string& description = plugin.retriever->description;
       if (!description.empty()) tools.push_back(searchTool(source, description));
     }
+    keepChosen(settings, tools);
     addTools(std::move(tools), settings, trim(plugin.instructions));
   }
 
@@ -106,7 +127,10 @@ class Assembler {
     const AgentPtr agent =
         inner == spec_.inner.end() ? nullptr : Agent::bind(inner->second, environment_, findings_);
     all_opened_ &= agent != nullptr;
-    if (agent) addTools({agentTool(settings.name, agent)}, settings);
+    if (!agent) return;
+    std::vector<Tool> tools{agentTool(settings.name, agent)};
+    keepChosen(settings, tools);
+    addTools(std::move(tools), settings);
   }
 
   void addEmbedder(const manifest::InstanceSettings& settings) {
@@ -127,6 +151,7 @@ class Assembler {
     for (const Embedder::Tool& tool : environment_.embedder->tools) {
       tools.push_back(declaredTool(tool.declaration, settings.name, tool.instance));
     }
+    keepChosen(settings, tools);
     addTools(std::move(tools), settings);
   }
 
@@ -135,18 +160,32 @@ class Assembler {
     all_opened_ &= started != nullptr;
     if (!started) return;
     const loader::mcp::ServerTools& server =
-        assembly_.servers.emplace_back(started->server->latest());
+        assembly_.servers.emplace_back(started->server->latest(environment_.run));
+    if (server.isLate()) {
+      findings_.warnings.push_back(
+          {settings.place,
+           fmt::format(
+               "{}: the server has not listed its tools yet, so runs go without them until it does",
+               settings.name)});
+    }
+    // Which tools it has is not known yet, or depends on the caller, so no name can be called
+    // wrong.
+    const bool is_open = server.isLate() || server.isPersonal();
+    all_opened_ &= !is_open;
     const loader::mcp::ToolList& list = server.toolList();
     for (const auto& [name, reason] : list.skipped) {
-      if (settings.tools && !isChosen(*settings.tools, loader::mcp::plainName(name))) continue;
+      if (!isChosen(settings, loader::mcp::plainName(name))) continue;
       findings_.warnings.push_back({settings.place, fmt::format("{}: the tool {} is skipped: {}",
                                                                 settings.name, name, reason)});
     }
     std::vector<Tool> tools;
     tools.reserve(list.tools.size());
     for (const auto& tool : list.tools) {
-      tools.push_back(declaredTool(tool.declared, settings.name, server.instance()));
+      if (is_open && !isChosen(settings, tool.declared.signature.name)) continue;
+      tools.emplace_back(declaredTool(tool.declared, settings.name, server.instance()))
+          .takes_defaults = false;
     }
+    if (!is_open) keepChosen(settings, tools);
     // What a server says is text, and must not be read as ${context.NAME}.
     addTools(std::move(tools), settings, replaceAll(list.instructions, "${", "$ {"));
   }
@@ -171,9 +210,7 @@ class Assembler {
   /// Null if the plugin cannot be opened. Once there is any fault, it is only opened and checked,
   /// since the agent will not run.
   std::shared_ptr<const Started> start(const manifest::InstanceSettings& settings) {
-    const loader::Placement placement{settings.isolation, settings.env, settings.sandbox,
-                                      settings.place};
-    const auto package = openPackage(settings.plugin, settings.path, findings_.faults, placement);
+    const auto package = openFor("", settings, findings_.faults);
     if (!package) return nullptr;
     const manifest::PluginManifest& plugin = package->manifest();
     if (plugin.tools.empty() && !plugin.retriever) {
@@ -186,23 +223,23 @@ class Assembler {
     const JsonObject setup = package->setup(settings.name, *config, manifest_.source.folder);
     package->check(setup, settings.config, findings_.faults, findings_.warnings);
     try {
-      if (findings_.faults.empty()) started->instance = package->start(setup);
+      if (findings_.faults.empty()) started->instance = startInstance(*package, settings, setup);
     } catch (const Error& error) {
       findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
     }
     return started;
   }
 
-  /// Adds those that the instance's `tools` choose, and if there are any, its `instructions`.
+  /// If there are any tools, it adds the instance's `instructions` too.
   void addTools(std::vector<Tool> tools, const manifest::InstanceSettings& settings,
                 std::string_view instructions = {}) {
-    if (settings.tools) keepChosen(*settings.tools, tools);
     if (!tools.empty() && !instructions.empty()) assembly_.instructions.emplace_back(instructions);
     for (Tool& tool : tools) addTool(std::move(tool), settings);
   }
 
-  void keepChosen(const std::vector<manifest::Reference>& patterns, std::vector<Tool>& tools) {
-    for (const manifest::Reference& pattern : patterns) {
+  void keepChosen(const manifest::InstanceSettings& settings, std::vector<Tool>& tools) {
+    if (!settings.tools) return;
+    for (const manifest::Reference& pattern : *settings.tools) {
       const auto matches = [&](const Tool& tool) {
         return matchesPattern(pattern.name, tool.name());
       };
@@ -211,13 +248,15 @@ class Assembler {
                              suggestion(pattern.name, namesOf(tools)));
       }
     }
-    std::erase_if(tools, [&](const Tool& tool) { return !isChosen(patterns, tool.name()); });
+    std::erase_if(tools, [&](const Tool& tool) { return !isChosen(settings, tool.name()); });
   }
 
   void addTool(Tool tool, const manifest::InstanceSettings& settings) {
     tool.signature.name = settings.prefix + tool.name();
     tool.approval = settings.approval;
     tool.holder = spec_.route;
+    tool.declared_effect = tool.effect;
+    tool.declared_idempotent = tool.idempotent;
     const auto [known, is_new] = owners_.emplace(tool.name(), settings.name);
     if (!is_new) {
       findings_.faults.add(settings.place,
@@ -231,14 +270,34 @@ class Assembler {
     }
   }
 
+  /// If no model is offered one, it is a tool that only the instance's `approval` rules.
+  const Tool& searchOf(const Source& source) {
+    for (const Tool& tool : assembly_.tools) {
+      if (tool.kind == ToolKind::search && tool.owner == source.name) return tool;
+    }
+    Tool& tool = assembly_.unoffered.emplace_back(searchTool(source, ""));
+    tool.approval =
+        std::ranges::find(manifest_.instances, source.name, &manifest::InstanceSettings::name)
+            ->approval;
+    tool.holder = spec_.route;
+    tool.declared_effect = tool.effect;
+    tool.offered = false;
+    return tool;
+  }
+
   void addPolicy(const manifest::ToolSettings& settings) {
     const auto& [name, place] = settings.tool;
     const auto tool = std::ranges::find(assembly_.tools, name, &Tool::name);
     if (tool != assembly_.tools.end()) {
       applyPolicy(settings, *tool, findings_.faults);
-    } else if (all_opened_) {
-      findings_.faults.add(place, "the agent has no tool {}{}", name,
-                           suggestion(name, namesOf(assembly_.tools)));
+      return;
+    }
+    const std::string lack =
+        fmt::format("the agent has no tool {}{}", name, suggestion(name, namesOf(assembly_.tools)));
+    if (all_opened_) {
+      findings_.faults.add(place, "{}", lack);
+    } else if (environment_.run) {
+      findings_.warnings.push_back({place, "for this run, " + lack});
     }
   }
 

@@ -1,6 +1,7 @@
 // Starting an agent's plugins, and checking them and its manifest against each other.
 #pragma once
 
+#include <list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@ namespace mortise::agent {
 /// All that an agent's instances bring.
 struct Assembly {
   std::vector<Tool> tools;
+  std::list<Tool> unoffered;  ///< the search tools that no model gets
   std::vector<Source> sources;
   std::vector<std::string> instructions;
   std::vector<loader::mcp::ServerTools> servers;        ///< with the lists that `tools` came from

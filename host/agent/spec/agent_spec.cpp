@@ -22,6 +22,36 @@ std::string snapshotOf(const manifest::AgentSource& source) {
   return writeJson(snapshot);
 }
 
+bool isFree(const manifest::AgentManifest& agent) {
+  const auto is_scripted = [](const auto& role) {
+    return role.second.api == manifest::Api::scripted;
+  };
+  return agent.model.api == manifest::Api::scripted &&
+         std::ranges::all_of(agent.models, is_scripted);
+}
+
+/// Inner agents spend the money of the one at the top. Their roles inherit the price of [model].
+void requirePrices(const AgentSpec& spec, Diagnostics& faults) {
+  for (const auto& [name, inner] : spec.inner) {
+    const manifest::ModelSettings& model = inner->manifest.model;
+    if (!model.price && !isFree(inner->manifest)) {
+      faults.add(model.place,
+                 "limits.cost of the agent above needs a price for this model too, such as "
+                 "price = {{ input = 0.4, output = 1.6 }}");
+    }
+    requirePrices(*inner, faults);
+  }
+}
+
+void keepTextsOfLostFiles(const AgentSpec& spec, std::map<std::string, std::string>& texts) {
+  for (const auto& [name, inner] : spec.inner) {
+    const manifest::AgentSource& source = inner->manifest.source;
+    if (std::error_code ignored; !std::filesystem::exists(source.name, ignored))
+      texts[inner->route] = source.text;
+    keepTextsOfLostFiles(*inner, texts);
+  }
+}
+
 class SpecReader {
  public:
   /// `top` gains the text of each inner agent that it does not have yet.
@@ -63,8 +93,10 @@ class SpecReader {
       }
       top_.inner.emplace(route, manifest::readAgentSource(file, {}).text);
     }
-    manifest::AgentSource source{
-        .name = file.string(), .folder = manifest::folderOf(file), .text = top_.inner.at(route)};
+    manifest::AgentSource source{.name = file.string(),
+                                 .folder = manifest::folderOf(file),
+                                 .text = top_.inner.at(route),
+                                 .of_stored_run = top_.of_stored_run};
     if (std::ranges::any_of(callers_,
                             [&](const auto* caller) { return sameAgent(*caller, source); })) {
       throw Error(ErrorKind::manifest, "agents form a cycle: {} would be its own tool, as {}",
@@ -87,8 +119,26 @@ class SpecReader {
 std::shared_ptr<const AgentSpec> readSpec(manifest::AgentSource source, Diagnostics& faults) {
   const std::shared_ptr<AgentSpec> spec = SpecReader(source, faults).read(source, "");
   if (!spec) faults.throwIfAny();
+  if (spec->manifest.limits.cost && !source.of_stored_run) requirePrices(*spec, faults);
   spec->snapshot = snapshotOf(source);
   return spec;
+}
+
+std::shared_ptr<const AgentSpec> readSpecAgain(const AgentSpec& spec) {
+  manifest::AgentSource source = spec.manifest.source;
+  const std::filesystem::path file = source.folder / std::filesystem::path(source.name).filename();
+  // A manifest that a program gave as text has a name, but no extension.
+  if (std::error_code ignored; !file.has_extension() || !is_regular_file(file, ignored))
+    return nullptr;
+
+  source.text = manifest::readAgentSource(file, {}).text;
+  source.inner.clear();
+  keepTextsOfLostFiles(spec, source.inner);
+  source.of_stored_run = true;
+  Diagnostics faults;
+  auto now = readSpec(std::move(source), faults);
+  faults.throwIfAny();
+  return now;
 }
 
 manifest::AgentSource sourceFromSnapshot(std::string_view snapshot) {
@@ -96,7 +146,8 @@ manifest::AgentSource sourceFromSnapshot(std::string_view snapshot) {
   manifest::AgentSource source{.name = std::string(textField(json, "name")),
                                .folder = textField(json, "folder"),
                                .text = std::string(textField(json, "text")),
-                               .overrides = textsField(json, "overrides")};
+                               .overrides = textsField(json, "overrides"),
+                               .of_stored_run = true};
   for (const auto& [route, text] : objectField(json, "inner")) {
     source.inner.emplace(route, toText(text));
   }

@@ -33,4 +33,8 @@ std::shared_ptr<const AgentSpec> readSpec(manifest::AgentSource source, Diagnost
 
 manifest::AgentSource sourceFromSnapshot(std::string_view snapshot);
 
+/// The spec as its file reads now, with the same overrides. Null if there is no such file. Throws
+/// an Error of kind `manifest` if it is faulty.
+std::shared_ptr<const AgentSpec> readSpecAgain(const AgentSpec& spec);
+
 }  // namespace mortise::agent

@@ -14,7 +14,7 @@ int mcpCommand(const Options& options, Console& console) {
   const mcp::Caller caller{.name = userName() + " through MCP",
                            .scope = options.scope.value_or(""),
                            .context = contextFrom(options)};
-  const run::Bindings checked_now(agent, caller.context, run::today());
+  const run::Bindings checked_now(agent, {caller.scope, caller.context, run::today()});
   run::Supervisor supervisor(openStore(options));
   if (console.interactive()) {
     console.tellLine(Tone::faint, "Waiting for an MCP client's messages on stdin. Ctrl-D ends.");

@@ -64,16 +64,18 @@ void printField(std::string_view name, std::string_view text, const Console& con
   }
 }
 
-void printRun(const store::RunRecord& record, const std::vector<run::Record>& records,
-              const Console& console) {
-  const run::Report report = run::reportOf(record);
+void printRun(store::Store& store, const store::RunRecord& record, const Console& console) {
+  const run::Report report = run::currentReport(store, record);
+  const run::Request request = run::requestOf(record);
+  const std::vector<run::Record> records = journal::readRecords(store, record.id);
 
   printField("Run", record.id, console);
   printField("Agent", record.agent, console);
   printField("Scope", record.scope, console);
-  printField("Conversation", record.conversation, console);
+  printField("User", request.user, console);
+  printField("Conversation", request.conversation, console);
   printField("Started", localTime(record.created), console);
-  printField("Input", run::requestOf(record).input, console);
+  printField("Input", request.input, console);
   console.printLine("");
   printSteps(records, console);
   console.printLine("");
@@ -83,6 +85,7 @@ void printRun(const store::RunRecord& record, const std::vector<run::Record>& re
                fmt::format("{}: {} {} (--id {})", nameOf(pending.kind), pending.tool,
                            writeJson(pending.arguments), pending.id),
                console);
+    for (const std::string& turn : pending.later_turns) printField("Said since", turn, console);
   }
   printField("Error", report.error ? report.error->message : "", console);
   printField("Answer", report.answer.value_or(""), console);
@@ -112,15 +115,17 @@ int runsCommand(const Options& options, Console& console) {
   const store::RunFilter filter{.scope = options.scope,
                                 .agent = options.agent,
                                 .conversation = options.conversation,
+                                .of_any_user = true,
                                 .status = statusFilter(options)};
   // One more than the limit is fetched, to learn whether there are older runs.
-  std::vector<store::RunRecord> records = openStore(options)->list(filter, options.limit + 1);
+  const auto store = openStore(options);
+  std::vector<store::RunRecord> records = store->list(filter, options.limit + 1);
   const bool more = records.size() > options.limit;
   if (more) records.pop_back();
 
   if (options.json) {
     for (const store::RunRecord& record : records)
-      console.printLine(writeJson(run::runToJson(record)));
+      console.printLine(writeJson(run::runToJson(*store, record)));
   } else if (records.empty()) {
     console.tellLine(Tone::plain, "There are no runs to list.");
   } else {
@@ -134,9 +139,9 @@ int showCommand(const Options& options, Console& console) {
   const run::Supervisor supervisor(openStore(options));
   const store::RunRecord record = supervisor.find(options.run);
   if (options.json) {
-    console.printLine(writeJson(run::runToJson(record, supervisor.store().entries(record.id))));
+    console.printLine(writeJson(run::runWithJournalToJson(supervisor.store(), record)));
   } else {
-    printRun(record, journal::readRecords(supervisor.store(), record.id), console);
+    printRun(supervisor.store(), record, console);
   }
   return exit_status::done;
 }

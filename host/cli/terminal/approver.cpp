@@ -78,7 +78,7 @@ std::string withInvisibleEscaped(std::string_view json) {
   return escaped;
 }
 
-std::string describePending(const run::Pending& pending) {
+std::string describeWait(const run::Pending& pending) {
   const std::string call =
       fmt::format("{} {}", pending.tool, withInvisibleEscaped(prettyJson(pending.arguments)));
   switch (pending.kind) {
@@ -93,6 +93,17 @@ std::string describePending(const run::Pending& pending) {
                          pending.reason, call);
   }
   return {};
+}
+
+std::string describePending(const run::Pending& pending) {
+  std::string text = describeWait(pending);
+  if (!pending.reason.empty() && pending.kind != PendingKind::unknown_outcome) {
+    text += fmt::format("\nNote that {}.", pending.reason);
+  }
+  for (const std::string& turn : pending.later_turns) {
+    text += "\nThe user has said since: " + withInvisibleEscaped(writeJson(Json(turn)));
+  }
+  return text;
 }
 
 std::optional<Choice> pick(const std::vector<Choice>& choices, LineEditor& editor) {

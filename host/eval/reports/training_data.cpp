@@ -130,7 +130,8 @@ std::vector<std::string> trainingDataOf(const Evaluation& evaluation) {
     for (const Contender& contender : evaluation.contenders) {
       for (const Trial& trial : contender.trialsOf(index)) {
         if (!trial.right) continue;
-        const run::Bindings bindings(contender.agent, evaluation.contextFor(question), date);
+        const run::Bindings bindings(contender.agent,
+                                     {.context = evaluation.contextFor(question), .today = date});
         Dialogue dialogue(bindings.instructions(), question.text);
         dialogue.follow(trial);
         std::string line = writeJson(dialogue.toJson(*contender.agent));

@@ -5,83 +5,36 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
 #include "loader/masking.hpp"
+#include "loader/mcp/catalog.hpp"
 #include "loader/mcp/content.hpp"
-#include "loader/mcp/pool.hpp"
+#include "loader/mcp/interview.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "types/validate/validate.hpp"
 
 namespace mortise::loader::mcp {
 namespace {
 
-constexpr std::size_t max_listed_tools = 100'000;
-constexpr std::size_t max_pages = 10'000;
-constexpr std::size_t max_instructions_bytes = 16 * kibibyte;
 constexpr int max_input_rounds = 8;
+constexpr std::size_t max_personal_catalogs = 256;
 
-/// A list of tools is cached for the server's `ttlMs`, clamped to this range.
-constexpr Duration min_ttl = std::chrono::seconds(30);
-constexpr Duration max_ttl = std::chrono::days(1);
-
-struct Listing {
-  JsonArray tools;
-  Duration ttl = max_ttl;
-};
-
-Listing listTools(Connection& connection) {
-  const WaitLimit limit{Clock::now() + time_to_start};
-  Listing listing;
-  JsonObject params;
-  for (std::size_t page = 0; page < max_pages; ++page) {
-    const Json result = connection.request("tools/list", params, limit);
-    const JsonArray& tools = arrayField(result, "tools");
-    if (listing.tools.size() + tools.size() > max_listed_tools) break;
-    listing.tools.insert(listing.tools.end(), tools.begin(), tools.end());
-    if (const auto ttl = integerField(result, "ttlMs")) {
-      listing.ttl = std::clamp(Duration(*ttl), min_ttl, listing.ttl);
-    }
-    const Json* cursor = findField(result, "nextCursor");
-    if (!cursor) return listing;
-    params["cursor"] = *cursor;
-  }
-  throw McpClientError(Status::failed, fmt::format("its list goes on past {} tools or {} pages",
-                                                   max_listed_tools, max_pages));
-}
-
-/// Sets `params` for the next round of a call whose `result` asks for input. There is nobody to
-/// ask, so each form is cancelled, and the server decides what becomes of the call.
-void addInput(const Json& result, JsonObject& params) {
-  JsonObject responses;
-  for (const auto& [key, request] : objectField(result, "inputRequests")) {
-    const std::string_view method = textField(request, "method");
-    if (method != "elicitation/create") {
-      throw McpClientError(Status::failed,
-                           fmt::format("it needs {}, which is not supported", method));
-    }
-    responses[key] = JsonObject{{"action", "cancel"}};
-  }
-  params.erase("inputResponses");
-  params.erase("requestState");
-  if (!responses.empty()) params["inputResponses"] = std::move(responses);
-  if (const Json* state = findField(result, "requestState")) params["requestState"] = *state;
-}
-
-Json callTool(Connection& connection, const RemoteTool& tool, const Json& arguments,
-              Services& call) {
+Json callTool(Connection& connection, const RemoteTool& tool, const Json& arguments, Services& call,
+              Interview& interview) {
+  const Waiting waiting{call.limits().cancellation, &call,
+                        std::bind_front(&Interview::fill, &interview)};
   JsonObject params{{"name", tool.name}, {"arguments", arguments}};
   for (int round = 0; round < max_input_rounds; ++round) {
+    interview.addInput(params);
     Json result =
-        connection.request("tools/call", params, {.call = &call}, mirroredHeaders(tool, arguments));
+        connection.request("tools/call", params, waiting, mirroredHeaders(tool, arguments));
     const std::string_view type = textField(result, "resultType");
     if (type.empty() || type == "complete") return result;
     if (type != "input_required") {
       throw McpClientError(Status::lost, fmt::format("got a result of the unknown type {}", type));
     }
-    addInput(result, params);
+    interview.require(result);
   }
-  throw McpClientError(Status::failed,
-                       "it keeps asking for a person's input, which is not supported");
+  throw McpClientError(Status::failed, "it keeps requiring input that no person can give");
 }
 
 /// The tool as the server lists it `now`. The gate checked the call against the `known`
@@ -110,40 +63,34 @@ const RemoteTool& stillOffered(const ToolList& now, const RemoteTool& known,
 class Client {
  public:
   Client(const manifest::InstanceSettings& settings, const std::filesystem::path& folder)
-      : name_(settings.name), pool_(settings, folder) {
-    try {
-      refresh();
-    } catch (const McpClientError& fault) {
+      : pool_(settings, folder) {
+    const auto [list, fault] = common_->current();
+    const bool keeps_them_back = list ? list->tools.empty() : fault && fault->isRefusal();
+    personal_ = keeps_them_back && pool_.hasHeadersOfRuns();
+    if (fault && !personal_) {
       throw Error(ErrorKind::manifest, "cannot list the tools of this MCP server: {}",
-                  pool_.redact(fault.what(), pool_.commonHeaders()));
+                  pool_.redact(fault->what(), pool_.nobody().headers));
     }
   }
 
-  const std::string& name() const { return name_; }
+  const Pool& pool() const { return pool_; }
+  bool isPersonal() const { return personal_; }
 
-  /// Refreshes the list if that is due. It returns the same pointer while the list is unchanged or
-  /// cannot be fetched, so callers compare pointers to detect a change.
-  std::shared_ptr<const ToolList> toolList() {
-    const std::scoped_lock lock(mutex_);
-    try {
-      if (pool_.takeToolsChanged() || Clock::now() >= expiry_) refresh();
-    } catch (const McpClientError& fault) {
-      expiry_ = Clock::now() + min_ttl;
-      logAt(LogLevel::warning, "{}: keeping the last list of tools: {}", name_,
-            pool_.redact(fault.what(), pool_.commonHeaders()));
-    }
-    return list_;
+  std::shared_ptr<Catalog> catalogFor(const Tenant& tenant) {
+    return personal_ ? personal_catalogs_.get(tenant, pool_, tenant) : common_;
   }
 
-  Outcome call(const RemoteTool& known, const Json& arguments, Services& services) {
-    NamedValues headers;
+  Outcome call(const RemoteTool& known, const Json& input, Services& services) {
+    Tenant tenant;
     try {
-      headers = pool_.headersFor(services);
-      Outcome outcome = send(headers, known, arguments, services);
-      if (outcome.ok()) return masked(std::move(outcome), secretsOfCaller(headers));
-      return Outcome::failure(outcome.status, pool_.redact(outcome.text(), headers));
+      tenant = pool_.tenantOf(services.runValues());
+      Outcome outcome = send(tenant, known, input, services);
+      if (outcome.ok()) return masked(std::move(outcome), secretsOfCaller(tenant.headers));
+      return Outcome::failure(outcome.status, pool_.redact(outcome.text(), tenant.headers));
+    } catch (const Question& question) {
+      return masked(question.outcome, secretsOfCaller(tenant.headers));
     } catch (const McpClientError& fault) {
-      return Outcome::failure(fault.status(), pool_.redact(fault.what(), headers));
+      return Outcome::failure(fault.status(), pool_.redact(fault.what(), tenant.headers));
     }
   }
 
@@ -151,56 +98,32 @@ class Client {
   /// The secrets in those `headers` that were filled from a run's context. The run masks the common
   /// headers itself, since it knows which of them are only data.
   manifest::Secrets secretsOfCaller(NamedValues headers) const {
-    for (const auto& common : pool_.commonHeaders()) headers.erase(common.first);
+    for (const auto& common : pool_.nobody().headers) headers.erase(common.first);
     return manifest::secretsAmong(headers);
   }
 
-  /// Calls `work` with a connection. It tries once more, on a new one, only if the first had closed
-  /// before the server took the request, so nothing is ever done twice.
-  template <typename Work>
-  auto withConnection(const NamedValues& headers, Work work) {
-    const auto connection = pool_.connect(headers);
-    try {
-      return work(*connection);
-    } catch (const McpClientError& fault) {
-      if (fault.status() != Status::transient || !connection->closed()) throw;
-    }
-    return work(*pool_.connect(headers));
-  }
-
-  void refresh() {
-    std::string instructions;
-    Listing listing = withConnection(pool_.commonHeaders(), [&](Connection& connection) {
-      instructions = trim(textField(connection.greeting(), "instructions"));
-      // Cleared before listing, so that a change announced meanwhile causes another refresh.
-      pool_.takeToolsChanged();
-      return listTools(connection);
-    });
-    expiry_ = Clock::now() + listing.ttl;
-    if (list_ && listing.tools == listed_) return;
-    listed_ = std::move(listing.tools);
-    ToolList fresh = readToolList(listed_);
-    fresh.instructions = shorten(instructions, max_instructions_bytes);
-    list_ = std::make_shared<const ToolList>(std::move(fresh));
-  }
-
-  Outcome send(const NamedValues& headers, const RemoteTool& known, const Json& arguments,
+  Outcome send(const Tenant& tenant, const RemoteTool& known, const Json& input,
                Services& services) {
-    return withConnection(headers, [&](Connection& connection) {
+    Interview interview(pool_.name(), field(input, "reply"));
+    if (interview.declinedRestart() && !services.limits().safe_to_repeat) {
+      return Outcome::failure(Status::failed,
+                              "it stopped at a question that the user would not answer. What it "
+                              "did before that stands.");
+    }
+
+    const Json& arguments = field(input, "arguments");
+    return pool_.use(tenant, [&](Connection& connection) {
       // After connecting, since a server that has restarted may have other tools.
-      const auto now = toolList();
-      const RemoteTool& tool = stillOffered(*now, known, arguments);
-      return outcomeOf(tool, callTool(connection, tool, arguments, services));
+      const auto now = catalogFor(tenant)->current().list;
+      const RemoteTool& tool = now ? stillOffered(*now, known, arguments) : known;
+      return outcomeOf(callTool(connection, tool, arguments, services, interview));
     });
   }
 
-  std::string name_;
   Pool pool_;
-
-  std::mutex mutex_;  // guards all below
-  JsonArray listed_;
-  std::shared_ptr<const ToolList> list_;
-  Clock::time_point expiry_;
+  std::shared_ptr<Catalog> common_ = std::make_shared<Catalog>(pool_, pool_.nobody());
+  LruCache<Tenant, Catalog> personal_catalogs_{max_personal_catalogs};
+  bool personal_ = false;
 };
 
 namespace {
@@ -211,11 +134,11 @@ class ServerPlugin final : public Plugin {
       : client_(std::move(client)), list_(std::move(list)) {}
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
-    if (operation != "call") return {.status = Status::unsupported};
+    if (operation != "call" || !list_) return {.status = Status::unsupported};
     const Json input = parseJson(json, JsonRules::lenient);
     for (const RemoteTool& tool : list_->tools) {
       if (tool.declared.signature.name != textField(input, "tool")) continue;
-      return client_->call(tool, field(input, "arguments"), services);
+      return client_->call(tool, input, services);
     }
     return {.status = Status::unsupported};
   }
@@ -229,16 +152,40 @@ class ServerPlugin final : public Plugin {
 
 ServerTools::ServerTools(const manifest::InstanceSettings& settings,
                          const std::filesystem::path& folder)
-    : ServerTools(std::make_shared<Client>(settings, folder)) {}
+    : ServerTools(std::make_shared<Client>(settings, folder), std::nullopt) {}
 
-ServerTools::ServerTools(std::shared_ptr<Client> client)
-    : client_(std::move(client)),
-      list_(client_->toolList()),
-      instance_(std::make_shared<Instance>(client_->name(),
-                                           std::make_unique<ServerPlugin>(client_, list_), true)) {}
+ServerTools::ServerTools(std::shared_ptr<Client> client,
+                         const std::optional<manifest::RunValues>& run)
+    : client_(std::move(client)) {
+  const Pool& pool = client_->pool();
+  Tenant tenant;
+  try {
+    if (run && isPersonal()) tenant = pool.tenantOf(*run);
+    if (run || !isPersonal()) catalog_ = client_->catalogFor(tenant);
+    const Catalog::State state = catalog_ ? catalog_->current() : Catalog::State();
+    if (state.fault && isPersonal()) throw McpClientError(*state.fault);
+    list_ = state.list;
+  } catch (const McpClientError& fault) {
+    const bool may_pass = fault.status() == Status::transient || fault.status() == Status::lost;
+    throw Error(may_pass ? ErrorKind::outage : ErrorKind::usage,
+                "{}: cannot list this MCP server's tools for this run: {}", pool.name(),
+                pool.redact(fault.what(), tenant.headers));
+  }
+  instance_ =
+      std::make_shared<Instance>(pool.name(), std::make_unique<ServerPlugin>(client_, list_), true);
+}
+
+const ToolList& ServerTools::toolList() const {
+  static const ToolList none;
+  return list_ ? *list_ : none;
+}
+
+bool ServerTools::isPersonal() const {
+  return client_->isPersonal();
+}
 
 bool ServerTools::outdated() const {
-  return client_->toolList() != list_;
+  return catalog_ && catalog_->current().list != list_;
 }
 
 }  // namespace mortise::loader::mcp

@@ -13,14 +13,14 @@ namespace {
 /// Some legacy servers ignore whatever comes before `initialize`.
 constexpr Duration time_to_discover{3000};
 
-JsonObject modernMeta() {
-  return {{meta::version, modern_version},
-          {meta::capabilities, JsonObject()},
-          {meta::client, identity()}};
+JsonObject clientCapabilities() {
+  return {{"elicitation", JsonObject{{"form", JsonObject()}}}};
 }
 
-Cancellation cancellationOf(const WaitLimit& limit) {
-  return limit.call ? limit.call->limits().cancellation : Cancellation{.deadline = limit.deadline};
+JsonObject modernMeta() {
+  return {{meta::version, modern_version},
+          {meta::capabilities, clientCapabilities()},
+          {meta::client, identity()}};
 }
 
 void reportProgress(const Json& params, Services& call) {
@@ -51,42 +51,42 @@ McpClientError noCommonVersion(const std::vector<std::string>& versions) {
 
 }  // namespace
 
-Connection::Connection(const TransportFactory& make_transport, const ChangeFlag& tools_changed,
-                       Era known, Clock::time_point deadline) {
+Connection::Connection(const TransportFactory& make_transport, const ChangeCount& tools_changed,
+                       Era known, const Cancellation& patience) {
   open(make_transport, tools_changed);
   if (known != Era::legacy) {
-    if (discover(std::min(deadline, Clock::now() + time_to_discover))) return;
+    if (discover(patience.within(time_to_discover))) return;
     if (closed()) open(make_transport, tools_changed);  // some servers exit at an unknown request
   }
   try {
-    initialize(deadline);
+    initialize(patience);
   } catch (const McpClientError& fault) {
     // The first `discover` may have failed only because the server was slow to start. A legacy
     // server may then have exited at that request, and a modern one has refused `initialize`.
     if (closed() && known != Era::legacy) {
       open(make_transport, tools_changed);
-      initialize(deadline);
-    } else if (fault.error().is_null() || !discover(deadline)) {
+      initialize(patience);
+    } else if (fault.error().is_null() || !discover(patience)) {
       throw;
     }
   }
 }
 
-void Connection::open(const TransportFactory& make_transport, const ChangeFlag& tools_changed) {
+void Connection::open(const TransportFactory& make_transport, const ChangeCount& tools_changed) {
   transport_.reset();
   inbox_ = std::make_shared<Inbox>(tools_changed);
   transport_ = make_transport(inbox_);
 }
 
 /// Whether the server speaks the modern era.
-bool Connection::discover(Clock::time_point deadline) {
+bool Connection::discover(const Cancellation& patience) {
   era_ = Era::modern;
   // A server may refuse a version and yet list it, while it is being upgraded.
   for (int tries = 0; tries < 2; ++tries) {
     std::vector<std::string> versions;
     bool refused = false;
     try {
-      greeting_ = request("server/discover", {}, {deadline});
+      greeting_ = request("server/discover", {}, {patience});
       versions = textsField(greeting_, "supportedVersions");
     } catch (const McpClientError& fault) {
       const auto number = integerField(fault.error(), "code");
@@ -105,56 +105,68 @@ bool Connection::discover(Clock::time_point deadline) {
   return false;
 }
 
-void Connection::initialize(Clock::time_point deadline) {
+void Connection::initialize(const Cancellation& patience) {
   era_ = Era::legacy;
   greeting_ = request("initialize",
                       {{"protocolVersion", legacy_versions.front()},
-                       {"capabilities", JsonObject()},
+                       {"capabilities", clientCapabilities()},
                        {"clientInfo", identity()}},
-                      {deadline});
+                      {patience});
   const std::string_view version = textField(greeting_, "protocolVersion");
   if (!isLegacyVersion(version)) throw noCommonVersion({std::string(version)});
   transport_->setProtocolVersion(version);
   transport_->notify(notification("notifications/initialized"));
 }
 
-Json Connection::request(std::string_view method, JsonObject params, const WaitLimit& limit,
+Json Connection::request(std::string_view method, JsonObject params, const Waiting& waiting,
                          net::Headers mirrored) {
-  if (cancellationOf(limit).requested()) {
+  if (waiting.patience.requested()) {
     throw McpClientError(Status::failed, "the time ran out before it was sent");
   }
   // Taken before sending, so that the inbox has a place for even the quickest response.
-  const Inbox::Ticket ticket(*inbox_);
+  const Inbox::Ticket ticket(*inbox_, waiting.call != nullptr);
   const std::int64_t id = ticket.id();
 
   JsonObject request_meta = era_ == Era::modern ? modernMeta() : JsonObject();
-  if (limit.call) request_meta["progressToken"] = id;
+  if (waiting.call) request_meta["progressToken"] = id;
   if (!request_meta.empty()) params["_meta"] = std::move(request_meta);
   if (era_ != Era::modern) mirrored.clear();
 
   std::stop_source abandon;
   transport_->request(requestMessage(id, method, std::move(params)), std::move(mirrored),
                       abandon.get_token());
-  if (auto response = awaitResponse(id, limit)) return resultIn(std::move(*response));
+  // Tells the server that nobody waits any more, unless hanging up has already told it.
+  const auto give_up = [&] {
+    abandon.request_stop();
+    const bool server_knows = era_ == Era::modern && transport_->cancelsByDisconnect();
+    if (waiting.call && !server_knows) {
+      transport_->notify(notification("notifications/cancelled", {{"requestId", id}}));
+    }
+  };
 
-  // The wait is over with no response. Tell the server, unless hanging up has already told it.
-  abandon.request_stop();
-  const bool server_knows = era_ == Era::modern && transport_->cancelsByDisconnect();
-  if (limit.call && !server_knows) {
-    transport_->notify(notification("notifications/cancelled", {{"requestId", id}}));
-  }
-  throw McpClientError(Status::lost, fmt::format("got no answer to {} in time", method));
-}
-
-std::optional<Json> Connection::awaitResponse(std::int64_t id, const WaitLimit& limit) {
-  const Cancellation cancellation = cancellationOf(limit);
-  while (!cancellation.requested()) {
-    std::optional<Json> message = inbox_->next(id, cancellation);
+  while (!waiting.patience.requested()) {
+    std::optional<Json> message = inbox_->next(id, waiting.patience);
     if (!message) break;
-    if (!findField(*message, "method")) return message;
-    if (limit.call) reportProgress(field(*message, "params"), *limit.call);
+    if (!findField(*message, "method")) return resultIn(std::move(*message));
+    if (!waiting.call) continue;
+
+    const Json* form = findField(*message, "id");
+    if (!form) {
+      reportProgress(field(*message, "params"), *waiting.call);
+      continue;
+    }
+    try {
+      transport_->notify(resultMessage(*form, waiting.fill(field(*message, "params"))));
+    } catch (...) {
+      // An error, since a tool that is told "cancel" may carry on without the answer.
+      give_up();
+      transport_->notify(
+          errorMessage(*form, code::internal, "the call will be made again with the answer"));
+      throw;
+    }
   }
-  return std::nullopt;
+  give_up();
+  throw McpClientError(Status::lost, fmt::format("got no answer to {} in time", method));
 }
 
 void Connection::watchTools() {

@@ -10,11 +10,14 @@ namespace mortise::loader::mcp {
 
 enum class Era { unknown, modern, legacy };
 
-/// How long to wait for a response: until `call` is cancelled or, if that is null, until
-/// `deadline`.
-struct WaitLimit {
-  Clock::time_point deadline = Clock::time_point::max();
-  Services* call = nullptr;  ///< also receives the server's progress reports
+/// Who waits for a response.
+struct Waiting {
+  Cancellation patience;
+  Services* call = nullptr;  ///< if it is a tool's, which gets the server's progress reports
+
+  /// Answers a form that a legacy server sends in the middle of the call. If it throws, the call
+  /// is cancelled.
+  std::function<JsonObject(const Json& form)> fill;
 };
 
 /// Any number of threads may make requests at once.
@@ -24,8 +27,8 @@ class Connection {
 
   /// Connects and does the handshake. It tries the modern era first, unless the server is `known`
   /// to be legacy. Throws an McpClientError or an Error.
-  Connection(const TransportFactory& make_transport, const ChangeFlag& tools_changed, Era known,
-             Clock::time_point deadline);
+  Connection(const TransportFactory& make_transport, const ChangeCount& tools_changed, Era known,
+             const Cancellation& patience);
 
   Era era() const { return era_; }
 
@@ -36,17 +39,16 @@ class Connection {
   bool closed() const { return inbox_->closed(); }
 
   /// Sends a request once, and gives its result or throws an McpClientError.
-  Json request(std::string_view method, JsonObject params, const WaitLimit& limit,
+  Json request(std::string_view method, JsonObject params, const Waiting& waiting,
                net::Headers mirrored = {});
 
   /// Subscribes to changes of the list of tools, if the server announces them.
   void watchTools();
 
  private:
-  void open(const TransportFactory& make_transport, const ChangeFlag& tools_changed);
-  bool discover(Clock::time_point deadline);
-  void initialize(Clock::time_point deadline);
-  std::optional<Json> awaitResponse(std::int64_t id, const WaitLimit& limit);
+  void open(const TransportFactory& make_transport, const ChangeCount& tools_changed);
+  bool discover(const Cancellation& patience);
+  void initialize(const Cancellation& patience);
 
   std::shared_ptr<Inbox> inbox_;
   std::unique_ptr<Transport> transport_;

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "base/base64.hpp"
-#include "types/validate/validate.hpp"
 
 namespace mortise::loader::mcp {
 namespace {
@@ -35,32 +34,34 @@ Part partOf(const Json& block) {
   return textPart(writeJson(block));
 }
 
-/// Whether `parts` say nothing that `value` does not.
-bool onlyRepeats(const std::vector<Part>& parts, const Json& value) {
-  return std::ranges::all_of(parts, [&](const Part& part) {
-    const auto parsed = tryParseJson(part.data, JsonRules::lenient);
-    return parsed && sameJson(*parsed, value);
-  });
+bool spells(const Part& part, const Json& value) {
+  const auto parsed = tryParseJson(part.data, JsonRules::lenient);
+  return parsed && sameJson(*parsed, value);
+}
+
+/// SDKs wrap a result that is no object in one, as {"result": ...}, and give the bare one as text.
+bool says(const Part& part, const Json& value) {
+  if (spells(part, value)) return true;
+  if (!value.is_object() || value.get_object().size() != 1) return false;
+  const Json& wrapped = value.get_object().begin()->value();
+  return toText(wrapped) == part.data || spells(part, wrapped);
 }
 
 }  // namespace
 
-Outcome outcomeOf(const RemoteTool& tool, const Json& result) {
+Outcome outcomeOf(const Json& result) {
   Outcome outcome{.status = flagField(result, "isError") ? Status::failed : Status::ok};
   for (const Json& block : arrayField(result, "content")) outcome.parts.push_back(partOf(block));
-
   const Json* value = findField(result, "structuredContent");
   if (!value) return outcome;
-  if (tool.output && outcome.ok()) {
-    const types::Faults faults = types::validate(*tool.output, *value);
-    if (!faults.empty()) {
-      return Outcome::failure(Status::failed,
-                              "what it did stands, but its result breaks its outputSchema.\n" +
-                                  types::describe(faults));
-    }
+
+  // The text may be a mere summary, or have what the value lacks, so neither is dropped.
+  const auto is_same = [&](const Part& part) { return spells(part, *value); };
+  const auto has_it = [&](const Part& part) { return says(part, *value); };
+  if (std::ranges::all_of(outcome.parts, is_same)) outcome.parts.clear();
+  if (std::ranges::none_of(outcome.parts, has_it)) {
+    outcome.parts.push_back({.kind = PartKind::json, .data = writeJson(*value)});
   }
-  // Other content was written for a model, and is easier to read than the same as escaped JSON.
-  if (onlyRepeats(outcome.parts, *value)) outcome.parts = Outcome::ofJson(*value).parts;
   return outcome;
 }
 

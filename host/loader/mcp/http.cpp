@@ -204,7 +204,8 @@ class Exchange {
     auto message = tryParseJson(text, JsonRules::lenient);
     if (!message || !message->is_object()) return false;
     answered_ |= !findField(*message, "method") && sameJson(field(*message, "id"), id_);
-    if (const auto response = session_->inbox().receive(std::move(*message))) {
+    const auto within = id_.is_int64() ? std::optional(id_.get_int64()) : std::nullopt;
+    if (const auto response = session_->inbox().receive(std::move(*message), within)) {
       runInBackground([session = session_, body = writeJson(*response)] {
         session->trySend("POST", body, time_to_notify);
       });
@@ -228,9 +229,9 @@ class Exchange {
     std::string text = fmt::format("HTTP {}", status);
     if (!trim(words).empty()) text += fmt::format(" ({})", session_->redact(words));
     // The server may have failed after the tool ran.
-    if (status >= 500) return {Status::lost, "got " + text + " from its server", error};
+    if (status >= 500) return {Status::lost, "got " + text + " from its server", error, status};
     return {net::isTransient(response) ? Status::transient : Status::failed,
-            fmt::format("the server answered {}{}", text, adviceForStatus(status)), error};
+            fmt::format("the server answered {}{}", text, adviceForStatus(status)), error, status};
   }
 
   std::shared_ptr<Session> session_;

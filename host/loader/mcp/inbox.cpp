@@ -1,15 +1,17 @@
 #include "loader/mcp/inbox.hpp"
 
+#include <algorithm>
+
 #include "loader/mcp/protocol.hpp"
 
 namespace mortise::loader::mcp {
 
-Inbox::Ticket::Ticket(Inbox& inbox) : inbox_(inbox) {
+Inbox::Ticket::Ticket(Inbox& inbox, bool of_call) : inbox_(inbox) {
   const std::scoped_lock lock(inbox_.mutex_);
   // Checked under the lock, so a request cannot slip past a `close` that is followed by `failAll`.
   if (inbox_.closed_) throw McpClientError(Status::transient, "the server has gone");
   id_ = ++inbox_.last_id_;
-  inbox_.slots_.try_emplace(id_);
+  inbox_.slots_[id_].of_call = of_call;
 }
 
 Inbox::Ticket::~Ticket() {
@@ -29,14 +31,18 @@ std::optional<Json> Inbox::next(std::int64_t id, const Cancellation& cancellatio
   return message;
 }
 
-std::optional<Json> Inbox::receive(Json message) {
+std::optional<Json> Inbox::receive(Json message, std::optional<std::int64_t> within) {
   const std::string_view method = textField(message, "method");
   if (method.empty()) {
     const auto id = integerField(message, "id");
     deliver(id, std::move(message), false);
   } else if (const Json* id = findField(message, "id")) {
     if (method == "ping") return resultMessage(*id, {});
-    return errorMessage(*id, code::unknown_method, "this client only calls tools");
+    if (method != "elicitation/create")
+      return errorMessage(*id, code::unknown_method, "this client only calls tools");
+    const auto call = callThatAsks(within);
+    if (!call) return resultMessage(*id, {{"action", "cancel"}});
+    deliver(call, std::move(message), false);
   } else if (method == "notifications/progress") {
     const auto token = integerField(field(message, "params"), "progressToken");
     deliver(token, std::move(message), true);
@@ -44,6 +50,17 @@ std::optional<Json> Inbox::receive(Json message) {
     markToolsChanged();
   }
   return std::nullopt;
+}
+
+/// Over stdio a form does not say whose it is. A guess could put it to the wrong person, so it is
+/// taken only while a single call is under way.
+std::optional<std::int64_t> Inbox::callThatAsks(std::optional<std::int64_t> within) {
+  const std::scoped_lock lock(mutex_);
+  const auto may_ask = [&](const auto& slot) {
+    return slot.second.of_call && slot.first == within.value_or(slot.first);
+  };
+  if (std::ranges::count_if(slots_, may_ask) != 1) return std::nullopt;
+  return std::ranges::find_if(slots_, may_ask)->first;
 }
 
 /// Drops a message that no request is waiting for, and a `droppable` one if too many are unread.

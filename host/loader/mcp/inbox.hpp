@@ -19,33 +19,43 @@ namespace mortise::loader::mcp {
 /// `transient`, nothing, and another try might work; `failed`, it refused.
 class McpClientError : public std::runtime_error {
  public:
-  McpClientError(Status status, const std::string& message, Json error = nullptr)
-      : std::runtime_error(message), status_(status), error_(std::move(error)) {}
+  McpClientError(Status status, const std::string& message, Json error = nullptr,
+                 int http_status = 0)
+      : std::runtime_error(message),
+        status_(status),
+        error_(std::move(error)),
+        http_status_(http_status) {}
 
   Status status() const { return status_; }
 
   /// The JSON-RPC error, if the server sent one.
   const Json& error() const { return error_; }
 
+  /// Whether the server turned the caller away, or else answered with an error of the protocol.
+  bool isRefusal() const {
+    return http_status_ == 401 || http_status_ == 403 || (http_status_ == 0 && error_.is_object());
+  }
+
  private:
   Status status_;
   Json error_;
+  int http_status_;
 };
 
-/// Set when a server's list of tools may have changed. All connections to the server share it.
-using ChangeFlag = std::shared_ptr<std::atomic<bool>>;
+/// Raised when a server's list of tools may have changed. All connections to the server share it.
+using ChangeCount = std::shared_ptr<std::atomic<std::uint64_t>>;
 
 /// Sorts one connection's incoming messages by request. Any thread may use it, and only `next`
 /// blocks.
 class Inbox {
  public:
-  explicit Inbox(ChangeFlag tools_changed) : tools_changed_(std::move(tools_changed)) {}
+  explicit Inbox(ChangeCount tools_changed) : tools_changed_(std::move(tools_changed)) {}
 
   /// Reserves the id of a new request. Messages for that id are kept while the ticket lives.
   class Ticket {
    public:
     /// Throws a `transient` McpClientError if the inbox is closed.
-    explicit Ticket(Inbox& inbox);
+    Ticket(Inbox& inbox, bool of_call);
     ~Ticket();
     Ticket(const Ticket&) = delete;
     Ticket& operator=(const Ticket&) = delete;
@@ -57,12 +67,13 @@ class Inbox {
     std::int64_t id_ = 0;
   };
 
-  /// Waits for a request's next message: a notification of progress, or the response. Gives nothing
-  /// if cancelled first. Throws the McpClientError with which the request failed.
+  /// Waits for a request's next message: a notification of progress, a form, or the response. Gives
+  /// nothing if cancelled first. Throws the McpClientError with which the request failed.
   std::optional<Json> next(std::int64_t id, const Cancellation& cancellation);
 
-  /// Takes any message from the server. If that is a request, it gives the response to send back.
-  std::optional<Json> receive(Json message);
+  /// Takes any message from the server, which came `within` the answer to a request if that is
+  /// known. If it is a request that no call takes, it gives the response to send back.
+  std::optional<Json> receive(Json message, std::optional<std::int64_t> within = std::nullopt);
 
   /// Neither of these affects a request that has its response.
   void fail(std::int64_t id, const McpClientError& fault);
@@ -72,17 +83,19 @@ class Inbox {
   void close() { closed_ = true; }
   bool closed() const { return closed_; }
 
-  void markToolsChanged() const { *tools_changed_ = true; }
+  void markToolsChanged() const { ++*tools_changed_; }
 
  private:
   struct Slot {
+    bool of_call = false;
     std::deque<Json> messages;
     std::optional<McpClientError> fault;  ///< thrown once the messages have been taken
   };
 
+  std::optional<std::int64_t> callThatAsks(std::optional<std::int64_t> within);
   void deliver(std::optional<std::int64_t> id, Json message, bool droppable);
 
-  ChangeFlag tools_changed_;
+  ChangeCount tools_changed_;
   std::atomic<bool> closed_ = false;
 
   std::mutex mutex_;  // guards all below

@@ -2,59 +2,78 @@
 // closed.
 #pragma once
 
-#include <list>
-
+#include "base/concurrency/lru_cache.hpp"
 #include "loader/mcp/connection.hpp"
 #include "manifest/agent_manifest.hpp"
+#include "manifest/context.hpp"
 
 namespace mortise::loader::mcp {
 
 inline constexpr Duration time_to_start = std::chrono::seconds(60);
 
-/// There is one connection for each set of headers, so that no session serves two callers. Any
-/// number of threads may use the pool.
+/// Whom a process or a session serves. A server may keep state, so no two of these share one.
+struct Tenant {
+  std::string scope;  ///< empty if the instance is `shared`
+  NamedValues headers;
+
+  bool operator==(const Tenant&) const = default;
+};
+
+/// Any number of threads may use it.
 class Pool {
  public:
   Pool(const manifest::InstanceSettings& settings, const std::filesystem::path& folder);
 
-  /// The headers that use no value from a run's context.
-  const NamedValues& commonHeaders() const { return common_headers_; }
+  const std::string& name() const { return name_; }
+  bool startsProcesses() const { return server_.url.empty(); }
 
-  /// All the headers, filled in for a call. Throws a `fatal` McpClientError if its run lacks a
-  /// context value.
-  NamedValues headersFor(Services& call) const;
+  /// For what is done outside any run: the empty scope, and the headers that no run changes.
+  const Tenant& nobody() const { return nobody_; }
+  bool hasHeadersOfRuns() const { return nobody_.headers.size() < server_.headers.size(); }
 
-  /// Throws an McpClientError, which is never `lost`.
-  std::shared_ptr<Connection> connect(const NamedValues& headers);
+  /// Throws a `fatal` McpClientError if the run lacks a context value.
+  Tenant tenantOf(const manifest::RunValues& run) const;
 
-  /// Whether the tools may have changed since this was last called.
-  bool takeToolsChanged() { return tools_changed_->exchange(false); }
+  /// Calls `work` with the tenant's connection. It tries once more, on a new one, only if the first
+  /// had closed before the server took the request, so nothing is ever done twice. A failure to
+  /// connect is an McpClientError, and never `lost`.
+  template <typename Work>
+  auto use(const Tenant& tenant, Work work, const Cancellation& patience = {}) {
+    const auto connection = connect(tenant, patience);
+    try {
+      return work(*connection);
+    } catch (const McpClientError& fault) {
+      if (fault.status() != Status::transient || !connection->closed()) throw;
+    }
+    return work(*connect(tenant, patience));
+  }
+
+  /// Rises whenever the tools may have changed.
+  std::uint64_t changes() const { return *changes_; }
 
   /// A server's words, with every key masked that it was given: in its URL, its environment or
   /// `headers`.
   std::string redact(std::string words, const NamedValues& headers) const;
 
  private:
-  /// The connection for one set of headers. Its own mutex keeps a slow start from blocking others.
+  /// Its own mutex keeps a slow start from blocking other tenants.
   struct Slot {
-    NamedValues headers;
     std::mutex mutex;
     std::shared_ptr<Connection> connection;  // guarded by mutex
   };
 
-  std::shared_ptr<Slot> slotFor(const NamedValues& headers);
-  std::shared_ptr<Connection> open(const NamedValues& headers);
+  std::shared_ptr<Connection> connect(const Tenant& tenant, const Cancellation& patience);
+  std::shared_ptr<Connection> open(const Tenant& tenant, const Cancellation& patience);
 
   std::string name_;
   manifest::ServerSettings server_;
-  ProcessOptions process_;
-  NamedValues common_headers_;
-  ChangeFlag tools_changed_ = std::make_shared<std::atomic<bool>>(false);
+  NamedValues environment_;
+  std::filesystem::path folder_;
+  Tenant nobody_;
+  ChangeCount changes_ = std::make_shared<std::atomic<std::uint64_t>>(0);
   std::atomic<Era> era_ = Era::unknown;
-
   std::shared_ptr<Slot> common_ = std::make_shared<Slot>();
-  std::mutex mutex_;
-  std::list<std::shared_ptr<Slot>> others_;  // the latest used first; guarded by mutex_
+  LruCache<Tenant, Slot> others_;
 };
 
 }  // namespace mortise::loader::mcp

@@ -10,6 +10,7 @@
 #include "loader/tool_name.hpp"
 #include "net/token.hpp"
 #include "types/schema/from_schema.hpp"
+#include "types/schema/subschemas.hpp"
 
 namespace mortise::loader::mcp {
 namespace {
@@ -74,17 +75,6 @@ manifest::Effect effectOf(const Json& annotations) {
   return destroys ? manifest::Effect::dangerous : manifest::Effect::write;
 }
 
-/// The type of a tool's structured result, or null. A faulty outputSchema only leaves results
-/// unchecked, which is no reason to do without the tool.
-types::TypePtr outputOf(const Json& entry) {
-  const Json* schema = findField(entry, "outputSchema");
-  try {
-    return schema ? types::fromSchema(*schema) : nullptr;
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
 /// Throws an Error that says why the tool cannot be used.
 RemoteTool readTool(const Json& entry) {
   static const auto anything = std::make_shared<const types::Type>();
@@ -101,10 +91,9 @@ RemoteTool readTool(const Json& entry) {
   // Not in one initializer: GCC 12 destroys a nested aggregate twice if a later member throws.
   RemoteTool tool{.name = name};
   tool.mirrors = mirrorsOf(schema);
-  tool.output = outputOf(entry);
   tool.declared.effect = effectOf(field(entry, "annotations"));
   types::Signature& signature = tool.declared.signature;
-  signature.parameters = types::fromSchema(schema);
+  signature.parameters = types::fromSchema(types::withoutSlips(schema));
   signature.result = anything;
   signature.description = trim(textField(entry, "description"));
   if (signature.description.empty()) signature.description = textField(entry, "title");

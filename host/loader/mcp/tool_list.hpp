@@ -19,7 +19,6 @@ struct Mirror {
 struct RemoteTool {
   std::string name;                    ///< the server's own
   manifest::ToolDeclaration declared;  ///< under a name that model APIs take
-  types::TypePtr output;               ///< of its structured result, or null
   std::vector<Mirror> mirrors;
 };
 

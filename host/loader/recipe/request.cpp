@@ -86,12 +86,17 @@ std::string filledBody(const Json& pattern, const Values& values, net::Headers& 
   return is_form ? formEncoded(*body) : toText(*body);
 }
 
-Outcome outcomeOfResponse(net::Response response, const Values& values) {
+Outcome outcomeOfResponse(net::Response response, const Values& values, bool safe_to_repeat) {
   if (response.status / 100 != 2) {
     const bool redirects = response.status / 100 == 3;
     const std::string said =
         redirects ? "it is a redirect, and those are not followed"
                   : manifest::withoutSecrets(std::string(trim(response.body)), values.secrets());
+    if (!safe_to_repeat && net::leavesOutcomeUnknown(response.status)) {
+      return Outcome::failure(Status::lost,
+                              fmt::format("got the answer {}{}{}", response.status,
+                                          said.empty() ? "" : ": ", shorten(said, max_shown_body)));
+    }
     return Outcome::failure(net::isTransient(response) ? Status::transient : Status::failed,
                             fmt::format("the server answered {}{}{}", response.status,
                                         said.empty() ? "." : ": ", shorten(said, max_shown_body)));
@@ -121,7 +126,7 @@ Outcome runRequest(const manifest::HttpTemplate& http, const Values& values, boo
   const std::string body = filledBody(http.body, values, request.headers);
   request.body = body;
   try {
-    return outcomeOfResponse(net::send(request, cancellation), values);
+    return outcomeOfResponse(net::send(request, cancellation), values, safe_to_repeat);
   } catch (const net::TransferError& error) {
     if (error.sent() && !safe_to_repeat) {
       return Outcome::failure(Status::lost, fmt::format("got no whole answer: {}", error.what()));

@@ -21,7 +21,9 @@ constexpr std::string_view tokens_shape = R"({
     /** @maxLength 256 */
     scope: string,
     /** @minItems 1 */
-    can: ("run" | "read" | "approve")[],
+    can: ("run" | "read" | "approve" | "call")[],
+    /** @minItems 1 */
+    agents?: string[],
     context?: Record<string, string>,
   }[],
 })";
@@ -54,6 +56,10 @@ Token readToken(const Table& table) {
   const Table rights = table["can"];
   for (std::size_t index = 0; index < rights.itemCount(); ++index) {
     if (Right right{}; rights.read(index, right, right_names)) token.can.insert(right);
+  }
+  if (table.has("agents")) token.agents.emplace();
+  for (std::size_t index = 0; index < table["agents"].itemCount(); ++index) {
+    if (std::string agent; table["agents"].read(index, agent)) token.agents->insert(agent);
   }
   return token;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,8 +13,8 @@
 
 namespace mortise::manifest {
 
-enum class Right { run, read, approve };
-inline constexpr auto right_names = enumNames<Right>("run", "read", "approve");
+enum class Right { run, read, approve, call };
+inline constexpr auto right_names = enumNames<Right>("run", "read", "approve", "call");
 
 /// [[token]]
 struct Token {
@@ -21,8 +22,10 @@ struct Token {
   std::string key;    ///< from the environment
   std::string scope;  ///< or "*" for all
   std::set<Right> can;
-  JsonObject context;  ///< values that every run of this token has
+  JsonObject context;                           ///< values that every run of this token has
+  std::optional<std::set<std::string>> agents;  ///< if it is not for all
 
+  bool mayUse(const std::string& agent) const { return !agents || agents->contains(agent); }
   bool hasEveryScope() const { return scope == "*"; }
 };
 

@@ -15,10 +15,26 @@ using types::Path;
 /// What all the variables together may add to a manifest.
 constexpr std::size_t max_expanded_bytes = 16 * mebibyte;
 
-bool isExpandedByRun(const Path& path, std::string_view name) {
-  if (path.size() > 3 && isWithin(path, {"plugins", path[1], "headers"})) return name != "today";
-  const bool in_bind = path.size() > 3 && isWithin(path, {"tools", path[1], "bind"});
-  return in_bind || path == Path{"agent", "instructions"};
+/// What a string is for, which decides the placeholders that it may have.
+enum class Use { other, instructions, bind, server_header, env, model_header };
+
+Use useOf(const Path& path) {
+  const auto is_in = [&](const char* section, const char* key) {
+    return path.size() > 3 && isWithin(path, {section, path[1], key});
+  };
+  if (path == Path{"agent", "instructions"}) return Use::instructions;
+  if (is_in("tools", "bind")) return Use::bind;
+  if (is_in("plugins", "headers")) return Use::server_header;
+  if (is_in("plugins", "env")) return Use::env;
+  if (is_in("models", "headers") || isWithin(path, {"model", "headers"})) return Use::model_header;
+  return Use::other;
+}
+
+bool isExpandedByRun(Use use, std::string_view name) {
+  if (use == Use::other || use == Use::model_header) return false;
+  if (name == "$" || name == "scope") return true;
+  if (name == "today") return use == Use::instructions || use == Use::bind;
+  return contextKey(name) && !name.ends_with('.') && use != Use::env;
 }
 
 /// What was probably meant by a placeholder such as `${ENV:HOME}`, if anything.
@@ -33,7 +49,7 @@ std::optional<std::string> intendedPlaceholder(std::string_view name) {
 
 class Expander {
  public:
-  explicit Expander(Document& document) : document_(document) {}
+  Expander(Document& document, UnknownNames unknown) : document_(document), unknown_(unknown) {}
 
   void expandAt(const Path& path) {
     Json* value = document_.root.find(path);
@@ -59,6 +75,8 @@ class Expander {
 
   std::optional<std::string> lookUp(const Path& path, const std::string& written,
                                     std::string_view name) {
+    const Use use = useOf(path);
+    if (isExpandedByRun(use, name)) return std::nullopt;
     if (name == "$") return "$";
     if (name.starts_with("env.")) {
       auto value = variable(name.substr(4));
@@ -66,15 +84,19 @@ class Expander {
       return value;
     }
     if (name == "today" || (contextKey(name) && !name.ends_with('.'))) {
-      if (!isExpandedByRun(path, name)) {
-        addFault(fmt::format("${{{}}} expands only in instructions and bind{}", shorten(name, 80),
-                             name == "today" ? "" : ", and in the headers of an MCP server"));
-      }
+      addFault(fmt::format("${{{}}} expands only in instructions and bind{}", shorten(name, 80),
+                           name == "today" ? "" : ", and in the headers of an MCP server"));
     } else if (const auto intended = intendedPlaceholder(name)) {
       addFault(
           fmt::format("${{{}}} means nothing; did you mean ${{{}}}? As plain text, write its "
                       "$ as ${{$}}",
                       shorten(name, 80), *intended));
+    } else if (use != Use::other && use != Use::instructions && unknown_ == UnknownNames::faults) {
+      // Sent as it is, it would give every customer the same wrong value.
+      addFault(fmt::format(
+          "${{{0}}} means nothing here; write ${{env.{0}}} for a variable{1}, or as plain text, "
+          "write its $ as ${{$}}",
+          shorten(name, 80), use == Use::model_header ? "" : ", ${scope} for the run's scope"));
     }
     return std::nullopt;
   }
@@ -101,14 +123,15 @@ class Expander {
   }
 
   Document& document_;
+  UnknownNames unknown_;
   std::set<std::string> faults_;  // of the string at hand
   std::size_t added_ = 0;
 };
 
 }  // namespace
 
-void expandVariables(Document& document) {
-  Expander expander(document);
+void expandVariables(Document& document, UnknownNames unknown) {
+  Expander expander(document, unknown);
   for (const auto& [path, place] : document.root.places) expander.expandAt(path);
   // An override's text has not been expanded, so it can no longer stand in for its value.
   std::erase_if(document.root.as_text,

@@ -2,17 +2,25 @@
 #include <algorithm>
 #include <map>
 
+#include <mortise/language.hpp>
 #include <mortise/text.hpp>
 
+#include "base/json_codec.hpp"
 #include "model/apis/layout.hpp"
+#include "model/apis/schema.hpp"
 #include "model/apis/strict.hpp"
 #include "model/apis/wire.hpp"
 
 namespace mortise::model {
 namespace {
 
-/// The API demands a cap. Thinking counts against it, and every current model allows this much.
+/// The API demands a cap. Thinking counts against it, and most models allow this much.
 constexpr std::int64_t usual_max_tokens = 16'000;
+constexpr std::int64_t least_max_tokens = 1024;
+
+std::int64_t ownOutputCap(const Prompt& prompt) {
+  return prompt.max_output != 0 ? prompt.max_output : usual_max_tokens;
+}
 
 /// The server pauses a long turn with tools of its own. What was said until then is no answer.
 constexpr std::string_view turn_paused =
@@ -72,8 +80,6 @@ class AnthropicDecoder final : public Decoder {
   }
 
   Reply take() override {
-    if (declined_ && text_.bytes() == 0)
-      throw ApiError(ApiErrorKind::permanent, "it declined to answer");
     Layout layout;
     bool any_opaque = false;
     for (auto& [index, block] : blocks_) {
@@ -88,7 +94,7 @@ class AnthropicDecoder final : public Decoder {
       }
     }
     if (any_opaque) std::move(layout).saveIn(reply_);
-    if (declined_ || !reply_.refusal.empty()) reply_.calls.clear();
+    if (!reply_.refusal.empty()) reply_.calls.clear();
     if (paused_ && reply_.calls.empty() && reply_.refusal.empty()) reply_.refusal = turn_paused;
     reply_.usage.input_tokens =
         uncached_tokens_ + reply_.usage.cached_tokens + reply_.usage.cache_write_tokens;
@@ -140,9 +146,8 @@ class AnthropicDecoder final : public Decoder {
 
   void readStop(std::string_view reason) {
     if (reason.empty()) return;
-    declined_ = reason == "refusal";
     paused_ = reason == "pause_turn";
-    reply_.cut_short = reason == "max_tokens" || reason == "model_context_window_exceeded";
+    readFinishReason(reason, reply_);
     markComplete();
   }
 
@@ -150,7 +155,6 @@ class AnthropicDecoder final : public Decoder {
   std::map<std::int64_t, ContentBlock> blocks_;
   Reply reply_;
   std::int64_t uncached_tokens_ = 0;
-  bool declined_ = false;
   bool paused_ = false;
 };
 
@@ -191,8 +195,7 @@ JsonArray resultBlocks(const Step& step) {
   return blocks;
 }
 
-template <bool MayBeStrict>
-std::string encodeAnthropicTools(const Toolset& tools) {
+std::string encodeAnthropicTools(const Toolset& tools, Quirks quirks) {
   StrictRules rules(Vendor::anthropic);
   JsonArray all;
   for (const types::Signature& signature : tools.signatures()) {
@@ -200,8 +203,8 @@ std::string encodeAnthropicTools(const Toolset& tools) {
     if (const std::string text = descriptionOf(signature); !text.empty()) {
       tool["description"] = text;
     }
-    Json schema = rootSchemaOf(signature);
-    if (MayBeStrict && rules.admit(schema)) tool["strict"] = true;
+    Json schema = withoutOddNames(schemaOfTool(signature, quirks));
+    if (!quirks.has(Quirk::no_strict) && rules.admit(schema)) tool["strict"] = true;
     tool["input_schema"] = std::move(schema);
     all.emplace_back(std::move(tool));
   }
@@ -262,6 +265,25 @@ class AnthropicApi final : public Api {
     return std::make_unique<AnthropicDecoder>(text);
   }
 
+  /// The largest number in the server's message that is below our cap, or else half of that.
+  std::optional<std::int64_t> lowerOutputCap(
+      const ApiError& fault, const Prompt& prompt,
+      const manifest::ModelSettings& settings) const override {
+    const std::int64_t asked = ownOutputCap(prompt);
+    const bool says_less = fault.says("maximum") || fault.says("too large") ||
+                           fault.says("less than") || fault.says("at most") || fault.says("range");
+    if (settings.max_tokens || !fault.names("max_tokens") || !says_less ||
+        asked < 2 * least_max_tokens) {
+      return std::nullopt;
+    }
+    std::int64_t named = 0;
+    for (const std::string& word : words(fault.what())) {
+      const std::int64_t number = decodeJson<std::int64_t>(tryParseJson(word).value_or(nullptr));
+      if (number < asked) named = std::max(named, number);
+    }
+    return named >= least_max_tokens ? named : asked / 2;
+  }
+
   std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,
                               const manifest::ModelSettings& settings) const override {
     Diagnosis diagnosis(fault, prompt, options(prompt, settings));
@@ -282,13 +304,12 @@ class AnthropicApi final : public Api {
   static std::string_view toolsOf(const Prompt& prompt) {
     const Toolset* tools = prompt.tools != nullptr ? prompt.tools : prompt.tools_off;
     if (tools == nullptr) return {};
-    return tools->rendered(prompt.quirks.has(Quirk::no_strict) ? &encodeAnthropicTools<false>
-                                                               : &encodeAnthropicTools<true>);
+    return tools->rendered(encodeAnthropicTools, prompt.quirks);
   }
 
   static JsonObject options(const Prompt& prompt, const manifest::ModelSettings& settings) {
     JsonObject options{{"model", settings.name},
-                       {"max_tokens", settings.max_tokens.value_or(usual_max_tokens)}};
+                       {"max_tokens", settings.max_tokens.value_or(ownOutputCap(prompt))}};
     if (streams(prompt, settings)) options["stream"] = true;
     options["cache_control"].emplace_object()["type"] = "ephemeral";
     addSettings(options, prompt, settings, {"messages", "system"});

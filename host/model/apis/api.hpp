@@ -39,6 +39,7 @@ struct Prompt {
   std::span<const std::string> stop;
   Quirks quirks;
   std::span<const std::string> dropped;  ///< the keys of `extra` that the server rejected
+  std::int64_t max_output = 0;           ///< if not 0, the server takes no higher cap on output
 };
 
 /// Reads one reply, from events or from a whole body. Each function may throw an ApiError.
@@ -90,6 +91,13 @@ class Api {
                                     const manifest::ModelSettings& settings) const = 0;
 
   virtual std::unique_ptr<Decoder> decoder(ReplyText& text) const = 0;
+
+  /// For an API that makes us choose a cap on output: a lower one, if `fault` asks for that.
+  virtual std::optional<std::int64_t> lowerOutputCap(
+      const ApiError& /*fault*/, const Prompt& /*prompt*/,
+      const manifest::ModelSettings& /*settings*/) const {
+    return std::nullopt;
+  }
 
   /// The quirk that would avoid `fault`, if there is one that `prompt` does not have yet.
   virtual std::optional<Quirk> remedy(const ApiError& fault, const Prompt& prompt,

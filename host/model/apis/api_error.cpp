@@ -39,23 +39,69 @@ std::string messageOf(const Json& error) {
   return shorten(trim(words), max_message_bytes);
 }
 
+/// Gemini asks for a wait in its error's details, as a number of seconds and "s".
+std::string_view secondsToWait(const Json& error) {
+  for (const Json& detail : arrayField(error, "details")) {
+    const std::string_view delay = textField(detail, "retryDelay");
+    if (delay.ends_with('s')) return delay.substr(0, delay.size() - 1);
+  }
+  return {};
+}
+
+/// "Quota" alone does not count, since servers also say it of a limit for each minute.
+bool isAboutMoney(const ApiError& fault, std::string_view all) {
+  if (fault.status == 402) return true;
+  return fault.status < 500 &&
+         (holdsAny(all, {"insufficient_quota", "spend_limit", "billing_", "recharge", "arrear"}) ||
+          (holdsAny(all, {"balance", "credit", "funds"}) &&
+           holdsAny(all, {"insufficient", "too low", "exhausted", "not enough", "out of"})));
+}
+
+/// Whether it says that what the model would read is more than some limit. Every server has its
+/// own sentence for that, but each names the thing and the excess.
+bool isAboutLength(const ApiError& fault, std::string_view all) {
+  if (fault.status == 413) return true;
+  // Beside a rate limit, such words mostly mean "wait". No wait helps a request that is too large.
+  if (fault.status == 429 || holdsAny(all, {"rate_limit", "rate limit"})) {
+    return holdsAny(all, {"too large", "too long"});
+  }
+
+  const std::string words = replaceAll(all, "_", " ");
+  const bool of_input =
+      holdsAny(words, {"context length", "context window", "context size", "context limit",
+                       "model length", "prompt", "input length", "input token", "input is",
+                       "of the messages", "request too", "request is too"});
+  const bool of_output = holdsAny(words, {"max tokens", "output tokens", "completion tokens"});
+  const bool of_tokens = holdsAny(words, {"tokens", "token limit", "token count"});
+  return (of_input || (of_tokens && !of_output)) &&
+         holdsAny(words, {"too long", "too large", "too big", "too many", "exceed", "overflow",
+                          "longer than", "greater than", "larger than", "more than", "maximum",
+                          "reduce", "range of", "not fit", "must have less"});
+}
+
+/// Whether the server could not parse a call that its model wrote. With a 4xx, the same words are
+/// about the history that it was sent.
+bool isAboutUnreadableCall(const ApiError& fault, std::string_view all) {
+  if (fault.status != 0 && fault.status < 500) return false;
+  return holdsAny(all, {"xml syntax error", "failed to parse input"}) ||
+         (holdsAny(all, {"pars", "malformed"}) &&
+          holdsAny(replaceAll(all, "_", " "), {"tool call", "function call"}));
+}
+
 /// `usual` is what the status alone would mean.
 ApiErrorKind kindOf(const ApiError& fault, std::string_view codes, ApiErrorKind usual) {
   const std::string all = fmt::format("{} {}", codes, fault.what());
-  if (holdsAny(codes, {"tool_use_failed"})) return ApiErrorKind::bad_call;
-  if (fault.status == 402 ||
-      holdsAny(codes, {"insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded"})) {
-    return ApiErrorKind::permanent;
+  if (holdsAny(codes, {"tool_use_failed"}) || isAboutUnreadableCall(fault, all)) {
+    return ApiErrorKind::bad_call;
   }
+  if (isAboutMoney(fault, all) ||
+      holdsAny(codes, {"policy", "content_filter", "inspection", "moderation", "safety"})) {
+    return ApiErrorKind::barred;
+  }
+  if (isAboutLength(fault, all)) return ApiErrorKind::too_long;
   if (fault.status == 429) return usual;
   if (holdsAny(codes, {"rate_limit"})) return ApiErrorKind::transient;
-  if (fault.status == 413 ||
-      holdsAny(all, {"context_length_exceeded", "exceeds the context window",
-                     "maximum context length", "prompt is too long", "request_too_large",
-                     "exceed_context_size", "exceeds the available context", "input token count",
-                     "range of input length", "reduce the length", "exceed context limit"})) {
-    return ApiErrorKind::too_long;
-  }
+
   if (holdsAny(all, {"does not support tools", "--enable-auto-tool-choice", "requires --jinja",
                      "support tool use"})) {
     return ApiErrorKind::no_tools;
@@ -81,6 +127,10 @@ ApiError classifyError(const Json& error, int status, bool transient) {
   fault.generation = shorten(textField(error, "failed_generation"), max_message_bytes);
   fault.kind =
       kindOf(fault, codesOf(error), transient ? ApiErrorKind::transient : ApiErrorKind::permanent);
+  if (const std::string_view seconds = secondsToWait(error); !seconds.empty()) {
+    fault.kind = ApiErrorKind::transient;
+    fault.headers.emplace_back("Retry-After", seconds);
+  }
   return fault;
 }
 
@@ -121,7 +171,7 @@ ApiError errorFromResponse(const net::Response& response) {
   const auto parsed = tryParseJson(response.body, JsonRules::lenient);
   const Json body = parsed ? *parsed : Json(response.body);
   ApiError fault = classifyError(errorIn(body), response.status, net::isTransient(response));
-  fault.headers = response.headers;
+  fault.headers.insert(fault.headers.begin(), response.headers.begin(), response.headers.end());
   return fault;
 }
 
@@ -139,8 +189,8 @@ ApiError errorFromMessage(const Json& message) {
     const int status = static_cast<int>(number);
     return classifyError(error, status, net::isTransient({.status = status}));
   }
-  const bool permanent = holdsAny(codesOf(error), {"invalid", "authentication", "permission",
-                                                   "not_found", "billing", "content_filter"});
+  const bool permanent =
+      holdsAny(codesOf(error), {"invalid", "authentication", "permission", "not_found", "billing"});
   return classifyError(error, 0, !permanent);
 }
 

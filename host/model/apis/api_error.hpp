@@ -14,6 +14,7 @@ namespace mortise::model {
 enum class ApiErrorKind {
   transient,  ///< another try might work
   permanent,  ///< the same request would fail again
+  barred,     ///< by a content policy or an empty account, so any request would fail
   too_long,   ///< for the context window
   no_tools,   ///< the model has none
   bad_call,   ///< the server checked a call itself, and refused it

@@ -10,7 +10,7 @@ namespace mortise::model {
 
 const Api& chatApi();
 
-std::string encodeChatTools(const Toolset& tools);
+std::string encodeChatTools(const Toolset& tools, Quirks quirks);
 std::unique_ptr<Decoder> makeChatDecoder(ReplyText& text);
 
 }  // namespace mortise::model

@@ -124,6 +124,7 @@ class ChatDecoder final : public Decoder {
       text_.append(text);
       any = any || !text.empty();
     }
+    if (!textField(said, "refusal").empty()) reply_.blocked = Block::refusal;
     for (const Json& part : arrayField(said, "content")) {
       text_.append(textField(part, "text"));
       for (const Json& thought : arrayField(part, "thinking")) {
@@ -143,12 +144,7 @@ class ChatDecoder final : public Decoder {
 
   bool readFinish(std::string_view reason) {
     if (reason.empty()) return false;
-    if (reason == "error" || reason == "abort" || reason == "insufficient_system_resource") {
-      throw ApiError(ApiErrorKind::transient, fmt::format("the reply broke off ({})", reason));
-    }
-    if (reason == "length" || reason == "model_length" || reason == "content_filter") {
-      reply_.cut_short = true;
-    }
+    readFinishReason(reason, reply_);
     markComplete();
     return true;
   }

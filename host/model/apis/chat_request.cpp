@@ -1,4 +1,5 @@
 #include "model/apis/chat.hpp"
+#include "model/apis/schema.hpp"
 #include "model/apis/wire.hpp"
 
 namespace mortise::model {
@@ -47,7 +48,7 @@ void appendContentAndReasoning(std::string& out, const Step& step, Quirks quirks
   out += R"("content":)";
   if (const Json* thinking = reasoning.if_contains("thinking")) {
     appendJson(out, contentWithThinking(step.text, *thinking));
-  } else if (step.text.empty()) {
+  } else if (step.text.empty() && !quirks.has(Quirk::no_null_content)) {
     out += "null";
   } else {
     appendJsonString(out, step.text);
@@ -191,7 +192,8 @@ class ChatApi final : public Api {
 
   std::string encodeRequest(const Prompt& prompt, const ModelSettings& settings) const override {
     // Tools that are off are left out, since some servers ignore `tool_choice`.
-    const std::string_view tools = prompt.tools ? prompt.tools->chatJson() : std::string_view();
+    const std::string_view tools =
+        prompt.tools ? prompt.tools->rendered(encodeChatTools, prompt.quirks) : std::string_view();
     std::string out = openBody(optionsOf(prompt, settings), prompt, tools);
     if (!prompt.format.schema.empty()) {
       out += R"(,"response_format":{"type":"json_schema","json_schema":{"name":"reply",)";
@@ -234,6 +236,8 @@ class ChatApi final : public Api {
                                             (fault.says("tool_calls[") && fault.says("].id")));
     diagnosis.suspect(Quirk::no_user_after_result,
                       (fault.says("role") || fault.names("user")) && hasUserAfterResult(prompt));
+    diagnosis.suspect(Quirk::no_null_content,
+                      fault.says("content") && (fault.names("null") || fault.names("none")));
     return diagnosis.remedy();
   }
 };
@@ -245,13 +249,13 @@ const Api& chatApi() {
   return api;
 }
 
-std::string encodeChatTools(const Toolset& tools) {
+std::string encodeChatTools(const Toolset& tools, Quirks quirks) {
   JsonArray all;
   for (const types::Signature& tool : tools.signatures()) {
     JsonObject function{{"name", tool.name}};
     const std::string description = descriptionOf(tool);
     if (!description.empty()) function["description"] = description;
-    function["parameters"] = rootSchemaOf(tool);
+    function["parameters"] = schemaOfTool(tool, quirks);
     all.emplace_back(JsonObject{{"type", "function"}, {"function", std::move(function)}});
   }
   return writeJson(all);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 #include "base/names.hpp"
@@ -25,6 +26,9 @@ enum class Quirk {
   no_cache_control,
   no_images,             ///< a tool's images are only named
   no_user_after_result,  ///< a user's words must join the result before them
+  no_null_content,       ///< a reply that has only calls goes back with an empty text
+  plain_schemas,         ///< a tool's schema has only its shape, and its description has the rest
+  no_schemas,            ///< a tool's parameters are only in its description
 };
 
 /// The journal stores these.
@@ -33,7 +37,8 @@ constexpr auto namesOf(Quirk /*quirk*/) {
                           "no_stream", "only_stream", "max_completion_tokens",
                           "no_reasoning_effort", "no_reasoning", "always_reasoning",
                           "always_signatures", "plain_ids", "no_strict", "no_include",
-                          "no_cache_control", "no_images", "no_user_after_result");
+                          "no_cache_control", "no_images", "no_user_after_result",
+                          "no_null_content", "plain_schemas", "no_schemas");
 }
 
 class Quirks {
@@ -42,7 +47,7 @@ class Quirks {
   void add(Quirk quirk) { bits_ |= bit(quirk); }
   void add(Quirks others) { bits_ |= others.bits_; }
 
-  bool operator==(const Quirks&) const = default;
+  auto operator<=>(const Quirks&) const = default;
 
  private:
   static std::uint32_t bit(Quirk quirk) { return 1U << static_cast<unsigned>(quirk); }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "model/apis/layout.hpp"
+#include "model/apis/schema.hpp"
 #include "model/apis/strict.hpp"
 #include "model/apis/wire.hpp"
 
@@ -60,6 +61,7 @@ class ResponsesDecoder final : public Decoder {
     } else if (type == "response.output_item.done") {
       closeItem(index, field(message, "item"));
     } else if (type == "response.output_text.delta" || type == "response.refusal.delta") {
+      if (type == "response.refusal.delta") reply_.blocked = Block::refusal;
       addText(items_[index], textField(message, "delta"));
     } else if (type == "response.function_call_arguments.delta") {
       items_[index].streamed += textField(message, "delta");
@@ -119,6 +121,9 @@ class ResponsesDecoder final : public Decoder {
     item.json = whole;
     item.done = true;
     if (item.is("message") && item.streamed.empty()) addText(item, textOfMessage(whole));
+    for (const Json& part : arrayField(whole, "content")) {
+      if (textField(part, "type") == "refusal") reply_.blocked = Block::refusal;
+    }
     if (field(whole, "arguments").is_structured()) {
       throw ApiError(ApiErrorKind::permanent,
                      "a call's arguments are not a string, as this API has them");
@@ -136,6 +141,7 @@ class ResponsesDecoder final : public Decoder {
       for (const Json& item : arrayField(response, "output")) closeItem(index++, item);
     }
     reply_.cut_short |= status == "incomplete";
+    readFinishReason(textField(field(response, "incomplete_details"), "reason"), reply_);
     reply_.usage = usageOf(field(response, "usage"), "input_tokens", "output_tokens");
     markEnded();
   }
@@ -184,8 +190,7 @@ Json inputContent(const Content& content) {
 
 /// `strict` is always sent. Without it the server makes a tool strict if it can, which changes the
 /// type of the tool's arguments.
-template <bool MayBeStrict>
-std::string encodeResponsesTools(const Toolset& tools) {
+std::string encodeResponsesTools(const Toolset& tools, Quirks quirks) {
   StrictRules rules(Vendor::openai);
   JsonArray all;
   for (const types::Signature& signature : tools.signatures()) {
@@ -193,8 +198,8 @@ std::string encodeResponsesTools(const Toolset& tools) {
     if (const std::string text = descriptionOf(signature); !text.empty()) {
       tool["description"] = text;
     }
-    Json schema = rootSchemaOf(signature);
-    tool["strict"] = MayBeStrict && rules.admit(schema);
+    Json schema = schemaOfTool(signature, quirks);
+    tool["strict"] = !quirks.has(Quirk::no_strict) && rules.admit(schema);
     tool["parameters"] = std::move(schema);
     all.emplace_back(std::move(tool));
   }
@@ -264,8 +269,7 @@ class ResponsesApi final : public Api {
   static std::string_view toolsOf(const Prompt& prompt) {
     const Toolset* tools = prompt.tools != nullptr ? prompt.tools : prompt.tools_off;
     if (tools == nullptr) return {};
-    return tools->rendered(prompt.quirks.has(Quirk::no_strict) ? &encodeResponsesTools<false>
-                                                               : &encodeResponsesTools<true>);
+    return tools->rendered(encodeResponsesTools, prompt.quirks);
   }
 
   static JsonObject options(const Prompt& prompt, const manifest::ModelSettings& settings) {

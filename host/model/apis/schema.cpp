@@ -7,6 +7,7 @@
 #include "model/apis/strict.hpp"
 #include "model/apis/wire.hpp"
 #include "types/print/print.hpp"
+#include "types/schema/subschemas.hpp"
 #include "types/schema/to_schema.hpp"
 
 namespace mortise::model {
@@ -101,7 +102,7 @@ JsonObject closedObject(JsonObject properties) {
 }
 
 /// The signatures are only a hint, for servers that show a schema to the model.
-std::string callsSchema(const Toolset& tools) {
+std::string callsSchema(const Toolset& tools, Quirks /*quirks*/) {
   std::vector<std::string> signatures;
   for (const types::Signature& tool : tools.signatures()) {
     signatures.push_back(types::printSignature(tool, types::Style::compact));
@@ -116,7 +117,75 @@ std::string callsSchema(const Toolset& tools) {
   return writeJson(closedObject(std::move(envelope)));
 }
 
+/// OpenAI refuses an array with no `items`, at any depth.
+void addMissingItems(Json& schema) {
+  types::forEachSubschema(schema, [](JsonObject& part) {
+    const Json* kinds = part.if_contains("type");
+    if (!kinds) return;
+    const JsonArray* several = kinds->if_array();
+    if (several ? std::ranges::count(*several, Json("array")) > 0 : *kinds == "array") {
+      part.emplace("items", JsonObject());
+    }
+  });
+}
+
+void describeAlso(const JsonObject& rules, Json& schema) {
+  if (rules.empty()) return;
+  std::string description(textField(schema, "description"));
+  appendParagraph(description, "The arguments must also fit this schema: " + writeJson(rules));
+  schema.as_object()["description"] = description;
+}
+
 }  // namespace
+
+Json schemaOfTool(const types::Signature& tool, Quirks quirks) {
+  Json schema = types::parametersSchema(tool);
+  if (quirks.has(Quirk::no_schemas)) {
+    Json bare = JsonObject{{"type", "object"}, {"properties", JsonObject()}};
+    describeAlso(schema.as_object(), bare);
+    return bare;
+  }
+
+  // OpenAI and Anthropic refuse a union at the root.
+  JsonObject moved;
+  for (const std::string_view keyword : {"anyOf", "oneOf", "allOf", "not", "enum"}) {
+    if (const Json* value = schema.as_object().if_contains(keyword)) moved[keyword] = *value;
+    schema.as_object().erase(keyword);
+  }
+  describeAlso(moved, schema);
+  if (quirks.has(Quirk::plain_schemas)) {
+    schema = shapeOf(schema);  // the descriptions state each constraint already
+    objectAt(schema.as_object(), "properties");
+  }
+  addMissingItems(schema);
+  return schema;
+}
+
+Json withoutOddNames(Json schema) {
+  constexpr std::size_t max_name_bytes = 64;
+  const auto is_odd = [](std::string_view name) {
+    return name.empty() || name.size() > max_name_bytes ||
+           !std::ranges::all_of(name, [](char c) { return c == '.' || isNameCharacter(c); });
+  };
+  JsonObject plain;
+  JsonObject odd;
+  for (const auto& [name, type] : objectField(schema, "properties")) {
+    (is_odd(name) ? odd : plain)[name] = type;
+  }
+  if (odd.empty()) return schema;
+
+  JsonArray plain_required;
+  JsonArray odd_required;
+  for (const Json& name : arrayField(schema, "required")) {
+    (is_odd(toText(name)) ? odd_required : plain_required).push_back(name);
+  }
+  JsonObject& root = schema.as_object();
+  root["properties"] = std::move(plain);
+  root["required"] = std::move(plain_required);
+  root.erase("additionalProperties");
+  describeAlso({{"properties", odd}, {"required", odd_required}}, schema);
+  return schema;
+}
 
 Format formatOfType(const types::Type& type) {
   const Json schema = shapeOf(types::toSchema(type));

@@ -114,21 +114,6 @@ std::string descriptionOf(const types::Signature& tool) {
   return description;
 }
 
-Json rootSchemaOf(const types::Signature& tool) {
-  Json schema = types::parametersSchema(tool);
-  JsonObject& root = schema.as_object();
-  JsonObject moved;
-  for (const std::string_view keyword : {"anyOf", "oneOf", "allOf", "not", "enum"}) {
-    if (const Json* value = root.if_contains(keyword)) moved[keyword] = *value;
-    root.erase(keyword);
-  }
-  if (moved.empty()) return schema;
-  std::string description(textField(schema, "description"));
-  appendParagraph(description, "The arguments must also fit this schema: " + writeJson(moved));
-  root["description"] = description;
-  return schema;
-}
-
 JsonObject textPart(std::string_view text) {
   return {{"type", "text"}, {"text", text}};
 }
@@ -138,7 +123,10 @@ std::string dataUrl(const Image& image) {
 }
 
 Diagnosis::Diagnosis(const ApiError& fault, const Prompt& prompt, JsonObject options)
-    : fault_(fault), quirks_(prompt.quirks), options_(std::move(options)) {
+    : fault_(fault),
+      quirks_(prompt.quirks),
+      has_tools_(prompt.tools != nullptr || prompt.tools_off != nullptr),
+      options_(std::move(options)) {
   const bool streamed = options_.contains("stream");
   suspect(Quirk::no_temperature, blames("temperature"));
   suspect(Quirk::no_stream, streamed && fault.parameter == "stream");
@@ -151,8 +139,36 @@ void Diagnosis::suspect(Quirk quirk, bool blamed) {
   if (!remedy_ && blamed && !quirks_.has(quirk)) remedy_ = quirk;
 }
 
+std::optional<Quirk> Diagnosis::remedy() {
+  const bool blames_schema =
+      has_tools_ && (fault_.says("schema") || fault_.says("regex") || fault_.says("grammar") ||
+                     fault_.says(".parameters") || fault_.parameter.ends_with(".parameters"));
+  suspect(Quirk::plain_schemas, blames_schema);
+  suspect(Quirk::no_schemas, blames_schema);
+  return remedy_;
+}
+
 bool Diagnosis::blames(std::string_view field) const {
   return options_.contains(field) && fault_.names(field);
+}
+
+void readFinishReason(std::string_view reason, Reply& reply) {
+  const auto has = [&](const auto&... words) {
+    return (containsIgnoringCase(reason, words) || ...);
+  };
+  if (has("malformed", "unexpected_tool")) {
+    reply.refusal = "Error: nothing was run, as your call cannot be read. Write it again.";
+  } else if (has("refusal")) {
+    reply.blocked = Block::refusal;
+  } else if (has("filter", "safety", "sensitive", "prohibited", "blocklist", "recitation",
+                 "guardrail")) {
+    reply.blocked = Block::filter;
+  } else if (has("length", "tokens", "context_window")) {
+    reply.cut_short = true;
+  } else if (has("error", "abort", "insufficient", "timeout")) {
+    throw ApiError(ApiErrorKind::transient,
+                   fmt::format("the reply broke off ({})", shorten(reason, 100)));
+  }
 }
 
 Json readMessage(std::string_view data) {

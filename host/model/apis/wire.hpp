@@ -45,9 +45,6 @@ std::string encodeItems(const JsonArray& items);
 /// A tool's description, followed by its examples.
 std::string descriptionOf(const types::Signature& tool);
 
-/// A tool's parameters, with no union at the root, where OpenAI and Anthropic refuse one.
-Json rootSchemaOf(const types::Signature& tool);
-
 /// `{"type": "text", "text": ...}`, as both the Chat Completions and the Messages API have it.
 JsonObject textPart(std::string_view text);
 
@@ -73,11 +70,13 @@ class Diagnosis {
   /// Whether the request had this field, and the server names it.
   bool blames(std::string_view field) const;
 
-  std::optional<Quirk> remedy() const { return remedy_; }
+  /// If nothing else is blamed but a tool's schema is, the schemas become simpler, step by step.
+  std::optional<Quirk> remedy();
 
  private:
   const ApiError& fault_;
   Quirks quirks_;
+  bool has_tools_;
   JsonObject options_;
   std::optional<Quirk> remedy_;
 };
@@ -86,6 +85,10 @@ class Diagnosis {
 
 /// Arguments that the gate refuses as cut short.
 inline constexpr std::string_view unfinished_arguments = "{";
+
+/// Notes in `reply` what a server's reason for ending it means, in any API's spelling. Throws an
+/// ApiError if the reason is a fault.
+void readFinishReason(std::string_view reason, Reply& reply);
 
 /// Throws an ApiError if `data` is not JSON, or reports an error.
 Json readMessage(std::string_view data);

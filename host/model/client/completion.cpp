@@ -63,7 +63,7 @@ Reply Completion::run() {
     return finish(std::move(reply));
   }
   dropRepeatedCalls(reply, transcript_, request_);
-  if (!reply.calls.empty() || !reply.text.empty() || !reply.refusal.empty()) {
+  if (!reply.calls.empty() || !reply.text.empty() || !reply.refusal.empty() || reply.blocked) {
     return finish(std::move(reply));
   }
 
@@ -136,7 +136,8 @@ Completion::Attempt Completion::prepare(const Request& request) {
                   .prompt = {.instructions = transcript_.instructions(),
                              .temperature = request_.temperature,
                              .quirks = adaptations_.quirks,
-                             .dropped = adaptations_.dropped}};
+                             .dropped = adaptations_.dropped,
+                             .max_output = adaptations_.max_output}};
   attempt.tools.offer(attempt.prompt);
   // At a server's default temperature, a small model picks arguments and facts at random.
   const bool has_temperature =
@@ -218,7 +219,8 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
 
   // Servers apply stop sequences to reasoning too, and then no answer ever comes.
   const bool only_reasoned = (receiver.text().reasoned() || !reply.provider.empty()) &&
-                             reply.text.empty() && reply.calls.empty() && !reply.cut_short;
+                             reply.text.empty() && reply.calls.empty() && !reply.cut_short &&
+                             !reply.blocked;
   if (only_reasoned && !attempt.prompt.stop.empty() && !receiver.text().stopped() &&
       !adaptations_.quirks.has(Quirk::no_stop) && settings_.api != manifest::Api::scripted) {
     adopt(Quirk::no_stop, "a stop sequence ended its reasoning");
@@ -251,6 +253,10 @@ bool Completion::adapt(Attempt& attempt, const ApiError& fault) {
   if (!fault.blamesRequest()) return false;
   const bool blind = fault.says("image") || fault.says("multimodal") || fault.names("vision");
   if (blind && dropImages(attempt, fault)) return true;
+  if (const auto cap = endpoint_.api().lowerOutputCap(fault, attempt.prompt, settings_)) {
+    adaptations_.max_output = adjustments_.max_output = *cap;
+    return true;
+  }
   const std::optional<Quirk> quirk = endpoint_.api().remedy(fault, attempt.prompt, settings_);
   if (quirk) adopt(*quirk, endpoint_.describe(fault));
   return quirk.has_value() || dropExtra(fault);

@@ -22,7 +22,7 @@ constexpr std::size_t shortest_cut_text = 200;
 
 std::string embeddingRequest(const manifest::ModelSettings& settings,
                              std::span<const std::string> texts, std::size_t max_bytes) {
-  JsonObject body{{"model", settings.name}, {"encoding_format", "float"}};
+  JsonObject body{{"model", settings.name}};
   // The rest of `extra` may have come from the chat model's table.
   if (const Json* size = settings.extra.if_contains("dimensions")) body["dimensions"] = *size;
   JsonArray& input = body["input"].emplace_array();

@@ -7,6 +7,7 @@
 #include "manifest/secrets/masking.hpp"
 #include "model/apis/chat.hpp"
 #include "model/apis/wire.hpp"
+#include "model/model.hpp"
 #include "net/retry.hpp"
 
 namespace mortise::model {
@@ -87,6 +88,9 @@ std::string Endpoint::post(std::string_view path, std::string_view body,
 void Endpoint::awaitRetry(const ApiError& fault, int failures, const Listener& listener,
                           const Cancellation& cancellation) const {
   const std::string reason = describe(fault);
+  if (fault.kind == ApiErrorKind::barred) {
+    throw BarredError(fmt::format("the model {} failed: {}", settings_.name, reason));
+  }
   if (fault.kind != ApiErrorKind::transient) {
     throw Error(ErrorKind::model, "the model {} failed: {}{}", settings_.name, reason,
                 adviceFor(fault));

@@ -38,6 +38,10 @@ Step applyForm(const Step& whole, const StepForm& form) {
     const char* note = result.content.isText() ? "" : "\n[The images cannot be shown here.]";
     result.content = Content(cutTo(form.result_bytes, result.content.text()) + note);
   }
+  if (form.after_gap) {
+    const Content said = std::exchange(step.user, Content(std::string(turns_removed)));
+    step.user.add(said);
+  }
   if (form.before_gap) step.user.add("[Your first steps on this were removed to fit the context.]");
   // Servers refuse an empty message, two replies in a row, or a history that ends in a reply.
   if (step.user.isText() && trim(step.user.text()).empty()) {
@@ -118,6 +122,7 @@ std::optional<StepForm> History::formOf(std::size_t index, const Trim& trim) con
   form.with_provider = index >= trim.stale && origin != nullptr && origin->is_string() &&
                        origin->get_string() == origin_;
   form.opening = index == trim.first;
+  form.after_gap = form.opening && index > 0;
   form.before_gap = index == task && trim.resumed > task + 1;
   if (index <= trim.shortened && !step.results.empty()) {
     form.result_bytes = index < trim.shortened ? shortened_result_bytes : trim.squeezed;

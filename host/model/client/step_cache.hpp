@@ -21,6 +21,7 @@ struct StepForm {
   Quirks quirks;
   bool with_provider = false;    ///< it goes to the server that its reply came from
   bool opening = false;          ///< it comes first, so its reply and results are left out
+  bool after_gap = false;        ///< the conversation before it was dropped
   bool before_gap = false;       ///< the steps after it were dropped
   std::size_t result_bytes = 0;  ///< if not 0, longer results are cut to this, and lose images
 

@@ -21,6 +21,8 @@ struct Dialect {
 
 constexpr std::array dialects{
     Dialect{"<parameter=", ">", "", "</parameter>", true},                 // Qwen
+    Dialect{"<parameter name=", ">", "", "</parameter>"},                  // MiniMax
+    Dialect{"<param name=", ">", "", "</param>"},                          // MiniCPM
     Dialect{"<arg_key>", "</arg_key>", "<arg_value>", "</arg_value>"},     // GLM
     Dialect{"<｜DSML｜parameter name=", ">", "", "</｜DSML｜parameter>"},  // DeepSeek
 };

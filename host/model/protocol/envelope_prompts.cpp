@@ -41,11 +41,11 @@ std::string spaced(std::string_view compact_json) {
 }
 
 /// As JSON Schema, which a small model has seen in training and follows better than signatures.
-std::string renderCallingGuide(const Toolset& tools) {
+std::string renderCallingGuide(const Toolset& tools, Quirks /*quirks*/) {
   return escapeForJson(fmt::format("{}<tools>{}</tools>", calling_guide, spaced(tools.chatJson())));
 }
 
-std::string renderAnsweringGuide(const Toolset& tools) {
+std::string renderAnsweringGuide(const Toolset& tools, Quirks /*quirks*/) {
   std::string guide = fmt::format(
       "{} You called none of these functions. If one would help, ask for what it needs.",
       answering_guide);

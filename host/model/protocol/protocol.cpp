@@ -29,7 +29,7 @@ constexpr std::string_view calls_cut_short =
     "Error: no call was run, as your reply was cut short by the cap on output. Write less: only "
     "the call, and one at a time.";
 
-std::string renderPromptGuide(const Toolset& tools) {
+std::string renderPromptGuide(const Toolset& tools, Quirks /*quirks*/) {
   return escapeForJson(std::string(prompt_guide) + tools.typescript());
 }
 
@@ -136,6 +136,10 @@ Drafts::Source ToolUse::draftSource() const {
 }
 
 void ToolUse::read(Reply& reply) const {
+  if (reply.blocked) {
+    reply.calls.clear();
+    return;
+  }
   if (reply.calls.empty() && !reply.text.empty()) {
     const bool typed_answer = protocol_ == Protocol::narrated && request_.type != nullptr;
     isEnveloped(protocol_) && !typed_answer ? readEnvelope(reply) : readText(reply);
@@ -154,6 +158,11 @@ void ToolUse::read(Reply& reply) const {
   reply.constrained = protocol_ == Protocol::constrained && !reply.calls.empty();
   for (ToolCall& call : reply.calls) {
     if (reply.cut_short && trim(call.arguments).empty()) call.arguments = unfinished_arguments;
+    if (const std::size_t token = call.name.find("<|");
+        request_.repair && token != std::string::npos) {
+      call.name.resize(token);
+      reply.repairs.emplace_back("dropped a template's token from the name");
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "model/protocol/reply_text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <mortise/text.hpp>
@@ -10,8 +11,28 @@
 namespace mortise::model {
 namespace {
 
-constexpr std::string_view think_opens = "<think>";
-constexpr std::string_view think_closes = "</think>";
+struct ReasoningTags {
+  std::string_view opens;
+  std::string_view closes;
+};
+
+/// gpt-oss ends its reasoning with the header of its answer, which may also come alone.
+constexpr std::string_view final_channel = "<|channel|>final<|message|>";
+constexpr ReasoningTags analysis_channel{"<|channel|>analysis<|message|>", "<|end|>"};
+
+constexpr auto reasoning_tags = std::to_array<ReasoningTags>({
+    {"<think>", "</think>"},
+    {"<thinking>", "</thinking>"},
+    {"<thought>", "</thought>"},
+    {"<seed:think>", "</seed:think>"},
+    {"[THINK]", "[/THINK]"},
+    {"◁think▷", "◁/think▷"},
+    {"<|channel>thought", "<channel|>"},
+    analysis_channel,
+    {"<|start|>assistant", ""},
+    {final_channel, ""},
+});
+
 constexpr std::string_view blanks = " \t\r\n";
 
 std::string_view skipAny(std::string_view text, std::string_view characters) {
@@ -32,12 +53,13 @@ bool isMentioned(std::string_view text, std::size_t at, std::string_view tag) {
 }
 
 /// Removes a block that did not come first, or whose opening tag was part of the prompt.
-std::string withoutStrayReasoning(std::string text) {
-  const std::size_t close = text.find(think_closes);
+std::string withoutStrayReasoning(std::string text, const ReasoningTags& tags) {
+  const auto [opens, closes] = tags;
+  const std::size_t close = text.find(closes);
   if (close == std::string::npos) return text;
-  const std::size_t open = text.rfind(think_opens, close);
+  const std::size_t open = text.rfind(opens, close);
   const bool opened = open != std::string::npos;
-  if (opened ? isMentioned(text, open, think_opens) : isMentioned(text, close, think_closes)) {
+  if (opened ? isMentioned(text, open, opens) : isMentioned(text, close, closes)) {
     return text;
   }
   // Inside a call or a JSON value, the tags are data.
@@ -45,7 +67,7 @@ std::string withoutStrayReasoning(std::string text) {
   const std::size_t prose = proseLength(before);
   if (before.starts_with('{') || (prose < before.size() && (opened || prose == 0))) return text;
 
-  const std::string_view after = std::string_view(text).substr(close + think_closes.size());
+  const std::string_view after = std::string_view(text).substr(close + closes.size());
   return text.substr(0, opened ? open : 0).append(skipAny(after, blanks));
 }
 
@@ -66,23 +88,27 @@ void ReplyText::skipReasoning() {
   std::string_view rest = undecided_;
   while (state_ != State::answering) {
     if (state_ == State::thinking) {
-      const std::size_t close = rest.find(think_closes);
+      const std::size_t close = rest.find(closing_tag_);
       if (close == std::string_view::npos) {
-        rest = rest.substr(rest.size() - overlap(rest, think_closes));
+        rest = rest.substr(rest.size() - overlap(rest, closing_tag_));
         break;
       }
-      rest.remove_prefix(close + think_closes.size());
+      rest.remove_prefix(close + closing_tag_.size());
       state_ = State::starting;
     }
     const std::string_view start = skipAny(rest, blanks);
     if (!reasoned_) text_ += rest.substr(0, rest.size() - start.size());
     rest = start;
-    if (rest.starts_with(think_opens)) {
-      rest.remove_prefix(think_opens.size());
+    const auto begins = [&](const ReasoningTags& tags) { return rest.starts_with(tags.opens); };
+    const auto may_begin = [&](const ReasoningTags& tags) { return tags.opens.starts_with(rest); };
+    if (const auto* tags = std::ranges::find_if(reasoning_tags, begins);
+        tags != reasoning_tags.end()) {
+      rest.remove_prefix(tags->opens.size());
+      closing_tag_ = tags->closes;
       text_.clear();
       reasoned_ = true;
       state_ = State::thinking;
-    } else if (think_opens.starts_with(rest)) {
+    } else if (std::ranges::any_of(reasoning_tags, may_begin)) {
       break;
     } else {
       state_ = State::answering;
@@ -120,7 +146,18 @@ std::string_view ReplyText::settled() const {
 std::string ReplyText::take() {
   if (state_ == State::starting) appendAnswer(std::exchange(text_, {}).append(undecided_));
   text_.erase(0, text_.find_first_not_of("\r\n"));
-  return withoutStrayReasoning(std::move(text_));
+  if (text_.find_first_of("<[") == std::string::npos && text_.find("◁") == std::string::npos)
+    return std::move(text_);
+
+  for (const ReasoningTags& tags : reasoning_tags) {
+    // "<|end|>" also closes an answer, so alone it says nothing of what came before it.
+    if (tags.closes.empty() || tags.closes == analysis_channel.closes) continue;
+    text_ = withoutStrayReasoning(std::move(text_), tags);
+  }
+  text_ = withoutStrayReasoning(std::move(text_), {analysis_channel.opens, final_channel});
+  constexpr std::string_view end_of_answer = "<|return|>";
+  if (text_.ends_with(end_of_answer)) text_.resize(text_.size() - end_of_answer.size());
+  return std::move(text_);
 }
 
 }  // namespace mortise::model

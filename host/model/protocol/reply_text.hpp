@@ -6,8 +6,8 @@
 
 namespace mortise::model {
 
-/// Gathers a reply's text, less a leading <think> block and whatever follows a stop sequence. The
-/// outcome does not depend on how the text was split.
+/// Gathers a reply's text, less the reasoning that opens it and whatever follows a stop sequence.
+/// The outcome does not depend on how the text was split.
 class ReplyText {
  public:
   /// The stop sequences must outlive it. They do not apply to reasoning.
@@ -36,7 +36,8 @@ class ReplyText {
 
   std::span<const std::string> stop_;
   State state_ = State::starting;
-  std::string undecided_;  // may be the start of a tag
+  std::string_view closing_tag_;  // of the reasoning that is open
+  std::string undecided_;         // may be the start of a tag
   std::string text_;
   std::size_t bytes_ = 0;
   bool reasoned_ = false;

@@ -31,6 +31,10 @@ struct Step {
   bool hasReply() const { return !text.empty() || !calls.empty(); }
 };
 
+/// What stands for the start of a conversation that is left out.
+inline constexpr std::string_view turns_removed =
+    "[Earlier turns were removed to fit the context.]";
+
 /// What stands for the result of a call that never got one.
 ToolResult missingResult();
 

@@ -40,9 +40,11 @@ class Completer {
     for (std::size_t count = 0;; ++count) {
       journal::Entry entry = count < records.size() ? records[count]->entry : newEntry();
       if (auto* failure = std::get_if<journal::ModelFailure>(&entry)) {
+        if (failure->ends_run) throw Error(ErrorKind::model, "{}", failure->error);
         return {.error = std::move(failure->error)};
       }
       auto& reply = std::get<journal::Reply>(entry);
+      if ((reply.blocked || reply.unfinished) && !completion_.last) return stoppedAt(reply);
       chat_.transcript.add(reply);
       if (reply.refused.empty() || completion_.last) {
         if (reply.calls.empty()) chat_.refused_in_a_row = 0;
@@ -57,6 +59,23 @@ class Completer {
   }
 
  private:
+  /// A strategy may do without a reply that was cut short. One that was blocked ends the run.
+  Completed stoppedAt(const journal::Reply& reply) {
+    const std::string& name = agent_.findModel(reply.model)->settings().name;
+    std::string message =
+        fmt::format("the reply of the model {} was cut short; raise its max_tokens", name);
+    if (reply.blocked == model::Block::filter) {
+      message = fmt::format("a content filter stopped the reply of the model {}", name);
+    } else if (reply.blocked) {
+      message = fmt::format("the model {} refused: {}", name,
+                            reply.text.empty() ? "it gave no reason" : shorten(reply.text, 500));
+    }
+    run_.addStopped({reply.blocked ? FinishReason::content_filter : FinishReason::length, message,
+                     chat_.answers_run ? reply.text : ""});
+    if (reply.blocked) throw Error(ErrorKind::model, "{}", message);
+    return {.error = std::move(message)};
+  }
+
   /// Makes one request, and records what came of it.
   journal::Entry newEntry() {
     checkRole();
@@ -64,8 +83,9 @@ class Completer {
     run_.goLive(key_, "a reply");
     const auto began = Clock::now();
     Record record{key_};
+    journal::Reply reply{.agent = agent_.route(), .model = completion_.role};
     try {
-      journal::Reply reply = askModels();
+      askModels(reply);
       judge(reply);
       reply.correction = !reply.refused.empty();
       reply.ms = since(began);
@@ -73,7 +93,9 @@ class Completer {
     } catch (const Error& error) {
       // An outage is not recorded, so that a resume asks again.
       if (error.kind() != ErrorKind::model) throw;
-      record.entry = journal::ModelFailure{error.what()};
+      record.entry =
+          journal::ModelFailure{error.what(), reply.agent, reply.model,
+                                dynamic_cast<const model::BarredError*>(&error) != nullptr};
     }
     run_.record({&record, 1});
     return std::move(record.entry);
@@ -87,10 +109,9 @@ class Completer {
 
   /// Asks the role's model and then, while there is an outage, each fallback. The run leaves a
   /// model for good only once another has answered.
-  journal::Reply askModels() {
-    journal::Reply reply{.agent = agent_.route()};
+  void askModels(journal::Reply& reply) {
     const model::Request asked = request();
-    for (reply.model = completion_.role;;) {
+    for (;;) {
       const model::Model& model = *agent_.findModel(reply.model);
       const std::string& fallback = model.settings().fallback;
       model::Session& session = run_.session(agent_.route(), reply.model);
@@ -98,20 +119,22 @@ class Completer {
         reply.model = fallback;
         continue;
       }
+      const auto began = Clock::now();
       try {
         static_cast<model::Reply&>(reply) =
             model.complete(chat_.transcript, asked, session, run_.cancellation());
         session.learn(reply);
         break;
       } catch (const Error& error) {
-        if (error.kind() != ErrorKind::outage || fallback.empty()) throw;
+        if (error.kind() != ErrorKind::outage) throw;
+        run_.handle()->emit(key_, Outage{reply.agent, reply.model, error.what(), since(began)});
+        if (fallback.empty()) throw;
         logAt(LogLevel::warning, "{}", error.what());
         if (asked.listener.retry) asked.listener.retry("turning to models." + fallback, {});
         reply.gave_up.push_back(std::exchange(reply.model, fallback));
       }
     }
     for (const std::string& role : reply.gave_up) run_.session(agent_.route(), role).giveUp();
-    return reply;
   }
 
   void reserveStep() {
@@ -140,10 +163,13 @@ class Completer {
 
   /// Sets what the model is told if the reply cannot be used, or else its typed value.
   void judge(journal::Reply& reply) const {
+    if (reply.blocked) return;
     if (!reply.refusal.empty()) {
       reply.refused = reply.refusal;
     } else if (!reply.calls.empty()) {
       if (!has_tools_) reply.refused = messages::noToolsOnOffer();
+    } else if (type_ && reply.cut_short) {
+      reply.refused = messages::answerCutShort();
     } else if (type_) {
       const auto repair = agent_.manifest().repair ? types::Repair::on : types::Repair::off;
       types::Reading reading = types::readValue(*type_, reply.text, repair);
@@ -154,8 +180,10 @@ class Completer {
       types::fillDefaults(*type_, reading.value);
       reply.value = std::move(reading.value);
     } else if (reply.cut_short) {
-      logAt(LogLevel::warning,
-            "a reply was cut short; raise max_tokens, unless a content filter stopped it");
+      reply.unfinished = true;
+    } else if (trim(reply.text).empty() && completion_.stop.empty()) {
+      // With a stop sequence, an empty reply may be all that the strategy was waiting for.
+      reply.refused = messages::emptyReply();
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <mortise/text.hpp>
 
+#include "agent/tool_policy.hpp"
 #include "run/effects/frame.hpp"
 #include "run/effects/retrieval.hpp"
 #include "run/effects/selection.hpp"
@@ -181,7 +182,13 @@ std::string Frame::retrieve(const Batch& batch) {
   std::vector<journal::Retrieval> found(queries.size());
   forEach(queries.size(), [&](std::size_t index) {
     const std::string key = itemKey(batch.key, index);
+    // The calls of a search that is over are only marked as recalled: its entry has all they gave.
+    for (std::size_t item = 0; item < queries[index].sources.size(); ++item) {
+      run_.journal().recall(itemKey(key + '/' + std::to_string(item), 0),
+                            journal::CallHeader::effect);
+    }
     found[index] = once<journal::Retrieval>(key, [&] {
+      passSearches(key, queries[index]);
       journal::Retrieval fresh = run::retrieve(run_, task_.bindings->agent(), key, queries[index]);
       fresh.query = queries[index].text;
       return fresh;
@@ -194,6 +201,26 @@ std::string Frame::retrieve(const Batch& batch) {
     }
   }
   return encodeText(found);
+}
+
+/// Where the manifest has a policy for a source's search tool, a strategy's search is a call to it.
+/// Each source keeps its own key, so that a policy which changes during a pause moves none.
+void Frame::passSearches(const std::string& key, Query& query) {
+  for (std::size_t index = 0; index < query.sources.size(); ++index) {
+    const agent::Tool& tool = *query.sources[index]->search;
+    const std::string own_key = key + '/' + std::to_string(index);
+    const bool has_begun =
+        !run_.journal().recall(itemKey(own_key, 0), journal::CallHeader::effect).empty();
+    if (!has_begun && !tool.hasPolicy() &&
+        !(run_.edited() && agent::underPolicyOf(*run_.edited(), tool).hasPolicy()))
+      continue;
+
+    const CallRequest request{tool.name(), writeJson(JsonObject{{"query", query.text}}), query.top};
+    const std::vector<Call> calls =
+        Gate(run_, *task_.bindings)
+            .pass(own_key, task_.agent().offer({&tool}), {&request, 1}, Author::strategy);
+    query.gated[query.sources[index]] = calls.front().state.result;
+  }
 }
 
 std::string Frame::runStrategies(const Batch& batch) {

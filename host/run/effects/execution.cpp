@@ -80,6 +80,16 @@ std::string describeEvidence(const EvidenceLog& evidence) {
   return known;
 }
 
+/// Told only that an agent failed, its caller would take it that nothing was done.
+std::string describeWrites(const EvidenceLog& evidence) {
+  std::string done;
+  for (const abi::Evidence& seen : evidence) {
+    if (seen.wrote)
+      done += fmt::format("\n{}: {}", shorten(seen.origin, 200), shorten(seen.text, 200));
+  }
+  return done.empty() ? "" : "\nBefore that it made these calls, which stand:" + done;
+}
+
 Chat chatWithEvidence(const Task& task, const EvidenceLog& evidence) {
   Chat chat = task.openChat({});
   if (!evidence.empty()) chat.transcript.addUser(describeEvidence(evidence));
@@ -126,6 +136,16 @@ Report perform(Run& run, const Task& task) {
   }
 }
 
+/// If the run failed on an answer that was stopped, its caller gets what there is of that.
+void explainStop(const Run& run, Report& report) {
+  const auto stopped = report.error ? run.stoppedBy(report.error->message) : std::nullopt;
+  if (!stopped) return;
+  if (stopped->reason == FinishReason::length)
+    report = failedReport({ErrorKind::limit, stopped->message});
+  report.finish_reason = stopped->reason;
+  if (!stopped->text.empty()) report.answer = stopped->text;
+}
+
 }  // namespace
 
 Report execute(Run& run, const Bindings& bindings, const std::function<Conversation()>& earlier) {
@@ -141,6 +161,7 @@ Report execute(Run& run, const Bindings& bindings, const std::function<Conversat
   } catch (const std::exception& error) {
     report = failedReport({ErrorKind::internal, error.what()});
   }
+  explainStop(run, report);
   report.run = run.handle()->id();
   report.usage = run.budget().usage();
   return report;
@@ -156,8 +177,10 @@ loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& 
   EvidenceLog evidence;
   try {
     const Report report = answerTask(run, task, evidence);
-    if (!report.answer)
-      return loader::Outcome::failure(loader::Status::failed, report.error->message);
+    if (!report.answer) {
+      return loader::Outcome::failure(loader::Status::failed,
+                                      report.error->message + describeWrites(evidence));
+    }
     return loader::Outcome::ofJson(report.output.value_or(Json(*report.answer)));
   } catch (const OutOfBudget& out) {
     std::string reason = limitFailure(out.limit).message + '.';

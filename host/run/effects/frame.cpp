@@ -67,12 +67,15 @@ std::vector<model::Image> imagesFromForks(const Chat& chat, const model::ToolCal
   return {};
 }
 
-std::string runInput(const Task& task, const agent::Offer& tools, const agent::Strategy& strategy) {
+std::string runInput(const Task& task, const agent::Offer& tools, const agent::Strategy& strategy,
+                     const Request& request) {
+  const bool follows_up = request.follows_up && task.agent().route().empty();
   JsonArray sources;
   for (const agent::Source* source : task.sources) sources.emplace_back(source->name);
-  return fmt::format(R"({{"options":{},"task":{},"tools":{},"sources":{},"roles":{}}})",
-                     strategy.options, writeJson(Json(task.text)), tools.listing(),
-                     writeJson(sources), writeJson(toJsonArray(task.agent().roles())));
+  return fmt::format(
+      R"({{"options":{},"task":{},"tools":{},"sources":{},"roles":{},"follows_up":{}}})",
+      strategy.options, writeJson(Json(task.text)), tools.listing(), writeJson(sources),
+      writeJson(toJsonArray(task.agent().roles())), follows_up);
 }
 
 }  // namespace
@@ -95,8 +98,8 @@ Answer Frame::perform() {
     task_.shortlist = agent::Shortlist(once<ToolSelection>(key, select).tools);
   }
   const agent::Offer& listed = task_.shortlist.choose(*task_.tools, task_.agent().maxOffered());
-  const Outcome outcome =
-      strategy_.instance->plugin().invoke("run", runInput(task_, listed, strategy_), *this);
+  const Outcome outcome = strategy_.instance->plugin().invoke(
+      "run", runInput(task_, listed, strategy_, run_.handle()->request()), *this);
   // An exception cannot cross the ABI, so it was kept while the strategy unwound itself.
   if (stop_) std::rethrow_exception(stop_);
   if (outcome.ok()) {
@@ -121,6 +124,8 @@ Outcome Frame::request(std::string_view operation, const Json& input) {
   if (operation == "together") return unlessStopped([&] { return performTogether(input); });
   if (operation == "transcript") return newTranscript(decodeJson<abi::TranscriptOptions>(input));
   if (operation == "append") return append(decodeJson<abi::Message>(input));
+  if (operation == "attempt") return beginAttempt();
+  if (operation == "writes") return countWrites();
   if (operation == "tool") return describeTool(input);
   return RunServices::request(operation, input);
 }
@@ -247,6 +252,16 @@ Outcome Frame::append(abi::Message message) {
     throw Error(ErrorKind::usage, "a message's role is user, assistant or tool");
   }
   return {};
+}
+
+Outcome Frame::beginAttempt() {
+  run_.attempts().begin(task_.keyOf(std::to_string(effects_)));
+  return {};
+}
+
+Outcome Frame::countWrites() const {
+  return Outcome::ofJson(
+      JsonObject{{"writes", std::ranges::count(evidence_, true, &abi::Evidence::wrote)}});
 }
 
 Outcome Frame::describeTool(const Json& input) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "run/effects/abi.hpp"
+#include "run/effects/retrieval.hpp"
 #include "run/effects/task.hpp"
 #include "run/gate/gate.hpp"
 #include "run/services/services.hpp"
@@ -59,6 +60,8 @@ class Frame final : public RunServices {
 
   loader::Outcome newTranscript(const abi::TranscriptOptions& options);
   loader::Outcome append(abi::Message message);
+  loader::Outcome beginAttempt();
+  loader::Outcome countWrites() const;
   loader::Outcome describeTool(const Json& input) const;
 
   std::string complete(const Batch& batch);
@@ -71,6 +74,7 @@ class Frame final : public RunServices {
 
   Chat& chatAt(const Json& handle);
   Completion completionFor(const abi::CompleteItem& item) const;
+  void passSearches(const std::string& key, Query& query);
   void countRefusals(Chat* chat, std::span<const Call> calls, Author author);
   Answer runStrategy(const std::string& key, const abi::RunItem& item, EvidenceLog& evidence);
 

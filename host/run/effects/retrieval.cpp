@@ -21,11 +21,20 @@ struct Answered {
   std::string failure;
 };
 
+loader::Outcome outcomeIn(const journal::Result& result) {
+  if (result.failed) return loader::Outcome::failure(loader::Status::failed, result.text);
+  return result.value ? loader::Outcome::ofJson(*result.value)
+                      : loader::Outcome::ofText(result.text);
+}
+
 Answered askSource(Run& run, const agent::AgentPtr& agent, const std::string& key,
                    const agent::Source& source, const Query& query) {
-  const auto outcome = dispatch(
-      run, agent,
-      {*source.instance, "retrieve", retrieveInput(query.text, query.top), key, source.timeout});
+  const auto gated = query.gated.find(&source);
+  const auto outcome = gated != query.gated.end()
+                           ? outcomeIn(gated->second)
+                           : dispatch(run, agent,
+                                      {*source.instance, "retrieve",
+                                       retrieveInput(query.text, query.top), key, source.timeout});
   if (!outcome || !outcome->ok()) {
     const std::string reason = outcome ? outcome->text() : source.instance->whyStuck();
     return {.failure = fmt::format("{}: {}", source.name, shorten(reason, 1000))};
@@ -34,7 +43,10 @@ Answered askSource(Run& run, const agent::AgentPtr& agent, const std::string& ke
   hits.resize(std::min(hits.size(), static_cast<std::size_t>(query.top)));
   for (Hit& hit : hits) {
     hit.source = source.name;
-    hit.text.resize(cutUtf8(hit.text, max_hit_bytes).size());
+    if (hit.text.size() > max_hit_bytes) {
+      hit.text = fmt::format("{}\n[truncated: it had {} bytes]", cutUtf8(hit.text, max_hit_bytes),
+                             hit.text.size());
+    }
   }
   return {std::move(hits)};
 }

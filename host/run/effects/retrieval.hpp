@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ struct Query {
   std::string text;
   std::int64_t top = default_hits;
   std::vector<const agent::Source*> sources;
+  std::map<const agent::Source*, journal::Result> gated;  ///< those that the gate has dealt with
 };
 
 /// The input of a retriever's `retrieve`.

@@ -11,21 +11,23 @@
 namespace mortise::run {
 namespace {
 
-Json expandAll(Json value, const Lookup& lookup) {
-  if (value.is_string()) return Json(expand(value.get_string(), lookup));
+using Fill = std::function<std::string(std::string_view)>;
+
+Json expandAll(Json value, const Fill& fill) {
+  if (value.is_string()) return Json(fill(value.get_string()));
   if (JsonArray* items = value.if_array()) {
-    for (Json& item : *items) item = expandAll(std::move(item), lookup);
+    for (Json& item : *items) item = expandAll(std::move(item), fill);
   } else if (JsonObject* members = value.if_object()) {
-    for (auto& member : *members) member.value() = expandAll(std::move(member.value()), lookup);
+    for (auto& member : *members) member.value() = expandAll(std::move(member.value()), fill);
   }
   return value;
 }
 
-JsonObject boundValues(const agent::Tool& tool, const JsonObject& written, const Lookup& lookup) {
+JsonObject boundValues(const agent::Tool& tool, const JsonObject& written, const Fill& fill) {
   JsonObject values;
   for (const auto& [name, value] : written) {
     const types::Type& type = *types::findProperty(*tool.parameters, name)->type;
-    values[name] = agent::asBoundValue(type, expandAll(value, lookup));
+    values[name] = agent::asBoundValue(type, expandAll(value, fill));
   }
   return values;
 }
@@ -49,22 +51,17 @@ Json withValues(Json arguments, const JsonObject& values) {
 
 }  // namespace
 
-Bindings::Bindings(agent::AgentPtr agent, const JsonObject& context, const std::string& today)
+Bindings::Bindings(agent::AgentPtr agent, const manifest::RunValues& run)
     : agent_(std::move(agent)) {
-  const Lookup lookup = [&](std::string_view name) -> std::optional<std::string> {
-    if (name == "today") return today;
-    const auto key = manifest::contextKey(name);
-    if (!key) return std::nullopt;
-    if (const Json* value = context.if_contains(*key)) return toText(*value);
-    throw Error(ErrorKind::usage, "{}",
-                manifest::lacksContext(agent_->manifest().source.name, *key));
+  const Fill fill = [&](std::string_view text) {
+    return run.fill(text, agent_->manifest().source.name);
   };
-  instructions_ = expand(agent_->instructions(), lookup);
+  instructions_ = fill(agent_->instructions());
   for (const agent::Tool* tool : agent_->allTools().tools()) {
-    if (tool->agent) inner_.emplace_back(tool->agent, context, today);
+    if (tool->agent) inner_.emplace_back(tool->agent, run);
     if (tool->bind.empty()) continue;
-    Bound bound{boundValues(*tool, tool->bind, lookup),
-                boundValues(*tool, tool->bind_as_shown, lookup)};
+    Bound bound{boundValues(*tool, tool->bind, fill),
+                boundValues(*tool, tool->bind_as_shown, fill)};
     checkBound(*tool, bound.values, bound.shown);
     bound_.emplace(tool, std::move(bound));
   }

@@ -1,4 +1,4 @@
-// The parts of an agent that depend on a run's context values.
+// The parts of an agent that depend on a run's own values.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@ namespace mortise::run {
 class Bindings {
  public:
   /// Throws an Error of kind `usage` if a context value is missing or does not fit its parameter.
-  Bindings(agent::AgentPtr agent, const JsonObject& context, const std::string& today);
+  Bindings(agent::AgentPtr agent, const manifest::RunValues& run);
 
   const agent::AgentPtr& agent() const { return agent_; }
   const std::string& instructions() const { return instructions_; }

@@ -59,6 +59,8 @@ Json checkedResultValue(const std::string& text, const agent::Tool& tool) {
   const types::Type& type = tool.signature.result ? *tool.signature.result : any;
   types::Reading reading = types::readValue(type, text, types::Repair::off);
   if (reading.faults.empty()) return std::move(reading.value);
+  if (auto value = tryParseJson(text); value && faultsOfResult(type, *value).empty())
+    return std::move(*value);
   // A shell eats the quotes of a string.
   if (!tryParseJson(text) && types::fits(type, Json(text))) return Json(text);
   throw Error(ErrorKind::usage, "that is not a result of {}:\n{}", tool.name(),
@@ -111,7 +113,7 @@ KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records)
 
   std::vector<std::string> ids;
   for (const KeyedCall& call : waiting) {
-    if (call.state.pending.id == id) return call;
+    if (call.state.pending.id == LaterTurns::journalId(id)) return call;
     ids.push_back(fmt::format("{} ({})", call.state.pending.id, call.state.tool));
   }
   if (id.empty()) {
@@ -122,9 +124,10 @@ KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records)
 }
 
 Record recordDecision(const Decision& decision, const std::vector<Record>& records,
-                      const Bindings& bindings) {
+                      const Bindings& bindings, const LaterTurns& later) {
   const KeyedCall call = findWaiting(decision.id, records);
   const Pending& pending = call.state.pending;
+  later.checkSeen(decision.id, pending);
   checkVerdict(decision.verdict, pending);
   journal::Decision entry{.verdict = decision.verdict,
                           .value = decidedValue(decision, call.state, bindings),

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "run/conversation.hpp"
 #include "run/gate/bindings.hpp"
 #include "run/report.hpp"
 
@@ -28,6 +29,6 @@ KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records)
 /// Checks a decision against what the run waits for, and gives the entry that records it. Throws an
 /// Error of kind `conflict` if nothing waits for it, or `usage` if it is faulty.
 Record recordDecision(const Decision& decision, const std::vector<Record>& records,
-                      const Bindings& bindings);
+                      const Bindings& bindings, const LaterTurns& later);
 
 }  // namespace mortise::run

@@ -21,8 +21,15 @@ std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, c
   const Cancellation cancellation = outer.within(work.timeout);
   auto services = std::make_shared<CallServices>(Caller{
       run.handle(), agent, work.instance.name(), work.key, cancellation, work.safe_to_repeat});
-  loader::Outcome outcome = work.instance.call(std::move(permit), work.operation, work.json,
-                                               std::move(services), cancellation);
+  loader::Outcome outcome =
+      work.instance.call(std::move(permit), work.operation, work.json, services, cancellation);
+  const bool failed =
+      outcome.status == loader::Status::failed || outcome.status == loader::Status::transient;
+  if (failed && services->isInDoubt()) {
+    outcome = loader::Outcome::failure(
+        loader::Status::lost,
+        "failed after a request that may have taken effect: " + outcome.text());
+  }
   // A call that gave up because it was told to has not said what it did, any more than one that
   // hung.
   if (outcome.ok() || !cancellation.requested()) {

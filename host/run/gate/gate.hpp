@@ -21,6 +21,8 @@ namespace mortise::run {
 struct CallRequest {
   std::string name;
   std::string arguments;
+  std::int64_t hits =
+      0;  ///< if not 0, it is a strategy's search, whose value is up to so many hits
 };
 
 /// A call on its way through the gate.
@@ -28,13 +30,38 @@ struct Call {
   std::string key;
   const CallRequest* request = nullptr;
   const agent::Tool* tool = nullptr;  ///< null if none of that name is on offer
+  std::unique_ptr<const agent::Tool>
+      edited;  ///< the same under today's policy, if the manifest has changed
   const agent::Offer* offer = nullptr;
   CallState state;
   Author author = Author::strategy;
   journal::CallHeader header;  ///< for its first entry, until that has been built
   bool waits_within = false;   ///< it is an agent, one of whose own calls waits
 
+  std::string doubt;  ///< if set, why a person is asked although the manifest would not have it
+
   bool onlyReads() const { return tool && tool->effect == manifest::Effect::read; }
+
+  // Of the policy that the run began with and today's, each of these follows the stricter.
+  const agent::Tool& limited() const { return edited ? *edited : *tool; }
+  bool safeToRepeat() const { return tool && tool->safeToRepeat() && limited().safeToRepeat(); }
+  manifest::Approval approvalFor(const Json& arguments) const {
+    return std::max(tool->approvalFor(arguments),
+                    edited ? edited->approvalFor(arguments) : manifest::Approval::allow);
+  }
+
+  /// Whether its latest wait was for a question from the tool itself.
+  bool askedByTool() const { return !state.asker_state.is_null(); }
+
+  /// Builds the call's next journal entry, and applies it to the call's state.
+  template <std::derived_from<journal::CallHeader> Kind>
+  Record advance(Kind entry) {
+    static_cast<journal::CallHeader&>(entry) = std::exchange(header, {});
+    if (state.phase != CallState::Phase::unrecorded) entry.tool = state.tool;
+    Record record{key, std::move(entry)};
+    state.apply(record.entry);
+    return record;
+  }
 };
 
 /// One branch's gate.
@@ -48,15 +75,22 @@ class Gate {
                          std::span<const CallRequest> requests, Author author);
 
  private:
+  // gate.cpp: the order of things.
   void recall(Call& call);
+  void learnFrom(std::span<const Call> calls);
+  void runInOrder(std::span<Call> calls);
+  void pauseIfWaiting(std::span<const Call> calls);
+  Record waitEntry(Call& call, Pending pending, Json asker_state = {}) const;
 
+  // admission.cpp: whether a call may run.
+  void reconsider(std::span<Call> calls);
   void admit(std::span<Call> calls, Author author);
+  std::optional<journal::Result> earlierResult(Call& call) const;
   std::optional<CallOutcome> screen(Call& call, bool within_step, bool first_to_run);
+  std::optional<CallOutcome> applyPolicy(const Call& call, const Json& arguments) const;
   std::optional<Record> waitFirst(Call& call) const;
 
-  void learnFrom(std::span<const Call> calls);
-
-  void runInOrder(std::span<Call> calls);
+  // settlement.cpp: running it.
   void settle(Call& call);
   void execute(Call& call);
   Dispatch dispatchFor(Call& call, const Json& arguments);
@@ -64,9 +98,6 @@ class Gate {
   void revisitAgents(std::span<const Call> calls);
   loader::Outcome askAgent(const Call& call);
   void finish(Call& call, CallOutcome outcome, Duration took = {});
-  void pauseIfWaiting(std::span<const Call> calls);
-
-  Record waitEntry(Call& call, PendingKind kind, std::string reason = {}) const;
 
   Run& run_;
   const Bindings& bindings_;
@@ -74,7 +105,7 @@ class Gate {
 };
 
 /// Parses, repairs and validates `text` as the arguments of `tool`, with its bound values, and
-/// fills in defaults. The value that it gives has no bound values in it.
+/// fills in defaults if the tool takes them. The value that it gives has no bound values in it.
 types::Reading readArguments(const Bindings& bindings, const agent::Tool& tool,
                              std::string_view text);
 

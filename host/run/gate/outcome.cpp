@@ -6,6 +6,8 @@
 
 #include "base/base64.hpp"
 #include "run/effects/retrieval.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/schema/to_schema.hpp"
 
 namespace mortise::run {
 namespace {
@@ -53,11 +55,14 @@ CallOutcome checkedOutcome(const agent::Tool& tool, const loader::Outcome& answe
   const types::Type* type = tool.signature.result.get();
   std::optional<Json> value = valueOf(answer, type);
   if (!value) return {.ran = Ran::yes, .value = Json(answer.text()), .images = imagesOf(answer)};
-  const types::Faults faults = type ? types::validate(*type, *value) : types::Faults();
+  const types::Faults faults = type ? faultsOfResult(*type, *value) : types::Faults();
   if (faults.empty()) return {.ran = Ran::yes, .value = std::move(*value)};
-  return CallOutcome::failed(
-      Ran::yes,
-      "what it did stands, but its result breaks its own signature.\n" + types::describe(faults));
+  if (tool.effect == manifest::Effect::read) {
+    return CallOutcome::failed(Ran::yes,
+                               "its result breaks its own signature.\n" + types::describe(faults));
+  }
+  // Told that a write failed, a model would make it again.
+  return {.ran = Ran::yes, .value = std::move(*value), .misfit = types::describe(faults)};
 }
 
 std::size_t textSize(const Json& value) {
@@ -75,6 +80,11 @@ std::string_view describe(Ran ran) {
 
 }  // namespace
 
+types::Faults faultsOfResult(const types::Type& type, const Json& value) {
+  if (types::fits(type, value)) return {};
+  return types::validate(*types::fromSchema(types::toOpenSchema(type)), value);
+}
+
 CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
                       const loader::Outcome& answer) {
   const manifest::AgentManifest& manifest = agent.manifest();
@@ -88,21 +98,25 @@ CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
 }
 
 std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
-  std::string edit;
+  std::string notes;
   if (!outcome.edited_arguments.is_null()) {
-    edit = fmt::format("\n(A person changed the arguments. It ran with: {})",
-                       shorten(writeJson(outcome.edited_arguments), 1000));
+    notes = fmt::format("\n(A person changed the arguments. It ran with: {})",
+                        shorten(writeJson(outcome.edited_arguments), 1000));
+  }
+  if (!outcome.misfit.empty()) {
+    notes += fmt::format("\n(It was done, but this result breaks its own signature.\n{})",
+                         outcome.misfit);
   }
   if (outcome.failure) {
     const std::string error = fmt::format("Error: {} {}: {}", shorten(tool, 80),
                                           describe(outcome.ran), detailOf(*outcome.failure));
-    return shorten(error, max_error_bytes - edit.size()) + edit;
+    return shorten(error, max_error_bytes - notes.size()) + notes;
   }
   const std::string text = toText(outcome.value);
-  if (!outcome.cut_at) return text + edit;
+  if (!outcome.cut_at) return text + notes;
   const std::string_view kept = cutUtf8(text, *outcome.cut_at);
   return fmt::format("{}\n[truncated: the first {} of {} bytes]{}", kept, kept.size(), text.size(),
-                     edit);
+                     notes);
 }
 
 journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole keep) {
@@ -115,15 +129,30 @@ journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole ke
   result.cut = outcome.cut_at.has_value();
   result.edited = !outcome.edited_arguments.is_null();
   result.no_hits = outcome.no_hits;
+  result.misfit = !outcome.misfit.empty();
   if (!result.ran) {
     result.reason = outcome.failure->reason;
     result.limit = outcome.failure->limit;
   } else if (result.failed) {
     result.detail = shorten(detailOf(*outcome.failure), max_error_bytes);
-  } else if (!result.cut && !result.edited) {
+  } else if (!result.cut && !result.edited && !result.misfit) {
     result.json = !outcome.value.is_string();
   } else if (!result.cut || (keep == KeepWhole::yes && textSize(outcome.value) <= max_kept_bytes)) {
     result.value = std::move(outcome.value);
+  }
+  return result;
+}
+
+journal::Result toRepeatedEntry(const journal::Result& earlier) {
+  journal::Result result{
+      .text = earlier.text +
+              "\n(That is from earlier in this task. The call was not made a second time.)",
+      .value = earlier.value,
+      .failed = earlier.failed,
+      .reason = journal::Refusal::repeated};
+  static_cast<journal::ResultNotes&>(result) = earlier;
+  if (!result.value && !result.cut && !result.failed) {
+    result.value = earlier.json ? parseJson(earlier.text) : Json(earlier.text);
   }
   return result;
 }

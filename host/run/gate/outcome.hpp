@@ -29,6 +29,7 @@ struct CallOutcome {
   std::optional<std::size_t> cut_at;  ///< the bytes of the value that it is shown, if not all
   Json edited_arguments;              ///< null unless a person changed them
   bool no_hits = false;
+  std::string misfit;  ///< how the value of a write breaks its signature, if it does
 
   static CallOutcome refused(journal::Refusal reason, std::string detail) {
     return {.failure = CallFailure{std::move(detail), reason}};
@@ -43,6 +44,9 @@ struct CallOutcome {
 CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
                       const loader::Outcome& answer);
 
+/// As `validate`, but a property that the type does not name is no fault.
+types::Faults faultsOfResult(const types::Type& type, const Json& value);
+
 /// The only place that words a result. A failure begins "Error:", says whether the tool ran, and is
 /// under 2,000 bytes.
 std::string renderForModel(std::string_view tool, const CallOutcome& outcome);
@@ -51,5 +55,8 @@ std::string renderForModel(std::string_view tool, const CallOutcome& outcome);
 enum class KeepWhole { no, yes };
 
 journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole keep = KeepWhole::no);
+
+/// For a call that is not made, because the `earlier` one was the same.
+journal::Result toRepeatedEntry(const journal::Result& earlier);
 
 }  // namespace mortise::run

@@ -37,6 +37,7 @@ JsonObject RunServices::context() const {
   const RunHandle& run = *caller_.run;
   return {{"run", run.id()},
           {"scope", run.request().scope},
+          {"user", run.request().user},
           {"conversation", run.request().conversation},
           {"agent", caller_.agent->manifest().name},
           {"values", run.request().context},
@@ -48,7 +49,7 @@ Outcome CallServices::request(std::string_view operation, const Json& input) {
     if (operation == "context") return timedContext();
     if (operation == "notes") return notes(input);
     if (operation == "embed") return embed(input);
-    if (operation == "http") return performHttp(input, scope(), caller().cancellation);
+    if (operation == "http") return http(input);
     if (operation == "uncache") return performUncache(input, scope());
     return RunServices::request(operation, input);
   } catch (const net::TransferError& error) {
@@ -58,6 +59,20 @@ Outcome CallServices::request(std::string_view operation, const Json& input) {
     const bool transient = error.kind() == ErrorKind::outage || error.kind() == ErrorKind::store;
     return Outcome::failure(transient ? loader::Status::transient : loader::Status::failed,
                             error.what());
+  }
+}
+
+Outcome CallServices::http(const Json& input) {
+  const std::string method = toLower(textField(input, "method"));
+  const bool may_write =
+      !caller().safe_to_repeat && !method.empty() && method != "get" && method != "head";
+  try {
+    Outcome outcome = performHttp(input, scope(), caller().cancellation);
+    if (may_write && integerField(outcome.json(), "status") >= 500) in_doubt_ = true;
+    return outcome;
+  } catch (const net::TransferError& error) {
+    if (may_write && error.sent()) in_doubt_ = true;
+    throw;
   }
 }
 

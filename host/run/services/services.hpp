@@ -1,6 +1,7 @@
 // The services of docs/abi.md that need a run.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -31,11 +32,14 @@ class RunServices : public loader::BasicServices {
   loader::CallLimits limits() const override {
     return {caller_.cancellation, caller_.safe_to_repeat};
   }
+  manifest::RunValues runValues() const override { return caller_.run->request().values(); }
 
  protected:
   const Caller& caller() const { return caller_; }
   const std::string& scope() const { return caller_.run->request().scope; }
-  store::NoteSpace noteSpace() const { return {scope(), caller_.instance}; }
+  store::NoteSpace noteSpace() const {
+    return {scope(), store::ofUser(caller_.instance, caller_.run->request().user)};
+  }
   JsonObject context() const;
 
  private:
@@ -49,10 +53,17 @@ class CallServices final : public RunServices {
 
   loader::Outcome request(std::string_view operation, const Json& input) override;
 
+  /// Whether the call is not safe to repeat, and sent a request that a server may have acted on
+  /// without saying so.
+  bool isInDoubt() const { return in_doubt_; }
+
  private:
+  loader::Outcome http(const Json& input);
   loader::Outcome timedContext() const;
   loader::Outcome notes(const Json& input) const;
   loader::Outcome embed(const Json& input) const;
+
+  std::atomic<bool> in_doubt_ = false;
 };
 
 }  // namespace mortise::run

@@ -18,7 +18,7 @@ class Replay {
              agent->manifest().limits, std::move(records), nullptr) {
     const Request& request = run_.handle()->request();
     try {
-      replayed_ = execute(run_, Bindings(agent, request.context, request.today),
+      replayed_ = execute(run_, Bindings(agent::forRun(agent, request.values()), request.values()),
                           [&] { return conversations.before(request); });
     } catch (const EndOfJournal& reached) {
       end_ = reached;

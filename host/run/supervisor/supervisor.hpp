@@ -11,7 +11,7 @@
 #include "run/supervisor/active_runs.hpp"
 #include "run/supervisor/job.hpp"
 #include "run/supervisor/recovery.hpp"
-#include "run/supervisor/turn_order.hpp"
+#include "run/supervisor/turn.hpp"
 
 namespace mortise::run {
 
@@ -20,6 +20,11 @@ class Run;
 struct SupervisorOptions {
   std::shared_ptr<store::Store> notes;  ///< where plugins' notes go, if not with the runs
   agent::Registry::EmbedderSource embedder;
+
+  /// The agent that the front end has loaded in place of a stored run's. With none, the run's
+  /// manifest is read again from its file.
+  std::function<agent::AgentPtr(const store::RunRecord&)> current_agent;
+
   std::size_t max_runs = 10'000;  ///< at once; each takes a thread
   std::function<std::unique_ptr<JobMonitor>(const JobFacts&)> monitor;
 };
@@ -87,9 +92,11 @@ class Supervisor {
   /// Does a job that has entered `active_`. It calls `began`, if set, once that is synced to disk.
   Report work(const RunJob& job, const std::function<void()>& began);
   Prepared prepareStart(const RunJob& job);
+  std::shared_ptr<const agent::AgentSpec> editedSpec(const store::RunRecord& record,
+                                                     const agent::Agent& stored) const;
   Prepared prepareResume(const RunJob& job, const store::RunRecord& record);
   Report execute(Run& run, const Prepared& prepared, const RunJob& job, store::Claim& claim,
-                 const TurnOrder::Place& place);
+                 const Turn& turn);
 
   void workInBackground(const std::shared_ptr<Background>& background);
   void leave(const std::string& id);
@@ -99,7 +106,6 @@ class Supervisor {
   SupervisorOptions options_;
   agent::Registry agents_;
   Conversations conversations_{*store_};
-  TurnOrder turns_;
   ActiveRuns active_;
   std::stop_source drained_;
   std::optional<Recovery> recovery_;

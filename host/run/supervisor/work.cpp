@@ -1,6 +1,9 @@
 // One job, from claiming its run to releasing it.
+#include <algorithm>
+
 #include <mortise/text.hpp>
 
+#include "base/log.hpp"
 #include "base/log_fields.hpp"
 #include "run/effects/execution.hpp"
 #include "run/gate/dispatch.hpp"
@@ -21,17 +24,19 @@ void checkRequest(const Request& request) {
                 "the input is larger than {}; let the agent search or read such a text as a file",
                 formatSize(max_input_bytes));
   }
-  if (request.scope.size() > max_name_bytes || request.conversation.size() > max_name_bytes) {
-    throw Error(ErrorKind::usage, "the name of a scope or a conversation has at most {} bytes",
+  if (std::max({request.scope.size(), request.user.size(), request.conversation.size()}) >
+      max_name_bytes) {
+    throw Error(ErrorKind::usage,
+                "the name of a scope, a user or a conversation has at most {} bytes",
                 max_name_bytes);
   }
 }
 
-Observer observerOf(JobMonitor* monitor, const Observer& callers, const TurnOrder::Place& place) {
+Observer observerOf(JobMonitor* monitor, const Observer& callers, const Turn& turn) {
   if (!monitor && !callers) return {};
-  return [monitor, &callers, &place](const Event& event) {
+  return [monitor, &callers, &turn](const Event& event) {
     if (monitor) monitor->observe(event);
-    if (callers) place.lendTo([&] { callers(event); });
+    if (callers) turn.lendTo([&] { callers(event); });
   };
 }
 
@@ -46,6 +51,18 @@ Report released(Report report, store::Claim& claim) try {
           .usage = report.usage};
 }
 
+/// Turns may have come while the run was being worked on, or before it was resumed.
+void showLaterTurns(store::Store& store, const Request& request, Report& report) try {
+  if (report.pending.empty() || request.conversation.empty()) return;
+  for (const store::RunRecord& own : store.list({.id = request.id}, 1)) {
+    const LaterTurns later(store, own);
+    for (Pending& pending : report.pending) later.showIn(pending);
+  }
+} catch (const Error& error) {
+  // The pause is stored, and a decision is checked against the turns in any case.
+  logAt(LogLevel::warning, "cannot look for later turns: {}", error.what());
+}
+
 }  // namespace
 
 /// All that is read and checked before a run is touched, so that a refusal changes nothing.
@@ -54,29 +71,54 @@ struct Supervisor::Prepared {
   Bindings bindings;
   std::vector<Record> records;
   std::vector<store::Entry> added;  ///< the last of those, which are stored with the claim
+  std::shared_ptr<const agent::AgentSpec> edited;  ///< as Run takes it
 };
 
 Supervisor::Prepared Supervisor::prepareStart(const RunJob& job) {
   checkRequest(job.request);
   Request request = job.request;
   request.today = today();
-  Bindings bindings(agents_.latest(job.agent), request.context, request.today);
+  request.follows_up = hasEarlierTurn(*store_, request);
+  const manifest::RunValues values = request.values();
+  Bindings bindings(agent::forRun(agents_.latest(job.agent), values), values);
   return {std::move(request), std::move(bindings)};
+}
+
+/// Null if the agent is as it was when the run began, or is no longer to be found.
+std::shared_ptr<const agent::AgentSpec> Supervisor::editedSpec(const store::RunRecord& record,
+                                                               const agent::Agent& stored) const
+    try {
+  const agent::AgentPtr loaded = options_.current_agent ? options_.current_agent(record) : nullptr;
+  auto spec = loaded ? loaded->spec() : agent::readSpecAgain(*stored.spec());
+  return spec && spec->snapshot != stored.snapshot() ? spec : nullptr;
+} catch (const Error& error) {
+  throw Error(error.kind(),
+              "run {} is also held to its manifest as that is now, so mend it first:\n{}",
+              record.id, error.what());
 }
 
 Supervisor::Prepared Supervisor::prepareResume(const RunJob& job, const store::RunRecord& record) {
   Request request = requestOf(record);
-  Bindings bindings(agents_.restore(record.manifest, agent::Keys::required), request.context,
-                    request.today);
+  const manifest::RunValues values = request.values();
+  Bindings bindings(agent::forRun(agents_.restore(record.manifest, agent::Keys::required), values),
+                    values);
+  // A call that waits would be told that its tool no longer exists.
+  if (bindings.agent()->hasServer(&loader::mcp::ServerTools::isLate)) {
+    throw Error(ErrorKind::outage,
+                "an MCP server of run {} has not listed its tools yet; try again", record.id);
+  }
+  auto edited = editedSpec(record, *bindings.agent());
   std::vector<Record> records = journal::readRecords(*store_, record.id);
   std::vector<store::Entry> added;
   // A service counts pickups, to notice a run that kills its host again and again.
   if (job.decision || request.served) {
-    records.push_back(job.decision ? recordDecision(*job.decision, records, bindings)
-                                   : Record{"", journal::Pickup(), store::now()});
+    records.push_back(
+        job.decision ? recordDecision(*job.decision, records, bindings, LaterTurns(*store_, record))
+                     : Record{"", journal::Pickup(), store::now()});
     added.push_back(journal::toStored(records.back()));
   }
-  return {std::move(request), std::move(bindings), std::move(records), std::move(added)};
+  return {std::move(request), std::move(bindings), std::move(records), std::move(added),
+          std::move(edited)};
 }
 
 Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
@@ -85,43 +127,43 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   std::optional<store::RunRecord> seen;
   if (!job.isStart()) {
     seen = find(id);
-    Report report = reportOf(*seen);
-    checkNotEnded(report);
+    checkNotEnded(reportOf(*seen));
     if (seen->status == store::Status::running) {
       throw Error(ErrorKind::conflict, "run {} is being worked on elsewhere; wait, or cancel it",
                   id);
     }
-    if (seen->status == store::Status::paused && !job.decision) return report;
+    if (seen->status == store::Status::paused && !job.decision)
+      return currentReport(*store_, *seen);
   }
   Prepared prepared = seen ? prepareResume(job, *seen) : prepareStart(job);
   const Request& request = prepared.request;
   const agent::AgentPtr& agent = prepared.bindings.agent();
 
   // The claim fails if the run has moved on since it was seen, so a decision is used at most once.
-  std::unique_ptr<store::Claim> claim;
-  std::optional<TurnOrder::Place> place(std::in_place, turns_, request, [&] {
-    claim = seen ? store_->claim(*seen, prepared.added)
-                 : store_->create({id, request.scope, agent->manifest().name, request.conversation,
-                                   agent->snapshot(), encodeText(request)});
-  });
+  const std::unique_ptr<store::Claim> claim =
+      seen ? store_->claim(*seen, prepared.added)
+           : store_->create({id, request.scope, agent->manifest().name,
+                             request.storedConversation(), agent->snapshot(), encodeText(request)});
+  const Turn turn(*store_, request, !seen);
   if (began && !seen) claim->append({}, store::Durability::machine);
 
   const JobFacts facts{*agent, request, !seen, job.controls.traceparent, prepared.records};
   const std::unique_ptr<JobMonitor> monitor = options_.monitor ? options_.monitor(facts) : nullptr;
   Run run(std::make_shared<RunHandle>(id, request, agent->secrets(), options_.notes,
-                                      observerOf(monitor.get(), job.controls.observer, *place)),
-          agent->manifest().limits, std::move(prepared.records), claim.get());
+                                      observerOf(monitor.get(), job.controls.observer, turn)),
+          agent->manifest().limits, std::move(prepared.records), claim.get(),
+          prepared.edited.get());
   if (began) began();
 
-  Report report = released(execute(run, prepared, job, *claim, *place), *claim);
-  place.reset();  // only now can the next turn read how this one ended
+  Report report = released(execute(run, prepared, job, *claim, turn), *claim);
+  showLaterTurns(*store_, request, report);
   if (report.ended()) announceEnd(run, agent, report.status);
   if (monitor) monitor->finish(report);
   return report;
 }
 
 Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job,
-                           store::Claim& claim, const TurnOrder::Place& place) {
+                           store::Claim& claim, const Turn& turn) {
   const Request& request = prepared.request;
   const auto cancel = [&] { run.stop(cancelledError()); };
   const auto interrupt = [&] {
@@ -134,7 +176,11 @@ Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job
   const std::stop_callback on_drain(active_.interrupted(), interrupt);
 
   Report report = run::execute(run, prepared.bindings, [&] {
-    place.await(run.cancellation());
+    turn.await(run.cancellation());
+    if (!job.isStart()) {
+      for (const auto& other : conversations_.since(request))
+        run.attempts().addOtherTurn(other->calls);
+    }
     return conversations_.before(request);
   });
   run.handle()->close();

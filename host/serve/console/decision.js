@@ -47,6 +47,7 @@ function controls(pending, decide) {
       .querySelector("textarea")
       .focus();
   };
+  const preamble = pending.kind === "unknown_outcome" ? "Its outcome is unknown:" : "Note that";
   const buttons = kinds[pending.kind].verdicts.map((verdict, index) => {
     const again = verdict === "approve" && pending.kind === "unknown_outcome";
     const label = again ? "Run it again" : verdicts[verdict].button;
@@ -67,7 +68,10 @@ export function decisionCard(caller, run, pending, decided, context) {
     {},
     make("div.row", {}, make("h3", {}, kinds[pending.kind].title), badge("paused", "waiting")),
     context,
-    pending.reason && make("p.faint", {}, `Its outcome is unknown: ${pending.reason}.`),
+    pending.reason && make("p.faint", {}, `${preamble} ${pending.reason}.`),
+    ...(pending.later_turns ?? []).map((turn) =>
+      make("p.prose", {}, make("b", {}, "The user has said since: "), turn),
+    ),
     pending.question
       ? make("p.prose", {}, pending.question)
       : make("pre", {}, make("b", {}, pending.tool), " ", formatJson(pending.arguments)),

@@ -66,7 +66,7 @@ run::Report awaitOutcome(Backend& backend, const Launched& run, const Exchange& 
     if (kind != ErrorKind::conflict) return report;  // or else another replica has the run now
   }
   const auto stay = [&](const std::vector<FeedEvent>& /*news*/) { client.checkClient(); };
-  return run::reportOf(follow(backend, run.id, 0, stay));
+  return run::currentReport(backend.store(), follow(backend, run.id, 0, stay));
 }
 
 void EventWriter::write(std::string_view events) {

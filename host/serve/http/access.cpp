@@ -29,7 +29,9 @@ bool namesLoopback(std::string_view host) {
 manifest::Token authenticate(const RequestHead& head, const std::vector<manifest::Token>& tokens) {
   using manifest::Right;
   if (tokens.empty()) {
-    return {.name = "local", .scope = "*", .can = {Right::run, Right::read, Right::approve}};
+    return {.name = "local",
+            .scope = "*",
+            .can = {Right::run, Right::read, Right::approve, Right::call}};
   }
   constexpr std::string_view scheme = "Bearer ";
   const std::string_view header = head.header("Authorization");

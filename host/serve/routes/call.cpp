@@ -1,9 +1,13 @@
 #include "serve/routes/call.hpp"
 
+#include <algorithm>
+
+#include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
 #include "serve/http/encoding.hpp"
+#include "serve/routes/tries.hpp"
 
 namespace mortise::serve {
 namespace {
@@ -36,12 +40,48 @@ bool isSameRequest(const store::RunRecord& record, const agent::Agent& agent,
                    const run::Request& request) {
   const run::Request first = run::requestOf(record);
   return record.agent == agent.manifest().name && first.scope == request.scope &&
-         first.input == request.input && first.conversation == request.conversation &&
-         first.context == request.context && first.history == request.history;
+         first.user == request.user && first.input == request.input &&
+         first.conversation == request.conversation && first.context == request.context &&
+         first.history == request.history;
 }
 
 run::Controls controlsOf(const Exchange& exchange) {
   return {.traceparent = std::string(exchange.head().header("traceparent"))};
+}
+
+/// A new turn would show its model the earlier ones, whichever agents had them.
+void checkConversation(const Call& call, const run::Request& request) {
+  if (!call.caller.agents || request.conversation.empty()) return;
+  store::forEachRun(
+      call.backend.store(), {.scope = request.scope, .conversation = request.storedConversation()},
+      [&](const store::RunRecord& turn) {
+        if (call.caller.mayUse(turn.agent)) return;
+        throw HttpError(
+            403, "forbidden",
+            "this conversation is with an agent that this token is not for; use another name");
+      });
+}
+
+Launched startOrJoin(Call& call, const agent::AgentPtr& agent, run::Request request, int retries) {
+  const Tries tries(call.backend.store(), writeJson(JsonArray{call.caller.name, request.scope,
+                                                              request.context, call.body}));
+  for (;;) {
+    if (auto first = retries > 0 ? tries.latest() : std::nullopt) return {std::move(*first)};
+    request.id = tries.next();
+    try {
+      return call.backend.launch(run::RunJob::start(agent, request, controlsOf(call.exchange)));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::conflict) throw;  // or else the same words were quicker
+    }
+  }
+}
+
+/// The type that OpenAI's API gives an error with this status.
+std::string_view openAiTypeOf(int status) {
+  if (status == 401) return "authentication_error";
+  if (status == 403) return "permission_error";
+  if (status == 429) return "rate_limit_error";
+  return status < 500 ? "invalid_request_error" : "server_error";
 }
 
 /// The run's own user may answer a question or an external call. An approval or an unknown outcome
@@ -74,15 +114,36 @@ std::optional<std::string> Call::scopeFor(const Json& fields) const {
   return caller.scope;
 }
 
+std::vector<agent::AgentPtr> Call::agents() const {
+  std::vector<agent::AgentPtr> allowed;
+  for (const auto& [name, agent] : config->agents) {
+    if (caller.mayUse(name)) allowed.push_back(agent);
+  }
+  return allowed;
+}
+
+agent::AgentPtr Call::agentNamed(std::string_view name) const {
+  const auto found = config->agents.find(name);
+  if (found != config->agents.end() && caller.mayUse(found->first)) return found->second;
+
+  std::vector<std::string> names;
+  for (const agent::AgentPtr& agent : agents()) names.push_back(agent->manifest().name);
+  const std::string wrong = shorten(name, 80);
+  throw Error(ErrorKind::not_found, "no agent {} is served here{}", wrong,
+              suggestion(wrong, names));
+}
+
 store::RunRecord Call::findRun(const std::string& wanted) const {
   auto record = backend.store().find(wanted);
-  if (record && (caller.hasEveryScope() || record->scope == caller.scope))
+  if (record && caller.mayUse(record->agent) &&
+      (caller.hasEveryScope() || record->scope == caller.scope))
     return std::move(*record);
   throw Error(ErrorKind::not_found, "there is no run {}", shorten(wanted, 60));
 }
 
 run::Request Call::newRequest(const agent::Agent& agent) const {
   run::Request request{.scope = scopeFor(body).value_or(""),
+                       .user = std::string(textField(body, "user")),
                        .conversation = std::string(textField(body, "conversation")),
                        .context = objectField(body, "context")};
   for (const auto& [name, value] : caller.context) {
@@ -96,11 +157,17 @@ run::Request Call::newRequest(const agent::Agent& agent) const {
     throw Error(ErrorKind::usage, R"({0} needs a value for {1}; send "context": {{"{1}": "..."}})",
                 agent.manifest().name, name);
   }
+  checkConversation(*this, request);
   return request;
 }
 
 Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
   const std::string_view key = exchange.head().header("Idempotency-Key");
+  if (const auto retries = retryCountOf(exchange.head()); retries && key.empty()) {
+    Launched launched = startOrJoin(*this, agent, std::move(request), *retries);
+    run_id = launched.id;
+    return launched;
+  }
   if (!key.empty()) {
     request.id =
         digest(fmt::format("{}:{}{}", request.scope.size(), request.scope, key)).substr(16);
@@ -133,11 +200,20 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
     }
     if (decision) {
       // The journal is asked, since it has the wait before the run's status says `paused`.
-      const run::Pending pending =
-          run::findWaiting(decision->id, journal::readRecords(backend.store(), run_id))
-              .state.pending;
+      const std::vector<run::Record> records = journal::readRecords(backend.store(), run_id);
+      const run::Pending pending = run::findWaiting(decision->id, records).state.pending;
       needAnyOf(rightsToDecide(pending.kind));
-      decision->id = pending.id;  // so it cannot fall on another call than the one just checked
+      // A request that is sent twice would otherwise decide the next call, which nobody has seen.
+      const auto is_decision = [](const run::Record& each) {
+        return each.as<journal::Decision>() != nullptr;
+      };
+      if (decision->id.empty() && std::ranges::any_of(records, is_decision)) {
+        throw Error(ErrorKind::conflict,
+                    "the run has had a decision, so each further one needs the `id` of its call, "
+                    "as the run's `pending` shows it");
+      }
+      if (decision->id.empty())
+        decision->id = pending.id;  // so it cannot fall on another call than the one just checked
       decision->by = caller.name;
     }
     try {
@@ -155,6 +231,13 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
 std::pair<int, JsonObject> Call::explainFailure() const {
   const auto explain = [this](const HttpError& refusal) {
     JsonObject json = refusal.toJson();
+    const std::string_view target = exchange.head().target;
+    if (target.starts_with("/v1/chat/") || target.starts_with("/v1/models")) {
+      JsonObject& error = json["error"].as_object();
+      error["type"] = openAiTypeOf(refusal.status());
+      error["param"] = nullptr;
+      error.emplace("code", toText(error.at("kind")));
+    }
     if (!run_id.empty()) json["run"] = run_id;
     return std::pair(refusal.status(), std::move(json));
   };

@@ -28,16 +28,24 @@ struct Call {
   /// means all scopes.
   std::optional<std::string> scopeFor(const Json& fields) const;
 
-  /// To the caller, a run of another scope does not exist.
+  /// Those that the token is for. `agentNamed` throws an Error of kind `not_found` for any other.
+  std::vector<agent::AgentPtr> agents() const;
+  agent::AgentPtr agentNamed(std::string_view name) const;
+
+  /// To the caller, a run of another scope, or of an agent that its token is not for, does not
+  /// exist.
   store::RunRecord findRun(const std::string& wanted) const;
 
-  /// With the body's `scope`, `conversation` and `context`, as far as the token allows them.
+  /// With the body's `scope`, `user`, `conversation` and `context`, as far as the token allows
+  /// them.
   run::Request newRequest(const agent::Agent& agent) const;
 
-  /// With an Idempotency-Key that has been seen, it gives the run which that started.
+  /// For a request that is sent again, by its Idempotency-Key or by a client that counts its tries,
+  /// it gives the run which the first one started.
   Launched start(const agent::AgentPtr& agent, run::Request request);
 
-  /// Checks that the decision is the caller's to make.
+  /// Checks that the decision is the caller's to make, and cannot fall on another call than was
+  /// meant.
   Launched resume(const std::string& wanted, std::optional<run::Decision> decision);
 
   /// The status and the body with which to tell the client of the exception being handled.

@@ -1,6 +1,7 @@
 #include "serve/routes/chat.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include <mortise/text.hpp>
 
@@ -9,24 +10,40 @@
 namespace mortise::serve {
 namespace {
 
-std::string contentOf(const Json& message) {
+/// A client sends its whole history each time, so to refuse an earlier image would end the chat.
+std::string contentOf(const Json& message, bool is_latest) {
   std::string text(textField(message, "content"));
   for (const Json& part : arrayField(message, "content")) {
     const std::string_view type = textField(part, "type");
-    if (type != "text" && type != "refusal") {
+    if (type == "text" || type == "refusal") {
+      model::appendParagraph(text, textField(part, type));
+    } else if (is_latest) {
       throw Error(ErrorKind::usage, "an agent takes only text, and a message has a part of type {}",
                   shorten(type, 40));
+    } else {
+      model::appendParagraph(text,
+                             fmt::format("[{}, which cannot be shown here]", shorten(type, 40)));
     }
-    model::appendParagraph(text, textField(part, type));
   }
   return text;
+}
+
+/// Some clients end with an empty reply, for the model to fill.
+std::span<const Json> withoutEmptyEnd(std::span<const Json> messages) {
+  while (messages.size() > 1 && textField(messages.back(), "role") == "assistant" &&
+         trim(contentOf(messages.back(), false)).empty() &&
+         arrayField(messages.back(), "tool_calls").empty()) {
+    messages = messages.first(messages.size() - 1);
+  }
+  return messages;
 }
 
 /// The id of a call is that of its run, `_`, and that of its wait.
 Dialogue::ToolResult toolResultIn(const Json& message) {
   const std::string id(textField(message, "tool_call_id"));
   const std::size_t joint = std::min(id.rfind('_'), id.size());
-  return {id.substr(0, joint), id.substr(std::min(joint + 1, id.size())), contentOf(message)};
+  return {id.substr(0, joint), id.substr(std::min(joint + 1, id.size())),
+          contentOf(message, false)};
 }
 
 JsonObject toolCallFor(const std::string& run, const run::Pending& pending) {
@@ -42,7 +59,8 @@ const run::Pending* firstQuestion(const run::Report& report) {
   return found == report.pending.end() ? nullptr : &*found;
 }
 
-Dialogue::Dialogue(const JsonArray& messages) {
+Dialogue::Dialogue(const JsonArray& sent) {
+  const std::span<const Json> messages = withoutEmptyEnd(sent);
   std::string answer;
   for (const Json& message : messages) {
     const std::string_view role = textField(message, "role");
@@ -52,7 +70,7 @@ Dialogue::Dialogue(const JsonArray& messages) {
     }
     results.clear();
     if (role == "assistant") {
-      model::appendParagraph(answer, contentOf(message));
+      model::appendParagraph(answer, contentOf(message, false));
       continue;
     }
     // A greeting that opens the chat has no turn to belong to, and strict servers refuse it.
@@ -60,7 +78,7 @@ Dialogue::Dialogue(const JsonArray& messages) {
       history.push_back({std::exchange(input, {}), answer});
     }
     answer.clear();
-    model::appendParagraph(input, contentOf(message));
+    model::appendParagraph(input, contentOf(message, &message == &messages.back()));
   }
   if (!results.empty()) input.clear();
   if (textField(messages.back(), "role") == "assistant") {
@@ -78,8 +96,9 @@ bool Dialogue::answers(const run::Request& request, const run::Report& report) c
 }
 
 ChatAnswer::ChatAnswer(const run::Report& report) {
-  if (report.answer) {
-    text = *report.answer;
+  if (report.answer || report.finish_reason) {
+    text = report.answer.value_or("");
+    if (report.finish_reason) finish_reason = nameOf(*report.finish_reason);
     if (report.status == store::Status::limit) finish_reason = "length";
     return;
   }
@@ -89,7 +108,9 @@ ChatAnswer::ChatAnswer(const run::Report& report) {
     throw Error(failure.kind, "{}", failure.message);
   }
   if (const run::Pending* question = firstQuestion(report)) {
-    text = question->question;
+    // The question comes last, since the next request is known by that.
+    text = (question->reason.empty() ? "" : fmt::format("Note that {}.\n", question->reason)) +
+           question->question;
     return;
   }
   for (const run::Pending& pending : report.pending) {

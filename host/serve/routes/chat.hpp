@@ -22,7 +22,7 @@ struct Dialogue {
   };
 
   /// Throws an Error of kind `usage`.
-  explicit Dialogue(const JsonArray& messages);
+  explicit Dialogue(const JsonArray& sent);
 
   /// Whether it goes on from `request`, and its input answers the question at which that paused.
   bool answers(const run::Request& request, const run::Report& report) const;

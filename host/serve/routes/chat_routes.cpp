@@ -3,6 +3,7 @@
 #include "serve/http/encoding.hpp"
 #include "serve/routes/chat.hpp"
 #include "serve/routes/routes.hpp"
+#include "serve/routes/tries.hpp"
 
 namespace mortise::serve {
 namespace {
@@ -27,27 +28,37 @@ std::optional<OpenQuestion> findQuestion(const Call& call, const agent::Agent& a
   for (const store::RunRecord& record : call.backend.store().list(paused, max_questions_searched)) {
     const run::Request asked = run::requestOf(record);
     const run::Report report = run::reportOf(record);
-    if (asked.context != request.context || asked.conversation != request.conversation ||
-        !dialogue.answers(asked, report)) {
-      continue;
+    const bool is_same_chat = asked.context == request.context && asked.user == request.user &&
+                              asked.conversation == request.conversation;
+    if (is_same_chat && dialogue.answers(asked, report) &&
+        run::LaterTurns(call.backend.store(), record).empty()) {
+      return OpenQuestion{record.id, firstQuestion(report)->id};
     }
-    return OpenQuestion{record.id, firstQuestion(report)->id};
   }
   return std::nullopt;
 }
 
-/// Once a question is answered, the same request would start a second run. So for one with an
-/// Idempotency-Key, a note first says which question it answers.
+bool isSentAgain(const RequestHead& head) {
+  return !head.header("Idempotency-Key").empty() || retryCountOf(head) > 0;
+}
+
+/// Once a question is answered, the same request would start a second run. So for one that may be
+/// sent again, a note first says which question it answers.
 std::optional<Launched> answerQuestion(Call& call, const agent::Agent& agent,
                                        const run::Request& request, const Dialogue& dialogue) {
   if (dialogue.history.empty()) return std::nullopt;
   const std::optional<OpenQuestion> question = findQuestion(call, agent, request, dialogue);
-  if (const std::string_view key = call.exchange.head().header("Idempotency-Key"); !key.empty()) {
+  const RequestHead& head = call.exchange.head();
+  if (const std::string_view key = head.header("Idempotency-Key");
+      !key.empty() || retryCountOf(head)) {
     store::Store& kept = call.backend.store();
     const store::NoteSpace space{request.scope, "(chat answers)"};
-    const std::string name = digest(writeJson(call.body).append(key));
+    const std::string name =
+        digest(writeJson(call.body).append(key.empty() ? call.caller.name : key));
     const std::string open = question ? question->run + ' ' + question->id : "";
-    if (const auto note = kept.note(space, name); note && note->value != open) {
+    const auto note = isSentAgain(head) ? kept.note(space, name) : std::nullopt;
+    if (note && note->value != open &&
+        (!key.empty() || store::now() - note->time <= retry_window)) {
       if (const auto answered = kept.find(note->value.substr(0, note->value.find(' ')))) {
         call.run_id = answered->id;
         return Launched{answered->id};
@@ -85,7 +96,10 @@ Launched giveResults(Call& call, const Dialogue& dialogue) {
       launched = giveResult(call, result);
     } catch (const Error& error) {
       // A client that mends one result sends those before it again, and they have been taken.
-      if (error.kind() != ErrorKind::conflict || &result == &dialogue.results.back()) throw;
+      const bool may_be_taken =
+          &result != &dialogue.results.back() || isSentAgain(call.exchange.head());
+      if (error.kind() != ErrorKind::conflict || !may_be_taken) throw;
+      launched = {call.run_id};
     }
   }
   return launched;
@@ -165,11 +179,11 @@ void answerInChunks(Call& call, const agent::Agent& agent) {
     writer.write(events);
   };
   const store::RunRecord record = follow(call.backend, call.run_id, 0, pass_on);
-  writer.write(lastChunks(call, head, run::reportOf(record), text));
+  writer.write(lastChunks(call, head, run::currentReport(call.backend.store(), record), text));
 }
 
 void completeChat(Call& call) {
-  const agent::AgentPtr& agent = call.config->agentNamed(textField(call.body, "model"));
+  const agent::AgentPtr agent = call.agentNamed(textField(call.body, "model"));
   const Launched launched = launchChat(call, agent);
   if (flagField(call.body, "stream")) {
     answerInChunks(call, *agent);
@@ -188,12 +202,12 @@ JsonObject asModel(const agent::Agent& agent) {
 
 void listModels(Call& call) {
   JsonArray models;
-  for (const auto& [name, agent] : call.config->agents) models.push_back(asModel(*agent));
+  for (const agent::AgentPtr& agent : call.agents()) models.push_back(asModel(*agent));
   call.exchange.answerJson(JsonObject{{"object", "list"}, {"data", std::move(models)}});
 }
 
 void showModel(Call& call) {
-  call.exchange.answerJson(asModel(*call.config->agentNamed(call.id)));
+  call.exchange.answerJson(asModel(*call.agentNamed(call.id)));
 }
 
 }  // namespace
@@ -209,7 +223,7 @@ std::vector<Route> chatRoutes() {
        {.body = "ChatRequest",
         .answer = "ChatCompletion",
         .other_answer = "text/event-stream",
-        .headers = {"Idempotency-Key", "traceparent"}}},
+        .headers = {"Idempotency-Key", "x-stainless-retry-count", "traceparent"}}},
       {"GET",
        "/v1/models",
        listModels,

@@ -28,22 +28,17 @@ std::string handshakeOf(std::string_view session_id) {
   return writeJson(loader::mcp::requestMessage(0, "initialize", {{"capabilities", capabilities}}));
 }
 
-std::vector<agent::AgentPtr> agentsOf(const ServiceConfig& config) {
-  std::vector<agent::AgentPtr> agents;
-  agents.reserve(config.agents.size());
-  for (const auto& [name, agent] : config.agents) agents.push_back(agent);
-  return agents;
-}
-
 /// One client's MCP session. Its calls are ordinary runs, but an interrupted one is never
 /// recovered: the client could not get the outcome, and may have made the call again.
 struct McpClient {
   explicit McpClient(const Call& call)
-      : server(call.backend.supervisor(), agentsOf(*call.config)),
+      : server(call.backend.supervisor(), call.agents()),
         session(server, {.name = call.caller.name,
                          .scope = call.caller.hasEveryScope() ? "" : call.caller.scope,
                          .context = call.caller.context,
-                         .may_approve = call.caller.can.contains(Right::approve)}) {}
+                         .may_approve = call.caller.can.contains(Right::approve),
+                         .may_run = call.caller.can.contains(Right::run),
+                         .may_call = call.caller.can.contains(Right::call)}) {}
 
   mcp::Server server;
   mcp::Session session;

@@ -15,20 +15,11 @@ JsonObject jsonContent(std::string_view shape, JsonObject& schemas) {
   return {{"application/json", JsonObject{{"schema", schema}}}};
 }
 
-void allowMoreFields(Json& schema) {
-  if (JsonObject* object = schema.if_object()) {
-    if (!flagField(schema, "additionalProperties", true)) object->erase("additionalProperties");
-    for (auto& member : *object) allowMoreFields(member.value());
-  } else if (JsonArray* array = schema.if_array()) {
-    for (Json& item : *array) allowMoreFields(item);
-  }
-}
-
 /// As `jsonContent`, but it allows unknown fields, so that a generated client still accepts the
 /// answers of a later release.
 JsonObject answerContent(std::string_view shape, JsonObject& schemas) {
   JsonObject content = jsonContent(shape, schemas);
-  allowMoreFields(schemas[shape]);
+  schemas[shape] = types::toOpenSchema(shapeNamed(shape));
   return content;
 }
 

@@ -22,13 +22,14 @@ void answerLaunched(Call& call, const Launched& launched) {
     call.exchange.answerJson(toJson(awaitOutcome(call.backend, launched, call.exchange)));
     return;
   }
-  const run::Report report = launched.report.valid() ? run::Report{.run = launched.id}
-                                                     : run::reportOf(call.findRun(launched.id));
+  const run::Report report =
+      launched.report.valid() ? run::Report{.run = launched.id}
+                              : run::currentReport(call.backend.store(), call.findRun(launched.id));
   call.exchange.answerJson(toJson(report), report.status == Status::running ? 202 : 200);
 }
 
 void startRun(Call& call) {
-  const agent::AgentPtr& agent = call.config->agentNamed(textField(call.body, "agent"));
+  const agent::AgentPtr agent = call.agentNamed(textField(call.body, "agent"));
   run::Request request = call.newRequest(*agent);
   request.input = textField(call.body, "input");
   answerLaunched(call, call.start(agent, std::move(request)));
@@ -38,7 +39,7 @@ void resumeRun(Call& call) {
   const std::optional<run::Decision> decision = run::readDecision(call.body.as_object());
   const store::RunRecord record = call.findRun(call.id);
   if (!decision && record.status == Status::paused) {
-    call.exchange.answerJson(toJson(run::reportOf(record)));
+    call.exchange.answerJson(toJson(run::currentReport(call.backend.store(), record)));
     return;
   }
   if (decision && (decision->verdict == Verdict::approve || decision->verdict == Verdict::edit)) {
@@ -63,17 +64,22 @@ void forgetRun(Call& call) {
 void showRun(Call& call) {
   const store::RunRecord record = call.findRun(call.id);
   call.exchange.answerJson(flagField(call.query, "entries")
-                               ? run::runToJson(record, call.backend.store().entries(record.id))
-                               : run::runToJson(record));
+                               ? run::runWithJournalToJson(call.backend.store(), record)
+                               : run::runToJson(call.backend.store(), record));
 }
 
-JsonObject listedRun(const store::RunRecord& record) {
-  JsonObject json = run::runToJson(record);
+JsonObject listedRun(store::Store& store, const store::RunRecord& record) {
+  JsonObject json = run::runToJson(store, record);
   json.stable_erase("history");
   for (const std::string_view name : {"input", "answer"}) {
     if (Json* text = json.if_contains(name)) *text = shorten(text->as_string(), max_listed_text);
   }
   return json;
+}
+
+std::optional<std::string> onlyAgentOf(const manifest::Token& token) {
+  if (!token.agents || token.agents->size() != 1) return std::nullopt;
+  return *token.agents->begin();
 }
 
 void listRuns(Call& call) {
@@ -82,8 +88,9 @@ void listRuns(Call& call) {
     return std::string(textField(call.query, name));
   };
   const store::RunFilter filter{.scope = call.scopeFor(call.query),
-                                .agent = given("agent"),
+                                .agent = given("agent") ? given("agent") : onlyAgentOf(call.caller),
                                 .conversation = given("conversation"),
+                                .of_any_user = true,
                                 .status = enumNamed<store::Status>(textField(call.query, "status")),
                                 .number_below = integerField(call.query, "cursor")};
   const auto limit = static_cast<std::size_t>(*integerField(call.query, "limit"));
@@ -94,7 +101,9 @@ void listRuns(Call& call) {
     next = records.back().number;
   }
   JsonArray runs;
-  for (const store::RunRecord& record : records) runs.push_back(listedRun(record));
+  for (const store::RunRecord& record : records) {
+    if (call.caller.mayUse(record.agent)) runs.push_back(listedRun(call.backend.store(), record));
+  }
   call.exchange.answerJson(JsonObject{{"runs", std::move(runs)}, {"next", next}});
 }
 
@@ -135,7 +144,8 @@ void streamEvents(Call& call) {
   const store::RunRecord record =
       follow(call.backend, call.run_id, skipped,
              [&](const std::vector<FeedEvent>& news) { writer.write(runEvents(news)); });
-  writer.write(sentEvent("report", writeJson(toJson(run::reportOf(record)))));
+  writer.write(
+      sentEvent("report", writeJson(toJson(run::currentReport(call.backend.store(), record)))));
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ JsonObject describeAgent(const agent::Agent& agent) {
 
 void listAgents(Call& call) {
   JsonArray agents;
-  for (const auto& [name, agent] : call.config->agents) agents.push_back(describeAgent(*agent));
+  for (const agent::AgentPtr& agent : call.agents()) agents.push_back(describeAgent(*agent));
   call.exchange.answerJson(JsonObject{{"agents", std::move(agents)}});
 }
 
@@ -114,8 +114,8 @@ void measureWaits(const Call& call, Metrics& gauges) {
 }
 
 void showMetrics(Call& call) {
-  if (!call.caller.hasEveryScope()) {
-    throw HttpError(403, "forbidden", "metrics cover all scopes, and so must the token");
+  if (!call.caller.hasEveryScope() || call.caller.agents) {
+    throw HttpError(403, "forbidden", "metrics cover all scopes and agents, and so must the token");
   }
   Metrics gauges;
   gauges.set(build_info, {{"version", version()}}, 1);
@@ -158,7 +158,7 @@ std::vector<Route> serviceRoutes() {
        takeMcpMessage,
        "sendMcpMessage",
        "Take one message of the Model Context Protocol.",
-       {.rights = {Right::run}},
+       {.rights = {Right::run, Right::call}},
        {.other_answer = "text/event-stream", .headers = {"Mcp-Session-Id"}}},
       {"GET",
        "/healthz",

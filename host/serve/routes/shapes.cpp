@@ -14,7 +14,8 @@ type Status = "running" | "interrupted" | "paused" | "done" | "limit" | "failed"
 
 interface Failure { kind: string; message: string }
 interface Problem {
-  error: Failure;
+  /** The routes of OpenAI's API add its `type`, `param` and `code`. */
+  error: { kind: string; message: string; type?: string; param?: null; code?: string };
   run?: string; // The run that the request started or was about.
 }
 )ts";
@@ -22,6 +23,7 @@ interface Problem {
 constexpr std::string_view run_shapes = R"ts(
 interface RunSetting {
   scope?: Name; // For a token of every scope: the one to run in.
+  user?: Name; // Whose memories, lessons and conversations these are, within the scope.
   conversation?: Name; // The run sees the earlier runs of this name in its scope.
   context?: Record<string, string>; // Values for the manifest and for tools.
 }
@@ -35,7 +37,7 @@ interface NewRun extends RunSetting {
 
 /** At most one decision. With none, it recovers a run that was interrupted or met an outage. */
 interface Decision {
-  id?: string; // Which pending call, if several wait.
+  id?: string; // Which pending call. Only a run's first decision may leave it out.
   approve?: true;
   deny?: string | true; // The reason, which the model is told.
   edit?: object; // Run the call with these arguments instead.
@@ -51,7 +53,8 @@ interface Pending {
   tool: string;
   arguments: unknown;
   question?: string;
-  reason?: string; // Why the outcome is unknown.
+  reason?: string; // Why the outcome is unknown, or what else whoever decides should know.
+  later_turns?: string[]; // What the user has said in the conversation since.
 }
 
 interface Report {
@@ -61,6 +64,7 @@ interface Report {
   output?: unknown; // The answer as a value, if the agent has an output type.
   unconfirmed?: true; // The strategy's own checks did not pass the answer.
   error?: Failure;
+  finish_reason?: "length" | "content_filter"; // Why the model did not finish its answer.
   pending: Pending[];
   usage: {
     model_calls: integer;
@@ -78,6 +82,7 @@ interface Entry { key: string; kind: string; time: Time; body: object }
 interface Run extends Report {
   agent: string;
   scope: string;
+  user?: string;
   conversation?: string;
   input: string;
   context?: Record<string, string>;
@@ -134,7 +139,7 @@ interface ChatCompletion {
   choices: {
     index: 0;
     message: { role: "assistant"; content: string | null; tool_calls?: object[] };
-    finish_reason: "stop" | "length" | "tool_calls";
+    finish_reason: "stop" | "length" | "content_filter" | "tool_calls";
   }[];
   usage: object;
   mortise: Report;
@@ -187,7 +192,7 @@ interface AgentList { agents: Agent[] }
 interface Caller {
   name: string;
   scope: string; // Or * for all.
-  can: ("run" | "read" | "approve")[];
+  can: ("run" | "read" | "approve" | "call")[];
   context: Record<string, string>; // Values that each of its runs has.
   has_token: boolean; // False if the service has no tokens.
 }

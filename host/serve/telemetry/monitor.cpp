@@ -53,13 +53,11 @@ Monitor::Monitor(Metrics& metrics, Tracer& tracer, std::shared_ptr<Feed> feed,
 void Monitor::observe(const run::Event& event) {
   feed_->add(event);
   if (event.as<run::Retry>()) metrics_.count(model_retries, {{"agent", agent_}});
-  if (!event.entry) return;
   if (const auto* reply = event.as<journal::Reply>()) countReply(*reply);
   if (const auto* result = event.as<journal::Result>()) countResult(*result);
-  if (event.as<journal::ModelFailure>()) {
-    const std::string_view model = loaded_.manifest().model.name;
-    metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", "failed"}});
-  }
+  if (const auto* failure = event.as<journal::ModelFailure>())
+    countFailure(failure->agent, failure->model);
+  if (const auto* outage = event.as<run::Outage>()) countFailure(outage->agent, outage->model);
   if (trace_) trace_->observe(event);
 }
 
@@ -80,8 +78,8 @@ void Monitor::finish(const run::Report& report) {
 }
 
 void Monitor::countReply(const journal::Reply& reply) {
-  const std::string_view model = modelBehind(&reply, loaded_).name;
-  const std::string_view outcome = reply.refused.empty() ? "ok" : "refused";
+  const std::string_view model = modelAt(reply.agent, reply.model, loaded_).name;
+  const std::string_view outcome = reply.refused.empty() && !reply.blocked ? "ok" : "refused";
   metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", outcome}});
 
   const model::Usage& usage = reply.usage;
@@ -94,6 +92,11 @@ void Monitor::countReply(const journal::Reply& reply) {
   count_tokens("output", usage.output_tokens);
   metrics_.count(cost_incurred, {{"agent", agent_}, {"model", model}}, usage.cost);
   metrics_.observe(model_time, {{"agent", agent_}, {"model", model}}, reply.ms);
+}
+
+void Monitor::countFailure(std::string_view route, std::string_view role) {
+  const std::string_view model = modelAt(route, role, loaded_).name;
+  metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", "failed"}});
 }
 
 void Monitor::countResult(const journal::Result& result) {

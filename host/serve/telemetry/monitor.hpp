@@ -20,6 +20,7 @@ class Monitor final : public run::JobMonitor {
 
  private:
   void countReply(const journal::Reply& reply);
+  void countFailure(std::string_view route, std::string_view role);
   void countResult(const journal::Result& result);
   void log(LogLevel level, std::string_view message, JsonObject fields) const;
 

@@ -47,10 +47,11 @@ std::string oneMessage(std::string_view role, std::string_view text,
 
 }  // namespace
 
-const manifest::ModelSettings& modelBehind(const journal::Reply* reply, const agent::Agent& agent) {
-  const agent::Agent* speaker = reply ? agentAt(reply->agent, agent) : nullptr;
-  const model::Model* model = speaker ? speaker->findModel(reply->model) : nullptr;
-  return model ? model->settings() : agent.manifest().model;
+const manifest::ModelSettings& modelAt(std::string_view route, std::string_view role,
+                                       const agent::Agent& top) {
+  const agent::Agent* speaker = agentAt(route, top);
+  const model::Model* model = speaker ? speaker->findModel(role) : nullptr;
+  return model ? model->settings() : top.manifest().model;
 }
 
 std::string_view toolBehind(const journal::Result& result) {
@@ -80,13 +81,22 @@ RunTrace::RunTrace(Tracer& tracer, SpanParent parent, const agent::Agent& agent,
 }
 
 void RunTrace::observe(const run::Event& event) {
+  if (const auto* outage = event.as<run::Outage>()) {
+    tracer_.send(failedSpan(event.key, modelAt(outage->agent, outage->model, agent_),
+                            ErrorKind::outage, outage->ms));
+  }
+  if (!event.entry) return;
+
   const journal::Entry& entry = *event.entry;
   usage_.count(entry);
   if (journal::callHeaderOf(entry) && tracer_.takesContent()) {
     calls_[std::string(event.key)].apply(entry);
   }
-  if (journal::effectOf(entry) == journal::Reply::effect) {
-    tracer_.send(chatSpan(event.key, event.as<journal::Reply>()));
+  if (const auto* reply = event.as<journal::Reply>()) {
+    tracer_.send(replySpan(event.key, *reply));
+  } else if (const auto* failure = event.as<journal::ModelFailure>()) {
+    tracer_.send(failedSpan(event.key, modelAt(failure->agent, failure->model, agent_),
+                            ErrorKind::model, {}));
   } else if (const auto* result = event.as<journal::Result>()) {
     tracer_.send(toolSpan(event.key, *result));
   } else if (const auto* retrieval = event.as<journal::Retrieval>()) {
@@ -118,23 +128,31 @@ Span RunTrace::child(std::string_view operation, std::string_view subject, std::
           .attributes = {{"gen_ai.operation.name", operation}, {"mortise.entry.key", key}}};
 }
 
-/// `reply` is null if the request failed.
-Span RunTrace::chatSpan(std::string_view key, const journal::Reply* reply) const {
-  const manifest::ModelSettings& model = modelBehind(reply, agent_);
-  Span span = child("chat", model.name, key, reply ? reply->ms : Duration());
+Span RunTrace::chatSpan(std::string_view key, const manifest::ModelSettings& model,
+                        Duration took) const {
+  Span span = child("chat", model.name, key, took);
   span.kind = Span::Kind::client;
   span.attributes["gen_ai.provider.name"] = providerOf(model);
   span.attributes["gen_ai.request.model"] = model.name;
   span.attributes["gen_ai.request.stream"] = model.stream;
   if (model.max_tokens) span.attributes["gen_ai.request.max_tokens"] = *model.max_tokens;
-  if (!reply) {
-    span.error_type = nameOf(ErrorKind::model);
-    return span;
-  }
-  addUsage(reply->usage, span.attributes);
+  return span;
+}
+
+Span RunTrace::replySpan(std::string_view key, const journal::Reply& reply) const {
+  Span span = chatSpan(key, modelAt(reply.agent, reply.model, agent_), reply.ms);
+  addUsage(reply.usage, span.attributes);
+  if (reply.blocked) span.error_type = nameOf(run::FinishReason::content_filter);
   if (tracer_.takesContent()) {
-    span.attributes["gen_ai.output.messages"] = oneMessage("assistant", reply->text, reply->calls);
+    span.attributes["gen_ai.output.messages"] = oneMessage("assistant", reply.text, reply.calls);
   }
+  return span;
+}
+
+Span RunTrace::failedSpan(std::string_view key, const manifest::ModelSettings& model,
+                          ErrorKind kind, Duration took) const {
+  Span span = chatSpan(key, model, took);
+  span.error_type = nameOf(kind);
   return span;
 }
 

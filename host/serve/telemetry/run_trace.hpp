@@ -10,8 +10,9 @@
 
 namespace mortise::serve {
 
-/// The model that made a `reply` in a run of `agent`, at any depth. With none, the agent's own.
-const manifest::ModelSettings& modelBehind(const journal::Reply* reply, const agent::Agent& agent);
+/// The model in a role of the agent at a route below `top`.
+const manifest::ModelSettings& modelAt(std::string_view route, std::string_view role,
+                                       const agent::Agent& top);
 
 /// The tool that a `result` is of. A name that the model made up is not passed on.
 std::string_view toolBehind(const journal::Result& result);
@@ -29,7 +30,10 @@ class RunTrace {
  private:
   Span child(std::string_view operation, std::string_view subject, std::string_view key,
              Duration took = {}) const;
-  Span chatSpan(std::string_view key, const journal::Reply* reply) const;
+  Span chatSpan(std::string_view key, const manifest::ModelSettings& model, Duration took) const;
+  Span replySpan(std::string_view key, const journal::Reply& reply) const;
+  Span failedSpan(std::string_view key, const manifest::ModelSettings& model, ErrorKind kind,
+                  Duration took) const;
   Span toolSpan(std::string_view key, const journal::Result& result) const;
   Span retrievalSpan(std::string_view key, const journal::Retrieval& retrieval) const;
 

@@ -27,21 +27,7 @@ std::string exporterVariable(const std::string& name) {
   return own.empty() ? otelVariable("EXPORTER_OTLP_" + name) : own;
 }
 
-JsonObject anyValue(const Json& value) {
-  if (value.is_bool()) return {{"boolValue", value}};
-  if (value.is_double()) return {{"doubleValue", value}};
-  return {{value.is_number() ? "intValue" : "stringValue", toText(value)}};
-}
-
-JsonArray attributeList(const JsonObject& attributes) {
-  JsonArray list;
-  for (const auto& [key, value] : attributes) {
-    list.push_back(JsonObject{{"key", key}, {"value", anyValue(value)}});
-  }
-  return list;
-}
-
-std::string resourceText() {
+JsonObject resourceAttributes() {
   JsonObject attributes{{"service.name", "mortise"}, {"service.version", version()}};
   for (const auto& [name, value] : readPairs(otelVariable("RESOURCE_ATTRIBUTES"), ',')) {
     attributes[name] = value;
@@ -49,7 +35,7 @@ std::string resourceText() {
   if (const std::string name = otelVariable("SERVICE_NAME"); !name.empty()) {
     attributes["service.name"] = name;
   }
-  return writeJson(JsonObject{{"attributes", attributeList(attributes)}});
+  return attributes;
 }
 
 /// Gives nothing if traces are not wanted.
@@ -61,13 +47,12 @@ std::optional<net::Request> collectorRequest() {
   if (exporterVariable("PROTOCOL") == "grpc" || !request.url.starts_with("http")) {
     throw Error(ErrorKind::usage,
                 "traces are sent over HTTP, not gRPC; set OTEL_EXPORTER_OTLP_ENDPOINT to a URL "
-                "such as http://localhost:4318, and OTEL_EXPORTER_OTLP_PROTOCOL to http/json");
+                "such as http://localhost:4318, and OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf");
   }
   if (otelVariable("EXPORTER_OTLP_TRACES_ENDPOINT").empty()) {
     request.url = net::appendPath(request.url, "/v1/traces");
   }
   request.headers = readPairs(exporterVariable("HEADERS"), ',');
-  request.headers.emplace_back("Content-Type", "application/json");
   const auto timeout = parseDuration(exporterVariable("TIMEOUT") + "ms");
   request.patience = timeout > Duration::zero() ? *timeout : std::chrono::seconds(10);
   return request;
@@ -94,17 +79,15 @@ std::string postToCollector(const net::Request& request) {
   }
 }
 
-void exportSpans(net::Request request, const std::string& resource,
+void exportSpans(net::Request request, const OtlpEncoding& encoding, const JsonObject& resource,
                  std::span<const std::string> spans) {
+  request.headers.emplace_back("Content-Type", encoding.media_type);
   while (!spans.empty()) {
-    std::string list;
-    for (; !spans.empty() && list.size() < max_export_bytes; spans = spans.subspan(1)) {
-      list.append(list.empty() ? "" : ",").append(spans.front());
-    }
-    const std::string body = fmt::format(
-        R"({{"resourceSpans":[{{"resource":{},"scopeSpans":[{{"scope":{{"name":"mortise"}},)"
-        R"("spans":[{}]}}]}}]}})",
-        resource, list);
+    std::size_t count = 0;
+    for (std::size_t bytes = 0; count < spans.size() && bytes < max_export_bytes; ++count)
+      bytes += spans[count].size();
+    const std::string body = encoding.request(resource, spans.first(count));
+    spans = spans.subspan(count);
     request.body = body;
     const std::string reason = postToCollector(request);
     if (!reason.empty()) logAt(LogLevel::warning, "some spans were lost: {}", reason);
@@ -114,10 +97,6 @@ void exportSpans(net::Request request, const std::string& resource,
 bool isHexId(std::string_view text, std::size_t digits) {
   return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string::npos &&
          text.find_first_not_of('0') != std::string::npos;
-}
-
-std::string nanoseconds(store::Time time) {
-  return std::to_string(std::chrono::nanoseconds(time.time_since_epoch()).count());
 }
 
 }  // namespace
@@ -133,10 +112,11 @@ Tracer::Tracer() {
   const std::string content =
       toLower(otelVariable("INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"));
   takes_content_ = content == "true" || content.starts_with("span");
-  const auto deliver = [request, resource = resourceText()](const std::vector<std::string>& spans,
-                                                            std::size_t dropped) {
+  encoding_ = exporterVariable("PROTOCOL") == "http/protobuf" ? &otlp_protobuf : &otlp_json;
+  const auto deliver = [request, encoding = encoding_, resource = resourceAttributes()](
+                           const std::vector<std::string>& spans, std::size_t dropped) {
     if (dropped > 0) logAt(LogLevel::warning, "{} spans were lost: the collector is slow", dropped);
-    exportSpans(*request, resource, spans);
+    exportSpans(*request, *encoding, resource, spans);
   };
   spans_.emplace(parseDuration(otelVariable("BSP_SCHEDULE_DELAY") + "ms").value_or(Duration(1000)),
                  deliver);
@@ -170,21 +150,9 @@ std::optional<SpanParent> Tracer::parentFor(std::string_view run,
   return sampled ? std::optional(parent) : std::nullopt;
 }
 
-void Tracer::send(const Span& span) {
-  JsonObject attributes = span.attributes;
-  JsonObject json{{"traceId", span.parent.trace},
-                  {"spanId", span.id.empty() ? newSpanId() : span.id},
-                  {"name", span.name},
-                  {"kind", static_cast<int>(span.kind)},
-                  {"startTimeUnixNano", nanoseconds(span.start)},
-                  {"endTimeUnixNano", nanoseconds(span.end)}};
-  if (!span.parent.span.empty()) json["parentSpanId"] = span.parent.span;
-  if (!span.error_type.empty()) {
-    attributes["error.type"] = span.error_type;
-    json["status"] = JsonObject{{"code", 2}};
-  }
-  json["attributes"] = attributeList(attributes);
-  spans_->post(writeJson(json));
+void Tracer::send(Span span) {
+  if (span.id.empty()) span.id = newSpanId();
+  spans_->post(encoding_->span(span));
 }
 
 }  // namespace mortise::serve

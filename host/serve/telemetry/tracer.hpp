@@ -1,4 +1,4 @@
-// Sending spans to an OpenTelemetry collector, as OTLP's JSON over HTTP.
+// Sending spans to an OpenTelemetry collector, over HTTP.
 #pragma once
 
 #include <optional>
@@ -6,29 +6,11 @@
 
 #include <mortise/json.hpp>
 
+#include "serve/telemetry/otlp.hpp"
 #include "serve/telemetry/outbox.hpp"
 #include "store/store.hpp"
 
 namespace mortise::serve {
-
-/// Where a span belongs.
-struct SpanParent {
-  std::string trace;
-  std::string span;  ///< empty for none
-};
-
-struct Span {
-  enum class Kind { internal = 1, client = 3 };
-
-  SpanParent parent;
-  std::string id;  ///< by default, a new one
-  std::string name;
-  Kind kind = Kind::internal;
-  store::Time start;
-  store::Time end;
-  JsonObject attributes;
-  std::string error_type;  ///< empty if all went well
-};
 
 std::string newSpanId();
 
@@ -46,11 +28,12 @@ class Tracer {
   /// Whether spans may hold what users, models and tools said.
   bool takesContent() const { return takes_content_; }
 
-  void send(const Span& span);
+  void send(Span span);
 
  private:
   void readSampler();
 
+  const OtlpEncoding* encoding_ = nullptr;
   double sampled_share_ = 1;
   bool obeys_parent_ = true;
   bool takes_content_ = false;

@@ -6,15 +6,17 @@ namespace mortise::store::postgres {
 namespace {
 
 constexpr int renewals_per_term = 10;
+constexpr Duration longest_rest{1000};  // and so the longest that a cancel can take to arrive
 
 }  // namespace
 
 Lease::Lease(const std::string& url, Duration term) : pool_(url, 1), term_(term) {
   const PeriodicTask::Plan plan{.name = "renew this host's lease",
-                                .rest = term / renewals_per_term};
+                                .rest = std::min(term / renewals_per_term, longest_rest)};
   renewer_.emplace(plan, [this, rest = plan.rest](const std::stop_token& /*stop*/) {
     renew();
     abandonOrphans();
+    heedCancels();
     return rest;
   });
 }
@@ -93,6 +95,14 @@ void Lease::abandonOrphans() {
   const Statement statement = abandonOthers(host_, held, last_ticket_);
   lock.unlock();
   pool_.run(statement);
+}
+
+void Lease::heedCancels() {
+  std::unique_lock lock(mutex_);
+  const Statement statement = takeCancels(host_);
+  lock.unlock();
+  const Rows runs = pool_.run(statement);
+  for (int row = 0; row < runs.size(); ++row) cancel(runs.bytes(row, 0));
 }
 
 }  // namespace mortise::store::postgres

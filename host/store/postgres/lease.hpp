@@ -43,6 +43,7 @@ class Lease {
 
   void renew();
   void abandonOrphans();
+  void heedCancels();
 
   Pool pool_;  // of its own, so that a renewal never queues behind the work of runs
   Duration term_;

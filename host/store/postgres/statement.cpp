@@ -1,5 +1,7 @@
 #include "store/postgres/statement.hpp"
 
+#include <array>
+
 namespace mortise::store::postgres {
 namespace {
 
@@ -17,8 +19,10 @@ std::string bigEndian(std::uint64_t number, std::size_t size) {
 
 /// One dimension, no nulls, the elements' type, their count, and the index of the first.
 std::string arrayHeader(unsigned element_type, std::size_t count) {
-  return bigEndian(1, 4) + bigEndian(0, 4) + bigEndian(element_type, 4) + bigEndian(count, 4) +
-         bigEndian(1, 4);
+  std::string header;
+  for (const std::uint64_t number : std::array<std::uint64_t, 5>{1, 0, element_type, count, 1})
+    header += bigEndian(number, 4);
+  return header;
 }
 
 void appendElement(std::string& array, std::string_view element) {

@@ -10,6 +10,8 @@ namespace {
 constexpr std::string_view is_owned =
     "(status = 'running' AND owner IN (SELECT number FROM mortise_hosts WHERE expires > now()))";
 
+constexpr std::string_view cancel_notes = "(cancels)";
+
 /// A host that dies cannot write that down, so a 'running' row with no live owner is interrupted.
 std::string hasStatus(Status status) {
   if (status == Status::running) return std::string(is_owned);
@@ -26,7 +28,12 @@ std::string conditionsOf(const RunFilter& filter, Statement& statement) {
   if (filter.id) sql += " AND id = " + statement.bind(*filter.id);
   if (filter.scope) sql += " AND scope = " + statement.bind(*filter.scope);
   if (filter.agent) sql += " AND agent = " + statement.bind(*filter.agent);
-  if (filter.conversation) sql += " AND conversation = " + statement.bind(*filter.conversation);
+  if (filter.conversation) {
+    const char* form = filter.of_any_user
+                           ? " AND conversation >= {0} AND conversation < {0} || ' '::bytea"
+                           : " AND conversation = {0}";
+    sql += fmt::format(fmt::runtime(form), statement.bind(*filter.conversation));
+  }
   if (filter.status) sql += " AND " + hasStatus(*filter.status);
   if (filter.number_below) sql += " AND number < " + statement.bind(*filter.number_below);
   if (filter.updated_before) {
@@ -109,11 +116,14 @@ Statement deleteHost(std::int64_t host) {
   return Statement("DELETE FROM mortise_hosts WHERE number = $1", host);
 }
 
+// The lock makes the turns of a conversation commit in the order of their numbers.
 Statement insertRun(const NewRun& run, const Ticket& ticket) {
   return Statement(
-      R"(INSERT INTO mortise_runs (epoch, owner, ticket, length, status, id, scope, agent,
+      R"(WITH locked AS MATERIALIZED (
+           SELECT CASE WHEN $6 != '' THEN pg_advisory_xact_lock(hashtext(encode($4 || $6, 'hex'))) END)
+         INSERT INTO mortise_runs (epoch, owner, ticket, length, status, id, scope, agent,
                                    conversation, created, updated, manifest, start, outcome)
-         VALUES (1, $1, $2, 0, 'running', $3, $4, $5, $6, $7, $7, $8, $9, '')
+         SELECT 1, $1, $2, 0, 'running', $3, $4, $5, $6, $7, $7, $8, $9, '' FROM locked
          ON CONFLICT (id) DO NOTHING RETURNING number)",
       ticket.host, ticket.number, run.id, run.scope, run.agent, run.conversation, storedTime(now()),
       run.manifest, run.start);
@@ -167,10 +177,26 @@ Statement abandonOthers(std::int64_t host, const std::vector<std::int64_t>& held
       host, held, last);
 }
 
+// A notification is lost while its listener reconnects, and behind a pooler that shares sessions it
+// never comes. So a note says the same, under the owner's number and the run's id.
 Statement askToCancel(const std::string& id) {
-  return Statement(fmt::format("SELECT {} FROM mortise_runs WHERE id = $1 AND {}",
-                               notify(cancels_channel), is_owned),
-                   id);
+  return Statement(
+      fmt::format(
+          R"(WITH run AS (SELECT id, owner FROM mortise_runs WHERE id = $1 AND {}), marked AS (
+           INSERT INTO mortise_notes (scope, owner, key, time, value)
+           SELECT '', $2, int8send(owner) || id, $3, id FROM run ON CONFLICT DO NOTHING)
+         SELECT {} FROM run)",
+          is_owned, notify(cancels_channel)),
+      id, cancel_notes, storedTime(now()));
+}
+
+Statement takeCancels(std::int64_t host) {
+  return Statement(
+      R"(WITH taken AS (
+           DELETE FROM mortise_notes WHERE scope = '' AND owner = $1
+             AND (substring(key FOR 8) = int8send($2) OR time < $3) RETURNING key, value)
+         SELECT value FROM taken WHERE substring(key FOR 8) = int8send($2))",
+      cancel_notes, host, storedTime(now() - std::chrono::hours(1)));
 }
 
 Statement selectRuns(const RunFilter& filter, std::size_t most, Detail detail) {

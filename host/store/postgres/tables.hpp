@@ -45,6 +45,10 @@ Statement abandonOthers(std::int64_t host, const std::vector<std::int64_t>& held
 /// Gives no row if the run has no owner.
 Statement askToCancel(const std::string& id);
 
+/// Gives the ids of the runs that `host` has been asked to cancel since it last looked. It also
+/// deletes the requests that other hosts have left for an hour.
+Statement takeCancels(std::int64_t host);
+
 /// A `summary` has no manifest.
 enum class Detail { summary, complete };
 Statement selectRuns(const RunFilter& filter, std::size_t most, Detail detail);

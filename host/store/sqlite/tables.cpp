@@ -55,7 +55,12 @@ void forEachCondition(const RunFilter& filter, const auto& use) {
   if (filter.id) use("id = ?", *filter.id);
   if (filter.scope) use("scope = ?", *filter.scope);
   if (filter.agent) use("agent = ?", *filter.agent);
-  if (filter.conversation) use("conversation = ?", *filter.conversation);
+  if (filter.conversation && filter.of_any_user) {
+    use("conversation >= ?", *filter.conversation);
+    use("conversation < ? || ' '", *filter.conversation);
+  } else if (filter.conversation) {
+    use("conversation = ?", *filter.conversation);
+  }
   if (filter.status) use("status = ?", storedStatus(*filter.status));
   if (filter.updated_before) use("updated < ?", storedTime(*filter.updated_before));
   if (filter.number_below) use("number < ?", *filter.number_below);

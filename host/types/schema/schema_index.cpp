@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/percent.hpp"
+#include "types/schema/subschemas.hpp"
 
 namespace mortise::types {
 namespace {
@@ -16,14 +17,6 @@ constexpr std::size_t max_uri_bytes = 2048;
 
 /// The base URI of a document that has no $id, against which relative references are resolved.
 constexpr std::string_view unnamed_document = "schema://unnamed/";
-
-constexpr auto keywords_of_schemas = std::to_array<std::string_view>(
-    {"additionalItems", "additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items",
-     "not", "oneOf", "prefixItems", "propertyNames", "then", "unevaluatedItems",
-     "unevaluatedProperties"});
-constexpr auto keywords_of_schema_maps =
-    std::to_array<std::string_view>({"$defs", "definitions", "dependencies", "dependentSchemas",
-                                     "patternProperties", "properties"});
 
 /// The address and the decoded fragment.
 std::pair<std::string_view, std::string> splitFragment(std::string_view reference) {

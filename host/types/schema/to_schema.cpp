@@ -11,6 +11,7 @@
 #include "types/pattern.hpp"
 #include "types/print/inliner.hpp"
 #include "types/print/print.hpp"
+#include "types/schema/subschemas.hpp"
 #include "types/validate/validate.hpp"
 
 namespace mortise::types {
@@ -193,6 +194,15 @@ Json toSchema(const Type& type) {
     schema.emplace("type", "object");
     schema.emplace("properties", JsonObject());
   }
+  return schema;
+}
+
+Json toOpenSchema(const Type& type) {
+  Json schema = toSchema(type);
+  forEachSubschema(schema, [](JsonObject& part) {
+    const Json* others = part.if_contains("additionalProperties");
+    if (others && *others == false) part.stable_erase("additionalProperties");
+  });
   return schema;
 }
 

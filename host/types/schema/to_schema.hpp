@@ -9,8 +9,11 @@ namespace mortise::types {
 /// the description.
 Json toSchema(const Type& type);
 
-/// The same for a tool's parameters. It has `type: "object"` and `properties`, which model APIs
-/// demand, even if it was imported from a schema that lacked them.
+/// The same, but every object may have more properties, as what a server sends tends to gain them.
+Json toOpenSchema(const Type& type);
+
+/// As `toSchema`, for a tool's parameters. It has `type: "object"` and `properties`, which model
+/// APIs demand, even if it was imported from a schema that lacked them.
 Json parametersSchema(const Signature& signature);
 
 }  // namespace mortise::types

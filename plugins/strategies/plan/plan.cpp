@@ -65,6 +65,7 @@ Answer planAndExecute(Run& run, const Options& options, const Prompts& prompts) 
           prompts.transcript({.instructions = prompts.fill("answer"), .task = task_with_results()});
       return run.complete(chat, {.model = options.model}).answer();
     }
+    run.beginAttempt();
     planner.append(Role::user, prompts.fill("replan", {{"results", graph.describe()}}));
   }
   run.step("fallback", "The plan did not work, so another strategy takes over.", options.fallback);

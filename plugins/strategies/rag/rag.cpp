@@ -2,6 +2,7 @@
 // answer from that alone, with citations.
 #include <algorithm>
 
+#include <mortise/describe.hpp>
 #include <mortise/language.hpp>
 #include <mortise/markers.hpp>
 
@@ -40,8 +41,8 @@ std::string passages(const Hits& hits, std::string_view query, std::size_t budge
   std::vector<std::string> texts;
   for (const mortise::Hit& hit : hits) {
     const std::size_t share = budget / (hits.size() - texts.size());
-    const std::string text = mortise::relevantSentences(hit.text, query, share);
-    budget -= text.size();
+    const std::string text = mortise::markedExcerpt(hit.text, query, share);
+    budget -= std::min(text.size(), share);
     texts.push_back(label(texts.size() + 1) + mortise::shorten(hit.title, 200) + "\n" + text);
   }
   return mortise::join(texts, "\n\n");
@@ -67,16 +68,17 @@ class Rag {
       : run_(run), options_(options), prompts_(prompts) {}
 
   mortise::Answer answer() const {
-    const std::string question(run_.task());
+    const std::string question =
+        run_.followsUp() ? queryFrom("follow_up") : std::string(run_.task());
     Hits hits = search(question).hits;
     dropIrrelevant(hits, question);
     if (!hits.empty()) return answerFrom(hits, question);
 
     // These hits need share no word with the query, since a retriever may match by meaning.
-    const std::string query = rewrittenQuery();
+    const std::string query = queryFrom("rewrite");
     const mortise::Retrieval second = search(query);
     if (!second.hits.empty()) return answerFrom(second.hits, question + "\n" + query);
-    return {.text = prompts_.fill(isChinese(question) ? "unknown_zh" : "unknown",
+    return {.text = prompts_.fill(isChinese(run_.task()) ? "unknown_zh" : "unknown",
                                   {{"failures", mortise::join(second.failures, "; ")}}),
             .unconfirmed = !second.failures.empty()};
   }
@@ -87,9 +89,10 @@ class Rag {
     return run_.retrieve({.query = query, .top = options_.top, .sources = options_.sources});
   }
 
-  std::string rewrittenQuery() const {
+  /// The model sees the conversation so far. If it gives no query, the task serves as one.
+  std::string queryFrom(std::string_view prompt) const {
     const mortise::Transcript chat = prompts_.transcript(
-        {.task = prompts_.fill("rewrite", {{"question", run_.task()}}), .typed = false});
+        {.task = prompts_.fill(prompt, {{"question", run_.task()}}), .typed = false});
     const mortise::Marker query_label = {{"search query", "query", "查询"}};
     const std::string reply = run_.complete(chat, {.model = options_.model}).text;
     const std::string query = mortise::readSections(reply, {&query_label}).back().line();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <mortise/describe.hpp>
+
 namespace {
 
 constexpr std::size_t opening_bytes = 1000;
@@ -31,7 +33,7 @@ std::string Reader::search(const std::string& query, const std::string& focus) {
   document_ = mortise::join(parts, "\n\n");
   const std::string text = episode_.options.condense
                                ? episode_.condensed(*document_, focus)
-                               : mortise::relevantSentences(*document_, "", opening_bytes);
+                               : mortise::markedExcerpt(*document_, "", opening_bytes);
   return episode_.prompts.fill(
       "opened", {{"title", best.title}, {"text", text}, {"others", mortise::join(others, "; ")}});
 }

@@ -28,15 +28,22 @@ class Loop {
     observer_.observe(best);
     for (std::int64_t round = 0; !best.verdict.pass; ++round) {
       if (best.signal == Attempt::Signal::none) return unconfirmed(best);
+      // An answer from before a write would tell the user of a world that is gone.
+      const std::int64_t writes = run_.writes();
+      const auto is_current = [&] { return run_.writes() == writes; };
+      run_.beginAttempt();
       try {
         if (round == options_.max_rounds) return whenStuck(best);
         lessons_.reuse(best);
         Attempt next = correct(best);
+        const bool may_go_back = is_current();
         observer_.observe(next);
         lessons_.learn(best, next);
-        if (!next.verdict.pass && next.verdict.score < best.verdict.score) return unconfirmed(best);
+        if (!next.verdict.pass && next.verdict.score < best.verdict.score)
+          return unconfirmed(may_go_back ? best : next);
         best = std::move(next);
       } catch (const ToolError& error) {  // an answer in doubt is better than none
+        if (!is_current()) throw;
         run_.step("gave_up", error.what());
         return unconfirmed(best);
       }

@@ -55,6 +55,7 @@ struct StepResult {
   Status status = Status::done;
   Json value;  ///< if it failed, the reason; if it was skipped, an empty text
   bool unconfirmed = false;
+  std::string shown;  ///< if the value is too long for a model, what one is told in its place
 };
 
 /// Runs graphs, one after another, over the results that they share.
@@ -97,7 +98,9 @@ class Graph {
 
   std::optional<Json> valueOf(std::string_view reference) const;
   Json substituted(const Json& value, std::size_t& bytes) const;
-  std::string expanded(std::string_view text, std::size_t& bytes) const;
+  enum class Reader { tool, model };
+  std::string expanded(std::string_view text, std::size_t& bytes,
+                       Reader reader = Reader::tool) const;
   std::string describeNeeds(const GraphStep& step) const;
 
   const Run& run_;

@@ -49,8 +49,9 @@ struct Pending {
   std::string kind;  ///< "approval", "question", "external" or "unknown_outcome"
   std::string tool;
   Json arguments;
-  std::string question;  ///< of a "question"
-  std::string reason;    ///< why it waits, where the kind does not say it all
+  std::string question;                  ///< of a "question"
+  std::string reason;                    ///< why it waits, where the kind does not say it all
+  std::vector<std::string> later_turns;  ///< what the user has said in the conversation since
 };
 
 struct Report {

@@ -32,7 +32,7 @@ struct CallResult {
   std::string text;  ///< what the model is told
   Json value;        ///< the tool's result, if it is JSON, or if `cut` or `edited` sets it apart
   bool failed = false;
-  bool ran = false;      ///< false if the call was refused
+  bool ran = false;      ///< false if the call was refused, or an earlier attempt made it
   bool unknown = false;  ///< it may have run, and nobody knows what it did
   bool cut = false;      ///< `text` is only the start; with no `value`, the rest was not kept
   bool edited = false;   ///< a person changed the arguments, and `text` says so
@@ -198,6 +198,9 @@ class Run : public BasicContext {
   /// The names of the retrievers.
   std::vector<std::string> sources() const { return textsField(input(), "sources"); }
 
+  /// Whether the conversation has earlier turns, without which the task may make no sense.
+  bool followsUp() const { return flagField(input(), "follows_up"); }
+
   /// Whether the agent has a model in this role, such as "critic".
   bool hasRole(std::string_view role) const;
 
@@ -229,6 +232,13 @@ class Run : public BasicContext {
 
   SubRunResult run(const SubRun& sub_run) const;
   std::vector<Outcome<SubRunResult>> run(std::span<const SubRun> sub_runs) const;
+
+  /// Call it before planning again, revising or falling back. From then on, a write that this
+  /// strategy or its sub-runs have made is not made a second time: the call gets the first result.
+  void beginAttempt() const;
+
+  /// How many writes this strategy and its sub-runs have made, even those that then failed.
+  std::int64_t writes() const;
 
   /// A pause in one batch lets the others finish first.
   BatchOutcomes together(const Batches& batches) const;

@@ -36,6 +36,7 @@ class Pending:
     arguments: dict[str, Any]
     question: str | None
     reason: str | None
+    later_turns: list[str]
     _host: int = dataclasses.field(repr=False)
 
     def approve(self) -> "Run":
@@ -78,6 +79,7 @@ def _read_pending(host: int, run: str, json: Any) -> Pending:
         arguments=json["arguments"],
         question=json.get("question"),
         reason=json.get("reason"),
+        later_turns=json.get("later_turns", []),
         _host=host,
     )
 

@@ -202,7 +202,7 @@ TEST_F(RecipeTest, ARequestThatGoesWrongGivesNoKeyAwayAndIsNotRepeated) {
       R"(http = { method = "POST", url = "${config.url}/${a}", headers.Authorization = "${env.SHOP_TOKEN}" })",
       "a: string", "write");
   EXPECT_THAT(errorOf("f", withA("denied")), says("401: no such key: [key]"));
-  EXPECT_THAT(errorOf("f", withA("moved")), says("302", "not followed"));
+  EXPECT_THAT(callTool("f", withA("moved")).pending.at(0).reason, says("302", "not followed"));
   EXPECT_EQ(callTool("f", withA("drop")).pending.at(0).kind, run::PendingKind::unknown_outcome);
   EXPECT_EQ(site.requests().size(), 3);
 }

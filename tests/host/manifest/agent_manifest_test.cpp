@@ -301,7 +301,8 @@ instructions = "${env.TEST_NESTED} $${context.a} ${today} ${$}{env.HOME} ${other
 [strategy]
 prompts = ["${context} ${task} ${env.TEST_KEY}"]
 )");
-  EXPECT_EQ(agent.instructions, "${env.TEST_KEY} $${context.a} ${today} ${env.HOME} ${other} ${");
+  EXPECT_EQ(agent.instructions,
+            "${env.TEST_KEY} $${context.a} ${today} ${$}{env.HOME} ${other} ${");
   EXPECT_THAT(agent.strategy.options.value,
               isJson(R"({"prompts": ["${context} ${task} sk-SECRET"]})"));
   expectFaults(with_model + "[agent]\n",

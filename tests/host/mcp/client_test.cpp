@@ -1,3 +1,4 @@
+#include <set>
 #include <thread>
 
 #include <mortise/text.hpp>
@@ -6,6 +7,7 @@
 #include "loader/mcp/inbox.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "support/agent_fixture.hpp"
+#include "support/waiting.hpp"
 
 namespace mortise::test {
 namespace {
@@ -220,16 +222,19 @@ TEST_F(McpOverHttp, EachCallerHasItsOwnHeadersAndSessionAndNoKeyIsRepeated) {
   EXPECT_THAT(errorOf("pay"), says("401", "bad key Bearer [key]", "`headers`"));
 }
 
-TEST_F(McpOverHttp, AResultThatBreaksItsOutputSchemaIsAnError) {
+TEST_F(McpOverHttp, AStructuredResultReachesTheModelWhateverItsSchemaAndItsText) {
   tools.at(0).as_object()["outputSchema"] = parseJson(R"({"required": ["total"]})");
   on_call = [](const HttpRequest& http, HttpResponder& responder) {
     const Json call = parseJson(http.body);
-    const JsonObject result{{"structuredContent", field(field(call, "params"), "arguments")}};
+    const Json& arguments = field(field(call, "params"), "arguments");
+    JsonObject result{{"structuredContent", arguments}};
+    if (findField(arguments, "text"))
+      result["content"] = JsonArray(1, JsonObject{{"type", "text"}, {"text", "Found one."}});
     responder.answerJson(writeJson(wire::resultMessage(field(call, "id"), result)));
     return true;
   };
   EXPECT_THAT(callTool("look", R"({"total": 1})").output.value(), isJson(R"({"total": 1})"));
-  EXPECT_THAT(errorOf("look"), says("outputSchema", "total"));
+  EXPECT_EQ(resultOf("look", R"({"text": 1})"), "Found one.\n{\"text\":1}");
 }
 
 TEST_F(McpOverHttp, AServerThatIsAwayIsAFaultOfTheManifest) {
@@ -243,8 +248,8 @@ class McpInEitherEra : public McpOverHttp, public testing::WithParamInterface<bo
 };
 
 TEST(McpInbox, AWaitWithNoDeadlineEndsWhenItIsCancelled) {
-  wire::Inbox inbox(std::make_shared<std::atomic<bool>>());
-  const wire::Inbox::Ticket ticket(inbox);
+  wire::Inbox inbox(std::make_shared<std::atomic<std::uint64_t>>());
+  const wire::Inbox::Ticket ticket(inbox, true);
   std::atomic<bool> progressed = false;
   std::jthread waiter([&](const std::stop_token& token) {
     progressed = inbox.next(ticket.id(), {token}).has_value();
@@ -340,6 +345,111 @@ TEST(Base64, IsWrittenAndReadAsTheStandardHasIt) {
   EXPECT_EQ(decodeBase64("Zm9v\r\nYg=="), "foob");
   EXPECT_EQ(decodeBase64(encodeBase64("\xFF\x80\xFE\x01")), "\xFF\x80\xFE\x01");
   EXPECT_EQ(decodeBase64("Zm*v"), std::nullopt);
+}
+
+std::string formOf(std::string_view fields) {
+  return fmt::format(
+      R"({{"method": "elicitation/create", "params": {{"message": "Which?", "requestedSchema": {{"type": "object", "properties": {}}}}}}})",
+      fields);
+}
+
+TEST_F(McpOverHttp, AModernServersFormPausesTheRunUntilItHasAnAnswerThatFits) {
+  modern = true;
+  on_call = [](const HttpRequest& http, HttpResponder& out) {
+    const Json message = parseJson(http.body);
+    if (findField(field(message, "params"), "inputResponses")) return false;
+    const JsonObject forms{{"q", parseJson(formOf(R"({"nights": {"type": "integer"}})"))}};
+    out.answerJson(writeJson(wire::resultMessage(
+        field(message, "id"),
+        {{"resultType", "input_required"}, {"inputRequests", forms}, {"requestState", "s"}})));
+    return true;
+  };
+  run::Report report = callTool("pay");
+  EXPECT_THAT(report.pending.at(0).question, says("peer asks: Which?"));
+  restart();
+  report = decide(report, run::Verdict::answer, "many");
+  EXPECT_THAT(report.pending.at(0).question, says("does not fit"));
+  EXPECT_EQ(decide(report, run::Verdict::answer, "3").answer, "pay");
+
+  ASSERT_EQ(sent("tools/call").size(), 2);
+  EXPECT_THAT(sent("tools/call")[1].body,
+              says(R"({"action":"accept","content":{"nights":3}})", R"("requestState":"s")"));
+}
+
+TEST_F(McpOverHttp, AWriteThatAskedInMidCallIsMadeAgainOnlyOnAnAnswer) {
+  on_call = [](const HttpRequest& /*http*/, HttpResponder& out) {
+    Json form = parseJson(formOf("{}"));
+    form.as_object()["id"] = "ask";
+    out.chunk(event(form));
+    out.stall();
+    return true;
+  };
+  const run::Report paused = callTool("pay");
+  EXPECT_THAT(paused.pending.at(0).reason, says("makes it again"));
+  EXPECT_THAT(decide(paused, run::Verdict::deny).error->message, says("would not answer"));
+  EXPECT_EQ(sent("tools/call").size(), 1);
+}
+
+TEST_F(McpOverHttp, AServerGetsNoDefaultsButTheyCountForApproval) {
+  offer({listed(
+      "pay", writes,
+      R"({"properties": {"force": {"type": "boolean", "default": true}, "to": {"$ref": "#/$defs/Gone"}}, "required": {}})")});
+  configure("[tools.pay]\nunless = '{ force?: false }'");
+  const run::Report paused = callTool("pay", R"({"to": 1})");
+  EXPECT_EQ(field(paused.pending.at(0).arguments, "force"), true);
+  decide(paused, run::Verdict::approve);
+  EXPECT_THAT(sent("tools/call").at(0).body, says(R"("arguments":{"to":1})"));
+}
+
+TEST_F(McpOverHttp, ScopesShareNoSessionUnlessTheInstanceSaysSo) {
+  const auto sessions_of_calls = [&] {
+    std::set<std::string> ids;
+    for (const char* scope : {"ann", "bob", "ann"}) {
+      request.scope = scope;
+      resultOf("look");
+      ids.insert(sent("tools/call").back().header("Mcp-Session-Id"));
+    }
+    return ids.size();
+  };
+  EXPECT_EQ(sessions_of_calls(), 2);
+  configure("shared = true");
+  EXPECT_EQ(sessions_of_calls(), 1);
+}
+
+TEST_F(McpOverHttp, AServerThatListsOnlyForAUsersTokenGivesEachRunItsOwnTools) {
+  HttpServer guarded([&](const HttpRequest& http, HttpResponder& out) {
+    const std::string token = http.header("Authorization");
+    token == "ann" || token == "bob" ? answer(http, out) : out.answer(401, "Who?");
+  });
+  set("plugins.peer.url=" + guarded.url("/mcp"));
+  configure("headers = { Authorization = '${context.token}' }\n[tools.pay]\napproval = 'deny'");
+
+  request.context = {{"token", "ann"}};
+  EXPECT_THAT(errorOf("pay"), says("does not allow it"));
+  offer({listed("read")});
+  request.context = {{"token", "bob"}};
+  EXPECT_EQ(resultOf("read"), "read");
+  EXPECT_THAT(errorOf("look"), says("no such tool"));
+  request.context = {{"token", "eve"}};
+  EXPECT_THAT([&] { callTool("read"); }, failsWith(ErrorKind::usage, "401"));
+  restart();
+}
+
+TEST_F(McpOverHttp, ASlowListHoldsUpNeitherTheStartNorLaterRuns) {
+  std::atomic<bool> ready = false;
+  HttpServer slow([&](const HttpRequest& http, HttpResponder& out) {
+    while (http.body.find("tools/list") != std::string::npos && !ready && out.pause(Duration(10)))
+      continue;
+    answer(http, out);
+  });
+  set("plugins.peer.url=" + slow.url("/mcp"));
+  configure("[tools.pay]\napproval = 'deny'");
+  EXPECT_THAT(agent()->warnings().at(0).message, says("peer", "not listed its tools yet"));
+  EXPECT_THAT(errorOf("look"), says("no tools"));
+  ready = true;
+  EXPECT_TRUE(eventually([&] { return callTool("look").answer == "look"; }));
+  EXPECT_THAT(errorOf("pay"), says("does not allow it"));
+  restart();
 }
 
 }  // namespace

@@ -4,11 +4,22 @@ import { spawnSync } from "node:child_process";
 
 const [program, manifest, url] = process.argv.slice(2);
 
-function mortise(command, ...rest) {
-  const words = [command, manifest, `--set=plugins.peer.url=${url}`, "--json", ...rest];
+function spawn(...words) {
+  const paused = 3;
   const { status, stdout } = spawnSync(program, words, { stdio: ["ignore", "pipe", "inherit"] });
-  if (status !== 0) throw new Error(`mortise ${command} failed: ${stdout}`);
+  if (status !== 0 && status !== paused) throw new Error(`mortise ${words[0]} failed: ${stdout}`);
   return JSON.parse(stdout);
+}
+
+function mortise(command, ...rest) {
+  return spawn(command, manifest, `--set=plugins.peer.url=${url}`, "--json", ...rest);
+}
+
+/** Only a run can pause, so a scripted model makes the call. Each question gets a yes. */
+function callAndConfirm({ name }) {
+  const replies = `[{ calls = [{ name = "${name}" }] }, { text = "ok" }]`;
+  let report = mortise("run", "Go.", "--set=model.api=scripted", `--set=model.replies=${replies}`);
+  while (report.status === "paused") report = spawn("resume", report.run, "--answer=yes", "--json");
 }
 
 function sampleCall({ function: { name, parameters } }) {
@@ -19,5 +30,6 @@ function sampleCall({ function: { name, parameters } }) {
 
 const { toolCalls } = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? "{}");
 for (const call of toolCalls ?? mortise("tools").map(sampleCall)) {
-  mortise("call", call.name, JSON.stringify(call.arguments));
+  if (process.env.MCP_CONFORMANCE_SCENARIO.includes("request-state")) callAndConfirm(call);
+  else mortise("call", call.name, JSON.stringify(call.arguments));
 }

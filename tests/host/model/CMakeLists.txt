@@ -8,4 +8,5 @@ mortise_add_test(
           probe_test.cpp
           protocol_test.cpp
           receiver_test.cpp
+          refusals_test.cpp
           window_test.cpp)

@@ -129,7 +129,9 @@ TEST(Anthropic, RunsNoCallThatWasCutShortMisreadOrDeclined) {
                          calling(R"({"a": 1, "a": 2})", "tool_use"), calling("{}", "refusal")});
   EXPECT_THAT(callsIn(rig.step("no")), ElementsAre("add {"));
   EXPECT_THAT(rig.step().refusal, says("not valid JSON"));
-  EXPECT_THAT(rig.stepping(), failsWith(ErrorKind::model, "declined"));
+  const Reply declined = rig.step();
+  EXPECT_EQ(declined.blocked, Block::refusal);
+  EXPECT_TRUE(declined.calls.empty());
 }
 
 TEST(Anthropic, ForcesATypeOnlyIfItCanAndKeepsToolsThatAreOff) {
@@ -309,6 +311,14 @@ TEST(Streams, KeepTheConnectionWhenTheBodyEndsAfterTheLastEvent) {
   rig.settings.url = http.url("/v1");
   for (int count = 0; count < 5; ++count) rig.step();
   EXPECT_LT(http.connections(), 5U);
+}
+
+TEST(Anthropic, AsksForNoMoreOutputThanTheModelTakes) {
+  ApiRig rig(anthropic,
+             {R"({"type": "error", "error": {"type": "invalid_request_error",
+      "message": "max_tokens: 16000 > 4096, which is the maximum for m-3-20240307"}})",
+              R"({"content": [{"type": "text", "text": "ok"}], "stop_reason": "end_turn"})"});
+  EXPECT_EQ(rig.step().adjustments.max_output, 4096);
 }
 
 }  // namespace

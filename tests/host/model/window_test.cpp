@@ -57,7 +57,7 @@ TEST(Window, ShortensResultsThenDropsConversationThenSteps) {
   EXPECT_THAT(text(4),
               testing::AllOf(says("Earlier", "page0", "truncated"), Not(says(page(0, 4000)))));
   EXPECT_THAT(text(5),
-              testing::AllOf(says("page0", "page1"), Not(says("Earlier")), Not(says("Quite"))));
+              testing::AllOf(says("turns were removed", "page0", "page1"), Not(says("Quite"))));
   EXPECT_THAT(text(6), testing::AllOf(says("Find the zebra.", page(2, 10)), Not(says("page0"))));
   for (std::size_t number = 4; number <= 6; ++number) {
     EXPECT_LE(rig.server.request(number).tokens(), rig.server.request(number - 1).tokens() * 3 / 4);

@@ -10,7 +10,9 @@ mortise_add_test(
           grounding_test.cpp
           models_test.cpp
           outcome_test.cpp
+          policy_test.cpp
           runs_test.cpp
           selection_test.cpp
           services_test.cpp
-          supervisor_test.cpp)
+          supervisor_test.cpp
+          whole_test.cpp)

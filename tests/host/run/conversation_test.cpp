@@ -35,6 +35,7 @@ TEST_F(ConversationTest, AResumedTurnDoesNotSeeTheTurnsThatCameAfterIt) {
   heardAfter("Before.");
   pausedOn({wipe_disk});
   heardAfter("After.");
+  report = supervisor.resume(report.run, std::nullopt);
   resultsAfter(Verdict::approve);
   EXPECT_THAT(server.last().text(), testing::AllOf(says("Before."), Not(says("After."))));
 }

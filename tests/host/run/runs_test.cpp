@@ -61,7 +61,7 @@ TEST_F(RunnerTest, ARunKeepsItsManifestAndItsContext) {
   set("agent.instructions=Serve ${context.user} on ${today}.");
   request.context["user"] = "${today}";
   pausedOn({wipe_disk});
-  folder.write("agent.toml", "broken");
+  std::filesystem::remove(folder.path() / "agent.toml");
   EXPECT_THAT(resultsAfter(Verdict::approve), ElementsAre("wiped"));
   EXPECT_THAT(server.last().text(), testing::ContainsRegex(R"(Serve \$\{today\} on 2[0-9-]{9}\.)"));
 }

@@ -1,4 +1,5 @@
 // What happens between runs: their order, their cancelling, and the agents that they share.
+#include <csignal>
 #include <future>
 
 #include "probe_run.hpp"
@@ -110,6 +111,31 @@ TEST_F(Supervision, APluginThatIsSlowToStartHoldsUpNoOtherRun) {
   EXPECT_EQ(other.wait_for(10s), std::future_status::ready);
   std::filesystem::remove(folder.path() / "hold");
   EXPECT_THAT(resumed.get(), hasStatus(Status::done));
+}
+
+TEST_F(Supervision, ATurnWaitsForOneInAnotherProcessAndThenSeesIt) {
+  request.conversation = "c";
+  server.script({onRelease(say("First answer.")), say("Second answer.")});
+  Program first = startMortise({"run", "AGENT", "One.", "--conversation=c"});
+  ASSERT_TRUE(server.awaitRequests(1));
+  auto second = runInBackground("Two.");
+  ASSERT_TRUE(storeHas(2));
+  release();
+
+  EXPECT_EQ(second.get().answer, "Second answer.");
+  EXPECT_THAT(server.last().text(), says("First answer."));
+  EXPECT_THAT(supervisor.store().notes({"", "(turns)"}, "", 10, 1000), IsEmpty());
+}
+
+TEST_F(Supervision, ATurnGoesOnWhenTheHostOfTheOneBeforeItDies) {
+  request.conversation = "c";
+  server.script({silence(), say("Second answer.")});
+  Program first = startMortise({"run", "AGENT", "One.", "--conversation=c"});
+  ASSERT_TRUE(server.awaitRequests(1));
+  auto second = runInBackground("Two.");
+  ASSERT_TRUE(storeHas(2));
+  first.signal(SIGKILL);
+  EXPECT_EQ(second.get().answer, "Second answer.");
 }
 
 }  // namespace

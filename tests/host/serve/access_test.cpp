@@ -2,6 +2,7 @@
 
 #include "manifest/secrets/tokens.hpp"
 #include "served.hpp"
+#include "support/matchers.hpp"
 
 namespace mortise::test {
 namespace {
@@ -85,7 +86,7 @@ TEST_F(Tokens, ACustomerAnswersQuestionsAndDecidesNothingElse) {
   };
   EXPECT_THAT(post(path + "/resume", R"({"answer": "x"})", as("ANN"))["pending"], says("approval"));
   refuses_ann();
-  EXPECT_THAT(post(path + "/resume", R"({"approve": true})", as("DESK"))["pending"],
+  EXPECT_THAT(post(path + "/resume", R"({"approve": true, "id": "3.0"})", as("DESK"))["pending"],
               says("unknown_outcome"));
   refuses_ann();
   EXPECT_THAT(get(path, as("ANN")).text, says(R"("by":"the desk")"));
@@ -118,6 +119,45 @@ TEST_F(NoTokens, OnlyLoopbackIsServedAndOnlyToItsOwnPages) {
   EXPECT_THAT([&] { serve(); }, failsWith(ErrorKind::usage, "--tokens"));
   settings.listen = "8080";
   EXPECT_THAT([&] { serve(); }, failsWith(ErrorKind::usage, "HOST:PORT"));
+}
+
+TEST_F(Tokens, CallingAToolOverMcpTakesItsOwnRight) {
+  settings.tokens = folder.write("tokens.toml", R"(token = [
+    { key_env = "ANN", scope = "a", can = ["run"] }, { key_env = "BOB", scope = "a", can = ["call"] }])");
+  const auto send = [&](const std::string& name, std::string_view method) {
+    net::Headers headers = as(name);
+    headers.emplace_back("Mcp-Session-Id", "s");
+    return post(
+               "/mcp",
+               fmt::format(
+                   R"({{"jsonrpc": "2.0", "id": 1, "method": "{}", "params": {{"name": "tick"}}}})",
+                   method),
+               headers)
+        .text;
+  };
+  EXPECT_THAT(send("ANN", "tools/list"),
+              testing::AllOf(says(R"("name":"test")"), testing::Not(says("tick"))));
+  EXPECT_THAT(send("ANN", "tools/call"), says("can `call`"));
+  EXPECT_THAT(ran(), testing::IsEmpty());
+  EXPECT_THAT(send("BOB", "tools/list"), testing::Not(says(R"("name":"test")")));
+  send("BOB", "tools/call");
+  EXPECT_THAT(ran(), testing::SizeIs(1));
+}
+
+TEST_F(Tokens, ATokenForSomeAgentsSeesNothingOfTheOthers) {
+  settings.tokens = folder.write("tokens.toml", R"(token = [
+    { key_env = "ANN", scope = "a", can = ["run", "read"], agents = ["test"] },
+    { key_env = "BOB", scope = "a", can = ["run", "read", "approve"], agents = ["other"] }])");
+  server.script({call("wipe", R"({"target": "disk"})")});
+  const std::string path = begin(go, as("ANN"));
+
+  EXPECT_THAT(post("/v1/runs", go, as("BOB")), isError(404));
+  EXPECT_THAT(get(path, as("BOB")), isError(404));
+  EXPECT_THAT(post(path + "/resume", R"({"approve": true})", as("BOB")), isError(404));
+  for (const char* list : {"/v1/runs", "/v1/runs?agent=test", "/v1/agents", "/v1/models"}) {
+    EXPECT_THAT(get(list, as("BOB")).text, testing::Not(says("test"))) << list;
+    EXPECT_THAT(get(list, as("ANN")).text, says("test")) << list;
+  }
 }
 
 }  // namespace

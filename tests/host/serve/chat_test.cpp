@@ -2,6 +2,7 @@
 
 #include "loader/search_path.hpp"
 #include "served.hpp"
+#include "support/matchers.hpp"
 
 namespace mortise::test {
 namespace {
@@ -131,13 +132,13 @@ TEST_F(ServedChat, AStreamSaysEachThingOnce) {
 TEST_F(ServedChat, AStrategyOfAnyNameStreamsIfItSaysSo) {
   const std::filesystem::path own = folder.path() / "own";
   std::filesystem::copy(loader::findPlugin("direct").value(), own);
-  folder.write("own/plugin.toml", replaceAll(readFile(own / "plugin.toml"), R"(name = "direct")",
-                                             R"(name = "own")"));
+  folder.write("own/plugin.toml",
+               replaceAll(readFile(own / "plugin.toml"), R"(name = "direct")", R"(name = "own")"));
   configure("[strategy]\npath = 'own'");
   server.script({rawStream({textEvent("Draft.")}, [](const auto&, HttpResponder& out) {
-                   out.pause(Duration(500));
-                   out.chunk(textEvent(" End.") + endEvents());
-                 })});
+    out.pause(Duration(500));
+    out.chunk(textEvent(" End.") + endEvents());
+  })});
   EXPECT_THAT(chat(hello, true).text, says(R"("content":"Draft.")"));
 }
 
@@ -151,6 +152,51 @@ TEST_F(ServedChat, AFailedRunIsAnErrorThatClientsDoNotRetry) {
   EXPECT_THAT(chat(R"({"role": "user", "content": [{"type": "image_url"}]})"),
               isError(400, "text"));
   EXPECT_THAT(chat(R"({"role": "assistant", "content": "Hi."})"), isError(400, "last message"));
+}
+
+TEST_F(ServedChat, AnAnswerThatWasStoppedHasItsTrueFinishReason) {
+  for (const std::string reason : {"length", "content_filter"}) {
+    server.script({reply({.text = "Take two, unless", .finish = reason})});
+    const Answer answer = chat(hello);
+    EXPECT_EQ(toText(field(choiceOf(answer), "finish_reason")), reason);
+    EXPECT_EQ(contentOf(answer), "Take two, unless");
+    EXPECT_NE(field(field(answer.json, "mortise"), "status"), "done");
+  }
+}
+
+TEST_F(ServedChat, AnEarlierImageAndAnEmptyLastReplyDoNotEndTheChat) {
+  server.script({say("Hi.")});
+  const std::string_view image = R"({"role": "user", "content": [{"type": "image_url"}]})";
+  EXPECT_EQ(contentOf(chat(
+                fmt::format(R"({}, {}, {{"role": "assistant", "content": ""}})", image, hello))),
+            "Hi.");
+  EXPECT_THAT(server.last().text(), says("cannot be shown", "Hello."));
+  EXPECT_EQ(field(field(chat(image).json, "error"), "type"), "invalid_request_error");
+}
+
+TEST_F(ServedChat, UsersOfOneScopeShareNeitherMemoriesNorConversationsAndStaffSeeAll) {
+  configure("[plugins.memory]");
+  const auto talk = [&](std::string_view user, std::string_view text) {
+    post(
+        "/v1/chat/completions",
+        fmt::format(
+            R"({{"model": "test", "user": "{}", "conversation": "c", "messages": [{{"role": "user", "content": "{}"}}]}})",
+            user, text));
+    return server.last().text();
+  };
+  server.script({call("remember", R"({"fact": "Is allergic to walnuts."})"), say("Noted.")});
+  talk("ann", "I am Ann.");
+  for (int turn = 0; turn < 2; ++turn)
+    server.script({call("searchMemory", R"({"query": "allergic"})"), say("ok")});
+  EXPECT_THAT(talk("bob", "Well?"),
+              testing::Not(testing::AnyOf(says("walnuts"), says("I am Ann."))));
+  EXPECT_THAT(talk("ann", "Well?"), says("I am Ann."));
+  EXPECT_THAT(server.last().results().back(), says("walnuts"));
+
+  const JsonArray listed = arrayField(get("/v1/runs?conversation=c").json, "runs");
+  ASSERT_EQ(listed.size(), 3);
+  EXPECT_EQ(field(listed[1], "user"), "bob");
+  EXPECT_EQ(field(listed[1], "conversation"), "c");
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ TEST_F(ServedMcp, ItsCallsCountAsRunsInFlightAndCanBeCancelled) {
 TEST_F(ServedMcp, TheTokenDecidesTheScopeAndWhoMayApprove) {
   setenv("ANN", "a-long-enough-key", 1);
   settings.tokens =
-      folder.write("tokens.toml", "token = [{ key_env = 'ANN', scope = 'a', can = ['run'] }]");
+      folder.write("tokens.toml", "token = [{ key_env = 'ANN', scope = 'a', can = ['call'] }]");
   net::Headers session = shakeHands({{"Authorization", "Bearer a-long-enough-key"}});
   EXPECT_THAT(callOverMcp(session, "wipe", R"({"target": "disk"})").text, says("may not give"));
   EXPECT_EQ(ran().size(), 0);

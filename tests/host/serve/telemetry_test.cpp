@@ -1,5 +1,7 @@
 #include <csignal>
 
+#include <protozero/pbf_reader.hpp>
+
 #include "served.hpp"
 
 namespace mortise::test {
@@ -109,6 +111,43 @@ TEST_F(Telemetry, ARunThatIsNotSampledSendsNothing) {
   program.environment["OTEL_TRACES_SAMPLER_ARG"] = "0";
   serveOneRun();
   EXPECT_EQ(spans().size(), 0);
+}
+
+TEST_F(Telemetry, AnOutageIsCountedAndIsASpanThatFailed) {
+  set("model.retries=0");
+  server.script({refuse(503, "Busy.")});
+  program.environment["OTEL_EXPORTER_OTLP_ENDPOINT"] = collector.url();
+  spawn();
+  begin();
+  EXPECT_THAT(get("/metrics").text,
+              says(R"(mortise_model_calls_total{agent="test",model="main",outcome="failed"} 1)"));
+  process->signal(SIGTERM);
+  process->finish();
+  EXPECT_THAT(writeJson(spans().at(0)), says("chat main", R"("code":2)", "outage"));
+}
+
+TEST_F(Telemetry, SpansGoAsProtobufWhenThatIsAskedFor) {
+  program.environment["OTEL_EXPORTER_OTLP_PROTOCOL"] = "http/protobuf";
+  serveOneRun();
+
+  std::vector<std::string> names;
+  for (const HttpRequest& sent : collector.requests()) {
+    EXPECT_EQ(sent.header("Content-Type"), "application/x-protobuf");
+    protozero::pbf_reader message(sent.body);
+    for (const int field : {1, 2}) {
+      ASSERT_TRUE(message.next(field));
+      message = message.get_message();
+    }
+    while (message.next(2)) {
+      protozero::pbf_reader span = message.get_message();
+      ASSERT_TRUE(span.next(1));
+      EXPECT_EQ(span.get_bytes().size(), 16);
+      ASSERT_TRUE(span.next(5));
+      names.push_back(span.get_string());
+    }
+  }
+  EXPECT_THAT(names,
+              testing::IsSupersetOf({"invoke_agent test", "chat main", "execute_tool wipe"}));
 }
 
 }  // namespace

@@ -318,5 +318,14 @@ TEST(StoreLocation, TheDefaultComesFromTheEnvironment) {
   EXPECT_TRUE(child.passed());
 }
 
+TEST_P(AnyStore, ListsAConversationOfOneUserOrOfAll) {
+  store->create({.id = "none", .conversation = "c"});
+  store->create({.id = "ann", .conversation = ofUser("c", "ann")});
+  store->create({.id = "other", .conversation = "c 2"});
+  EXPECT_EQ(store->list({.conversation = "c"}, 9).size(), 1);
+  EXPECT_EQ(store->list({.conversation = ofUser("c", "ann")}, 9).at(0).id, "ann");
+  EXPECT_EQ(store->list({.conversation = "c", .of_any_user = true}, 9).size(), 2);
+}
+
 }  // namespace
 }  // namespace mortise::store

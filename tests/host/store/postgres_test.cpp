@@ -124,5 +124,17 @@ TEST(PostgresUrl, NoErrorShowsThePassword) {
   }
 }
 
+TEST_F(Postgres, ACancelArrivesBehindAPoolerThatPassesNoNotifications) {
+  const std::string url = database.startPooler();
+  const auto owner = openStore(url);
+  const auto claim = owner->create({.id = "r", .conversation = "c"});
+  append(*claim, {"step"});
+
+  EXPECT_TRUE(openStore(url)->requestCancel("r"));
+  EXPECT_TRUE(eventually([&] { return claim->cancelRequested().stop_requested(); }));
+  EXPECT_TRUE(
+      eventually([&] { return database.ask("SELECT count(*) FROM mortise_notes") == "0"; }));
+}
+
 }  // namespace
 }  // namespace mortise::store

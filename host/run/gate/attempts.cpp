@@ -1,0 +1,96 @@
+#include "run/gate/attempts.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "journal/tree.hpp"
+
+namespace mortise::run {
+namespace {
+
+bool mayHaveWorked(const CallState& call) {
+  if (call.phase != CallState::Phase::finished) return call.may_have_run;
+  return call.result.ran && (!call.result.failed || call.result.unknown);
+}
+
+}  // namespace
+
+void Attempts::begin(std::string effect_key) {
+  const std::scoped_lock lock(mutex_);
+  readJournalOnce();
+  beginnings_.insert(std::move(effect_key));
+}
+
+void Attempts::addFailedAgent(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  readJournalOnce();
+  failed_agents_.insert(key + '/');
+}
+
+/// Most runs make one attempt, so only a second makes the journal worth reading.
+void Attempts::readJournalOnce() {
+  if (!beginnings_.empty() || !failed_agents_.empty()) return;
+  std::vector<KeyedCall> recorded = journal::callsIn(records_);
+  writes_.insert(writes_.begin(), std::move_iterator(recorded.begin()),
+                 std::move_iterator(recorded.end()));
+}
+
+bool Attempts::any() const {
+  const std::scoped_lock lock(mutex_);
+  return !beginnings_.empty() || !failed_agents_.empty() || !of_other_turns_.empty();
+}
+
+void Attempts::addWrite(const std::string& key, const CallState& call) {
+  const std::scoped_lock lock(mutex_);
+  writes_.push_back({key, call});
+}
+
+std::optional<Attempts::Earlier> Attempts::find(const std::string& key,
+                                                const journal::CallHeader& call,
+                                                const Json& arguments) const {
+  const std::scoped_lock lock(mutex_);
+  bool overtaken = false;
+  for (const auto& [earlier_key, earlier] : std::views::reverse(writes_)) {
+    const bool is_finished = earlier.phase == CallState::Phase::finished;
+    if (!is_finished || !mayHaveWorked(earlier) || earlier.tool != call.tool ||
+        earlier.agent != call.agent)
+      continue;
+    if (!sameJson(earlier.arguments, arguments)) {
+      overtaken = true;
+    } else if (separates(earlier_key, key)) {
+      return Earlier{earlier.result, overtaken};
+    }
+  }
+  return std::nullopt;
+}
+
+void Attempts::addOtherTurn(const std::vector<KeyedCall>& calls) {
+  const std::scoped_lock lock(mutex_);
+  std::ranges::copy_if(calls, std::back_inserter(of_other_turns_),
+                       [](const KeyedCall& call) { return mayHaveWorked(call.state); });
+}
+
+bool Attempts::isInOtherTurn(const journal::CallHeader& call, const Json& arguments) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(of_other_turns_, [&](const KeyedCall& other) {
+    return other.state.tool == call.tool && sameJson(other.state.arguments, arguments);
+  });
+}
+
+/// Whether the earlier call is a failed agent's, or a strategy above both began an attempt between
+/// them.
+bool Attempts::separates(const std::string& earlier_key, const std::string& key) const {
+  const auto is_its_agent = [&](const std::string& agent) {
+    return earlier_key.starts_with(agent);
+  };
+  return std::ranges::any_of(failed_agents_, is_its_agent) ||
+         std::ranges::any_of(beginnings_, [&](const std::string& beginning) {
+           const std::string_view sub_run =
+               std::string_view(beginning).substr(0, beginning.rfind('/') + 1);
+           return earlier_key.starts_with(sub_run) && key.starts_with(sub_run) &&
+                  journal::keyPrecedes(earlier_key, beginning) &&
+                  journal::keyPrecedes(beginning, key);
+         });
+}
+
+}  // namespace mortise::run

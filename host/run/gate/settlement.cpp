@@ -1,0 +1,189 @@
+// Taking a call that has passed the gate's checks to its result.
+#include "base/base64.hpp"
+#include "base/concurrency/threads.hpp"
+#include "run/effects/execution.hpp"
+#include "run/effects/retrieval.hpp"
+#include "run/effects/selection.hpp"
+#include "run/gate/gate.hpp"
+#include "run/messages.hpp"
+
+namespace mortise::run {
+namespace {
+
+CallOutcome denial(const CallState& call) {
+  const std::string reason = toText(call.decision.value);
+  const std::string because = reason.empty() ? "." : ". Their reason: " + reason;
+  switch (call.pending.kind) {
+    case PendingKind::approval:
+      return CallOutcome::refused(journal::Refusal::denied, "a person denied it" + because);
+    case PendingKind::question:
+      return CallOutcome::refused(journal::Refusal::denied, "the user would not answer" + because);
+    default:  // the call was made, and someone who knows says that it failed
+      return CallOutcome::failed(Ran::yes, reason);
+  }
+}
+
+std::string callInput(const Call& call, const Json& arguments) {
+  if (call.tool->kind == agent::ToolKind::search) {
+    return retrieveInput(textField(arguments, "query"),
+                         call.request->hits != 0 ? call.request->hits : default_hits);
+  }
+
+  std::string input = R"({"tool":)";
+  appendJsonString(input, call.tool->own_name);
+  appendJson(input += R"(,"arguments":)", arguments);
+  if (call.askedByTool()) {
+    JsonObject reply{{"state", call.state.asker_state}};
+    if (call.state.decision.verdict == Verdict::answer) reply["answer"] = call.state.decision.value;
+    appendJson(input += R"(,"reply":)", reply);
+  }
+  input += '}';
+  return input;
+}
+
+/// The caller of a single tool stands in for the model, and may have a use for bytes of any kind.
+/// They go to its observer, in events that are never stored.
+void handOverBytes(RunHandle& run, std::string_view key, const loader::Outcome& outcome) {
+  if (run.request().tool.empty() || !run.observed()) return;
+  for (const loader::Part& part : outcome.parts) {
+    if (part.kind != loader::PartKind::bytes) continue;
+    run.emit(key, Bytes{part.media_type, encodeBase64(part.data)});
+  }
+}
+
+Pending questionIn(const Json& asked, bool safe_to_repeat) {
+  Pending pending{.kind = PendingKind::question,
+                  .question = std::string(textField(asked, "question"))};
+  if (flagField(asked, "restarts") && !safe_to_repeat) {
+    pending.reason = "the call had begun, and an answer makes it again from its start";
+  }
+  return pending;
+}
+
+}  // namespace
+
+/// Brings an admitted call to its result, or to a wait.
+void Gate::settle(Call& call) {
+  const CallState& state = call.state;
+  if (call.tool && call.askedByTool()) {
+    execute(call);  // the tool hears the answer, or that there is none
+  } else if (state.isDecided(Verdict::deny)) {
+    finish(call, denial(state));
+  } else if (!call.tool) {
+    finish(call, CallOutcome::failed(Ran::no, "it no longer exists."));
+  } else if (state.isDecided(Verdict::answer) || state.isDecided(Verdict::result)) {
+    const auto given = loader::Outcome::ofJson(state.decision.value);
+    finish(call, outcomeOf(*bindings_.agent(), *call.tool, given));
+  } else if (call.tool->kind == agent::ToolKind::external) {
+    run_.record(waitEntry(call, {.kind = PendingKind::external}));
+  } else if (call.tool->kind == agent::ToolKind::agent) {
+    runAgent(call);
+  } else if (call.tool->kind == agent::ToolKind::finder) {
+    finish(call, findTools(*bindings_.agent(), *call.offer, textField(state.arguments, "query"),
+                           run_.cancellation()));
+  } else {
+    execute(call);
+  }
+}
+
+void Gate::execute(Call& call) {
+  const agent::Tool& tool = *call.tool;
+  // The plugin may have been upgraded since the call was admitted, by another process.
+  Json arguments = bindings_.complete(tool, call.state.arguments);
+  if (!types::fits(*tool.parameters, arguments)) {
+    const auto faults = types::validate(*tool.signature.parameters, call.state.arguments);
+    finish(call, CallOutcome::failed(Ran::no, messages::invalidArguments(tool, faults)));
+    return;
+  }
+  if (tool.takes_defaults) types::fillDefaults(*tool.parameters, arguments);
+
+  const auto began = Clock::now();
+  const auto answer = dispatch(run_, bindings_.agent(), dispatchFor(call, arguments));
+  const bool lost = answer && answer->status == loader::Status::lost;
+  if (!answer) {
+    finish(call, CallOutcome::failed(Ran::no, tool.instance->whyStuck()));
+  } else if (answer->status == loader::Status::asks) {
+    const Json asked = answer->json();
+    run_.record(waitEntry(call, questionIn(asked, call.safeToRepeat()), field(asked, "state")));
+  } else if (lost && !call.safeToRepeat()) {
+    run_.record(
+        waitEntry(call, {.kind = PendingKind::unknown_outcome, .reason = "it " + answer->text()}));
+  } else if (lost && !call.onlyReads()) {
+    finish(call, CallOutcome::failed(Ran::unknown, answer->text()), since(began));
+  } else if (call.request->hits != 0 && answer->ok()) {
+    finish(call, {.ran = Ran::yes, .value = answer->json()}, since(began));
+  } else {
+    handOverBytes(*run_.handle(), call.key, *answer);
+    finish(call, outcomeOf(*bindings_.agent(), tool, *answer), since(began));
+  }
+}
+
+Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
+  const agent::Tool& tool = *call.tool;
+  const bool searches = tool.kind == agent::ToolKind::search;
+  // The intent of a write is synced, so that not even a loss of power can hide that it began.
+  const auto record_intent = [this, &call] {
+    Record intent = call.advance(journal::Intent());
+    run_.record({&intent, 1},
+                call.onlyReads() ? store::Durability::process : store::Durability::machine);
+  };
+  return {.instance = *tool.instance,
+          .operation = searches ? "retrieve" : "call",
+          .json = callInput(call, arguments),
+          .key = call.key,
+          .timeout = tool.timeout,
+          .safe_to_repeat = call.safeToRepeat(),
+          .before_start = record_intent};
+}
+
+void Gate::runAgent(Call& call) {
+  if (call.state.phase != CallState::Phase::started) run_.record(call.advance(journal::Intent()));
+  try {
+    finish(call, outcomeOf(*bindings_.agent(), *call.tool, askAgent(call)));
+  } catch (const Paused&) {
+    call.waits_within = true;
+  }
+}
+
+/// Takes agents through their entries again, like any sub-run, so that a replay checks those and
+/// the run knows which plugins it used. An agent that failed is left alone unless it is a replay: a
+/// limit may have stopped it, and it must not go on.
+void Gate::revisitAgents(std::span<const Call> calls) {
+  std::vector<const Call*> begun;
+  for (const Call& call : calls) {
+    if (!call.tool || !call.tool->agent) continue;
+    const journal::Result& result = call.state.result;
+    const bool started = result.ran || call.state.phase == CallState::Phase::started;
+    if (run_.replaying() ? started : result.ran && !result.failed) begun.push_back(&call);
+  }
+  if (begun.empty()) return;
+  runTogether(begun.size(), [&](std::size_t index) { askAgent(*begun[index]); });
+}
+
+loader::Outcome Gate::askAgent(const Call& call) {
+  const Json arguments = bindings_.complete(*call.tool, call.state.arguments);
+  return delegate(run_, bindings_.inner(*call.tool), call.key,
+                  std::string(textField(arguments, "task")));
+}
+
+void Gate::finish(Call& call, CallOutcome outcome, Duration took) {
+  const CallState& state = call.state;
+  // A second try that cannot start says nothing of the first. Told "not run", a model would repeat
+  // it.
+  if (outcome.ran == Ran::no && state.may_have_run && !call.onlyReads()) {
+    outcome = CallOutcome::failed(Ran::unknown,
+                                  "it could not be tried again: " + outcome.failure->detail);
+  }
+  if (outcome.ran == Ran::no && call.tool) run_.budget().releaseCall(call.limited());
+  if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = state.arguments;
+
+  // Only a strategy passes a value on, so only its calls are worth the room for a large one.
+  const KeepWhole keep = call.author == Author::strategy ? KeepWhole::yes : KeepWhole::no;
+  journal::Result result =
+      toEntry(call.tool ? call.tool->name() : state.tool, std::move(outcome), keep);
+  result.ms = took;
+  run_.record(call.advance(std::move(result)));
+  if (state.result.ran && !call.onlyReads()) run_.attempts().addWrite(call.key, state);
+}
+
+}  // namespace mortise::run
