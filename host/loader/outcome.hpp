@@ -31,6 +31,8 @@ struct Part {
 struct Outcome {
   Status status = Status::ok;
   std::vector<Part> parts;
+  bool in_doubt =
+      false;  ///< it failed in a way that allows another try, but may have had its effect
 
   static Outcome ofText(std::string text);
   static Outcome ofJson(const Json& value);

@@ -165,6 +165,7 @@ Json Connection::request(std::string_view method, JsonObject params, const Waiti
       throw;
     }
   }
+  if (waiting.call) inbox_->abandon(id);
   give_up();
   throw McpClientError(Status::lost, fmt::format("got no answer to {} in time", method));
 }

@@ -1,10 +1,15 @@
 #include "loader/mcp/inbox.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "loader/mcp/protocol.hpp"
 
 namespace mortise::loader::mcp {
+
+/// A call that a paused run makes again must have a new id, even if that is on a new connection.
+Inbox::Inbox(ChangeCount tools_changed)
+    : tools_changed_(std::move(tools_changed)), last_id_(std::random_device()() % 1'000'000'000) {}
 
 Inbox::Ticket::Ticket(Inbox& inbox, bool of_call) : inbox_(inbox) {
   const std::scoped_lock lock(inbox_.mutex_);
@@ -56,6 +61,10 @@ std::optional<Json> Inbox::receive(Json message, std::optional<std::int64_t> wit
 /// taken only while a single call is under way.
 std::optional<std::int64_t> Inbox::callThatAsks(std::optional<std::int64_t> within) {
   const std::scoped_lock lock(mutex_);
+  if (!within && std::ranges::any_of(abandoned_,
+                                     [](const auto& call) { return Clock::now() < call.second; })) {
+    return std::nullopt;
+  }
   const auto may_ask = [&](const auto& slot) {
     return slot.second.of_call && slot.first == within.value_or(slot.first);
   };
@@ -67,12 +76,21 @@ std::optional<std::int64_t> Inbox::callThatAsks(std::optional<std::int64_t> with
 void Inbox::deliver(std::optional<std::int64_t> id, Json message, bool droppable) {
   constexpr std::size_t max_unread = 100;
   const std::scoped_lock lock(mutex_);
+  if (!findField(message, "method")) abandoned_.erase(id.value_or(0));
   const auto slot = slots_.find(id.value_or(0));
   if (slot == slots_.end()) return;
   std::deque<Json>& messages = slot->second.messages;
   if (droppable && messages.size() >= max_unread) return;
   messages.push_back(std::move(message));
   changed_.notify_all();
+}
+
+void Inbox::abandon(std::int64_t id) {
+  // A server need not answer a call that was cancelled, so the wait for that has an end.
+  constexpr std::chrono::minutes time_to_stop{1};
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(abandoned_, [](const auto& call) { return call.second < Clock::now(); });
+  abandoned_[id] = Clock::now() + time_to_stop;
 }
 
 void Inbox::fail(std::int64_t id, const McpClientError& fault) {

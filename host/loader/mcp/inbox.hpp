@@ -49,7 +49,7 @@ using ChangeCount = std::shared_ptr<std::atomic<std::uint64_t>>;
 /// blocks.
 class Inbox {
  public:
-  explicit Inbox(ChangeCount tools_changed) : tools_changed_(std::move(tools_changed)) {}
+  explicit Inbox(ChangeCount tools_changed);
 
   /// Reserves the id of a new request. Messages for that id are kept while the ticket lives.
   class Ticket {
@@ -79,6 +79,9 @@ class Inbox {
   void fail(std::int64_t id, const McpClientError& fault);
   void failAll(const McpClientError& fault);
 
+  /// Nobody waits for this call any more, but the server may still be at work on it.
+  void abandon(std::int64_t id);
+
   /// No new request may be made. Those under way go on.
   void close() { closed_ = true; }
   bool closed() const { return closed_; }
@@ -101,7 +104,8 @@ class Inbox {
   std::mutex mutex_;  // guards all below
   std::condition_variable_any changed_;
   std::map<std::int64_t, Slot> slots_;
-  std::int64_t last_id_ = 0;
+  std::map<std::int64_t, Clock::time_point> abandoned_;  // until when each may still ask something
+  std::int64_t last_id_;
 };
 
 }  // namespace mortise::loader::mcp

@@ -97,9 +97,12 @@ Outcome outcomeOfResponse(net::Response response, const Values& values, bool saf
                               fmt::format("got the answer {}{}{}", response.status,
                                           said.empty() ? "" : ": ", shorten(said, max_shown_body)));
     }
-    return Outcome::failure(net::isTransient(response) ? Status::transient : Status::failed,
-                            fmt::format("the server answered {}{}{}", response.status,
-                                        said.empty() ? "." : ": ", shorten(said, max_shown_body)));
+    Outcome outcome =
+        Outcome::failure(net::isTransient(response) ? Status::transient : Status::failed,
+                         fmt::format("the server answered {}{}{}", response.status,
+                                     said.empty() ? "." : ": ", shorten(said, max_shown_body)));
+    outcome.in_doubt = net::leavesOutcomeUnknown(response.status);
+    return outcome;
   }
   const std::string type(net::findHeader(response.headers, "content-type").value_or(""));
   if (type.starts_with("text/") || isUtf8(response.body)) {

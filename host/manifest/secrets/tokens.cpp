@@ -32,6 +32,7 @@ constexpr std::size_t shortest_strong_key = 16;
 
 void readTokenKey(const Table& table, Token& token) {
   if (!table.read("key_env", token.name)) return;
+  token.key_env = token.name;
   if (!isVariableName(token.name)) {
     table.report("key_env",
                  "must be the name of an environment variable, such as DESK_TOKEN; the key itself "

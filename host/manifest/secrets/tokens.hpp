@@ -18,9 +18,10 @@ inline constexpr auto right_names = enumNames<Right>("run", "read", "approve", "
 
 /// [[token]]
 struct Token {
-  std::string name;   ///< for the log and for decisions; by default, `key_env`
-  std::string key;    ///< from the environment
-  std::string scope;  ///< or "*" for all
+  std::string name;     ///< for the log and for decisions; by default, `key_env`
+  std::string key_env;  ///< no two tokens have the same
+  std::string key;      ///< from the environment
+  std::string scope;    ///< or "*" for all
   std::set<Right> can;
   JsonObject context;                           ///< values that every run of this token has
   std::optional<std::set<std::string>> agents;  ///< if it is not for all

@@ -48,35 +48,63 @@ std::string_view secondsToWait(const Json& error) {
   return {};
 }
 
+/// A gateway's or a busy server's words are about itself, whatever they sound like.
+bool isAboutServer(const ApiError& fault) {
+  return fault.status == 408 || fault.status > 500;
+}
+
+bool isAboutRate(std::string_view all) {
+  return holdsAny(all, {"rate_limit", "rate limit", "throttl", "per min", "too many requests"});
+}
+
 /// "Quota" alone does not count, since servers also say it of a limit for each minute.
 bool isAboutMoney(const ApiError& fault, std::string_view all) {
   if (fault.status == 402) return true;
-  return fault.status < 500 &&
-         (holdsAny(all, {"insufficient_quota", "spend_limit", "billing_", "recharge", "arrear"}) ||
-          (holdsAny(all, {"balance", "credit", "funds"}) &&
-           holdsAny(all, {"insufficient", "too low", "exhausted", "not enough", "out of"})));
+  if (fault.status >= 500) return false;
+  if (holdsAny(all, {"insufficient_quota", "spend_limit", "spending limit", "billing_", "recharge",
+                     "arrear", "余额"})) {
+    return true;
+  }
+  if (fault.status == 429 && !isAboutRate(all) &&
+      (fault.names("balance") || fault.names("credits"))) {
+    return true;
+  }
+  return holdsAny(all, {"balance", "credit", "funds"}) &&
+         holdsAny(all, {"insufficient", "too low", "exhausted", "not enough", "out of"});
+}
+
+bool isAboutPolicy(const ApiError& fault, std::string_view codes) {
+  if (fault.status == 429 || isAboutServer(fault) || isAboutRate(codes)) return false;
+  return holdsAny(codes, {"policy", "content_filter", "inspection", "moderation", "safety"}) ||
+         holdsAny(fault.what(),
+                  {"usage polic", "content polic", "content management polic", "was flagged"});
 }
 
 /// Whether it says that what the model would read is more than some limit. Every server has its
 /// own sentence for that, but each names the thing and the excess.
 bool isAboutLength(const ApiError& fault, std::string_view all) {
   if (fault.status == 413) return true;
+  const std::string words = replaceAll(all, "_", " ");
+  const bool of_window = holdsAny(
+      words, {"context length", "context window", "context size", "context limit", "model length"});
+  if (isAboutServer(fault) && !of_window) return false;  // a gateway may pass on its server's words
+
+  const bool of_input =
+      of_window || holdsAny(words, {"prompt", "input length", "input token", "input is",
+                                    "input too", "input exceed", "`inputs`", "context too",
+                                    "conversation is", "sequence length", "of the messages",
+                                    "messages are", "request too l", "request is too"});
   // Beside a rate limit, such words mostly mean "wait". No wait helps a request that is too large.
-  if (fault.status == 429 || holdsAny(all, {"rate_limit", "rate limit"})) {
-    return holdsAny(all, {"too large", "too long"});
+  if (fault.status == 429 || isAboutRate(all)) {
+    return of_input && holdsAny(all, {"too large", "too long"});
   }
 
-  const std::string words = replaceAll(all, "_", " ");
-  const bool of_input =
-      holdsAny(words, {"context length", "context window", "context size", "context limit",
-                       "model length", "prompt", "input length", "input token", "input is",
-                       "of the messages", "request too", "request is too"});
   const bool of_output = holdsAny(words, {"max tokens", "output tokens", "completion tokens"});
   const bool of_tokens = holdsAny(words, {"tokens", "token limit", "token count"});
   return (of_input || (of_tokens && !of_output)) &&
          holdsAny(words, {"too long", "too large", "too big", "too many", "exceed", "overflow",
                           "longer than", "greater than", "larger than", "more than", "maximum",
-                          "reduce", "range of", "not fit", "must have less"});
+                          "reduce", "range of", "not fit", "must have less", "must be <"});
 }
 
 /// Whether the server could not parse a call that its model wrote. With a 4xx, the same words are
@@ -94,13 +122,10 @@ ApiErrorKind kindOf(const ApiError& fault, std::string_view codes, ApiErrorKind 
   if (holdsAny(codes, {"tool_use_failed"}) || isAboutUnreadableCall(fault, all)) {
     return ApiErrorKind::bad_call;
   }
-  if (isAboutMoney(fault, all) ||
-      holdsAny(codes, {"policy", "content_filter", "inspection", "moderation", "safety"})) {
-    return ApiErrorKind::barred;
-  }
+  if (isAboutMoney(fault, all) || isAboutPolicy(fault, codes)) return ApiErrorKind::barred;
   if (isAboutLength(fault, all)) return ApiErrorKind::too_long;
   if (fault.status == 429) return usual;
-  if (holdsAny(codes, {"rate_limit"})) return ApiErrorKind::transient;
+  if (isAboutRate(codes)) return ApiErrorKind::transient;
 
   if (holdsAny(all, {"does not support tools", "--enable-auto-tool-choice", "requires --jinja",
                      "support tool use"})) {

@@ -127,6 +127,8 @@ class ChatDecoder final : public Decoder {
     if (!textField(said, "refusal").empty()) reply_.blocked = Block::refusal;
     for (const Json& part : arrayField(said, "content")) {
       text_.append(textField(part, "text"));
+      text_.append(textField(part, "refusal"));
+      if (textField(part, "type") == "refusal") reply_.blocked = Block::refusal;
       for (const Json& thought : arrayField(part, "thinking")) {
         appendToField(reply_.provider["thinking"], textField(thought, "text"));
       }

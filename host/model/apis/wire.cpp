@@ -160,12 +160,12 @@ void readFinishReason(std::string_view reason, Reply& reply) {
     reply.refusal = "Error: nothing was run, as your call cannot be read. Write it again.";
   } else if (has("refusal")) {
     reply.blocked = Block::refusal;
-  } else if (has("filter", "safety", "sensitive", "prohibited", "blocklist", "recitation",
-                 "guardrail")) {
+  } else if (has("filter", "safety", "sensitive", "prohibited", "block", "recitation", "guardrail",
+                 "policy", "moderat", "censor", "spii")) {
     reply.blocked = Block::filter;
-  } else if (has("length", "tokens", "context_window")) {
+  } else if (has("length", "tokens", "context_window", "max_", "limit", "truncat", "incomplete")) {
     reply.cut_short = true;
-  } else if (has("error", "abort", "insufficient", "timeout")) {
+  } else if (has("error", "abort", "insufficient", "timeout", "cancel", "interrupt", "other")) {
     throw ApiError(ApiErrorKind::transient,
                    fmt::format("the reply broke off ({})", shorten(reason, 100)));
   }

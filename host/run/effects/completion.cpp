@@ -54,6 +54,8 @@ class Completer {
         chat_.transcript.addResult(call, {model::Content(reply.refused), true});
       }
       if (reply.calls.empty()) chat_.transcript.addUser(reply.refused);
+      const bool was_last_chance = chat_.refused_in_a_row == run_.limits().corrections;
+      if (was_last_chance && reply.cut_short && reply.calls.empty()) return stoppedAt(reply);
       countRefusal(chat_.refused_in_a_row, run_.limits(), reply.refused);
     }
   }

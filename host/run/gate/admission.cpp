@@ -100,11 +100,23 @@ std::optional<journal::Result> Gate::earlierResult(Call& call) const {
   if (!call.tool || call.onlyReads() || call.tool->agent || !run_.attempts().any())
     return std::nullopt;
   const types::Reading reading = readArguments(bindings_, *call.tool, call.request->arguments);
-  if (run_.attempts().isInOtherTurn(call.header, reading.value)) {
+  // An MCP server is sent no defaults, but leaving one out means the same as giving it.
+  const auto with_defaults = [&type = *call.tool->signature.parameters](Json arguments) {
+    if (types::fits(type, arguments)) types::fillDefaults(type, arguments);
+    return arguments;
+  };
+  const auto is_same = [&, own = with_defaults(reading.value)](const Json& other) {
+    return sameJson(with_defaults(other), own);
+  };
+  if (run_.attempts().isInOtherTurn(call.header, is_same)) {
     call.doubt = "another turn of the conversation has made the same call";
   }
-  const auto earlier = run_.attempts().find(call.key, call.header, reading.value);
+  const auto earlier = run_.attempts().find(call.key, call.header, is_same);
   if (!earlier || !reading.faults.empty()) return std::nullopt;
+  if (earlier->by_other_agent) {
+    call.doubt = "another agent made the same call earlier in this run";
+    return std::nullopt;
+  }
   if (!earlier->overtaken || !call.tool->idempotent) return toRepeatedEntry(earlier->result);
 
   // Such a tool may well set something, and then the earlier call no longer holds.

@@ -47,18 +47,16 @@ void Attempts::addWrite(const std::string& key, const CallState& call) {
 
 std::optional<Attempts::Earlier> Attempts::find(const std::string& key,
                                                 const journal::CallHeader& call,
-                                                const Json& arguments) const {
+                                                const IsSame& is_same) const {
   const std::scoped_lock lock(mutex_);
   bool overtaken = false;
   for (const auto& [earlier_key, earlier] : std::views::reverse(writes_)) {
     const bool is_finished = earlier.phase == CallState::Phase::finished;
-    if (!is_finished || !mayHaveWorked(earlier) || earlier.tool != call.tool ||
-        earlier.agent != call.agent)
-      continue;
-    if (!sameJson(earlier.arguments, arguments)) {
+    if (!is_finished || !mayHaveWorked(earlier) || earlier.tool != call.tool) continue;
+    if (!is_same(earlier.arguments)) {
       overtaken = true;
     } else if (separates(earlier_key, key)) {
-      return Earlier{earlier.result, overtaken};
+      return Earlier{earlier.result, overtaken, earlier.agent != call.agent};
     }
   }
   return std::nullopt;
@@ -70,10 +68,10 @@ void Attempts::addOtherTurn(const std::vector<KeyedCall>& calls) {
                        [](const KeyedCall& call) { return mayHaveWorked(call.state); });
 }
 
-bool Attempts::isInOtherTurn(const journal::CallHeader& call, const Json& arguments) const {
+bool Attempts::isInOtherTurn(const journal::CallHeader& call, const IsSame& is_same) const {
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(of_other_turns_, [&](const KeyedCall& other) {
-    return other.state.tool == call.tool && sameJson(other.state.arguments, arguments);
+    return other.state.tool == call.tool && is_same(other.state.arguments);
   });
 }
 

@@ -3,6 +3,7 @@
 // turn that is resumed may likewise have missed what other turns did meanwhile.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -16,8 +17,12 @@ class Attempts {
  public:
   struct Earlier {
     journal::Result result;
-    bool overtaken = false;  ///< the tool has run with other arguments since
+    bool overtaken = false;       ///< the tool has run with other arguments since
+    bool by_other_agent = false;  ///< whose tool of that name may be another one
   };
+
+  /// Whether these arguments mean the same as those of the call that is about to run.
+  using IsSame = std::function<bool(const Json&)>;
 
   /// It borrows what the run did before this process took it up.
   explicit Attempts(const std::vector<Record>& records) : records_(records) {}
@@ -37,11 +42,11 @@ class Attempts {
   /// The same write as the call at `key`, if it worked or may have in an attempt before that
   /// call's.
   std::optional<Earlier> find(const std::string& key, const journal::CallHeader& call,
-                              const Json& arguments) const;
+                              const IsSame& is_same) const;
 
   /// Takes the calls of a turn that this run may not have seen.
   void addOtherTurn(const std::vector<KeyedCall>& calls);
-  bool isInOtherTurn(const journal::CallHeader& call, const Json& arguments) const;
+  bool isInOtherTurn(const journal::CallHeader& call, const IsSame& is_same) const;
 
  private:
   void readJournalOnce();

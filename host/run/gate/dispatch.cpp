@@ -44,8 +44,13 @@ std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, c
 
 std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
                                         const Dispatch& work) {
+  bool in_doubt = false;  // a later try's refusal says nothing of an earlier try
   for (int tries = 1;; ++tries) {
     auto outcome = tryOnce(run, agent, work, run.cancellation());
+    if (outcome && !outcome->ok()) {
+      in_doubt = in_doubt || outcome->in_doubt;
+      outcome->in_doubt = in_doubt;
+    }
     if (outcome && outcome->status == loader::Status::fatal) {
       throw Error(ErrorKind::plugin, "{}: {}", work.instance.name(), outcome->text());
     }

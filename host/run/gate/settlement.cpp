@@ -108,7 +108,7 @@ void Gate::execute(Call& call) {
   } else if (lost && !call.safeToRepeat()) {
     run_.record(
         waitEntry(call, {.kind = PendingKind::unknown_outcome, .reason = "it " + answer->text()}));
-  } else if (lost && !call.onlyReads()) {
+  } else if ((lost || answer->in_doubt) && !call.onlyReads()) {
     finish(call, CallOutcome::failed(Ran::unknown, answer->text()), since(began));
   } else if (call.request->hits != 0 && answer->ok()) {
     finish(call, {.ran = Ran::yes, .value = answer->json()}, since(began));
@@ -177,8 +177,10 @@ void Gate::finish(Call& call, CallOutcome outcome, Duration took) {
   if (outcome.ran == Ran::no && call.tool) run_.budget().releaseCall(call.limited());
   if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = state.arguments;
 
-  // Only a strategy passes a value on, so only its calls are worth the room for a large one.
-  const KeepWhole keep = call.author == Author::strategy ? KeepWhole::yes : KeepWhole::no;
+  // A large value is worth its room only where a strategy may pass it on. That goes for any write,
+  // since a later attempt gets this result in place of its own.
+  const KeepWhole keep =
+      call.author == Author::strategy || !call.onlyReads() ? KeepWhole::yes : KeepWhole::no;
   journal::Result result =
       toEntry(call.tool ? call.tool->name() : state.tool, std::move(outcome), keep);
   result.ms = took;

@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "base/log_fields.hpp"
+#include "journal/tree.hpp"
 #include "run/effects/execution.hpp"
 #include "run/gate/dispatch.hpp"
 #include "run/supervisor/supervisor.hpp"
@@ -63,6 +64,18 @@ void showLaterTurns(store::Store& store, const Request& request, Report& report)
   logAt(LogLevel::warning, "cannot look for later turns: {}", error.what());
 }
 
+/// Whether the run has called a tool that may be missing only because its server is slow. It would
+/// be told that the tool no longer exists.
+bool needsLateServer(const Bindings& bindings, const std::vector<Record>& records) {
+  if (!bindings.agent()->hasServer(&loader::mcp::ServerTools::isLate)) return false;
+  return std::ranges::any_of(journal::callsIn(records), [&](const KeyedCall& call) {
+    const CallState& state = call.state;
+    if (state.phase == CallState::Phase::finished && !state.result.ran) return false;
+    const Bindings* caller = bindings.find(state.agent);
+    return caller && !caller->agent()->allTools().find(state.tool);
+  });
+}
+
 }  // namespace
 
 /// All that is read and checked before a run is touched, so that a refusal changes nothing.
@@ -102,13 +115,12 @@ Supervisor::Prepared Supervisor::prepareResume(const RunJob& job, const store::R
   const manifest::RunValues values = request.values();
   Bindings bindings(agent::forRun(agents_.restore(record.manifest, agent::Keys::required), values),
                     values);
-  // A call that waits would be told that its tool no longer exists.
-  if (bindings.agent()->hasServer(&loader::mcp::ServerTools::isLate)) {
+  auto edited = editedSpec(record, *bindings.agent());
+  std::vector<Record> records = journal::readRecords(*store_, record.id);
+  if (needsLateServer(bindings, records)) {
     throw Error(ErrorKind::outage,
                 "an MCP server of run {} has not listed its tools yet; try again", record.id);
   }
-  auto edited = editedSpec(record, *bindings.agent());
-  std::vector<Record> records = journal::readRecords(*store_, record.id);
   std::vector<store::Entry> added;
   // A service counts pickups, to notice a run that kills its host again and again.
   if (job.decision || request.served) {

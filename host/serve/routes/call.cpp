@@ -63,7 +63,7 @@ void checkConversation(const Call& call, const run::Request& request) {
 }
 
 Launched startOrJoin(Call& call, const agent::AgentPtr& agent, run::Request request, int retries) {
-  const Tries tries(call.backend.store(), writeJson(JsonArray{call.caller.name, request.scope,
+  const Tries tries(call.backend.store(), writeJson(JsonArray{call.caller.key_env, request.scope,
                                                               request.context, call.body}));
   for (;;) {
     if (auto first = retries > 0 ? tries.latest() : std::nullopt) return {std::move(*first)};

@@ -15,14 +15,19 @@ class SelfAsk {
   mortise::Answer answer() {
     mortise::Answer first = askUntilAnswered();
     if (first.unconfirmed || !options_.verify) return first;
+    // An answer from before a write would tell the user of a world that is gone.
+    const std::int64_t writes = run_.writes();
     try {
       const std::optional<Consistency> conflict = hops_.findConflict();
       if (!conflict) return first;
       if (round_ < options_.max_rounds) {
+        run_.beginAttempt();
         exchange(finalLine(first.text), hops_.mend(*conflict));
-        if (mortise::Answer second = askUntilAnswered(); !second.unconfirmed) return second;
+        mortise::Answer second = askUntilAnswered();
+        if (!second.unconfirmed || run_.writes() != writes) return second;
       }
     } catch (const mortise::ToolError& error) {  // an answer in doubt is better than none
+      if (run_.writes() != writes) throw;
       run_.step("gave_up", error.what());
     }
     return {.text = first.text, .unconfirmed = true};
@@ -37,6 +42,7 @@ class SelfAsk {
       parsed = hops_.leftToModel() ? takeOwnTurn() : takeTurn();
       if (!parsed.final_answer.empty()) return {parsed.final_answer};
     }
+    if (!has_spoken_) throw mortise::ToolError("the model gave only empty replies");
     return {.text = bestOf(parsed), .unconfirmed = true};
   }
 
@@ -74,12 +80,13 @@ class SelfAsk {
     return parsed;
   }
 
-  ParsedReply nextReply() const {
+  ParsedReply nextReply() {
     if (!mayAsk()) chat_.append(Role::user, prompts_.fill("must_answer"));
     const mortise::Reply reply = run_.complete(chat_, {.model = options_.model,
                                                        .temperature = 0,
                                                        .stop = stopSequences(hops_.leftToModel()),
                                                        .keep = false});
+    has_spoken_ = has_spoken_ || !mortise::trim(reply.text).empty();
     return parseReply(reply.text);
   }
 
@@ -117,6 +124,7 @@ class SelfAsk {
   Hops hops_;
   mortise::Transcript chat_ = openChat();
   std::int64_t round_ = 0;
+  bool has_spoken_ = false;
   std::string open_question_;  ///< one that the model has yet to answer itself
 };
 

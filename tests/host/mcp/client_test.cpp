@@ -401,6 +401,17 @@ TEST_F(McpOverHttp, AServerGetsNoDefaultsButTheyCountForApproval) {
   EXPECT_THAT(sent("tools/call").at(0).body, says(R"("arguments":{"to":1})"));
 }
 
+TEST(McpInbox, AFormOfACallThatTimedOutIsNotPutToTheNextCaller) {
+  loader::mcp::Inbox inbox(nullptr);
+  const std::int64_t given_up = loader::mcp::Inbox::Ticket(inbox, true).id();
+  inbox.abandon(given_up);
+  const loader::mcp::Inbox::Ticket next(inbox, true);
+  const Json form = parseJson(R"({"id": 1, "method": "elicitation/create"})");
+  EXPECT_THAT(writeJson(inbox.receive(form).value()), says("cancel"));
+  inbox.receive(JsonObject{{"id", given_up}, {"result", JsonObject()}});
+  EXPECT_FALSE(inbox.receive(form));
+}
+
 TEST_F(McpOverHttp, ScopesShareNoSessionUnlessTheInstanceSaysSo) {
   const auto sessions_of_calls = [&] {
     std::set<std::string> ids;

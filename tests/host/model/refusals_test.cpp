@@ -27,7 +27,8 @@ TEST(Refusals, TooLongIsKnownByWhatItSpeaksOf) {
   for (const char* words :
        {"Input is too long for requested model.", "`inputs` must have less than 4096 tokens",
         "Your prompt has 9000 tokens, more than the 8192 allowed", "context_window_overflow",
-        "Tokens in request exceed the limit of 8k"}) {
+        "Tokens in request exceed the limit of 8k", "Input too long",
+        "The conversation is too long", "`inputs` tokens + `max_new_tokens` must be <= 4096"}) {
     EXPECT_EQ(kindOf(400, words), ApiErrorKind::too_long) << words;
   }
   EXPECT_EQ(kindOf(429, "Request too large on tokens per min", "rate_limit_exceeded"),
@@ -45,9 +46,20 @@ TEST(Refusals, OtherExcessesAreNotTooLong) {
   EXPECT_EQ(kindOf(500, "context deadline exceeded"), ApiErrorKind::transient);
 }
 
+TEST(Refusals, ABusyServerIsTriedAgainWhateverItsWords) {
+  EXPECT_EQ(kindOf(504, "The request took too long"), ApiErrorKind::transient);
+  EXPECT_EQ(kindOf(503, "Too many prompts queued"), ApiErrorKind::transient);
+  EXPECT_EQ(kindOf(503, "Later.", "moderation_unavailable"), ApiErrorKind::transient);
+  EXPECT_EQ(kindOf(429, "The load balancer's queue is too long"), ApiErrorKind::transient);
+  EXPECT_EQ(kindOf(429, "Later.", "rate_limit_policy_exceeded"), ApiErrorKind::transient);
+  EXPECT_EQ(kindOf(400, "Too many tokens", "ThrottlingException"), ApiErrorKind::transient);
+}
+
 TEST(Refusals, MoneyAndPolicyBarEveryRequestAndAnUnreadableCallIsTheModels) {
   EXPECT_EQ(kindOf(400, "Your credit balance is too low."), ApiErrorKind::barred);
   EXPECT_EQ(kindOf(400, "No.", "content_policy_violation"), ApiErrorKind::barred);
+  EXPECT_EQ(kindOf(429, "Your balance is empty."), ApiErrorKind::barred);
+  EXPECT_EQ(kindOf(403, "Your input was flagged."), ApiErrorKind::barred);
   EXPECT_EQ(kindOf(500, "Failed to parse tool call"), ApiErrorKind::bad_call);
   EXPECT_EQ(kindOf(400, "Failed to parse tool call"), ApiErrorKind::permanent);
 }

@@ -64,7 +64,7 @@ TEST_F(SubAgent, PausesTwoDeepAndResumesFromTheStoredManifests) {
   expectReplays(paused);
 
   std::filesystem::remove(folder.path() / "inner.toml");
-  folder.write("deepest.toml", "not TOML");
+  writeAgent("deepest", "");
   EXPECT_THAT([&] { decideLater(paused, Verdict::edit, R"({"target": 7})"); },
               failsWith(ErrorKind::usage, "target"));
   server.script(

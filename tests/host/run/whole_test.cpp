@@ -26,6 +26,19 @@ TEST_F(Whole, AnAnswerThatWasCutIsGivenButIsNotDone) {
   EXPECT_THAT(server.last().text(), says("stopped before its end"));
 }
 
+TEST_F(Whole, NoOtherWordForABlockOrACutGivesDone) {
+  for (const char* finish : {"SPII", "content_policy_violation", "blocked", "max_output"}) {
+    server.script({reply({.text = "Take two, unless", .finish = finish})});
+    EXPECT_NE(run().status, Status::done) << finish;
+  }
+}
+
+TEST_F(Whole, ATypedAnswerThatIsAlwaysCutEndsWithThatReason) {
+  set("agent.output='{ name: string }'");
+  server.repeat(4, reply({.text = R"({"name": "Ke)", .finish = "length"}));
+  EXPECT_EQ(run().finish_reason, run::FinishReason::length);
+}
+
 TEST_F(Whole, ABlockOrAnEmptyAccountEndsTheRunThoughItsStrategyWouldGoOn) {
   configure("[strategy]\nname = 'reflect'");
   for (const ModelReply& block :
@@ -71,6 +84,13 @@ TEST_F(Shop, AWriteThatTheServerMayHaveMadeWaitsForAPerson) {
   EXPECT_THAT(shop.requests(), SizeIs(4));
   status = 429;
   EXPECT_THAT(resultsOf({call("refund")}), ElementsAre(isError("429")));
+}
+
+TEST_F(Shop, AnIdempotentWriteThatOnlyGetsServerErrorsIsNotToldAsFailed) {
+  set("tools.refund.idempotent=true");
+  status = 502;
+  EXPECT_THAT(resultsOf({call("refund")}), ElementsAre(says("unknown", "502")));
+  EXPECT_THAT(shop.requests(), SizeIs(3));
 }
 
 TEST_F(Shop, AResultWithFurtherPropertiesIsASuccess) {

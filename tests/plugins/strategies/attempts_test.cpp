@@ -9,7 +9,18 @@ using store::Status;
 using testing::ElementsAre;
 using testing::Not;
 using testing::SizeIs;
-using Attempts = StrategyFixture;
+
+class Attempts : public StrategyFixture {
+ protected:
+  void useClerk() {
+    folder.write(
+        "clerk.toml",
+        fmt::format("agent.description = 'Pays.'\nmodel = {{ url = '{}', name = 'clerk' }}\n"
+                    "plugins.probe = {{ path = '{}', config = {{ log = 'probe.log' }} }}",
+                    server.url(), (buildDir() / "tests/plugins/probe").string()));
+    use("tools", "[plugins.clerk]\nagent = 'clerk.toml'");
+  }
+};
 
 const std::string paid_line = R"(append {"line":"pay"})";
 
@@ -145,16 +156,20 @@ TEST_F(Cuts, ASampleThatWasCutHasNoVote) {
 }
 
 TEST_F(Attempts, AnAgentThatFailedAfterAWriteSaysSoAndDoesNotRepeatItWhenAskedAgain) {
-  folder.write("clerk.toml",
-               fmt::format("agent.description = 'Pays.'\nmodel = {{ url = '{}', name = 'clerk' }}\n"
-                           "plugins.probe = {{ path = '{}', config = {{ log = 'probe.log' }} }}",
-                           server.url(), (buildDir() / "tests/plugins/probe").string()));
-  configure("[plugins.clerk]\nagent = 'clerk.toml'");
+  useClerk();
   const ModelReply delegates = call("clerk", R"({"task": "Pay."})");
   const ModelReply pays = call("append", R"({"line": "pay"})");
   server.script({delegates, pays, refuse(400, "No."), delegates, pays, say("Paid."), say("ok")});
   run();
   EXPECT_THAT(server.last().results().at(0), says("which stand", "appended"));
+  EXPECT_THAT(ran(), ElementsAre(paid_line));
+}
+
+TEST_F(Attempts, APersonIsAskedBeforeTheWriteOfAFailedAgentIsMadeByItsCaller) {
+  useClerk();
+  const ModelReply pays = call("append", R"({"line": "pay"})");
+  server.script({call("clerk", R"({"task": "Pay."})"), pays, refuse(400, "No."), pays});
+  EXPECT_THAT(run().pending.at(0).reason, says("another agent"));
   EXPECT_THAT(ran(), ElementsAre(paid_line));
 }
 

@@ -140,6 +140,24 @@ TEST_F(SelfAsk, AnIntermediateConclusionIsNotTheLast) {
   EXPECT_EQ(run().answer, "8.");
 }
 
+TEST_F(SelfAsk, TheSecondPassRepeatsNoWriteAndGoesBackPastNone) {
+  useWithFacts("resolver = { name = 'tools' }");
+  const ModelReply pays = call("append", R"({"line": "pay"})");
+  server.script({born, say("1931"), died, pays, say("1890"), concluding("-41"), conflict, pays,
+                 say("1990"), concluding("59")});
+  EXPECT_EQ(run().answer, "59");
+  EXPECT_EQ(ran().size(), 1);
+  server.script({born, say("1931"), died, say("1890"), concluding("-41"), conflict, pays,
+                 say("1990"), refuse(400, "No.")});
+  EXPECT_EQ(run().status, store::Status::failed);
+}
+
+TEST_F(SelfAsk, AModelThatSaysNothingGivesNoAnswer) {
+  useWithFacts("max_rounds = 2");
+  server.repeat(2, say(""));
+  EXPECT_EQ(run().status, store::Status::failed);
+}
+
 TEST_F(SelfAsk, AResolverAnswersInPlaceOfASearchAndMayFail) {
   useWithFacts("verify = false\nresolver = { name = 'tools' }");
   server.script({born, call("add", R"({"a": 1900, "b": 31})"), say("In 1931."), died,
