@@ -112,8 +112,9 @@ TEST_F(Walkthrough, ReactRecallsATasteAsksForTheSchoolAndGoesOnInANewProcess) {
                  say("Try The Tea Room."), enough});
   EXPECT_EQ(mortise({"resume", toText(paused.json().at("run")), "--answer", "Northgate"}).out,
             "Try The Tea Room.\n");
-  EXPECT_THAT(server.request(server.count() - 2).results(),
-              ElementsAre(says("Likes good tea."), "Northgate", says("48.846"), says("The Tea Room")));
+  EXPECT_THAT(
+      server.request(server.count() - 2).results(),
+      ElementsAre(says("Likes good tea."), "Northgate", says("48.846"), says("The Tea Room")));
   EXPECT_THAT(server.request(server.count() - 2).text(), says("No café yet."));
 }
 

@@ -131,8 +131,7 @@ TEST(Model, ServesForksOnManyThreads) {
   runTogether(8, [&](std::size_t branch) {
     Transcript fork = rig.transcript;
     fork.addUser(std::to_string(branch));
-    EXPECT_EQ(model.complete(fork, rig.request, rig.session, {}).text,
-              std::to_string(branch));
+    EXPECT_EQ(model.complete(fork, rig.request, rig.session, {}).text, std::to_string(branch));
   });
 }
 
