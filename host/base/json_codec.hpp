@@ -111,6 +111,21 @@ Json encodeJson(const T& value) {
   return parseJson(encodeText(value), JsonRules::lenient);
 }
 
+template <typename T>
+void decodeJson(const Json& json, T& value);
+
+namespace codec {
+
+template <typename T>
+void readMembers(const JsonObject& object, T& value) {
+  boost::mp11::mp_for_each<Members<T>>([&](auto member) {
+    if (const Json* given = object.if_contains(member.name))
+      decodeJson(*given, value.*member.pointer);
+  });
+}
+
+}  // namespace codec
+
 /// It never throws for what `json` holds. A key that is unknown is ignored, and one that is absent
 /// or of another type leaves its member as it was. Null counts as absent, except for a Json.
 template <typename T>
@@ -135,11 +150,7 @@ void decodeJson(const Json& json, T& value) {
     if (!json.is_array()) return;
     for (const Json& item : json.get_array()) decodeJson(item, value.emplace_back());
   } else if (const JsonObject* object = json.if_object()) {
-    boost::mp11::mp_for_each<codec::Members<T>>([&](auto member) {
-      if (const Json* given = object->if_contains(member.name)) {
-        decodeJson(*given, value.*member.pointer);
-      }
-    });
+    codec::readMembers(*object, value);
   }
 }
 

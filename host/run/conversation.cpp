@@ -100,7 +100,8 @@ std::shared_ptr<const ConversationTurn> Conversations::turnOf(const store::RunRe
 
   const std::size_t bytes = bytesOf(*turn);
   lock.lock();
-  if ((ended_bytes_ += bytes) > max_kept_turn_bytes) {
+  ended_bytes_ += bytes;
+  if (ended_bytes_ > max_kept_turn_bytes) {
     ended_.clear();  // those in use are soon read again
     ended_bytes_ = bytes;
   }

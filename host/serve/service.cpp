@@ -41,6 +41,7 @@ Service::Service(const Settings& settings, std::shared_ptr<store::Store> store)
   parts_->maintenance.emplace(backend);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory, with no way to go on
 Service::~Service() {
   parts_->server.close();
   parts_->backend.supervisor().drain({.deadline = Clock::now()});

@@ -126,7 +126,10 @@ class PageWriter {
   void enter(Tag tag, const xmlChar** attributes) {
     // In SVG and MathML, a title names a part of the picture or the formula.
     in_title_ = tag == "title" && !unread_from_ && formulas_ == 0 && title_.text().empty();
-    if (tag == end_of_nav && navs_ > 0 && --navs_ == unread_navs_from_) unread_from_.reset();
+    if (tag == end_of_nav && navs_ > 0) {
+      --navs_;
+      if (navs_ == unread_navs_from_) unread_from_.reset();
+    }
     if (!unread_from_ && isUnread(tag, attributes)) {
       unread_from_ = is_read_.size();
       unread_navs_from_ = tag == "nav" ? navs_ : -1;

@@ -51,7 +51,7 @@ std::string replyIn(const Pieces& pieces, const model::Api& api, model::Drafts::
                 reply.usage.cached_tokens >= 0 && reply.usage.cost >= 0,
             "no usage is negative");
     const std::string entry = encodeText(reply);
-    const model::Reply resumed = decodeJson<model::Reply>(parseJson(entry, JsonRules::lenient));
+    const auto resumed = decodeJson<model::Reply>(parseJson(entry, JsonRules::lenient));
     require(sameJson(encodeJson(resumed), encodeJson(reply)), "the journal keeps a reply", entry);
     return entry;
   } catch (const model::ApiError& fault) {

@@ -12,11 +12,11 @@ constexpr std::size_t max_sessions = 256;
 
 }  // namespace
 
-Pool::Pool(const manifest::InstanceSettings& settings, const std::filesystem::path& folder)
+Pool::Pool(const manifest::InstanceSettings& settings, std::filesystem::path folder)
     : name_(settings.name),
       server_(*settings.server),
       environment_(settings.env),
-      folder_(folder),
+      folder_(std::move(folder)),
       others_(startsProcesses() ? max_scopes_with_processes : max_sessions) {
   for (const auto& [name, value] : server_.headers) {
     if (!manifest::variesByRun(value))

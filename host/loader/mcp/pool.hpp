@@ -22,7 +22,7 @@ struct Tenant {
 /// Any number of threads may use it.
 class Pool {
  public:
-  Pool(const manifest::InstanceSettings& settings, const std::filesystem::path& folder);
+  Pool(const manifest::InstanceSettings& settings, std::filesystem::path folder);
 
   const std::string& name() const { return name_; }
   bool startsProcesses() const { return server_.url.empty(); }

@@ -278,7 +278,7 @@ class AnthropicApi final : public Api {
     }
     std::int64_t named = 0;
     for (const std::string& word : words(fault.what())) {
-      const std::int64_t number = decodeJson<std::int64_t>(tryParseJson(word).value_or(nullptr));
+      const auto number = decodeJson<std::int64_t>(tryParseJson(word).value_or(nullptr));
       if (number < asked) named = std::max(named, number);
     }
     return named >= least_max_tokens ? named : asked / 2;

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <list>
 #include <mutex>
+#include <span>
 #include <stop_token>
 
 #include <boost/container/static_vector.hpp>

@@ -50,10 +50,7 @@ class Completer {
         if (reply.calls.empty()) chat_.refused_in_a_row = 0;
         return {std::move(static_cast<model::Reply&>(reply)), std::move(reply.value)};
       }
-      for (const auto& call : reply.calls) {
-        chat_.transcript.addResult(call, {model::Content(reply.refused), true});
-      }
-      if (reply.calls.empty()) chat_.transcript.addUser(reply.refused);
+      tellRefusal(reply);
       const bool was_last_chance = chat_.refused_in_a_row == run_.limits().corrections;
       if (was_last_chance && reply.cut_short && reply.calls.empty()) return stoppedAt(reply);
       countRefusal(chat_.refused_in_a_row, run_.limits(), reply.refused);
@@ -61,6 +58,13 @@ class Completer {
   }
 
  private:
+  void tellRefusal(const journal::Reply& reply) {
+    for (const auto& call : reply.calls) {
+      chat_.transcript.addResult(call, {model::Content(reply.refused), true});
+    }
+    if (reply.calls.empty()) chat_.transcript.addUser(reply.refused);
+  }
+
   /// A strategy may do without a reply that was cut short. One that was blocked ends the run.
   Completed stoppedAt(const journal::Reply& reply) {
     const std::string& name = agent_.findModel(reply.model)->settings().name;

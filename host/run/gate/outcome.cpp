@@ -150,7 +150,7 @@ journal::Result toRepeatedEntry(const journal::Result& earlier) {
       .value = earlier.value,
       .failed = earlier.failed,
       .reason = journal::Refusal::repeated};
-  static_cast<journal::ResultNotes&>(result) = earlier;
+  static_cast<journal::ResultNotes&>(result) = static_cast<const journal::ResultNotes&>(earlier);
   if (!result.value && !result.cut && !result.failed) {
     result.value = earlier.json ? parseJson(earlier.text) : Json(earlier.text);
   }

@@ -67,7 +67,9 @@ void Gate::settle(Call& call) {
   const CallState& state = call.state;
   if (call.tool && call.askedByTool()) {
     execute(call);  // the tool hears the answer, or that there is none
-  } else if (state.isDecided(Verdict::deny)) {
+    return;
+  }
+  if (state.isDecided(Verdict::deny)) {
     finish(call, denial(state));
   } else if (!call.tool) {
     finish(call, CallOutcome::failed(Ran::no, "it no longer exists."));

@@ -47,7 +47,6 @@ function controls(pending, decide) {
       .querySelector("textarea")
       .focus();
   };
-  const preamble = pending.kind === "unknown_outcome" ? "Its outcome is unknown:" : "Note that";
   const buttons = kinds[pending.kind].verdicts.map((verdict, index) => {
     const again = verdict === "approve" && pending.kind === "unknown_outcome";
     const label = again ? "Run it again" : verdicts[verdict].button;
@@ -63,6 +62,7 @@ export function decisionCard(caller, run, pending, decided, context) {
     document.querySelector("main").focus({ preventScroll: true });
     decided();
   };
+  const preamble = pending.kind === "unknown_outcome" ? "Its outcome is unknown:" : "Note that";
   return make(
     "section.card.decision",
     {},

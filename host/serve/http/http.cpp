@@ -78,6 +78,7 @@ class HttpServer::State {
         acceptor_(listenAt(context_, address)),
         url_(urlOf(acceptor_.local_endpoint())) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory, with no way to go on
   ~State() {
     close();
     std::unique_lock lock(mutex_);

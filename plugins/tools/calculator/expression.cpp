@@ -184,8 +184,8 @@ const auto signed_power_def =
     ('-' > signed_power[negate]) | ('+' > signed_power[take]) | raised[take];
 const auto raised_def = operand[take] >> -x3::lit('!')[take_factorial] >>
                         -((x3::lit('^') | "**") > signed_power[combine(power)]);
-const auto operand_def =
-    decimal[take_decimal] | ('(' > sum[take] > ')') | (name >> -('(' > sum % ',' > ')'))[take_name];
+const auto operand_def = decimal[take_decimal] | (('(' > sum[take]) > ')') |
+                         (name >> -(('(' > sum % ',') > ')'))[take_name];
 
 BOOST_SPIRIT_DEFINE(sum, product, signed_power, raised, operand)
 

@@ -37,7 +37,7 @@ struct Rig {
   /// Gets a reply and takes it in, by way of the journal's form.
   Reply step() {
     const Reply fresh = Model(settings).complete(transcript, request, session, cancellation);
-    Reply reply = decodeJson<Reply>(parseJson(encodeText(fresh)));
+    auto reply = decodeJson<Reply>(parseJson(encodeText(fresh)));
     session.learn(reply);
     transcript.add(reply);
     return reply;

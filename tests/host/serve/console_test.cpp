@@ -113,5 +113,14 @@ TEST_F(Console, EditsDeniesAndAnswersAndShowsExactlyWhatWouldRun) {
               testing::ElementsAre(says("9007199254740994"), says("Too risky."), says("Rest.")));
 }
 
+TEST_F(Console, SaysWhyAnOutcomeIsUnknown) {
+  set("tools.append.timeout=200ms");
+  server.script({call("append", R"({"line": "pay", "ms": 600000})")});
+  openConsole();
+  browser.type("textarea", "Pay." + enter_key);
+  EXPECT_TRUE(browser.comesToSay(".decision", "Its outcome is unknown: it timed out"));
+  EXPECT_THAT(browser.errors(), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -54,6 +54,7 @@ http = {{ url = "{}", method = "POST", body = {{ item = "${{item}}" }} }})",
     agent();
     startService();
     std::vector<std::future<void>> clients;
+    clients.reserve(2);
     for (int turn = 0; turn < (scenario_.two_turns ? 2 : 1); ++turn) {
       clients.push_back(std::async(std::launch::async, [this, turn] { send(turn, 0); }));
     }

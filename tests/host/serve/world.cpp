@@ -159,9 +159,10 @@ ModelReply World::replyTo(const ModelRequest& asked) {
     return say(std::string(lazy_answer));
 
   std::vector<ScriptedCall> made;
+  made.reserve(unpaid.size());
   for (const std::string& item : unpaid)
     made.push_back(paymentFor(item, scenario_.through_inner_agent && !is_clerk));
-  made.resize(1 + below(std::ssize(made), random_));
+  made.resize(1 + below(static_cast<int>(made.size()), random_));
   return calls(made);
 }
 
