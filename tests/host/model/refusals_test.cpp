@@ -103,11 +103,12 @@ TEST(Refusals, AServerThatTakesNoNullContentGetsAnEmptyText) {
 }
 
 TEST(Markup, ReasoningInAnyFamilysTagsIsNoPartOfTheAnswer) {
+  const char* const channels =
+      "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>"
+      "Three.<|return|>";
   for (const char* text :
        {"<thinking>Hm.</thinking>Three.", "Hm.<channel|>Three.", "[THINK]Hm.[/THINK]Three.",
-        ("<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>"
-         "Three.<|return|>"),
-        "Hm.<|end|><|start|>assistant<|channel|>final<|message|>Three."}) {
+        channels, "Hm.<|end|><|start|>assistant<|channel|>final<|message|>Three."}) {
     EXPECT_EQ(Rig({test::say(text)}).step().text, "Three.") << text;
   }
 }
