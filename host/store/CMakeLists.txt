@@ -2,11 +2,13 @@ mortise_add_layer(
   store
   USES base
   LINKS mortise_sqlite
-  SOURCES memory_store.cpp
+  SOURCES memory_meters.cpp
+          memory_store.cpp
           rules.cpp
           sqlite/committer.cpp
           sqlite/connection.cpp
           sqlite/format.cpp
+          sqlite/meters.cpp
           sqlite/open.cpp
           sqlite/owner_lock.cpp
           sqlite/sqlite_store.cpp

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "store/memory_meters.hpp"
 #include "store/rules.hpp"
 #include "store/watches.hpp"
 
@@ -57,7 +58,7 @@ bool matches(const RunFilter& filter, const RunRecord& run) {
 
 class MemoryStore final : public Store {
  public:
-  std::unique_ptr<Claim> create(const NewRun& run) override {
+  std::unique_ptr<Claim> create(const NewRun& run, std::span<const Charge> charges) override {
     const auto stored = std::make_shared<StoredRun>();
     RunRecord& record = stored->record;
     // The manifest is left out here, since runs share one copy of it in manifests_.
@@ -65,7 +66,9 @@ class MemoryStore final : public Store {
     record.created = now();
 
     const std::scoped_lock lock(mutex_);
-    if (!by_id_.emplace(record.id, stored).second) throw idTaken(run.id);
+    if (by_id_.contains(run.id)) throw idTaken(run.id);
+    meters_.charge(run.scope, last_number_ + 1, charges);
+    by_id_.emplace(record.id, stored);
     record.number = ++last_number_;
     newest_first_.emplace(record.number, stored.get());
     stored->manifest = manifests_.try_emplace(run.manifest).first;
@@ -134,11 +137,17 @@ class MemoryStore final : public Store {
         ++forgotten.runs;
       }
     }
+    meters_.sweep(isWholeScope(filter) ? filter.scope : std::nullopt);
     if (isWholeScope(filter)) {
       forgotten.notes = std::erase_if(
           notes_, [&](const auto& note) { return std::get<0>(note.first) == *filter.scope; });
     }
     return forgotten;
+  }
+
+  MeterReading readMeter(const std::string& scope, const std::string& meter) override {
+    const std::scoped_lock lock(mutex_);
+    return meters_.read(scope, meter);
   }
 
   std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
@@ -192,9 +201,14 @@ class MemoryStore final : public Store {
       run_->record.status = Status::interrupted;
     }
 
-    void append(std::span<const Entry> entries, Durability /*durability*/) override {
+    void append(std::span<const Entry> entries, Durability /*durability*/,
+                std::span<const Charge> charges) override {
+      // Store::claim appends with the store's lock held, but then there are no charges.
+      std::unique_lock store_lock(store_.mutex_, std::defer_lock);
+      if (!charges.empty()) store_lock.lock();
       const std::scoped_lock lock(run_->journal_mutex);
       if (!held_) throw claimLost(run_->record.id);
+      if (store_lock) store_.meters_.charge(run_->record.scope, run_->record.number, charges);
       run_->journal.insert(run_->journal.end(), entries.begin(), entries.end());
       store_.watches_.notify(run_->record.id);
     }
@@ -280,6 +294,7 @@ class MemoryStore final : public Store {
   std::int64_t last_number_ = 0;
   std::map<NoteKey, StoredNote> notes_;
   std::uint64_t last_note_ = 0;
+  MemoryMeters meters_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/names.hpp"
 #include "base/units.hpp"
 
@@ -81,15 +83,35 @@ enum class Durability {
   machine,  ///< synced, with all before it: survives a loss of power
 };
 
+/// A share of a quota. A meter adds up the charges of one scope that have not expired.
+struct Charge {
+  std::string meter;
+  std::string key;  ///< a run is charged only once under each, however often it asks
+  std::int64_t amount = 0;
+  std::int64_t most = std::numeric_limits<std::int64_t>::max();  ///< that the meter may then show
+  Duration lasts{};
+};
+
+struct MeterReading {
+  std::int64_t total = 0;
+  Duration falls_in{};  ///< until the first of its charges expires
+};
+
+/// A charge would take its meter past the most, so nothing of that call was stored.
+struct OverQuotaError : Error {
+  OverQuotaError() : Error(ErrorKind::limit, "a quota is used up") {}
+};
+
 /// The sole right to add to one run. If it is destroyed without a `release`, the run reads as
 /// `interrupted`. Several threads of the run may use it at once. It must not outlive its store.
 class Claim {
  public:
   virtual ~Claim() = default;
 
-  /// Stores all of the entries or none. Throws an Error of kind `conflict` if the claim has been
-  /// lost.
-  virtual void append(std::span<const Entry> entries, Durability durability) = 0;
+  /// Stores all of the entries and charges, or none. Throws an Error of kind `conflict` if the
+  /// claim has been lost, or an OverQuotaError.
+  virtual void append(std::span<const Entry> entries, Durability durability,
+                      std::span<const Charge> charges = {}) = 0;
 
   /// Records the run's status and outcome, synced, and ends the claim.
   virtual void release(Status status, const std::string& outcome) = 0;
@@ -125,9 +147,10 @@ class Store {
  public:
   virtual ~Store() = default;
 
-  /// Throws an Error of kind `conflict` if the id is taken. Not synced: to sync it, append with
-  /// Durability::machine, which needs no entries.
-  virtual std::unique_ptr<Claim> create(const NewRun& run) = 0;
+  /// Throws an Error of kind `conflict` if the id is taken, or an OverQuotaError. Not synced: to
+  /// sync it, append with Durability::machine, which needs no entries.
+  virtual std::unique_ptr<Claim> create(const NewRun& run,
+                                        std::span<const Charge> charges = {}) = 0;
 
   /// Takes over a run and appends `entries`, synced, as one step. Throws an Error of kind
   /// `conflict`, with nothing changed, if the run has a live owner or has been claimed or released
@@ -152,10 +175,13 @@ class Store {
   virtual Watch watch(const std::string& id, std::function<void()> changed) = 0;
 
   /// Deletes runs, leaving no trace of them on disk. A filter that has a scope and nothing else
-  /// deletes that scope's notes too. If they were deleted but traces may remain, it throws an Error
-  /// that says so. It may take as long as copying the store, so forget many runs in one call.
-  /// It may also wait for its turn, but no longer once `hurry` is requested.
+  /// deletes that scope's notes and meters too; other meters go only once all their charges have
+  /// expired. If the runs were deleted but traces may remain, it throws an Error that says so. It
+  /// may take as long as copying the store, so forget many runs in one call. It may also wait for
+  /// its turn, but no longer once `hurry` is requested.
   virtual Forgotten forget(const RunFilter& filter, const std::stop_token& hurry = {}) = 0;
+
+  virtual MeterReading readMeter(const std::string& scope, const std::string& meter) = 0;
 
   virtual std::optional<Note> note(const NoteSpace& space, const std::string& key) = 0;
 

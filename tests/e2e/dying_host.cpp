@@ -31,9 +31,10 @@ class DyingClaim final : public Claim {
  public:
   explicit DyingClaim(std::unique_ptr<Claim> real) : real_(std::move(real)) {}
 
-  void append(std::span<const Entry> entries, store::Durability durability) override {
+  void append(std::span<const Entry> entries, store::Durability durability,
+              std::span<const store::Charge> charges) override {
     const Write write;
-    real_->append(entries, durability);
+    real_->append(entries, durability, charges);
   }
   void release(store::Status status, const std::string& outcome) override {
     const Write write;
@@ -49,9 +50,10 @@ class DyingStore final : public store::Store {
  public:
   explicit DyingStore(const std::string& location) : real_(store::openStore(location)) {}
 
-  std::unique_ptr<Claim> create(const store::NewRun& run) override {
+  std::unique_ptr<Claim> create(const store::NewRun& run,
+                                std::span<const store::Charge> charges) override {
     const Write write;
-    return std::make_unique<DyingClaim>(real_->create(run));
+    return std::make_unique<DyingClaim>(real_->create(run, charges));
   }
   std::unique_ptr<Claim> claim(const store::RunRecord& seen,
                                std::span<const Entry> entries) override {
@@ -72,6 +74,9 @@ class DyingStore final : public store::Store {
   }
   store::Forgotten forget(const store::RunFilter& filter, const std::stop_token& hurry) override {
     return real_->forget(filter, hurry);
+  }
+  store::MeterReading readMeter(const std::string& scope, const std::string& meter) override {
+    return real_->readMeter(scope, meter);
   }
   std::optional<store::Note> note(const store::NoteSpace& space, const std::string& key) override {
     return real_->note(space, key);

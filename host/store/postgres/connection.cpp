@@ -7,11 +7,13 @@
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
+#include "store/store.hpp"
 
 namespace mortise::store::postgres {
 namespace {
 
 constexpr int binary_format = 1;
+constexpr std::string_view over_quota_state = "MQ001";  // as the function mortise_charge raises it
 
 /// Overrides the server's defaults, so that a commit is on disk when it returns, a statement sees
 /// the latest commits, and the server ends a transaction whose host has frozen. From PostgreSQL 14
@@ -73,6 +75,7 @@ void Rows::check() const {
   const char* state = PQresultErrorField(result_.get(), PG_DIAG_SQLSTATE);
   if (meansUnavailable(state ? state : ""))
     throw DatabaseUnavailableError(PQresultErrorMessage(result_.get()));
+  if (state == over_quota_state) throw OverQuotaError();
   throw Error(ErrorKind::store, "the PostgreSQL store refused: {}",
               PQresultErrorField(result_.get(), PG_DIAG_MESSAGE_PRIMARY));
 }

@@ -52,6 +52,48 @@ CREATE TABLE mortise_notes (
   value bytea NOT NULL,
   PRIMARY KEY (scope, owner, key)
 );
+)",
+                                // A charge is a function, since each statement in one sees what was
+                                // committed while the one before it waited for the meter's row. Its
+                                // clock is the database's, on which all replicas agree.
+                                R"(
+CREATE TABLE mortise_meters (
+  number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  total bigint NOT NULL,
+  expires timestamptz NOT NULL,
+  scope bytea NOT NULL,
+  name bytea NOT NULL,
+  UNIQUE (scope, name)
+);
+
+CREATE TABLE mortise_charges (
+  meter bigint REFERENCES mortise_meters ON DELETE CASCADE,
+  run bigint,
+  amount bigint NOT NULL,
+  expires timestamptz NOT NULL,
+  key bytea,
+  PRIMARY KEY (meter, run, key)
+);
+CREATE INDEX ON mortise_charges (meter, expires);
+
+CREATE FUNCTION mortise_charge(of_run bigint, of_scope bytea, meter_name bytea, charge_key bytea,
+                               share bigint, most bigint, lasts_ms bigint) RETURNS void AS $$
+DECLARE
+  own mortise_meters;
+  ends timestamptz := now() + lasts_ms * interval '1 ms';
+BEGIN
+  INSERT INTO mortise_meters AS known (total, expires, scope, name) VALUES (0, ends, of_scope, meter_name)
+    ON CONFLICT (scope, name) DO UPDATE SET expires = greatest(known.expires, ends)
+    RETURNING * INTO own;
+  WITH gone AS (DELETE FROM mortise_charges WHERE meter = own.number AND expires <= now() RETURNING amount)
+    SELECT own.total - coalesce(sum(amount), 0) INTO own.total FROM gone;
+  INSERT INTO mortise_charges VALUES (own.number, of_run, share, ends, charge_key) ON CONFLICT DO NOTHING;
+  IF FOUND THEN
+    own.total := own.total + share;
+    IF own.total > most THEN RAISE 'a quota is used up' USING ERRCODE = 'MQ001'; END IF;
+  END IF;
+  UPDATE mortise_meters SET total = own.total WHERE number = own.number;
+END $$ LANGUAGE plpgsql;
 )"};
 
 /// The store's format, or 0 if it has no tables yet. It queries pg_tables, since a lookup by name

@@ -55,9 +55,10 @@ class PostgresClaim final : public Claim {
     length_ = length;
   }
 
-  void append(std::span<const Entry> entries, Durability /*durability*/) override {
+  void append(std::span<const Entry> entries, Durability /*durability*/,
+              std::span<const Charge> charges) override {
     const std::scoped_lock lock(mutex_);
-    write(insertEntries(ticket_, length_, entries));
+    write(insertEntries(ticket_, length_, entries, charges));
     length_ += std::ssize(entries);
     // A host that froze while it waited for the commit must not now start a tool.
     if (!lease_.covers(ticket_)) throw claimLost(ticket_.run);
@@ -106,9 +107,9 @@ class PostgresStore final : public Store {
     prepareTables(connection);
   }
 
-  std::unique_ptr<Claim> create(const NewRun& run) override {
+  std::unique_ptr<Claim> create(const NewRun& run, std::span<const Charge> charges) override {
     auto owner = std::make_unique<PostgresClaim>(pool_, ensureStarted(), run.id);
-    if (pool_.run(insertRun(run, owner->ticket())).empty()) throw idTaken(run.id);
+    if (pool_.run(insertRun(run, owner->ticket(), charges)).empty()) throw idTaken(run.id);
     owner->begin(0);
     return owner;
   }
@@ -150,24 +151,28 @@ class PostgresStore final : public Store {
     return forgottenIn(pool_.run(deleteMatching(filter), forget_timeout));
   }
 
+  MeterReading readMeter(const std::string& scope, const std::string& meter) override {
+    return meterIn(runInStep(selectMeter(scope, meter)));
+  }
+
   std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
-    return firstOf(notesIn(runForPlugin(selectNote(space, key))));
+    return firstOf(notesIn(runInStep(selectNote(space, key))));
   }
 
   std::vector<Note> notes(const NoteSpace& space, const std::string& prefix, std::size_t most,
                           std::size_t most_bytes) override {
-    return notesIn(runForPlugin(selectNotes(space, prefix, most, most_bytes)));
+    return notesIn(runInStep(selectNotes(space, prefix, most, most_bytes)));
   }
 
   void setNote(const NoteSpace& space, const std::string& key,
                const std::optional<std::string>& value) override {
-    runForPlugin(writeNote(space, key, value));
+    runInStep(writeNote(space, key, value));
   }
 
  private:
-  /// For the notes of plugins. A run survives an outage that is shorter than the lease, so these
-  /// statements are retried for as long.
-  Rows runForPlugin(const Statement& statement) {
+  /// For notes and meters, which runs use. A run survives an outage that is shorter than the lease,
+  /// so these statements are retried for as long.
+  Rows runInStep(const Statement& statement) {
     const auto end = Clock::now() + address_.lease;
     return runWithRetries(pool_, statement, [end] { return Clock::now() < end; });
   }

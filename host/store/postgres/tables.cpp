@@ -42,10 +42,22 @@ std::string conditionsOf(const RunFilter& filter, Statement& statement) {
   return sql;
 }
 
+/// Further columns for a query of one run's `number` and `scope`, which make the charges.
+std::string chargeColumns(std::span<const Charge> charges, Statement& statement) {
+  std::string sql;
+  for (const auto& [meter, key, amount, most, lasts] : charges) {
+    sql += fmt::format(", mortise_charge(number, scope, {}, {}, {}, {}, {})", statement.bind(meter),
+                       statement.bind(key), statement.bind(amount), statement.bind(most),
+                       statement.bind(lasts.count()));
+  }
+  return sql;
+}
+
 /// Extends `update`, an UPDATE of one run that adds to its `length`, so that it also inserts
 /// `entries` and notifies watchers. The run's row is locked from the update to the commit, so no
 /// claim can come between them.
-Statement withEntries(Statement update, std::span<const Entry> entries) {
+Statement withEntries(Statement update, std::span<const Entry> entries,
+                      std::span<const Charge> charges = {}) {
   std::vector<std::int64_t> times;
   std::vector<std::string_view> keys;
   std::vector<std::string_view> kinds;
@@ -57,16 +69,17 @@ Statement withEntries(Statement update, std::span<const Entry> entries) {
     bodies.emplace_back(entry.body);
   }
   update.sql = fmt::format(
-      R"(WITH run AS ({} RETURNING number, id, length), added AS (
+      R"(WITH run AS ({} RETURNING number, id, scope, length), added AS (
            INSERT INTO mortise_entries (run, position, time, key, kind, body)
            SELECT number, length - cardinality({times}) + place - 1, time, key, kind, body
            FROM run, unnest({times}, {keys}, {kinds}, {bodies})
              WITH ORDINALITY AS given (time, key, kind, body, place)
            ON CONFLICT DO NOTHING)
-         SELECT length, {notify} FROM run)",
+         SELECT length, {notify}{charges} FROM run)",
       update.sql, fmt::arg("times", update.bind(times)), fmt::arg("keys", update.bind(keys)),
       fmt::arg("kinds", update.bind(kinds)), fmt::arg("bodies", update.bind(bodies)),
-      fmt::arg("notify", notify(changes_channel)));
+      fmt::arg("notify", notify(changes_channel)),
+      fmt::arg("charges", chargeColumns(charges, update)));
   return update;
 }
 
@@ -117,8 +130,8 @@ Statement deleteHost(std::int64_t host) {
 }
 
 // The lock makes the turns of a conversation commit in the order of their numbers.
-Statement insertRun(const NewRun& run, const Ticket& ticket) {
-  return Statement(
+Statement insertRun(const NewRun& run, const Ticket& ticket, std::span<const Charge> charges) {
+  Statement statement(
       R"(WITH locked AS MATERIALIZED (
            SELECT CASE WHEN $6 != '' THEN pg_advisory_xact_lock(hashtext(encode($4 || $6, 'hex'))) END)
          INSERT INTO mortise_runs (epoch, owner, ticket, length, status, id, scope, agent,
@@ -127,6 +140,8 @@ Statement insertRun(const NewRun& run, const Ticket& ticket) {
          ON CONFLICT (id) DO NOTHING RETURNING number)",
       ticket.host, ticket.number, run.id, run.scope, run.agent, run.conversation, storedTime(now()),
       run.manifest, run.start);
+  statement.sql += chargeColumns(charges, statement);
+  return statement;
 }
 
 Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const Entry> entries) {
@@ -143,14 +158,15 @@ Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const E
 
 // `length` is already $5 if an earlier try was committed but not answered. The entries then
 // conflict with themselves, and are not inserted twice.
-Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries) {
+Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries,
+                        std::span<const Charge> charges) {
   const std::string sql = fmt::format(
       R"(UPDATE mortise_runs SET length = $5
          WHERE id = $1 AND owner = $2 AND ticket = $3 AND length IN ($4, $5) AND {})",
       is_owned);
   return withEntries(
       Statement(sql, ticket.run, ticket.host, ticket.number, first, first + std::ssize(entries)),
-      entries);
+      entries, charges);
 }
 
 // The status is already the new one if an earlier try was committed but not answered.
@@ -233,23 +249,40 @@ std::vector<Entry> entriesIn(const Rows& rows) {
 Statement deleteMatching(const RunFilter& filter) {
   Statement statement("");
   const std::string runs = conditionsOf(filter, statement);
-  const std::string notes =
+  const std::string of_scope =
       isWholeScope(filter) ? "scope = " + statement.bind(*filter.scope) : "false";
   statement.sql = fmt::format(
-      R"(WITH chosen AS (SELECT number, epoch, {} AS owned FROM mortise_runs WHERE {}),
+      R"(WITH chosen AS (SELECT number, epoch, {0} AS owned FROM mortise_runs WHERE {1}),
            runs AS (DELETE FROM mortise_runs AS run USING chosen
                     WHERE run.number = chosen.number AND run.epoch = chosen.epoch AND NOT owned
                     RETURNING 1),
-           notes AS (DELETE FROM mortise_notes WHERE {} RETURNING 1)
+           notes AS (DELETE FROM mortise_notes WHERE {2} RETURNING 1),
+           meters AS (DELETE FROM mortise_meters WHERE number IN (
+             SELECT number FROM mortise_meters WHERE {2} OR expires <= now() FOR UPDATE SKIP LOCKED))
          SELECT (SELECT count(*) FROM runs), (SELECT count(*) FROM notes),
                 (SELECT count(*) FROM chosen WHERE owned))",
-      is_owned, runs, notes);
+      is_owned, runs, of_scope);
   return statement;
 }
 
 Forgotten forgottenIn(const Rows& rows) {
   const auto count = [&](int column) { return static_cast<std::size_t>(rows.integer(0, column)); };
   return {.runs = count(0), .notes = count(1), .still_running = count(2)};
+}
+
+Statement selectMeter(const std::string& scope, const std::string& meter) {
+  return Statement(
+      R"(SELECT (total - (SELECT coalesce(sum(amount), 0) FROM mortise_charges
+                          WHERE meter = number AND expires <= now()))::bigint,
+                (SELECT coalesce(extract(epoch FROM min(expires) - now()) * 1000, 0)::bigint
+                 FROM mortise_charges WHERE meter = number AND expires > now())
+         FROM mortise_meters WHERE scope = $1 AND name = $2)",
+      scope, meter);
+}
+
+MeterReading meterIn(const Rows& rows) {
+  if (rows.empty()) return {};
+  return {rows.integer(0, 0), Duration(rows.integer(0, 1))};
 }
 
 Statement selectNote(const NoteSpace& space, const std::string& key) {

@@ -24,14 +24,15 @@ Statement renewHost(std::int64_t host, Duration term);
 Statement deleteHost(std::int64_t host);
 
 /// Gives no row if the id is taken.
-Statement insertRun(const NewRun& run, const Ticket& ticket);
+Statement insertRun(const NewRun& run, const Ticket& ticket, std::span<const Charge> charges);
 
 /// Gives the length of the journal, or no row if the run has an owner or is no longer as `seen`.
 Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const Entry> entries);
 
 /// These two give no row if the ticket is void. They are idempotent, so they may be sent again
 /// after a lost reply. `first` is the length of the journal before `entries`.
-Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries);
+Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries,
+                        std::span<const Charge> charges);
 Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome);
 
 /// Marks the run as interrupted, if it is still running under this ticket.
@@ -59,6 +60,9 @@ std::vector<Entry> entriesIn(const Rows& rows);
 
 Statement deleteMatching(const RunFilter& filter);
 Forgotten forgottenIn(const Rows& rows);
+
+Statement selectMeter(const std::string& scope, const std::string& meter);
+MeterReading meterIn(const Rows& rows);
 
 Statement selectNote(const NoteSpace& space, const std::string& key);
 Statement selectNotes(const NoteSpace& space, const std::string& prefix, std::size_t most,

@@ -54,10 +54,32 @@ CREATE TABLE notes (
 );
 )";
 
+// A meter keeps its total, so that a charge costs the same however many there are.
+constexpr std::string_view format_2 = R"(
+CREATE TABLE meters (
+  number INTEGER PRIMARY KEY,
+  scope TEXT NOT NULL,
+  name TEXT NOT NULL,
+  total INTEGER NOT NULL,
+  expires INTEGER NOT NULL,
+  UNIQUE (scope, name)
+);
+
+CREATE TABLE charges (
+  meter INTEGER NOT NULL,
+  run INTEGER NOT NULL,
+  key TEXT NOT NULL,
+  amount INTEGER NOT NULL,
+  expires INTEGER NOT NULL,
+  PRIMARY KEY (meter, run, key)
+) WITHOUT ROWID;
+CREATE INDEX charges_by_expiry ON charges (meter, expires);
+)";
+
 }  // namespace
 
 Migrations migrations() {
-  static constexpr std::array all{format_1};
+  static constexpr std::array all{format_1, format_2};
   return all;
 }
 

@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "store/rules.hpp"
 #include "store/sqlite/committer.hpp"
+#include "store/sqlite/meters.hpp"
 #include "store/sqlite/open.hpp"
 #include "store/sqlite/tables.hpp"
 #include "store/sqlite/wiper.hpp"
@@ -24,11 +25,12 @@ class SqliteStore final : public Store {
   explicit SqliteStore(OpenFile file)
       : lock_(std::move(file.lock)), committer_(std::move(file.connection)) {}
 
-  std::unique_ptr<Claim> create(const NewRun& run) override {
+  std::unique_ptr<Claim> create(const NewRun& run, std::span<const Charge> charges) override {
     std::optional<ClaimId> claim_id;
     committer_.commit([&](Connection& db) {
       claim_id = insertRun(db, run, lock_.number());
       if (!claim_id) throw idTaken(run.id);
+      insertCharges(db, claim_id->run, charges);
     });
     return registerClaim(run.id, *claim_id);
   }
@@ -91,6 +93,10 @@ class SqliteStore final : public Store {
     return forgotten;
   }
 
+  MeterReading readMeter(const std::string& scope, const std::string& meter) override {
+    return committer_.use([&](Connection& db) { return selectMeter(db, scope, meter); });
+  }
+
   std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
     return committer_.use([&](Connection& db) { return selectNote(db, space, key); });
   }
@@ -117,9 +123,11 @@ class SqliteStore final : public Store {
           cancelled_(std::move(cancelled)) {}
     ~SqliteClaim() override { store_.drop(claim_id_); }
 
-    void append(std::span<const Entry> entries, Durability durability) override {
-      store_.committer_.commit([this, &entries](Connection& db) {
+    void append(std::span<const Entry> entries, Durability durability,
+                std::span<const Charge> charges) override {
+      store_.committer_.commit([&](Connection& db) {
         if (!insertEntries(db, claim_id_, entries)) throw claimLost(id_);
+        insertCharges(db, claim_id_.run, charges);
       });
       if (durability == Durability::machine) store_.committer_.sync();
       store_.watches_.notify(id_);
@@ -160,6 +168,7 @@ class SqliteStore final : public Store {
       }
     }
     deleteUnusedManifests(db);
+    sweepMeters(db, isWholeScope(filter) ? filter.scope : std::nullopt);
     if (isWholeScope(filter)) forgotten.notes = deleteNotes(db, *filter.scope);
     return forgotten;
   }

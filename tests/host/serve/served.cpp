@@ -20,10 +20,11 @@ class FaultyClaim final : public Claim {
   FaultyClaim(std::unique_ptr<Claim> real, StoreFaults& faults)
       : real_(std::move(real)), cancelled_(real_->cancelRequested()), faults_(faults) {}
 
-  void append(std::span<const Entry> entries, Durability durability) override {
+  void append(std::span<const Entry> entries, Durability durability,
+              std::span<const Charge> charges) override {
     if (faults_.fail_append.exchange(false)) throw Error(ErrorKind::store, "the disk is full");
     if (faults_.lose_claim.exchange(false)) real_.reset();
-    held().append(entries, durability);
+    held().append(entries, durability, charges);
   }
   void release(Status status, const std::string& outcome) override {
     held().release(status, outcome);
@@ -47,8 +48,8 @@ class FaultyStore final : public Store {
   FaultyStore(std::unique_ptr<Store> real, StoreFaults& faults)
       : real_(std::move(real)), faults_(faults) {}
 
-  std::unique_ptr<Claim> create(const NewRun& run) override {
-    return std::make_unique<FaultyClaim>(up().create(run), faults_);
+  std::unique_ptr<Claim> create(const NewRun& run, std::span<const Charge> charges) override {
+    return std::make_unique<FaultyClaim>(up().create(run, charges), faults_);
   }
   std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) override {
     return std::make_unique<FaultyClaim>(up().claim(seen, entries), faults_);
@@ -66,6 +67,9 @@ class FaultyStore final : public Store {
   }
   Forgotten forget(const RunFilter& filter, const std::stop_token& hurry) override {
     return up().forget(filter, hurry);
+  }
+  MeterReading readMeter(const std::string& scope, const std::string& meter) override {
+    return up().readMeter(scope, meter);
   }
   std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
     return up().note(space, key);

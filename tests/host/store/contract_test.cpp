@@ -327,5 +327,48 @@ TEST_P(AnyStore, ListsAConversationOfOneUserOrOfAll) {
   EXPECT_EQ(store->list({.conversation = "c", .of_any_user = true}, 9).size(), 2);
 }
 
+Charge chargeOf(std::string key, std::int64_t amount, Duration lasts = std::chrono::hours(1)) {
+  return {.meter = "m", .key = std::move(key), .amount = amount, .most = 10, .lasts = lasts};
+}
+
+void appendWith(Claim& claim, const std::vector<Charge>& charges) {
+  claim.append(entriesOf({"paid"}), Durability::process, charges);
+}
+
+TEST_P(AnyStore, TakesEntriesAndChargesTogetherOrNotAtAll) {
+  const auto claim = store->create({.id = "r", .scope = "ann"});
+  appendWith(*claim, {chargeOf("a", 7)});
+  const Charge other{.meter = "other", .amount = 1, .lasts = std::chrono::hours(1)};
+  EXPECT_THROW(appendWith(*claim, {other, chargeOf("b", 4)}), OverQuotaError);
+  EXPECT_EQ(store->entries("r").size(), 1);
+  EXPECT_EQ(store->readMeter("ann", "other").total, 0);
+
+  appendWith(*claim, {chargeOf("b", 3)});
+  appendWith(*claim, {chargeOf("a", 7)});  // which it has paid already
+  EXPECT_EQ(store->readMeter("ann", "m").total, 10);
+  EXPECT_GT(store->readMeter("ann", "m").falls_in, std::chrono::minutes(50));
+  EXPECT_EQ(store->readMeter("bob", "m").total, 0);
+}
+
+TEST_P(AnyStore, AChargeExpires) {
+  const auto claim = store->create({.id = "r"});
+  appendWith(*claim, {chargeOf("a", 2)});
+  appendWith(*claim, {chargeOf("b", 8, Duration(30))});
+  EXPECT_TRUE(eventually([&] { return store->readMeter("", "m").total == 2; }));
+  appendWith(*claim, {chargeOf("c", 8)});
+  EXPECT_EQ(store->readMeter("", "m").total, 10);
+}
+
+TEST_P(AnyStore, ChargesOutlastTheirRunButNotTheirScope) {
+  const std::vector charges{chargeOf("", 6)};
+  store->create({.id = "r", .scope = "ann"}, charges)->release(Status::done, "");
+  store->forget({.id = "r"});
+  EXPECT_THROW(store->create({.id = "r", .scope = "ann"}, charges), OverQuotaError);
+  EXPECT_FALSE(store->find("r"));
+  store->forget({.scope = "ann"});
+  EXPECT_EQ(store->readMeter("ann", "m").total, 0);
+  EXPECT_TRUE(store->create({.id = "r", .scope = "ann"}, charges));
+}
+
 }  // namespace
 }  // namespace mortise::store

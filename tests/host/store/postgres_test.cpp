@@ -108,8 +108,8 @@ TEST_F(Postgres, RefusesANewerFormatOrAnotherProgramsTablesAndChangesNothing) {
 
   database.ask("DROP TABLE mortise_notes");
   open();
-  database.ask("UPDATE mortise_format SET version = 2");
-  EXPECT_THAT([&] { open(); }, failsWith(ErrorKind::store, "format 2", "newer"));
+  database.ask("UPDATE mortise_format SET version = 3");
+  EXPECT_THAT([&] { open(); }, failsWith(ErrorKind::store, "format 3", "newer"));
 }
 
 TEST(PostgresUrl, NoErrorShowsThePassword) {

@@ -84,7 +84,7 @@ TEST_F(SqliteOpening, TakesAnEmptyFileAndMarksIt) {
   EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   Outsider outsider(file);
   EXPECT_EQ(outsider.run("PRAGMA application_id"), "1299346547");
-  EXPECT_EQ(outsider.run("PRAGMA user_version"), "1");
+  EXPECT_EQ(outsider.run("PRAGMA user_version"), "2");
   EXPECT_EQ(outsider.run("PRAGMA journal_mode"), "wal");
 }
 
@@ -140,7 +140,7 @@ TEST_F(SqliteOpening, RefusesADamagedStore) {
 
 TEST_F(SqliteOpening, RefusesANewerFormat) {
   sqlite::openSqliteStore(file, migrationsAnd({"CREATE TABLE more (x)"}));
-  expectRefusal("format 2", "upgrade Mortise");
+  expectRefusal("format 3", "upgrade Mortise");
 }
 
 TEST_F(SqliteOpening, RefusesANewerFormatThatIsOnlyInTheLog) {
@@ -150,7 +150,7 @@ TEST_F(SqliteOpening, RefusesANewerFormatThatIsOnlyInTheLog) {
     ::_exit(0);
   });
   Files before = files();
-  EXPECT_THAT([&] { open(); }, failsWith(ErrorKind::store, "format 2", "upgrade Mortise"));
+  EXPECT_THAT([&] { open(); }, failsWith(ErrorKind::store, "format 3", "upgrade Mortise"));
   EXPECT_TRUE(files()["store.db"] == before["store.db"]);
   EXPECT_TRUE(files()["store.db-wal"] == before["store.db-wal"]);
 }
@@ -162,7 +162,7 @@ TEST_F(SqliteOpening, MigratesInOrderOnceAndKeepsTheRuns) {
   runTogether(4, [&](std::size_t /*index*/) {
     EXPECT_EQ(sqlite::openSqliteStore(file, steps)->find("r")->agent, "old, 2, 3");
   });
-  EXPECT_EQ(Outsider(file).run("PRAGMA user_version"), "3");
+  EXPECT_EQ(Outsider(file).run("PRAGMA user_version"), "4");
 }
 
 TEST_F(SqliteOpening, AMigrationThatFailsHalfWayChangesNothing) {
