@@ -6,6 +6,7 @@ mortise_add_layer(
           instances/assembly.cpp
           instances/pool.cpp
           instances/strategies.cpp
+          policy_checks.cpp
           registry.cpp
           selection/offer.cpp
           selection/tool_index.cpp

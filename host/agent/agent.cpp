@@ -128,6 +128,17 @@ const Offer& Agent::offer(std::vector<const Tool*> tools) const {
   return offers_.get(tools);
 }
 
+std::vector<std::string> Agent::untrustedSources() const {
+  std::vector<std::string> names;
+  for (const Tool& tool : assembly_.tools) {
+    if (!tool.isTrusted()) names.push_back(tool.name());
+  }
+  for (const Tool& search : assembly_.unoffered) {
+    if (!search.isTrusted()) names.push_back(search.owner);
+  }
+  return names;
+}
+
 std::vector<std::string> Agent::roles() const {
   std::vector<std::string> roles;
   roles.reserve(manifest().models.size());

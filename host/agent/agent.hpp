@@ -46,6 +46,10 @@ class Agent {
   void logWarnings() const;
 
   const std::vector<Source>& sources() const { return assembly_.sources; }
+  const std::vector<Policy>& policies() const { return assembly_.policies; }
+
+  /// The names of the tools, and of the retrievers that are none, whose words are not trusted.
+  std::vector<std::string> untrustedSources() const;
 
   /// The agent's own and its plugins'. It is for RunValues::fill.
   const std::string& instructions() const { return instructions_; }

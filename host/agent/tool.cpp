@@ -34,21 +34,25 @@ Tool builtInTool(std::string_view signature, ToolKind kind) {
 
 }  // namespace
 
+std::optional<manifest::Approval> Tool::statedApproval(const Json& arguments) const {
+  using manifest::Approval;
+  if (!unless) return approval ? approval : approval_of_effect;
+  Json whole = arguments;
+  if (whole.is_object()) types::fillDefaults(*parameters, whole);
+  if (types::fits(*unless, whole)) return Approval::allow;
+  // `unless` would mean nothing on a tool that never asks.
+  return approval.value_or(approval_of_effect == Approval::deny ? Approval::deny : Approval::ask);
+}
+
 manifest::Approval Tool::approvalFor(const Json& arguments) const {
   using manifest::Approval;
-  if (unless) {
-    Json whole = arguments;
-    if (whole.is_object()) types::fillDefaults(*parameters, whole);
-    if (types::fits(*unless, whole)) return Approval::allow;
-  }
-  // `unless` would mean nothing on a tool that never asks.
-  const bool asks = effect == manifest::Effect::dangerous || unless;
-  return approval.value_or(asks ? Approval::ask : Approval::allow);
+  return statedApproval(arguments).value_or(
+      effect == manifest::Effect::dangerous ? Approval::ask : Approval::allow);
 }
 
 bool Tool::hasPolicy() const {
   return approvalFor(nullptr) != manifest::Approval::allow || max_calls || grounded ||
-         !bind.empty();
+         !bind.empty() || !after.empty() || quota;
 }
 
 const Tool& questionTool() {
@@ -79,6 +83,7 @@ Tool searchTool(const Source& source, const std::string& description) {
   tool.owner = source.name;
   tool.instance = source.instance;
   tool.timeout = source.timeout;
+  tool.declared_trusted = source.declared_trusted;
   return tool;
 }
 
@@ -97,6 +102,7 @@ Tool agentTool(const std::string& name, std::shared_ptr<const Agent> agent) {
   tool.owner = name;
   const auto reads = [](const Tool* own) { return own->effect == manifest::Effect::read; };
   if (!std::ranges::all_of(agent->allTools().tools(), reads)) tool.effect = manifest::Effect::write;
+  tool.declared_trusted = agent->untrustedSources().empty();
   tool.agent = std::move(agent);
   return tool;
 }

@@ -19,7 +19,15 @@ struct Source {
   std::string name;
   std::shared_ptr<loader::Instance> instance;
   Duration timeout;
+  bool declared_trusted = true;
   const Tool* search = nullptr;  ///< whose policy holds for a strategy's searches too
+};
+
+/// The rules that a team wrote in code, by the name of their instance.
+struct Policy {
+  std::string name;
+  std::shared_ptr<loader::Instance> instance;
+  manifest::PolicyDeclaration declared;
 };
 
 enum class ToolKind {
@@ -46,21 +54,26 @@ struct Tool {
   bool idempotent = false;
   manifest::Effect declared_effect = effect;  ///< before the manifest's [tools.NAME]
   bool declared_idempotent = idempotent;      ///< likewise
-  bool offered = true;                        ///< false for a search that only a strategy can make
-  bool takes_defaults = true;                 ///< false if its server applies them itself
-  bool pinned = false;                        ///< no selection leaves it out
+  bool declared_trusted = true;  ///< likewise; of an agent, whether all of its own sources are
+  bool offered = true;           ///< false for a search that only a strategy can make
+  bool takes_defaults = true;    ///< false if its server applies them itself
+  bool pinned = false;           ///< no selection leaves it out
   Duration timeout{};
-  std::optional<manifest::Approval> approval;  ///< by default, it follows from the effect
-  types::TypePtr unless;
-  std::optional<std::int64_t> max_calls;
 
+  std::optional<manifest::Approval> approval;            ///< its own, or its instance's
+  std::optional<manifest::Approval> approval_of_effect;  ///< from the agent's [approval]
+  types::TypePtr unless;
+  std::optional<bool> trusted;  ///< as the operator says
+  std::optional<std::int64_t> max_calls;
   /// The parameters whose values a model may not make up. If this is not set, the gate chooses.
   std::optional<std::vector<std::string>> grounded;
-
+  std::vector<std::string> after;  ///< the tools that must have succeeded first
+  std::optional<manifest::Quota> quota;
   JsonObject bind;
   JsonObject bind_as_shown;
 
   const std::string& name() const { return signature.name; }
+  bool isTrusted() const { return trusted.value_or(declared_trusted); }
 
   /// An agent's own calls are in the journal, so it goes on from where it was.
   bool safeToRepeat() const { return effect == manifest::Effect::read || idempotent || agent; }
@@ -68,7 +81,11 @@ struct Tool {
   /// Whether the manifest may stand in the way of a call.
   bool hasPolicy() const;
 
-  /// For `arguments` with their bound values. Defaults count, whoever applies them.
+  /// What the operator has decided about a call, if anything. `arguments` have their bound values.
+  /// Defaults count, whoever applies them.
+  std::optional<manifest::Approval> statedApproval(const Json& arguments) const;
+
+  /// The same, or else what follows from the effect.
   manifest::Approval approvalFor(const Json& arguments) const;
 };
 

@@ -27,10 +27,19 @@ type tool = {
   effect?: "read" | "write" | "dangerous",
   idempotent?: boolean,
   timeout_ms?: Milliseconds,
+  trusted?: boolean,
   external?: boolean,
   concurrent?: boolean,
 };
 type model = { name: string, concurrent?: boolean };
+type policy = {
+  /** @pattern ^[A-Za-z0-9_-]{1,64}$ */
+  name: string,
+  /** @minItems 1 */
+  sees?: ("input" | "call" | "result" | "reply" | "answer")[],
+  timeout_ms?: Milliseconds,
+  concurrent?: boolean,
+};
 type load = { path?: string, text?: string, folder?: string, set?: string[], agent?: string };
 type unload = { agent: string };
 type run = {
@@ -159,6 +168,7 @@ const Host::Operation* Host::findOperation(std::string_view name) {
       {"resume", &Host::resume, true},
       {"tool", &Host::addTool, true},
       {"model", &Host::addModel, true},
+      {"policy", &Host::addPolicy, true},
       {"load", &Host::load},
       {"unload", &Host::unload},
       {"poll", &Host::poll},
@@ -203,12 +213,17 @@ Json Host::addModel(const Json& input, const Callback& callback) {
   return JsonObject();
 }
 
+Json Host::addPolicy(const Json& input, const Callback& callback) {
+  callbacks_->addPolicy(input, callback);
+  return JsonObject();
+}
+
 Json Host::load(const Json& input, const Callback& /*callback*/) {
   manifest::AgentSource source = sourceIn(input);
   const std::shared_ptr<const agent::Embedder> embedder = callbacks_->current();
-  // The program's tools join the agent as a plugin. An override adds it, since overrides are stored
-  // with each run, and the manifest can still set the plugin's other keys.
-  if (!embedder->tools.empty()) {
+  // The program's tools and policies join the agent as a plugin. An override adds it, since
+  // overrides are stored with each run, and the manifest can still set the plugin's other keys.
+  if (!embedder->tools.empty() || !embedder->policies.empty()) {
     source.overrides.push_back(fmt::format("plugins.{0}.plugin={0}", manifest::embedder_name));
   }
   agent::AgentPtr agent = agent::Agent::load(std::move(source), {.embedder = embedder});

@@ -34,6 +34,7 @@ class Host {
 
   Json addTool(const Json& input, const Callback& callback);
   Json addModel(const Json& input, const Callback& callback);
+  Json addPolicy(const Json& input, const Callback& callback);
   Json load(const Json& input, const Callback& callback);
   Json unload(const Json& input, const Callback& callback);
   Json start(const Json& input, const Callback& listener);

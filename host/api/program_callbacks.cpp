@@ -62,6 +62,7 @@ types::Signature signatureIn(const Json& input) {
 manifest::ToolDeclaration declarationIn(const Json& input) {
   manifest::ToolDeclaration tool{.signature = signatureIn(input),
                                  .idempotent = flagField(input, "idempotent"),
+                                 .trusted = flagField(input, "trusted", true),
                                  .external = flagField(input, "external")};
   tool.effect = manifest::effect_names.find(textField(input, "effect")).value_or(tool.effect);
   if (const auto timeout = integerField(input, "timeout_ms")) tool.timeout = Duration(*timeout);
@@ -182,6 +183,21 @@ void ProgramCallbacks::addModel(const Json& input, Callback callback) {
   if (!embedder_.models.try_emplace(name, std::move(transport)).second) {
     throw Error(ErrorKind::conflict, "the host already has a model named {}", name);
   }
+}
+
+void ProgramCallbacks::addPolicy(const Json& input, Callback callback) {
+  const std::string name(textField(input, "name"));
+  if (!callback) throw Error(ErrorKind::usage, "the policy {} needs a callback", name);
+  agent::Policy policy{name, instanceOf(std::move(callback), flagField(input, "concurrent"))};
+  if (findField(input, "sees"))
+    policy.declared.sees = manifest::stagesNamed(arrayField(input, "sees"));
+  if (const auto timeout = integerField(input, "timeout_ms"))
+    policy.declared.timeout = Duration(*timeout);
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(embedder_.policies, name, &agent::Policy::name) > 0) {
+    throw Error(ErrorKind::conflict, "the host already has a policy named {}", name);
+  }
+  embedder_.policies.push_back(std::move(policy));
 }
 
 std::shared_ptr<const agent::Embedder> ProgramCallbacks::current() const {

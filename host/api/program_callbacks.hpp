@@ -8,7 +8,8 @@
 
 namespace mortise::api {
 
-/// The tools and models that a program has added to a host. Any number of threads may use it.
+/// The tools, models and policies that a program has added to a host. Any number of threads may use
+/// it.
 class ProgramCallbacks {
  public:
   ProgramCallbacks();
@@ -16,6 +17,7 @@ class ProgramCallbacks {
   // Each takes the input of its operation, and throws an Error that says what is wrong with it.
   void addTool(const Json& input, Callback callback);
   void addModel(const Json& input, Callback callback);
+  void addPolicy(const Json& input, Callback callback);
 
   /// All that has been added so far.
   std::shared_ptr<const agent::Embedder> current() const;

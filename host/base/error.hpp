@@ -19,6 +19,7 @@ enum class ErrorKind {
   model,        ///< the model's server refused, and would refuse again
   outage,       ///< something is away for now; a resume tries again
   plugin,       ///< a plugin failed in a way that ends the run
+  policy,       ///< a policy refused the input or the answer
   store,        ///< the store cannot be read or written
   limit,        ///< a limit of the run was reached
   cancelled,    ///< someone ended the run for good
@@ -29,8 +30,8 @@ enum class ErrorKind {
 
 constexpr auto namesOf(ErrorKind /*kind*/) {
   return enumNames<ErrorKind>("usage", "manifest", "not_found", "conflict", "model", "outage",
-                              "plugin", "store", "limit", "cancelled", "interrupted", "divergence",
-                              "internal");
+                              "plugin", "policy", "store", "limit", "cancelled", "interrupted",
+                              "divergence", "internal");
 }
 
 /// The message is for a person. It names the place and, where there is one, the cure.

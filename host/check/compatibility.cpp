@@ -235,6 +235,7 @@ Changes pluginChanges(const manifest::PluginManifest& old, const manifest::Plugi
              now.retriever->description.empty()) {
     changes.emplace_back("the retriever has no description, so it is no longer a tool");
   }
+  if (old.policy && !now.policy) changes.emplace_back("the policy is gone");
   if (old.strategy && now.strategy) {
     std::ranges::move(Comparison::between(*old.strategy->options, *now.strategy->options,
                                           Comparison::Of::input, "options"),

@@ -242,7 +242,7 @@ std::vector<Warning> lint(const agent::Agent& agent) {
     if (owner == manifest.instances.end()) continue;
     // Any explicit approval, even "allow", shows that the operator has considered this tool.
     const bool guarded =
-        tool->approval || tool->unless || tool->effect == manifest::Effect::dangerous;
+        tool->statedApproval(nullptr) || tool->effect == manifest::Effect::dangerous;
     tools.push_back({&tool->signature, tool->own_name, tool->effect, guarded, owner->place});
   }
   Linter linter(std::move(tools));

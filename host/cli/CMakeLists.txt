@@ -24,7 +24,8 @@ mortise_add_layer(
           terminal/line_editor.cpp
           terminal/live_view.cpp
           terminal/narration.cpp
-          terminal/progress_bar.cpp)
+          terminal/progress_bar.cpp
+          terminal/table.cpp)
 
 add_executable(mortise main.cpp)
 add_executable(Mortise::cli ALIAS mortise)

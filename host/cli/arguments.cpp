@@ -341,9 +341,9 @@ class ArgumentParser {
 
     CLI::App& tools = add("tools", toolsCommand, "Print the tools that the model is offered");
     addAgent(tools);
-    addText(tools, "--format", options_.format, "ts|json",
-            "TypeScript (the default), or JSON Schema")
-        ->check(CLI::IsMember({"ts", "json"}).description(""));
+    addText(tools, "--format", options_.format, "ts|json|policy",
+            "TypeScript (the default), JSON Schema, or a table of rules")
+        ->check(CLI::IsMember({"ts", "json", "policy"}).description(""));
     addText(tools, "--for", options_.text, "TEXT",
             "Only those selected for this task; - reads one a line from stdin");
 
@@ -356,9 +356,10 @@ Out: {"valid": false, "errors": ["..."]}, or {"error": "..."} for a faulty line)
   void addNew() {
     group_ = "Writing";
     CLI::App& app = add("new", newCommand, "Write a project that builds, with a test");
-    addText(app, "KIND", options_.kind, "", "tool, retriever, strategy or agent")
+    addText(app, "KIND", options_.kind, "", "tool, retriever, strategy, policy or agent")
         ->required()
-        ->check(CLI::IsMember({"tool", "retriever", "strategy", "agent"}).description(""));
+        ->check(
+            CLI::IsMember({"tool", "retriever", "strategy", "policy", "agent"}).description(""));
     addText(app, "NAME", options_.text, "", "Its name, which is also its folder's")->required();
     addText(app, "--lang", options_.language, "cpp|c", "A plugin's language (default: cpp)")
         ->check(CLI::IsMember({"cpp", "c"}).description(""));

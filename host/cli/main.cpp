@@ -10,6 +10,7 @@ namespace mortise::cli {
 namespace {
 
 int statusFor(ErrorKind kind) {
+  if (kind == ErrorKind::limit) return exit_status::limit;
   const bool users_fault = kind == ErrorKind::usage || kind == ErrorKind::manifest ||
                            kind == ErrorKind::not_found || kind == ErrorKind::conflict;
   return users_fault ? exit_status::usage : exit_status::failed;

@@ -1,5 +1,8 @@
 #include "cli/session.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <mortise/text.hpp>
 
 #include "cli/inputs.hpp"
@@ -34,7 +37,8 @@ run::Report Session::perform(run::RunJob job) {
     } catch (const Error& error) {
       // A faulty decision, such as an edit that is not JSON, leaves the run paused: ask again.
       // So does one that a later turn has overtaken, whose call then has another id.
-      if (error.kind() != ErrorKind::usage && error.kind() != ErrorKind::conflict) throw;
+      constexpr std::array may_try_again{ErrorKind::usage, ErrorKind::conflict, ErrorKind::policy};
+      if (std::ranges::count(may_try_again, error.kind()) == 0) throw;
       report = run::currentReport(supervisor_.store(), supervisor_.find(report.run));
       if (report.status != Status::paused) throw;
       console_.tellLine(Tone::bad, error.what());

@@ -26,6 +26,7 @@ constexpr std::string_view cpp_form = R"(// {notice}
   using Config = ::Config;
   using Options = {options};
   static constexpr bool has_retriever = {has_retriever};
+  static constexpr bool has_policy = {has_policy};
   static constexpr std::string_view description = {description};
 
   template <typename Plugin>
@@ -79,6 +80,7 @@ std::string descriptionLiteral(const manifest::PluginManifest& plugin) {
   JsonObject description = {{"tools", std::move(tools)},
                             {"config", types::shapeHash(*plugin.config)},
                             {"retriever", plugin.retriever.has_value()}};
+  if (plugin.policy) description["policy"] = true;
   if (plugin.strategy) description["options"] = types::shapeHash(*plugin.strategy->options);
   return stringLiteral(writeJson(description));
 }
@@ -155,6 +157,7 @@ std::string cppHeader(const manifest::PluginManifest& plugin) {
       cpp_form, fmt::arg("notice", notice), fmt::arg("declarations", declarations.text()),
       fmt::arg("options", plugin.strategy ? "::Options" : "void"),
       fmt::arg("has_retriever", plugin.retriever.has_value()),
+      fmt::arg("has_policy", plugin.policy.has_value()),
       fmt::arg("description", descriptionLiteral(plugin)), fmt::arg("dispatch", dispatch));
 }
 

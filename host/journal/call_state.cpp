@@ -17,6 +17,8 @@ void CallState::apply(const Entry& entry) {
     pending = wait->pending;
     asker_state = wait->state;
     ++waits;
+    unknown_outcomes += pending.kind == PendingKind::unknown_outcome ? 1 : 0;
+    over_quota = wait->over_quota;
     may_have_run |= pending.kind == PendingKind::external;
   } else if (const auto* decided = std::get_if<Decision>(&entry)) {
     phase = Phase::decided;

@@ -23,8 +23,10 @@ struct CallState {
   Pending pending;   ///< the latest wait
   Json asker_state;  ///< that came with it
   int waits = 0;
-  Decision decision;  ///< the latest
-  Result result;      ///< once it is finished
+  int unknown_outcomes = 0;  ///< of those waits
+  bool over_quota = false;   ///< as of the latest
+  Decision decision;         ///< the latest
+  Result result;             ///< once it is finished
 
   /// Whether its latest entry is a decision with this verdict.
   bool isDecided(Verdict verdict) const {

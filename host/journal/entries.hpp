@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/json_codec.hpp"
+#include "journal/verdicts.hpp"
 #include "journal/waits.hpp"
 #include "model/reply.hpp"
 #include "model/transcript/content.hpp"
@@ -30,9 +31,10 @@ struct Reply : model::Reply {
   std::string refused;        ///< what the model is told, if the reply cannot be used
   bool correction = false;
   bool unfinished = false;  ///< it is an answer that ran into the cap on output
+  std::vector<PolicyVerdict> verdicts;
 };
 BOOST_DESCRIBE_STRUCT(Reply, (model::Reply),
-                      (agent, model, gave_up, ms, value, refused, correction, unfinished))
+                      (agent, model, gave_up, ms, value, refused, correction, unfinished, verdicts))
 
 /// The model's server refused for good.
 struct ModelFailure {
@@ -47,7 +49,7 @@ BOOST_DESCRIBE_STRUCT(ModelFailure, (), (error, agent, model, ends_run))
 
 // The effect `call`.
 
-/// Each entry of a call has `tool`. Only its first has the rest.
+/// Each entry of a call has `tool`, and any may have `verdicts`. Only its first has the rest.
 struct CallHeader {
   static constexpr std::string_view effect = "call";
   static constexpr std::array required{"tool"};
@@ -56,18 +58,20 @@ struct CallHeader {
   std::optional<std::string> asked;  ///< the arguments as written, if they differ from `arguments`
   std::string agent;                 ///< the route to the agent that made the call
   std::vector<std::string> repairs;
-  bool admitted = false;  ///< the gate passed it, though a person may yet deny it
-  Json arguments;         ///< checked, with defaults and without bound values
+  bool admitted = false;                ///< the gate passed it, though a person may yet deny it
+  Json arguments;                       ///< checked, with defaults and without bound values
+  std::vector<PolicyVerdict> verdicts;  ///< those given since the entry before
 };
-BOOST_DESCRIBE_STRUCT(CallHeader, (), (tool, asked, agent, repairs, admitted, arguments))
+BOOST_DESCRIBE_STRUCT(CallHeader, (), (tool, asked, agent, repairs, admitted, arguments, verdicts))
 
 struct Wait : CallHeader {
   static constexpr std::string_view entry_kind = "pending";
 
   Pending pending;
-  Json state;  ///< what a tool that asks the question needs back with the answer
+  Json state;               ///< what a tool that asks the question needs back with the answer
+  bool over_quota = false;  ///< so an approval lets the call pass its quota
 };
-BOOST_DESCRIBE_STRUCT(Wait, (CallHeader), (pending, state))
+BOOST_DESCRIBE_STRUCT(Wait, (CallHeader), (pending, state, over_quota))
 
 struct Decision : CallHeader {
   static constexpr std::string_view entry_kind = "decision";
@@ -95,21 +99,26 @@ enum class Refusal {
   forbidden,  ///< by the manifest
   denied,     ///< by a person
   repeated,   ///< an earlier attempt at the task made it
+  too_early,  ///< a tool in its `after` has not succeeded yet
+  quota,
+  policy,
 };
 
 constexpr auto namesOf(Refusal /*refusal*/) {
   return enumNames<Refusal>("unavailable", "unknown_tool", "invalid_arguments", "ungrounded",
-                            "limit", "forbidden", "denied", "repeated");
+                            "limit", "forbidden", "denied", "repeated", "too_early", "quota",
+                            "policy");
 }
 
 /// What is to be said of a result beside its value.
 struct ResultNotes {
-  bool cut = false;      ///< the model is shown only its start
-  bool edited = false;   ///< a person changed the arguments
-  bool no_hits = false;  ///< it is of a search that found nothing
-  bool misfit = false;   ///< it is of a write, and does not fit the tool's signature
+  bool cut = false;                     ///< the model is shown only its start
+  bool edited = false;                  ///< a person changed the arguments
+  bool no_hits = false;                 ///< it is of a search that found nothing
+  bool misfit = false;                  ///< it is of a write, and does not fit the tool's signature
+  std::vector<std::string> exposed_by;  ///< the untrusted sources whose words it may hold
 };
-BOOST_DESCRIBE_STRUCT(ResultNotes, (), (cut, edited, no_hits, misfit))
+BOOST_DESCRIBE_STRUCT(ResultNotes, (), (cut, edited, no_hits, misfit, exposed_by))
 
 struct Result : CallHeader, ResultNotes {
   static constexpr std::string_view entry_kind = "result";
@@ -174,8 +183,9 @@ struct Retrieval {
   std::vector<Hit> hits;
   std::vector<std::string> failures;
   std::optional<std::string> query;
+  std::vector<std::string> exposed_by;  ///< as in a Result
 };
-BOOST_DESCRIBE_STRUCT(Retrieval, (), (hits, failures, query))
+BOOST_DESCRIBE_STRUCT(Retrieval, (), (hits, failures, query, exposed_by))
 
 struct ListedNote {
   static constexpr std::array required{"key", "value", "time"};
@@ -192,8 +202,9 @@ struct NotesRead {
 
   std::optional<Json> value;
   std::optional<std::vector<ListedNote>> notes;
+  bool withheld = false;  ///< it would have changed a note, but the run was exposed
 };
-BOOST_DESCRIBE_STRUCT(NotesRead, (), (value, notes))
+BOOST_DESCRIBE_STRUCT(NotesRead, (), (value, notes, withheld))
 
 /// Something that a strategy wants people to see, such as a thought or a plan.
 struct Step {
@@ -217,6 +228,14 @@ struct ToolSelection {
 };
 BOOST_DESCRIBE_STRUCT(ToolSelection, (), (tools))
 
+/// What the policies said of an input or an answer.
+struct Review {
+  static constexpr std::string_view entry_kind = "review", effect = entry_kind;
+  std::vector<PolicyVerdict> verdicts;  ///< in order; none follows a refusal
+  std::optional<Json> value;            ///< what they put in its place
+};
+BOOST_DESCRIBE_STRUCT(Review, (), (verdicts, value))
+
 /// A service's run was resumed with no decision.
 struct Pickup {
   static constexpr std::string_view entry_kind = "pickup", effect = entry_kind;
@@ -231,6 +250,6 @@ BOOST_DESCRIBE_STRUCT(UnknownEntry, (), ())
 
 using Entry =
     std::variant<UnknownEntry, Reply, ModelFailure, Wait, Decision, Intent, Result, SubRunStart,
-                 SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection, Pickup>;
+                 SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection, Review, Pickup>;
 
 }  // namespace mortise::journal

@@ -15,6 +15,9 @@ bool keyPrecedes(const std::string& left, const std::string& right) {
 
 void sortAsTree(std::vector<Record>& records) {
   std::ranges::stable_sort(records, keyPrecedes, [](const Record& record) {
+    if (record.as<Review>() && record.key.ends_with("input")) {
+      return record.key.substr(0, record.key.rfind("input"));  // before all else of its run
+    }
     return record.as<SubRunAnswer>() ? record.key + "/end" : record.key;
   });
 }

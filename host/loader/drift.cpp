@@ -41,6 +41,9 @@ void checkBuilt(const manifest::PluginManifest& manifest, const Json& built,
   if (manifest.retriever && !flagField(built, "retriever")) {
     diagnostics.add(manifest.retriever->place, "{} has no retriever; {}", file, rebuild);
   }
+  if (manifest.policy && !flagField(built, "policy")) {
+    diagnostics.add(manifest.policy->place, "{} has no policy; {}", file, rebuild);
+  }
   const auto& strategy = manifest.strategy;
   if (strategy && textField(built, "options") != types::shapeHash(*strategy->options)) {
     diagnostics.add(strategy->place, "{} has no strategy with these options; {}", file, rebuild);

@@ -41,6 +41,8 @@ type Approval = "allow" | "ask" | "deny";
     headers?: Record<string, string>,
     shared?: boolean,
     approval?: Approval,
+    trusted?: boolean,
+    bind?: Record<string, unknown>,
     tools?: string[],
     prefix?: string,
     isolation?: "none" | "process",
@@ -57,9 +59,19 @@ type Approval = "allow" | "ask" | "deny";
     /** @minimum 0 @maximum 1000000000 */
     max_calls?: integer,
     timeout?: unknown,
+    trusted?: boolean,
     grounded?: string[],
+    after?: string[],
+    quota?: {
+      sum?: string,
+      /** @minimum 0 @maximum 1000000000 */
+      max: number,
+      per: unknown,
+      when_over?: "ask" | "deny",
+    },
     bind?: Record<string, unknown>,
   }>,
+  approval?: { read?: Approval, write?: Approval, dangerous?: Approval },
   limits?: {
     /** @minimum 0 @maximum 100000 */
     tools_offered?: integer,
@@ -80,10 +92,19 @@ type Approval = "allow" | "ask" | "deny";
     /** @minimum 0 @maximum 1000000000 */
     cost?: number,
     time?: unknown,
+    per_scope?: {
+      /** @minimum 0 @maximum 1000000000 */
+      runs?: integer,
+      /** @minimum 0 @maximum 1000000000000 */
+      tokens?: integer,
+      /** @minimum 0 @maximum 1000000000 */
+      cost?: number,
+      per: unknown,
+    },
   },
 })";
 
-constexpr auto approval_names = enumNames<Approval>("allow", "ask", "deny");
+constexpr auto approval_names = namesOf(Approval());
 
 /// A plugin is looked for by name in a list of folders, which the name must not lead out of.
 bool isPluginName(std::string_view name) {
@@ -170,6 +191,8 @@ std::optional<InstanceSettings> readInstance(const std::string& name, const Tabl
   readSubAgent(table, instance, folder);
   readPlacement(table, instance, folder);
   table.read("approval", instance.approval, approval_names);
+  table.read("trusted", instance.trusted);
+  instance.bind = table["bind"].setting();
   // A prefix must leave room for at least one character of a tool's name.
   if (table.read("prefix", instance.prefix) && !isToolName(instance.prefix + "x")) {
     table.report("prefix", "must be at most 63 of the letters A-Z and a-z, digits, _ and -");
@@ -184,6 +207,15 @@ std::optional<InstanceSettings> readInstance(const std::string& name, const Tabl
   return instance;
 }
 
+Quota readQuota(const Table& table) {
+  Quota quota;
+  table.read("sum", quota.sum);
+  table.read("max", quota.max);
+  table.read("per", quota.per);
+  table.read("when_over", quota.when_over, approval_names);
+  return quota;
+}
+
 ToolSettings readToolSettings(const std::string& name, const Table& table) {
   ToolSettings tool{.tool = {name, table.place()}};
   table.read("approval", tool.approval, approval_names);
@@ -195,11 +227,28 @@ ToolSettings readToolSettings(const std::string& name, const Table& table) {
   table.read("max_calls", tool.max_calls);
   table.read("timeout", tool.timeout);
   tool.grounded = readReferences(table, "grounded");
+  tool.after = readReferences(table, "after");
+  table.read("trusted", tool.trusted);
+  if (table.find("quota")) tool.quota = readQuota(table["quota"]);
   tool.bind = table["bind"].setting();
-  if (const Json shown = tool.bind.shown(); shown.is_object()) {
-    tool.bind_as_shown = shown.get_object();
-  }
   return tool;
+}
+
+void readApprovals(const Table& table, AgentManifest& manifest) {
+  for (const Effect effect : {Effect::read, Effect::write, Effect::dangerous}) {
+    if (Approval approval{}; table.read(std::string(nameOf(effect)), approval, approval_names)) {
+      manifest.approval[effect] = approval;
+    }
+  }
+}
+
+void readCost(const Table& table, std::optional<double>& cost, const ModelSettings& model) {
+  // Every role inherits the price of [model], if it has none of its own.
+  if (table.read("cost", cost) && !model.price) {
+    table.report("cost",
+                 "needs the price of a million tokens under [model], such as "
+                 "price = {{ input = 0.4, output = 1.6 }}");
+  }
 }
 
 void readLimits(const Table& table, AgentManifest& manifest) {
@@ -216,12 +265,13 @@ void readLimits(const Table& table, AgentManifest& manifest) {
   table.read("tool_output", limits.tool_output);
   table.read("tokens", limits.tokens);
   table.read("time", limits.time);
-  // Every role inherits the price of [model], if it has none of its own.
-  if (table.read("cost", limits.cost) && !manifest.model.price) {
-    table.report("cost",
-                 "needs the price of a million tokens under [model], such as "
-                 "price = {{ input = 0.4, output = 1.6 }}");
-  }
+  readCost(table, limits.cost, manifest.model);
+
+  const Table per_scope = table["per_scope"];
+  per_scope.read("runs", limits.per_scope.runs);
+  per_scope.read("tokens", limits.per_scope.tokens);
+  readCost(per_scope, limits.per_scope.cost, manifest.model);
+  per_scope.read("per", limits.per_scope.per);
 }
 
 const types::Type& agentShape() {
@@ -265,6 +315,7 @@ std::optional<AgentManifest> parseAgentManifest(AgentSource source, Diagnostics&
     if (!root["tools"].find(name)) continue;
     manifest.tools.push_back(readToolSettings(name, root["tools"][name]));
   }
+  readApprovals(root["approval"], manifest);
   readLimits(root["limits"], manifest);
   return manifest;
 }

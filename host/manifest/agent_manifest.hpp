@@ -32,6 +32,9 @@ struct AgentSource {
 AgentSource readAgentSource(const std::filesystem::path& file, std::vector<std::string> overrides);
 
 enum class Approval { allow, ask, deny };
+constexpr auto namesOf(Approval /*approval*/) {
+  return enumNames<Approval>("allow", "ask", "deny");
+}
 
 /// What a worker may use. What is not set is not limited.
 struct Sandbox {
@@ -60,26 +63,47 @@ struct InstanceSettings {
   std::map<std::string, std::string> env;  ///< for its processes, as RunValues::fill takes them
   Sandbox sandbox;
   std::optional<Approval> approval;
+  std::optional<bool> trusted;
+  Setting bind;                                 ///< for each of its tools that has the parameter
   std::optional<std::vector<Reference>> tools;  ///< patterns with `*`
   std::string prefix;
   Setting config;
   Place place;
 };
 
+/// How much a scope may use a tool, over all its runs.
+struct Quota {
+  std::optional<Reference> sum;  ///< the parameter that is added up; with none, calls are counted
+  double max = 0;
+  Duration per{};
+  Approval when_over = Approval::deny;
+
+  std::string_view summed() const { return sum ? std::string_view(sum->name) : "calls"; }
+
+  /// Such as "100 dollars per 1d".
+  std::string describe() const {
+    return fmt::format("{} {} per {}", max, summed(), formatDuration(per));
+  }
+};
+
 /// [tools.NAME]
 struct ToolSettings {
-  Reference tool;
+  Reference tool;  ///< a name, or a pattern with `*`
   std::optional<Approval> approval;
   types::TypePtr unless;  ///< an object type, or null
   Place unless_place;
   std::optional<Effect> effect;
   std::optional<bool> idempotent;
-  bool pinned = false;  ///< always among those selected
+  std::optional<bool> trusted;
+  std::optional<bool> pinned;  ///< always among those selected
   std::optional<std::int64_t> max_calls;
   std::optional<Duration> timeout;
   std::optional<std::vector<Reference>> grounded;  ///< names of parameters
-  Setting bind;                                    ///< as RunValues::fill takes it
-  JsonObject bind_as_shown;  ///< the same with `${env.NAME}` left too, which may be a secret
+  std::optional<std::vector<Reference>> after;     ///< names of tools
+  std::optional<Quota> quota;
+  Setting bind;  ///< as RunValues::fill takes it
+
+  bool isPattern() const { return tool.name.find('*') != std::string::npos; }
 };
 
 /// [strategy]
@@ -90,6 +114,14 @@ struct StrategySettings {
 };
 
 enum class WhenOver { error, select };
+
+/// How much a scope may use an agent, over all its runs.
+struct ScopeLimits {
+  std::optional<std::int64_t> runs;
+  std::optional<std::int64_t> tokens;
+  std::optional<double> cost;
+  Duration per{};
+};
 
 struct Limits {
   std::int64_t tools_offered = 20;
@@ -103,6 +135,7 @@ struct Limits {
   std::optional<std::int64_t> tokens;
   std::optional<double> cost;
   std::optional<Duration> time;
+  ScopeLimits per_scope;
   Place tools_offered_place;  ///< of that key, or of the file if it is not set
 };
 
@@ -118,6 +151,7 @@ struct AgentManifest {
   StrategySettings strategy;
   std::vector<InstanceSettings> instances;  ///< in the file's order
   std::vector<ToolSettings> tools;
+  std::map<Effect, Approval> approval;  ///< for tools that have none of their own
   Limits limits;
 };
 

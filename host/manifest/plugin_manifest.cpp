@@ -1,6 +1,7 @@
 #include "manifest/plugin_manifest.hpp"
 
 #include "base/error.hpp"
+#include "base/json_codec.hpp"
 #include "base/system/file.hpp"
 #include "manifest/recipe/recipe.hpp"
 #include "manifest/toml/file.hpp"
@@ -29,6 +30,7 @@ constexpr std::string_view plugin_shape = R"({
     effect?: "read" | "write" | "dangerous",
     idempotent?: boolean,
     timeout?: unknown,
+    trusted?: boolean,
     external?: boolean,
     /** @minItems 1 */
     command?: string[],
@@ -40,8 +42,13 @@ constexpr std::string_view plugin_shape = R"({
       body?: unknown,
     },
   }[],
-  retriever?: { description?: string, timeout?: unknown },
+  retriever?: { description?: string, timeout?: unknown, trusted?: boolean },
   strategy?: { description?: string, options?: string, streams?: boolean },
+  policy?: {
+    /** @minItems 1 */
+    sees?: ("input" | "call" | "result" | "reply" | "answer")[],
+    timeout?: unknown,
+  },
 })";
 
 constexpr std::string_view name_rule = "1 to 64 of the letters A-Z and a-z, digits, _ and -";
@@ -59,6 +66,8 @@ std::optional<ToolDeclaration> readTool(const Table& table, const types::NamedTy
   table.read("idempotent", tool.idempotent);
   table.read("timeout", tool.timeout);
   table.read("external", tool.external);
+  tool.trusted = !table.has("http");
+  table.read("trusted", tool.trusted);
   auto signature = table.parse(
       "signature", [&](std::string_view text) { return types::parseSignature(text, known); });
   if (!signature) return std::nullopt;
@@ -98,7 +107,8 @@ bool needsLibrary(const Table& root) {
     tool.read("external", external);
     if (!external) return true;
   }
-  return tools.itemCount() == 0 || root.has("retriever") || root.has("strategy");
+  return tools.itemCount() == 0 || root.has("retriever") || root.has("strategy") ||
+         root.has("policy");
 }
 
 void readLibrary(const Table& root, PluginManifest& manifest) {
@@ -129,6 +139,13 @@ void readTypedParts(const Table& root, const types::NamedTypes& known, PluginMan
   }
 }
 
+PolicyDeclaration readPolicy(const Table& table) {
+  PolicyDeclaration policy{.place = table.place()};
+  if (JsonArray names; table.read("sees", names)) policy.sees = stagesNamed(names);
+  table.read("timeout", policy.timeout);
+  return policy;
+}
+
 PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
   PluginManifest manifest{.folder = std::move(folder)};
   const Table plugin = root["plugin"];
@@ -150,7 +167,9 @@ PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
     manifest.retriever = {.place = table.place()};
     table.read("description", manifest.retriever->description);
     table.read("timeout", manifest.retriever->timeout);
+    table.read("trusted", manifest.retriever->trusted);
   }
+  if (root.has("policy")) manifest.policy = readPolicy(root["policy"]);
 
   // If `types` is faulty, skip the rest, or every use of a named type would be reported as well.
   const auto known = plugin.parse("types", types::parseDeclarations);
@@ -164,6 +183,12 @@ PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
 
 std::string_view nameOf(Effect effect) {
   return effect_names.of(effect);
+}
+
+std::set<Stage> stagesNamed(const JsonArray& names) {
+  std::set<Stage> stages;
+  for (const Json& name : names) stages.insert(decodeJson<Stage>(name));
+  return stages;
 }
 
 bool isToolName(std::string_view name) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ struct ToolDeclaration {
   Effect effect = Effect::write;
   bool idempotent = false;
   Duration timeout = std::chrono::seconds(60);
+  bool trusted = true;               ///< whether a model may act on the words in its results
   bool external = false;             ///< the run's caller supplies the result
   std::vector<std::string> command;  ///< `${name}` is an argument of the call
   std::optional<HttpTemplate> http;
@@ -48,6 +50,7 @@ struct ToolDeclaration {
 struct RetrieverDeclaration {
   std::string description;  ///< if empty, it is not offered as a tool
   Duration timeout = std::chrono::seconds(60);
+  bool trusted = true;
   Place place;
 };
 
@@ -57,6 +60,21 @@ struct StrategyDeclaration {
   bool streams = false;  ///< its own replies are words for the user, and may be shown as they come
   Place place;
 };
+
+/// Where in a run a policy is asked.
+enum class Stage { input, call, result, reply, answer };
+constexpr auto namesOf(Stage /*stage*/) {
+  return enumNames<Stage>("input", "call", "result", "reply", "answer");
+}
+
+struct PolicyDeclaration {
+  std::set<Stage> sees{Stage::input, Stage::call, Stage::result, Stage::answer};
+  Duration timeout = std::chrono::seconds(10);
+  Place place;
+};
+
+/// The stages that a checked list of names stands for.
+std::set<Stage> stagesNamed(const JsonArray& names);
 
 struct PluginManifest {
   std::filesystem::path folder;  ///< absolute
@@ -72,6 +90,7 @@ struct PluginManifest {
   std::vector<ToolDeclaration> tools;
   std::optional<RetrieverDeclaration> retriever;
   std::optional<StrategyDeclaration> strategy;
+  std::optional<PolicyDeclaration> policy;
   Place place;  ///< of `library`, or else of [plugin]
 };
 

@@ -29,7 +29,7 @@ bool isOffered(const agent::Tool& tool) {
   using agent::ToolKind;
   const bool runs_here = tool.kind == ToolKind::plugin || tool.kind == ToolKind::search ||
                          tool.kind == ToolKind::agent;
-  return runs_here && (tool.approval != manifest::Approval::deny || tool.unless);
+  return runs_here && (tool.approvalFor(nullptr) != manifest::Approval::deny || tool.unless);
 }
 
 /// The most that a call may do, through any agents behind it.
@@ -50,7 +50,8 @@ Json entryFor(const std::string& name, const agent::Tool& tool) {
                    {"inputSchema", types::parametersSchema(signature)},
                    {"annotations", JsonObject{{"readOnlyHint", effect == Effect::read},
                                               {"destructiveHint", effect == Effect::dangerous},
-                                              {"idempotentHint", tool.idempotent}}}};
+                                              {"idempotentHint", tool.idempotent},
+                                              {"openWorldHint", !tool.isTrusted()}}}};
   // Only an object is a structured result in every version of the protocol.
   if (Json schema = signature.result ? types::toOpenSchema(*signature.result) : Json();
       textField(schema, "type") == "object") {

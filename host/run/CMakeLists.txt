@@ -16,13 +16,21 @@ mortise_add_layer(
           gate/decision.cpp
           gate/dispatch.cpp
           gate/gate.cpp
-          gate/grounding.cpp
-          gate/grounds.cpp
           gate/outcome.cpp
-          gate/plausibility.cpp
           gate/repeats.cpp
+          gate/rules.cpp
           gate/settlement.cpp
+          grounding/grounding.cpp
+          grounding/grounds.cpp
+          grounding/phrases.cpp
+          grounding/plausibility.cpp
+          grounding/urls.cpp
           messages.cpp
+          policy/caution.cpp
+          policy/exposure.cpp
+          policy/learning.cpp
+          policy/quotas.cpp
+          policy/review.cpp
           record_json.cpp
           report.cpp
           run.cpp

@@ -6,6 +6,7 @@
 #include <mortise/text.hpp>
 
 #include "run/gate/outcome.hpp"
+#include "run/policy/exposure.hpp"
 
 namespace mortise::run {
 namespace {
@@ -41,6 +42,11 @@ ConversationTurn readTurn(store::Store& store, const store::RunRecord& record) {
   const std::vector<Record> records =
       journal::readRecords(store, record.id, {journal::CallHeader::effect, ToolSelection::effect});
   ConversationTurn turn{requestOf(record).input, journal::callsIn(records), reportOf(record)};
+  if (record.status == store::Status::running || record.status == store::Status::interrupted) {
+    // Its report may be from before all that it has read.
+    std::ranges::move(sourcesIn(journal::readRecords(store, record.id)),
+                      std::back_inserter(turn.report.exposed_by));
+  }
   for (KeyedCall& call : turn.calls) call.state.result.value.reset();  // no model is shown that
   const auto selection = std::ranges::find(records, ToolSelection::entry_kind, &Record::key);
   if (selection != records.end()) turn.selected = selection->as<ToolSelection>()->tools;
@@ -112,6 +118,24 @@ bool hasEarlierTurn(store::Store& store, const Request& request) {
   if (request.conversation.empty()) return !request.history.empty();
   return !store.list({.scope = request.scope, .conversation = request.storedConversation()}, 1)
               .empty();
+}
+
+std::vector<std::string> sourcesBehindHistory(store::Store& store, const Request& request,
+                                              const agent::Agent& agent) {
+  if (request.history.empty() || agent.untrustedSources().empty()) return {};
+  const PastTurn& last = request.history.back();
+  const auto before_last = std::span(request.history).first(request.history.size() - 1);
+  std::optional<Exposure> exposure;
+  for (const store::RunRecord& record :
+       store.list({.scope = request.scope, .agent = agent.manifest().name}, max_turns)) {
+    const Report report = reportOf(record);
+    // A streamed answer begins with what the model said on its way there.
+    if (!report.answer || !trim(last.answer).ends_with(trim(*report.answer))) continue;
+    const Request asked = requestOf(record);
+    if (asked.input != last.input || !std::ranges::equal(asked.history, before_last)) continue;
+    addSources(exposure ? *exposure : exposure.emplace(), report.exposed_by);
+  }
+  return listSources(exposure.value_or(Exposure{"the chat's earlier answers"}));
 }
 
 LaterTurns::LaterTurns(store::Store& store, const store::RunRecord& run) {

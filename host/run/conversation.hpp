@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "agent/agent.hpp"
 #include "model/transcript/transcript.hpp"
 #include "run/report.hpp"
 #include "run/request.hpp"
@@ -50,6 +51,11 @@ class Conversations {
 
 /// Whether a run that is not stored yet would have a turn before it.
 bool hasEarlierTurn(store::Store& store, const Request& request);
+
+/// An answer that a client sends back may hold untrusted words. If it is from one of the scope's
+/// latest runs, this gives that run's sources. Otherwise it assumes the worst.
+std::vector<std::string> sourcesBehindHistory(store::Store& store, const Request& request,
+                                              const agent::Agent& agent);
 
 /// The turns that came after a run. A call of that run which waits may no longer be wanted, so it
 /// has another id after each, and a decision that was made without seeing them is refused.

@@ -68,6 +68,17 @@ std::string pastLimit(const Limit& limit) {
                      adviceFor(limit.name));
 }
 
+std::string pastQuota(const manifest::Quota& quota) {
+  return fmt::format(
+      "it would pass the quota of {}. Tell the user, and do not try to get round it.",
+      quota.describe());
+}
+
+std::string tooEarly(const std::vector<std::string>& missing) {
+  return fmt::format("{} must succeed first. Call that, read the result, and then call this again.",
+                     join(missing, " and "));
+}
+
 std::string foundTools(const std::vector<std::string>& names, const agent::Offer& pool) {
   if (names.empty()) return "No tool matches. Try other words, or answer without one.";
   std::string text = "You can now call:";
@@ -98,6 +109,12 @@ std::string answerCutShort() {
 
 std::string emptyReply() {
   return "Error: your reply was empty. Go on from where you were, or give your answer.";
+}
+
+std::string refusedText(std::string_view refusal) {
+  return fmt::format(
+      "Error: what you wrote was not passed on, since {}\nWrite it again without that fault.",
+      refusal);
 }
 
 std::string noToolsOnOffer() {

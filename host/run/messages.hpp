@@ -18,6 +18,8 @@ std::string madeUpValues(const agent::Tool& tool, const std::vector<std::string>
 std::string substitutedValue(std::string_view parameter, const Json& given);
 std::string ignoredChoice(std::string_view parameter, const Json& named);
 std::string pastLimit(const Limit& limit);
+std::string pastQuota(const manifest::Quota& quota);
+std::string tooEarly(const std::vector<std::string>& missing);
 
 /// The result of `findTools`.
 std::string foundTools(const std::vector<std::string>& names, const agent::Offer& pool);
@@ -28,6 +30,7 @@ std::string askForType(const types::Type& type);
 std::string invalidAnswer(const types::Type& type, const types::Faults& faults);
 std::string answerCutShort();
 std::string emptyReply();
+std::string refusedText(std::string_view refusal);
 std::string noToolsOnOffer();
 std::string lastRequest(const Limit& limit);
 

@@ -31,7 +31,8 @@ bool Report::ended() const {
   using store::Status;
   // Any other failure, such as an outage or a divergence, may be gone at the next resume.
   if (status == Status::failed) {
-    return error && (error->kind == ErrorKind::model || error->kind == ErrorKind::plugin);
+    return error && (error->kind == ErrorKind::model || error->kind == ErrorKind::plugin ||
+                     error->kind == ErrorKind::policy);
   }
   return status == Status::done || status == Status::limit || status == Status::cancelled;
 }
@@ -51,7 +52,10 @@ Report reportOf(const store::RunRecord& record) {
       decodeJson<Report>(tryParseJson(record.outcome, JsonRules::lenient).value_or(nullptr));
   if (report.status == record.status && !report.run.empty()) return report;
   // The run has been taken up again since that was written, or has never been released.
-  return {.run = record.id, .status = record.status, .usage = report.usage};
+  return {.run = record.id,
+          .status = record.status,
+          .exposed_by = report.exposed_by,
+          .usage = report.usage};
 }
 
 }  // namespace mortise::run

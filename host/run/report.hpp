@@ -59,7 +59,7 @@ constexpr auto namesOf(FinishReason /*reason*/) {
 
 /// It is stored as the run's outcome, and users get the same JSON.
 struct Report {
-  static constexpr std::array required{"run", "status", "pending", "usage"};
+  static constexpr std::array required{"run", "status", "pending", "exposed_by", "usage"};
 
   std::string run;
   store::Status status = store::Status::running;
@@ -69,14 +69,24 @@ struct Report {
   std::optional<Failure> error;
   std::optional<FinishReason> finish_reason;  ///< then `answer` is at most what came before it
   std::vector<Pending> pending;
+  std::vector<std::string> exposed_by;  ///< the untrusted sources whose words it has read
   Usage usage;
 
   /// Whether nothing more can happen to the run.
   bool ended() const;
+
+  /// The report of the same run, had it stopped for this reason instead.
+  Report stoppedBy(store::Status other, Failure reason) const {
+    return {.run = run,
+            .status = other,
+            .error = std::move(reason),
+            .exposed_by = exposed_by,
+            .usage = usage};
+  }
 };
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (run, status, answer, output, unconfirmed, error, finish_reason, pending,
-                       usage))
+                       exposed_by, usage))
 
 /// Throws an Error of kind `conflict` if the run has ended.
 void checkNotEnded(const Report& report);

@@ -45,6 +45,10 @@ struct Request {
 
   /// Whether the conversation had an earlier turn at the start. The host sets it.
   bool follows_up = false;
+  /// The untrusted sources behind `history`. The host sets it.
+  std::vector<std::string> exposed_by;
+  /// What the policies said of `input`. The host sets it.
+  std::vector<journal::PolicyVerdict> verdicts;
 
   /// The name under which the store has its conversation, if it has one.
   std::string storedConversation() const {
@@ -56,7 +60,9 @@ struct Request {
   static constexpr std::array required{"input", "context", "today"};
 };
 // These are stored as the run's `start`. The store has columns for the rest.
-BOOST_DESCRIBE_STRUCT(Request, (), (input, context, today, tool, history, served, user, follows_up))
+BOOST_DESCRIBE_STRUCT(Request, (),
+                      (input, context, today, tool, history, served, user, follows_up, exposed_by,
+                       verdicts))
 
 /// What a stored run began with.
 inline Request requestOf(const store::RunRecord& record) {

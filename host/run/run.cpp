@@ -27,16 +27,15 @@ void RunHandle::close() {
 }
 
 Run::Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
-         std::vector<Record> records, store::Claim* claim, const agent::AgentSpec* edited)
+         std::vector<Record> records, const Ownership* owner)
     : handle_(std::move(handle)),
-      edited_(edited),
-      limits_(edited ? agent::stricterOf(limits, edited->manifest.limits) : limits),
+      owner_(owner),
+      limits_(edited() ? agent::stricterOf(limits, edited()->manifest.limits) : limits),
       journal_(std::move(records)),
       budget_(limits_, journal_.records()),
-      claim_(claim),
       began_(Clock::now() - timeUsed(journal_.records())),
       cancellation_{.token = stopper_.get_token()} {
-  if (limits_.time && claim) cancellation_.deadline = began_ + *limits_.time;
+  if (limits_.time && owner) cancellation_.deadline = began_ + *limits_.time;
   for (const Record& record : journal_.records()) {
     const auto* reply = record.as<journal::Reply>();
     if (!reply) continue;
@@ -46,12 +45,14 @@ Run::Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
 }
 
 void Run::goLive(const std::string& key, std::string_view wanted) {
-  if (!claim_) throw EndOfJournal{key, std::string(wanted)};
+  if (replaying()) throw EndOfJournal{key, std::string(wanted)};
   cancellation_.check();
   budget_.checkSpending();
+  quotas().checkSpending(limits_.per_scope);
 }
 
-void Run::record(std::span<Record> records, store::Durability durability) {
+void Run::record(std::span<Record> records, store::Durability durability,
+                 std::span<const store::Charge> charges) {
   if (records.empty()) return;
   if (limits_.time) records.back().time_used = since(began_);
   std::vector<store::Entry> stored;
@@ -61,7 +62,7 @@ void Run::record(std::span<Record> records, store::Durability durability) {
     stored.push_back(journal::toStored(each));
   }
   // Nobody hears of an entry before it is stored, so nobody acts on one that a crash would lose.
-  claim_->append(stored, durability);
+  owner_->claim.append(stored, durability, charges);
   for (const Record& each : records) {
     budget_.count(each.entry);
     handle_->emit({.key = each.key, .entry = &each.entry});

@@ -16,7 +16,9 @@
 #include "model/model.hpp"
 #include "run/budget.hpp"
 #include "run/gate/attempts.hpp"
-#include "run/gate/grounding.hpp"
+#include "run/grounding/grounding.hpp"
+#include "run/policy/prerequisites.hpp"
+#include "run/policy/quotas.hpp"
 #include "run/request.hpp"
 
 namespace mortise::run {
@@ -71,31 +73,52 @@ struct StoppedAnswer {
   std::string text;
 };
 
+/// What a job that may add to its run has beside the journal. All of it must outlive the Run.
+struct Ownership {
+  store::Claim& claim;
+  const Quotas& quotas;
+  const agent::AgentSpec* edited = nullptr;  ///< the agent as it is now, if that has changed
+};
+
 class Run {
  public:
-  /// With no `claim` it is a replay: it answers from `records`, and does nothing new. `edited` is
-  /// the agent as it is now, if that has changed since the run began, and must outlive this.
+  /// With no `owner` it is a replay: it answers from `records`, and does nothing new.
   Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
-      std::vector<Record> records, store::Claim* claim, const agent::AgentSpec* edited = nullptr);
+      std::vector<Record> records, const Ownership* owner);
 
   const std::shared_ptr<RunHandle>& handle() const { return handle_; }
   const manifest::Limits& limits() const { return limits_; }
-  const agent::AgentSpec* edited() const { return edited_; }
+  const agent::AgentSpec* edited() const { return owner_ ? owner_->edited : nullptr; }
+  const Quotas& quotas() const { return owner_->quotas; }
   Attempts& attempts() { return attempts_; }
   journal::Journal& journal() { return journal_; }
   Budget& budget() { return budget_; }
   Grounds& grounds() { return grounds_; }
   Grounding& grounding() { return grounding_; }
+  Prerequisites& prerequisites() { return prerequisites_; }
   const Cancellation& cancellation() const { return cancellation_; }
 
-  bool replaying() const { return claim_ == nullptr; }
+  bool replaying() const { return owner_ == nullptr; }
 
   /// Call it before doing anything that the journal does not have. It throws if the run must stop.
   void goLive(const std::string& key, std::string_view wanted);
 
-  /// Commits entries, all or none. Then it counts them, and tells the observer.
-  void record(std::span<Record> records, store::Durability durability = store::Durability::process);
+  /// Commits entries and charges, all or none. Then it counts the entries, and tells the observer.
+  void record(std::span<Record> records, store::Durability durability = store::Durability::process,
+              std::span<const store::Charge> charges = {});
   void record(Record one) { record(std::span(&one, 1)); }
+
+  /// The journal's entry at `key`, or else a new one with what `produce` gives.
+  template <typename Kind>
+  Kind recordOnce(const std::string& key, const std::function<Kind()>& produce) {
+    for (const Record* recalled : journal_.recall(key, Kind::effect)) {
+      if (const Kind* recorded = recalled->as<Kind>()) return *recorded;
+    }
+    if (replaying()) throw EndOfJournal{key, fmt::format("a `{}`", Kind::effect)};
+    Record fresh{key, produce()};
+    record({&fresh, 1});
+    return std::get<Kind>(std::move(fresh.entry));
+  }
 
   /// Stops every branch at once. The first reason holds.
   void stop(const Error& reason);
@@ -120,14 +143,14 @@ class Run {
 
  private:
   std::shared_ptr<RunHandle> handle_;
-  const agent::AgentSpec* edited_;
+  const Ownership* owner_;
   manifest::Limits limits_;
   journal::Journal journal_;
   Attempts attempts_{journal_.records()};
   Budget budget_;
   Grounds grounds_;
   Grounding grounding_{grounds_};
-  store::Claim* claim_;
+  Prerequisites prerequisites_;
   Clock::time_point began_;  // as if the run had never paused
   std::stop_source stopper_;
   Cancellation cancellation_;

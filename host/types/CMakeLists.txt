@@ -31,4 +31,5 @@ mortise_add_layer(
           validate/repair.cpp
           validate/validate.cpp
           validate/wording.cpp
-          values.cpp)
+          values.cpp
+          wordless.cpp)

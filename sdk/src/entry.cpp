@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <mortise/detail/entry.hpp>
 
@@ -64,6 +65,20 @@ Query readQuery(const Json& input) {
 
 EndedRun readEndedRun(const Json& input) {
   return {std::string(textField(input, "run")), std::string(textField(input, "status"))};
+}
+
+policy::Subject readSubject(const Json& input) {
+  constexpr std::array<std::string_view, 5> stages{"input", "call", "result", "reply", "answer"};
+  const Json* value = findField(input, "value");
+  return {.stage = static_cast<policy::Stage>(std::ranges::find(stages, textField(input, "stage")) -
+                                              stages.begin()),
+          .value = field(input, "value"),
+          .text = value ? toText(*value) : "",
+          .tool = std::string(textField(input, "tool")),
+          .effect = std::string(textField(input, "effect")),
+          .arguments = field(input, "arguments"),
+          .failed = flagField(input, "failed"),
+          .exposed_by = textsField(input, "exposed_by")};
 }
 
 Check readCheck(const Context& context) {

@@ -204,6 +204,13 @@ bool Graph::isDone(const GraphStep& step) const {
   return was.task == step.task && was.retrieve == step.retrieve && was.ask == step.ask;
 }
 
+bool Graph::takesModelsWords(const GraphStep& step) const {
+  return std::ranges::any_of(sourcesOf(step), [&](const std::string& id) {
+    const StepResult* source = find(id);
+    return source && source->from_model;
+  });
+}
+
 bool Graph::applies(const GraphStep& step) const {
   const auto skipped = [&](std::string_view id) {
     const StepResult* result = find(id);
@@ -221,7 +228,9 @@ void Graph::prepare(const GraphStep& step, Wave& wave) const {
   std::size_t bytes = 0;
   if (!step.tool.empty()) {
     wave.batches.calls.push_back(
-        {.name = step.tool, .arguments = substituted(step.arguments, bytes)});
+        {.name = step.tool,
+         .arguments = substituted(step.arguments, bytes),
+         .by_operator = author_ == Author::manifest && !takesModelsWords(step)});
     wave.calls.push_back(&step);
   } else if (!step.retrieve.empty()) {
     wave.batches.searches.push_back({.query = expanded(step.retrieve, bytes)});
@@ -266,6 +275,9 @@ void Graph::runWave(const std::vector<const GraphStep*>& steps) {
 }
 
 void Graph::keep(StepResult result) {
+  const GraphStep& step = result.step;
+  const bool is_task = step.tool.empty() && step.retrieve.empty() && step.ask.empty();
+  result.from_model = is_task || (step.ask.empty() && takesModelsWords(step));
   latest_[result.step.id] = results_.size();
   results_.push_back(std::move(result));
 }

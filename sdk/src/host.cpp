@@ -16,7 +16,8 @@ using detail::severity_names;
 using Handler = std::function<Result(Context&)>;
 
 std::optional<Result> handle(const detail::Operation& operation, const Json& input) {
-  constexpr std::array<std::string_view, 5> known = {"call", "complete", "embed", "event", "log"};
+  constexpr std::array<std::string_view, 6> known = {"call",  "review", "complete",
+                                                     "embed", "event",  "log"};
   if (std::ranges::find(known, operation.name) == known.end()) return std::nullopt;
   Context context(operation.host, input);
   return (*static_cast<Handler*>(operation.instance))(context);
@@ -72,6 +73,7 @@ Report readReport(Json json) {
   for (const Json& item : arrayField(json, "pending")) {
     report.pending.push_back(readPending(report.run, item));
   }
+  report.exposed_by = textsField(json, "exposed_by");
   report.json = std::move(json);
   return report;
 }
@@ -149,7 +151,8 @@ Host& Host::operator=(Host other) noexcept {
 void Host::declareTool(const Json& signature, const ToolOptions& options, Handler function) const {
   JsonObject input{{"signature", signature},           {"effect", options.effect},
                    {"idempotent", options.idempotent}, {"concurrent", options.concurrent},
-                   {"external", function == nullptr},  {"timeout_ms", options.timeout.count()}};
+                   {"external", function == nullptr},  {"timeout_ms", options.timeout.count()},
+                   {"trusted", options.trusted}};
   ask(host_, "tool", std::move(input), std::move(function));
 }
 
@@ -162,6 +165,16 @@ void Host::addModel(std::string_view name, Model model, const ModelOptions& opti
       [model = std::move(model)](Context& context) {
         return Result().json(model(context.input(), context));
       });
+}
+
+void Host::addPolicy(std::string_view name, Policy policy, const PolicyOptions& options) const {
+  JsonObject input{{"name", name},
+                   {"sees", toJsonArray(options.sees)},
+                   {"concurrent", options.concurrent},
+                   {"timeout_ms", options.timeout.count()}};
+  ask(host_, "policy", std::move(input), [policy = std::move(policy)](Context& context) {
+    return Result().json(policy(detail::readSubject(context.input()), context).json());
+  });
 }
 
 Agent Host::load(const std::filesystem::path& path,

@@ -33,6 +33,7 @@ Reply readReply(Json& item) {
 void writeCall(std::string& out, const Call& call) {
   ObjectWriter item(out);
   if (!call.id.empty()) item.text("id", call.id);
+  if (call.by_operator) item.json("by_operator", true);
   item.text("name", call.name).json("arguments", call.arguments).close();
 }
 

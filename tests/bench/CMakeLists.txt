@@ -17,6 +17,7 @@ mortise_add_benchmark(agent_loop NEEDS adder_plugin tools_plugin)
 target_link_libraries(agent_loop PRIVATE Mortise::host_cpp)
 mortise_add_benchmark(long_run NEEDS adder_plugin tools_plugin)
 mortise_add_benchmark(document_search NEEDS documents_plugin tools_plugin)
+mortise_add_benchmark(policy_stage NEEDS probe_plugin tools_plugin)
 mortise_add_benchmark(many_tools NEEDS tools_plugin)
 
 # A host finds mortise-worker from the folder above its own, so this one is in build/tests.

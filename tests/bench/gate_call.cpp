@@ -32,15 +32,18 @@ void timeRun(const run::Bindings& bindings, const std::shared_ptr<store::Store>&
   const agent::Agent& agent = *bindings.agent();
   const std::string id = fmt::format("{}-{}", getpid(), Clock::now().time_since_epoch().count());
   const auto claim = store->create({.id = id, .agent = "bench"});
+  const run::Quotas quotas(*store, "", "bench");
+  const run::Ownership ownership{*claim, quotas};
   run::Run run(
       std::make_shared<run::RunHandle>(id, run::Request(), agent.secrets(), store, nullptr),
-      agent.manifest().limits, {}, claim.get());
+      agent.manifest().limits, {}, &ownership);
+  run::Exposure exposure;
   run::Gate gate(run, bindings);
   for (int a = 0; a < calls_in_run; ++a) {
     const run::CallRequest request{"add", fmt::format(R"({{"a":{},"b":1}})", a)};
     const auto began = Clock::now();
     const auto calls =
-        gate.pass(std::to_string(a), agent.allTools(), {&request, 1}, run::Author::model);
+        gate.pass(std::to_string(a), agent.allTools(), {&request, 1}, run::Author::model, exposure);
     times.emplace_back(Clock::now() - began);
     const std::string& sum = calls.front().state.result.text;
     if (sum != std::to_string(a + 1)) throw std::runtime_error(sum);

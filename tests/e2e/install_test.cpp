@@ -84,7 +84,7 @@ TEST_F(Installed, TheEmbeddingTutorialWorksAndRunsEachExample) {
 }
 
 TEST_F(Installed, ProjectsInCAndAgentsPassTheirTestsAndRun) {
-  for (const std::string kind : {"tool", "retriever", "strategy"}) {
+  for (const std::string kind : {"tool", "retriever", "strategy", "policy"}) {
     shell(fmt::format("mortise new {0} my-{0} --lang c", kind));
     shell(buildAndTest("my-" + kind, "-DCMAKE_C_FLAGS='-Wall -Wextra -Werror'") +
           "mortise run agent.toml Go.");
@@ -94,7 +94,7 @@ TEST_F(Installed, ProjectsInCAndAgentsPassTheirTestsAndRun) {
 }
 
 TEST_F(Installed, ProjectsInCppPassTheirTestsAndRun) {
-  for (const std::string kind : {"retriever", "strategy"}) {
+  for (const std::string kind : {"retriever", "strategy", "policy"}) {
     shell(fmt::format("mortise new {0} my-{0}", kind));
     shell(buildAndTest("my-" + kind) + "mortise run agent.toml Go.");
   }

@@ -7,6 +7,7 @@
 #include <mortise/text.hpp>
 
 #include "agent/agent.hpp"
+#include "agent/policy_checks.hpp"
 #include "agent/tool_policy.hpp"
 #include "base/error.hpp"
 #include "loader/mcp/protocol.hpp"
@@ -36,6 +37,7 @@ Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& 
           .instance = std::move(instance),
           .effect = declared.effect,
           .idempotent = declared.idempotent,
+          .declared_trusted = declared.trusted,
           .timeout = declared.timeout};
 }
 
@@ -81,7 +83,7 @@ class Assembler {
         addInstance(settings);
       }
     }
-    for (const manifest::ToolSettings& settings : manifest_.tools) addPolicy(settings);
+    applyPolicies();
     checkCount();
     for (Source& source : assembly_.sources) source.search = &searchOf(source);
     return std::move(assembly_);
@@ -105,9 +107,10 @@ class Assembler {
     for (const auto& tool : plugin.tools) {
       tools.push_back(declaredTool(tool, settings.name, instance));
     }
+    if (plugin.policy) assembly_.policies.push_back({settings.name, instance, *plugin.policy});
     if (plugin.retriever) {
       const Source& source = assembly_.sources.emplace_back(
-          Source{settings.name, instance, plugin.retriever->timeout});
+          Source{settings.name, instance, plugin.retriever->timeout, plugin.retriever->trusted});
       const std::string& description = plugin.retriever->description;
       if (!description.empty()) tools.push_back(searchTool(source, description));
     }
@@ -147,6 +150,7 @@ class Assembler {
       all_opened_ = false;
       return;
     }
+    std::ranges::copy(environment_.embedder->policies, std::back_inserter(assembly_.policies));
     std::vector<Tool> tools;
     for (const Embedder::Tool& tool : environment_.embedder->tools) {
       tools.push_back(declaredTool(tool.declaration, settings.name, tool.instance));
@@ -213,8 +217,9 @@ class Assembler {
     const auto package = openFor("", settings, findings_.faults);
     if (!package) return nullptr;
     const manifest::PluginManifest& plugin = package->manifest();
-    if (plugin.tools.empty() && !plugin.retriever) {
-      findings_.faults.add(settings.place, "{} has no tools and no retriever{}", plugin.name,
+    if (plugin.tools.empty() && !plugin.retriever && !plugin.policy) {
+      findings_.faults.add(settings.place, "{} has no tools, no retriever and no policy{}",
+                           plugin.name,
                            plugin.strategy ? "; a strategy is chosen by [strategy] name" : "");
     }
     const auto started = std::make_shared<Started>(Started{plugin});
@@ -253,7 +258,6 @@ class Assembler {
 
   void addTool(Tool tool, const manifest::InstanceSettings& settings) {
     tool.signature.name = settings.prefix + tool.name();
-    tool.approval = settings.approval;
     tool.holder = spec_.route;
     tool.declared_effect = tool.effect;
     tool.declared_idempotent = tool.idempotent;
@@ -270,34 +274,27 @@ class Assembler {
     }
   }
 
-  /// If no model is offered one, it is a tool that only the instance's `approval` rules.
+  /// If no model is offered one, it is a tool with no table of its own.
   const Tool& searchOf(const Source& source) {
     for (const Tool& tool : assembly_.tools) {
       if (tool.kind == ToolKind::search && tool.owner == source.name) return tool;
     }
     Tool& tool = assembly_.unoffered.emplace_back(searchTool(source, ""));
-    tool.approval =
-        std::ranges::find(manifest_.instances, source.name, &manifest::InstanceSettings::name)
-            ->approval;
     tool.holder = spec_.route;
     tool.declared_effect = tool.effect;
     tool.offered = false;
+    applyPolicy(manifest_, tool, findings_.faults);
     return tool;
   }
 
-  void addPolicy(const manifest::ToolSettings& settings) {
-    const auto& [name, place] = settings.tool;
-    const auto tool = std::ranges::find(assembly_.tools, name, &Tool::name);
-    if (tool != assembly_.tools.end()) {
-      applyPolicy(settings, *tool, findings_.faults);
-      return;
-    }
-    const std::string lack =
-        fmt::format("the agent has no tool {}{}", name, suggestion(name, namesOf(assembly_.tools)));
-    if (all_opened_) {
-      findings_.faults.add(place, "{}", lack);
-    } else if (environment_.run) {
-      findings_.warnings.push_back({place, "for this run, " + lack});
+  /// While some tools are unknown, a rule that matches nothing may be for one of those.
+  void applyPolicies() {
+    for (Tool& tool : assembly_.tools) applyPolicy(manifest_, tool, findings_.faults);
+    Diagnostics unmatched;
+    checkPolicy(manifest_, assembly_.tools, all_opened_ ? findings_.faults : unmatched);
+    if (!environment_.run) return;
+    for (const auto& [place, message] : unmatched.sorted()) {
+      findings_.warnings.push_back({place, "for this run, " + message});
     }
   }
 

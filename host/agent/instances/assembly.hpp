@@ -17,6 +17,7 @@ struct Assembly {
   std::vector<Tool> tools;
   std::list<Tool> unoffered;  ///< the search tools that no model gets
   std::vector<Source> sources;
+  std::vector<Policy> policies;
   std::vector<std::string> instructions;
   std::vector<loader::mcp::ServerTools> servers;        ///< with the lists that `tools` came from
   std::vector<std::shared_ptr<const Started>> started;  ///< which keeps them in the pool

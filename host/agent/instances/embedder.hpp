@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "agent/tool.hpp"
 #include "loader/instance.hpp"
 #include "manifest/plugin_manifest.hpp"
 #include "model/client/transport.hpp"
@@ -20,6 +21,7 @@ struct Embedder {
   };
 
   std::vector<Tool> tools;
+  std::vector<Policy> policies;
   std::map<std::string, model::Transport> models;  ///< by name
 };
 

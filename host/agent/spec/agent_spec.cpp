@@ -119,7 +119,8 @@ class SpecReader {
 std::shared_ptr<const AgentSpec> readSpec(manifest::AgentSource source, Diagnostics& faults) {
   const std::shared_ptr<AgentSpec> spec = SpecReader(source, faults).read(source, "");
   if (!spec) faults.throwIfAny();
-  if (spec->manifest.limits.cost && !source.of_stored_run) requirePrices(*spec, faults);
+  const manifest::Limits& limits = spec->manifest.limits;
+  if ((limits.cost || limits.per_scope.cost) && !source.of_stored_run) requirePrices(*spec, faults);
   spec->snapshot = snapshotOf(source);
   return spec;
 }

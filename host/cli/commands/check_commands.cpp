@@ -4,12 +4,15 @@
 
 #include <mortise/text.hpp>
 
+#include "base/json_codec.hpp"
 #include "check/compatibility.hpp"
 #include "check/library.hpp"
 #include "check/lint.hpp"
+#include "check/rules.hpp"
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal/narration.hpp"
+#include "cli/terminal/table.hpp"
 
 namespace mortise::cli {
 namespace {
@@ -27,9 +30,9 @@ CheckResult checkPlugin(const Options& options) {
   JsonArray tools;
   for (const auto& tool : plugin.tools) tools.emplace_back(tool.signature.name);
   CheckResult checked{
-      fmt::format("The plugin {} is sound: {}{}{}.", trim(plugin.name + ' ' + plugin.version),
+      fmt::format("The plugin {} is sound: {}{}{}{}.", trim(plugin.name + ' ' + plugin.version),
                   countOf(tools.size(), "tool", "tools"), plugin.retriever ? ", a retriever" : "",
-                  plugin.strategy ? ", a strategy" : ""),
+                  plugin.strategy ? ", a strategy" : "", plugin.policy ? ", a policy" : ""),
       {{"plugin", plugin.name}, {"tools", tools}},
       check::lint(plugin)};
   if (auto leak = check::leakedSymbols(plugin)) checked.lints.push_back(std::move(*leak));
@@ -57,6 +60,13 @@ CheckResult checkAgent(const Options& options) {
                       check::lint(*agent)};
   for (const Diagnostic& warning : agent->warnings())
     checked.warnings.emplace_back(describe(warning));
+  const std::vector<std::string> asks = check::explainExposure(*agent);
+  checked.facts["untrusted"] = toJsonArray(agent->untrustedSources());
+  checked.facts["when_exposed"] = toJsonArray(asks);
+  if (asks.empty()) return checked;
+  const std::vector<std::string> sources = agent->untrustedSources();
+  checked.summary += fmt::format("\nOnce a run has read untrusted words from {}:\n  {}",
+                                 listNames(sources), join(asks, "\n  "));
   return checked;
 }
 
@@ -89,9 +99,26 @@ void printChecked(const CheckResult& checked, const Console& console) {
   console.printLine(checked.summary);
 }
 
+void printRules(const agent::Offer& offer, const Options& options, const Console& console) {
+  std::vector<check::ToolRules> all;
+  for (const agent::Tool* tool : offer.tools()) all.push_back(check::rulesOf(*tool));
+  if (options.json) {
+    console.printLine(encodeText(all));
+    return;
+  }
+  std::vector<Row> rows{{"TOOL", "EFFECT", "TRUST", "APPROVAL", "WHEN EXPOSED", "QUOTA", "AFTER"}};
+  for (const auto& [tool, effect, trust, approval, when_exposed, quota, after] : all) {
+    rows.push_back({tool, effect, trust, approval, when_exposed, quota.empty() ? "-" : quota,
+                    after.empty() ? "-" : after});
+  }
+  printTable(rows, console);
+}
+
 void printTools(const agent::Offer& offer, const Options& options, const Console& console) {
   const model::Toolset& toolset = offer.toolset();
-  if (options.json) {
+  if (options.format == "policy") {
+    printRules(offer, options, console);
+  } else if (options.json) {
     console.printLine(toolset.chatJson());
   } else if (options.format == "json") {
     console.printLine(prettyJson(parseJson(toolset.chatJson(), JsonRules::lenient)));

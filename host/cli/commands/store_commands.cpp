@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal/narration.hpp"
+#include "cli/terminal/table.hpp"
 #include "journal/tree.hpp"
 #include "run/record_json.hpp"
 #include "run/supervisor/supervisor.hpp"
@@ -28,22 +29,14 @@ std::optional<store::Status> statusFilter(const Options& options) {
               "--status takes running, interrupted, paused, done, limit, failed or cancelled");
 }
 
-void printTable(const std::vector<store::RunRecord>& records, const Console& console) {
-  constexpr std::string_view row = "{:{}}  {:11}  {:19}  {:{}}  {}";
-  std::size_t width = std::size("AGENT");
-  std::size_t id_width = 0;
+void printRuns(const std::vector<store::RunRecord>& records, const Console& console) {
+  std::vector<Row> rows{{"RUN", "STATUS", "STARTED", "AGENT", "INPUT"}};
   for (const store::RunRecord& record : records) {
-    width = std::max(width, record.agent.size());
-    id_width = std::max(id_width, record.id.size());
+    rows.push_back({record.id, std::string(nameOf(record.status)), localTime(record.created),
+                    record.agent,
+                    replaceAll(shorten(run::requestOf(record).input, 40), "\n", " ")});
   }
-  console.printLine(fmt::format(row, "RUN", id_width, "STATUS", "STARTED", "AGENT", width, "INPUT"),
-                    Tone::faint);
-  for (const store::RunRecord& record : records) {
-    const std::string input = replaceAll(shorten(run::requestOf(record).input, 40), "\n", " ");
-    console.printLine(
-        printable(fmt::format(row, record.id, id_width, nameOf(record.status),
-                              localTime(record.created), record.agent, width, input)));
-  }
+  printTable(rows, console);
 }
 
 void printSteps(std::vector<run::Record> records, const Console& console) {
@@ -73,6 +66,7 @@ void printRun(store::Store& store, const store::RunRecord& record, const Console
   printField("Agent", record.agent, console);
   printField("Scope", record.scope, console);
   printField("User", request.user, console);
+  printField("Exposed by", join(report.exposed_by, ", "), console);
   printField("Conversation", request.conversation, console);
   printField("Started", localTime(record.created), console);
   printField("Input", request.input, console);
@@ -129,7 +123,7 @@ int runsCommand(const Options& options, Console& console) {
   } else if (records.empty()) {
     console.tellLine(Tone::plain, "There are no runs to list.");
   } else {
-    printTable(records, console);
+    printRuns(records, console);
   }
   if (more) console.tellLine(Tone::faint, "There are older runs too; raise --limit to list them.");
   return exit_status::done;

@@ -7,7 +7,7 @@ _mortise() {
   elif [[ $word == -* ]]; then
     words=$("$1" --words "${COMP_WORDS[1]}" 2>/dev/null)
   elif [[ $3 == new ]]; then
-    words='tool retriever strategy agent'
+    words='tool retriever strategy policy agent'
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

@@ -2,4 +2,4 @@
 complete -c mortise -f -n __fish_use_subcommand -a '(mortise --words 2>/dev/null)'
 complete -c mortise -f -n 'not __fish_use_subcommand; and string match -q -- "-*" (commandline -ct)' \
     -a '(mortise --words (commandline -opc)[2] 2>/dev/null)'
-complete -c mortise -f -n 'test (commandline -opc)[-1] = new' -a 'tool retriever strategy agent'
+complete -c mortise -f -n 'test (commandline -opc)[-1] = new' -a 'tool retriever strategy policy agent'

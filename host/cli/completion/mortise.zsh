@@ -5,7 +5,7 @@ if ((CURRENT == 2)); then
 elif [[ $PREFIX == -* ]]; then
   compadd -- $(mortise --words $words[2] 2>/dev/null)
 elif [[ $words[CURRENT-1] == new ]]; then
-  compadd tool retriever strategy agent
+  compadd tool retriever strategy policy agent
 else
   _files
 fi

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise::cli {
@@ -17,6 +18,7 @@ class Narrator {
     const auto tell_any = [this](const auto& held) { tell(held); };
     const journal::CallHeader* call = event.entry ? journal::callHeaderOf(*event.entry) : nullptr;
     if (call && (call->admitted || call->asked)) tellOpening(*call);
+    if (call) tellVerdicts(call->verdicts);
     event.entry ? std::visit(tell_any, *event.entry) : std::visit(tell_any, *event.notice);
     return std::move(lines_);
   }
@@ -28,7 +30,29 @@ class Narrator {
     for (const std::string& repair : call.repairs) add(Tone::faint, "  ~ ", "repaired: " + repair);
   }
 
+  void tellVerdicts(const std::vector<journal::PolicyVerdict>& verdicts) {
+    for (const auto& [policy, stage, verdict, reason, failed] : verdicts) {
+      if (verdict == journal::Ruling::pass) continue;
+      add(Tone::waiting, "  ~ ",
+          fmt::format("policy {} on the {}: {}{}{}", policy, nameOf(stage),
+                      failed ? "failed" : nameOf(verdict), reason.empty() ? "" : ": ",
+                      brief(reason)));
+    }
+  }
+
+  void tellSources(const std::vector<std::string>& sources) {
+    if (!sources.empty()) add(Tone::waiting, "  ~ ", "untrusted, from " + listNames(sources));
+  }
+
+  void tell(const journal::Review& review) { tellVerdicts(review.verdicts); }
+
+  void tell(const journal::NotesRead& notes) {
+    if (notes.withheld)
+      add(Tone::faint, "* ", "no note is kept, since the run has read untrusted words");
+  }
+
   void tell(const journal::Reply& reply) {
+    tellVerdicts(reply.verdicts);
     if (!reply.gave_up.empty()) {
       add(Tone::waiting, "~ ", fmt::format("models.{} has taken over", reply.model));
     }
@@ -39,6 +63,7 @@ class Narrator {
 
   void tell(const journal::Wait& wait) {
     add(Tone::waiting, "  ? ", fmt::format("{} waits: {}", wait.tool, nameOf(wait.pending.kind)));
+    if (!wait.pending.reason.empty()) add(Tone::faint, "    ", wait.pending.reason);
   }
 
   void tell(const journal::Decision& decision) {
@@ -50,11 +75,12 @@ class Narrator {
   void tell(const journal::Result& result) {
     if (result.failed) {
       add(Tone::bad, "  ! ", result.text);
-      return;
+    } else {
+      const std::string took =
+          result.ms == Duration::zero() ? "" : fmt::format(" ({})", formatDuration(result.ms));
+      add(Tone::good, "  < ", fmt::format("{}{}: {}", result.tool, took, brief(result.text)));
     }
-    const std::string took =
-        result.ms == Duration::zero() ? "" : fmt::format(" ({})", formatDuration(result.ms));
-    add(Tone::good, "  < ", fmt::format("{}{}: {}", result.tool, took, brief(result.text)));
+    tellSources(result.exposed_by);
   }
 
   void tell(const journal::SubRunStart& start) {
@@ -73,6 +99,7 @@ class Narrator {
     }
     if (retrieval.hits.empty()) add(Tone::faint, "  < ", "nothing");
     for (const std::string& failure : retrieval.failures) add(Tone::bad, "  ! ", failure);
+    tellSources(retrieval.exposed_by);
   }
 
   void tell(const journal::ToolSelection& selection) {

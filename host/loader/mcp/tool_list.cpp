@@ -92,6 +92,7 @@ RemoteTool readTool(const Json& entry) {
   RemoteTool tool{.name = name};
   tool.mirrors = mirrorsOf(schema);
   tool.declared.effect = effectOf(field(entry, "annotations"));
+  tool.declared.trusted = !flagField(field(entry, "annotations"), "openWorldHint", true);
   types::Signature& signature = tool.declared.signature;
   signature.parameters = types::fromSchema(types::withoutSlips(schema));
   signature.result = anything;

@@ -90,6 +90,7 @@ Secrets secretsOf(const AgentManifest& agent) {
   for (const InstanceSettings& instance : agent.instances) {
     addSecrets(secrets, secretsAmong(instance.env));
     addSecrets(secrets, secretsWithin(instance.config.value));
+    addSecrets(secrets, secretsWithin(instance.bind.value));
     if (!instance.server) continue;
     addSecrets(secrets, secretsAmong(instance.server->headers));
     addSecrets(secrets, secretsInQuery(instance.server->url));

@@ -23,7 +23,7 @@ Use useOf(const Path& path) {
     return path.size() > 3 && isWithin(path, {section, path[1], key});
   };
   if (path == Path{"agent", "instructions"}) return Use::instructions;
-  if (is_in("tools", "bind")) return Use::bind;
+  if (is_in("tools", "bind") || is_in("plugins", "bind")) return Use::bind;
   if (is_in("plugins", "headers")) return Use::server_header;
   if (is_in("plugins", "env")) return Use::env;
   if (is_in("models", "headers") || isWithin(path, {"model", "headers"})) return Use::model_header;

@@ -55,8 +55,9 @@ struct CallItem {
   std::string id;
   std::string name;
   Json arguments;  ///< a model's text as a string, or a strategy's own object
+  bool by_operator = false;
 };
-BOOST_DESCRIBE_STRUCT(CallItem, (), (id, name, arguments))
+BOOST_DESCRIBE_STRUCT(CallItem, (), (id, name, arguments, by_operator))
 
 struct AskItem {
   static constexpr std::array required{"question"};

@@ -10,12 +10,14 @@
 namespace mortise::run {
 namespace {
 
-model::Listener listenerFor(RunHandle& run, const std::string& key) {
+model::Listener listenerFor(RunHandle& run, const std::string& key, Policies policies) {
   if (!run.observed()) return {};
   const auto draft = [&](std::string_view text) { run.emit(key, Draft{std::string(text)}); };
   const auto retry = [&](std::string_view reason, Duration wait) {
     run.emit(key, Retry{std::string(reason), wait});
   };
+  // A draft could not be taken back once a policy had judged the whole.
+  if (anySees(policies, Stage::reply) || anySees(policies, Stage::answer)) return {.retry = retry};
   return {draft, retry};
 }
 
@@ -90,8 +92,11 @@ class Completer {
     const auto began = Clock::now();
     Record record{key_};
     journal::Reply reply{.agent = agent_.route(), .model = completion_.role};
+    std::vector<store::Charge> charges;
     try {
       askModels(reply);
+      charges = run_.quotas().chargesFor(reply.usage, run_.limits().per_scope);
+      reviewText(reply);
       judge(reply);
       reply.correction = !reply.refused.empty();
       reply.ms = since(began);
@@ -103,7 +108,7 @@ class Completer {
           journal::ModelFailure{error.what(), reply.agent, reply.model,
                                 dynamic_cast<const model::BarredError*>(&error) != nullptr};
     }
-    run_.record({&record, 1});
+    run_.record({&record, 1}, store::Durability::process, charges);
     return std::move(record.entry);
   }
 
@@ -163,8 +168,20 @@ class Completer {
             .temperature = completion_.temperature,
             .stop = completion_.stop,
             .repair = agent_.manifest().repair,
-            .listener = listenerFor(*run_.handle(), key_),
+            .listener = listenerFor(*run_.handle(), key_, chat_.policies),
             .run = run_.handle()->id()};
+  }
+
+  void reviewText(journal::Reply& reply) const {
+    if (reply.text.empty() || !anySees(chat_.policies, Stage::reply)) return;
+    journal::Review found = review(run_.handle(), chat_.policies, key_,
+                                   {.stage = Stage::reply, .value = Json(reply.text)});
+    if (found.value) reply.text = toText(*found.value);
+    if (const auto refusal = refusalIn(found.verdicts)) {
+      reply.text = completion_.last ? "" : "(A policy withheld this reply.)";
+      reply.refusal = messages::refusedText(*refusal);
+    }
+    reply.verdicts = std::move(found.verdicts);
   }
 
   /// Sets what the model is told if the reply cannot be used, or else its typed value.

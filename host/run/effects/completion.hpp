@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "agent/agent.hpp"
+#include "run/policy/review.hpp"
 #include "run/run.hpp"
 
 namespace mortise::run {
@@ -18,6 +19,7 @@ struct Chat {
   std::int64_t refused_in_a_row = 0;
   bool answers_run = false;    ///< a reply with no calls is meant as the answer of the whole run
   agent::Shortlist shortlist;  ///< which owns `offer`, if that is a selection
+  Policies policies;
 };
 
 struct Completion {

@@ -8,6 +8,8 @@
 #include "run/effects/frame.hpp"
 #include "run/effects/retrieval.hpp"
 #include "run/effects/selection.hpp"
+#include "run/grounding/urls.hpp"
+#include "run/policy/learning.hpp"
 #include "run/services/notes.hpp"
 
 namespace mortise::run {
@@ -36,14 +38,14 @@ abi::CallResult resultItem(const journal::Result& result) {
 
 abi::OrError<abi::SubRunResult> answerItem(const Answer& answer, const EvidenceLog& evidence) {
   if (answer.failure) return abi::ItemError{answer.failure->message};
-  return abi::SubRunResult{answer.text, answer.unconfirmed, evidence,
-                           std::ranges::any_of(evidence, &abi::Evidence::wrote)};
+  return abi::SubRunResult{answer.text, answer.unconfirmed, evidence.items,
+                           std::ranges::any_of(evidence.items, &abi::Evidence::wrote)};
 }
 
 void addEvidence(const Call& call, EvidenceLog& evidence) {
   const CallState& state = call.state;
   if (!state.admitted) return;
-  evidence.push_back(
+  evidence.items.push_back(
       {.origin = fmt::format("{}({})", state.tool, shorten(writeJson(state.arguments), 500)),
        .text = state.result.text,
        .failed = state.result.failed,
@@ -104,12 +106,16 @@ std::string Frame::call(const Batch& batch) {
   std::vector<CallRequest> requests;
   const Author its_model = constrained_ ? Author::constrained_model : Author::model;
   Author author = Author::strategy;
-  for (const auto& [id, name, arguments] : items) {
+  for (const auto& [id, name, arguments, by_operator] : items) {
     if (arguments.is_string()) author = its_model;
-    requests.push_back({name, arguments.is_null() ? "{}" : toText(arguments)});
+    requests.push_back(
+        {.name = name,
+         .arguments = arguments.is_null() ? "{}" : toText(arguments),
+         .by_operator = by_operator && !arguments.is_string() && !begun_by_exposed_});
   }
   const agent::Offer& offer = chat && chat->offer ? *chat->offer : *task_.tools;
-  const std::vector<Call> calls = gate_.pass(batch.key, offer, requests, author);
+  const std::vector<Call> calls =
+      gate_.pass(batch.key, offer, requests, author, batch.evidence.exposure);
 
   std::vector<abi::CallResult> results;
   bool has_read = false;
@@ -158,8 +164,8 @@ std::string Frame::ask(const Batch& batch) {
     requests.push_back({tool.name(), encodeText(item)});
   }
   std::vector<abi::OrError<abi::UserAnswer>> answers;
-  for (const Call& call :
-       question_gate_.pass(batch.key, task_.agent().offer({&tool}), requests, Author::strategy)) {
+  for (const Call& call : question_gate_.pass(batch.key, task_.agent().offer({&tool}), requests,
+                                              Author::strategy, batch.evidence.exposure)) {
     const journal::Result& result = call.state.result;
     addEvidence(call, batch.evidence);
     if (result.failed) {
@@ -188,37 +194,48 @@ std::string Frame::retrieve(const Batch& batch) {
                             journal::CallHeader::effect);
     }
     found[index] = once<journal::Retrieval>(key, [&] {
-      passSearches(key, queries[index]);
+      passSearches(key, queries[index], batch.evidence.exposure);
       journal::Retrieval fresh = run::retrieve(run_, task_.bindings->agent(), key, queries[index]);
       fresh.query = queries[index].text;
       return fresh;
     });
   });
-  for (const journal::Retrieval& retrieval : found) {
-    for (const journal::Hit& hit : retrieval.hits) {
-      batch.evidence.push_back({fmt::format("{} ({})", hit.title, hit.source), hit.text});
-      run_.grounds().add(Origin::result, hit.text);
+  const bool exposed = !batch.evidence.exposure.empty();
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    addSources(batch.evidence.exposure,
+               learnFromSearch(run_, found[index], queries[index].sources, exposed));
+    for (const journal::Hit& hit : found[index].hits) {
+      batch.evidence.items.push_back({fmt::format("{} ({})", hit.title, hit.source), hit.text});
     }
   }
   return encodeText(found);
 }
 
-/// Where the manifest has a policy for a source's search tool, a strategy's search is a call to it.
-/// Each source keeps its own key, so that a policy which changes during a pause moves none.
-void Frame::passSearches(const std::string& key, Query& query) {
+/// Whether any rule may stand in the way of a search, or of its hits.
+bool Frame::needsGate(const agent::Tool& search, const JsonObject& arguments,
+                      const Exposure& exposure) const {
+  const bool may_leak = !exposure.empty() && !urlsIn(*search.parameters, arguments).empty();
+  const Policies policies = task_.bindings->policies();
+  return search.hasPolicy() || may_leak || anySees(policies, Stage::call) ||
+         anySees(policies, Stage::result) ||
+         (run_.edited() && agent::underPolicyOf(*run_.edited(), search).hasPolicy());
+}
+
+/// Where a rule bears on it, a strategy's search is a call to the source's search tool. Each source
+/// keeps its own key, so that a policy which changes during a pause moves none.
+void Frame::passSearches(const std::string& key, Query& query, const Exposure& exposure) {
+  const JsonObject arguments{{"query", query.text}};
   for (std::size_t index = 0; index < query.sources.size(); ++index) {
     const agent::Tool& tool = *query.sources[index]->search;
     const std::string own_key = key + '/' + std::to_string(index);
     const bool has_begun =
         !run_.journal().recall(itemKey(own_key, 0), journal::CallHeader::effect).empty();
-    if (!has_begun && !tool.hasPolicy() &&
-        !(run_.edited() && agent::underPolicyOf(*run_.edited(), tool).hasPolicy()))
-      continue;
-
-    const CallRequest request{tool.name(), writeJson(JsonObject{{"query", query.text}}), query.top};
+    if (!has_begun && !needsGate(tool, arguments, exposure)) continue;
+    const CallRequest request{tool.name(), writeJson(arguments), query.top};
+    Exposure own = exposure;  // the branch learns of the hits from the search's own entry
     const std::vector<Call> calls =
         Gate(run_, *task_.bindings)
-            .pass(own_key, task_.agent().offer({&tool}), {&request, 1}, Author::strategy);
+            .pass(own_key, task_.agent().offer({&tool}), {&request, 1}, Author::strategy, own);
     query.gated[query.sources[index]] = calls.front().state.result;
   }
 }
@@ -263,6 +280,10 @@ std::string Frame::notes(const Batch& batch) {
   std::vector<journal::NotesRead> outcomes;
   for (const abi::NoteItem& item : batch.items<abi::NoteItem>()) {
     outcomes.push_back(once<journal::NotesRead>(itemKey(batch.key, outcomes.size()), [&] {
+      // Nobody is asked about a note, and later runs would take it for their own thought.
+      const bool only_reads = !item.get.is_null() || !item.list.is_null();
+      if (!only_reads && !batch.evidence.exposure.empty())
+        return journal::NotesRead{.withheld = true};
       return performNoteStep(run_.handle()->notes(), noteSpace(), item);
     }));
   }

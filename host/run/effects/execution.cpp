@@ -4,6 +4,7 @@
 
 #include "run/effects/frame.hpp"
 #include "run/messages.hpp"
+#include "run/policy/learning.hpp"
 #include "types/validate/repair.hpp"
 
 namespace mortise::run {
@@ -74,7 +75,7 @@ Report answerTask(Run& run, const Task& task, EvidenceLog& evidence) {
 
 std::string describeEvidence(const EvidenceLog& evidence) {
   std::string known = "This is what was found so far.";
-  for (const abi::Evidence& seen : evidence) {
+  for (const abi::Evidence& seen : evidence.items) {
     known += fmt::format("\n\n{}:\n{}", seen.origin, shorten(seen.text, 2 * kibibyte));
   }
   return known;
@@ -83,7 +84,7 @@ std::string describeEvidence(const EvidenceLog& evidence) {
 /// Told only that an agent failed, its caller would take it that nothing was done.
 std::string describeWrites(const EvidenceLog& evidence) {
   std::string done;
-  for (const abi::Evidence& seen : evidence) {
+  for (const abi::Evidence& seen : evidence.items) {
     if (seen.wrote)
       done += fmt::format("\n{}: {}", shorten(seen.origin, 200), shorten(seen.text, 200));
   }
@@ -92,7 +93,7 @@ std::string describeWrites(const EvidenceLog& evidence) {
 
 Chat chatWithEvidence(const Task& task, const EvidenceLog& evidence) {
   Chat chat = task.openChat({});
-  if (!evidence.empty()) chat.transcript.addUser(describeEvidence(evidence));
+  if (!evidence.items.empty()) chat.transcript.addUser(describeEvidence(evidence));
   return chat;
 }
 
@@ -107,10 +108,57 @@ Report answerAtLimit(Run& run, const Task& task, const EvidenceLog& evidence, Ou
   return report;
 }
 
-Report callOneTool(Run& run, const Task& task) {
+/// Puts a policy's value in place of the answer. Returns false if it breaks the agent's `output`.
+bool replaceAnswer(const Task& task, Json value, Report& report) {
+  const types::TypePtr& type = task.agent().manifest().output;
+  if (!report.output) {
+    report.answer = toText(value);
+    return true;
+  }
+  takeAnswer({.value = std::move(value)}, report);
+  return !type || types::fits(*type, *report.output);
+}
+
+/// Shows the answer to the agent's own policies. The model is told of a refusal, and answers again
+/// with no tools, up to `limits.corrections` times.
+Report withAnswerReviewed(Run& run, const Task& task, const EvidenceLog& evidence, Report report) {
+  std::optional<Chat> chat;
+  for (std::int64_t tries = 0; report.answer; ++tries) {
+    const std::string key = task.keyOf(fmt::format("answer-{}", tries + 1));
+    journal::Review found = reviewOnce(run, task.bindings->ownPolicies(), key,
+                                       {.stage = Stage::answer,
+                                        .value = report.output.value_or(Json(*report.answer)),
+                                        .exposed_by = listSources(evidence.exposure)});
+    if (found.value && !replaceAnswer(task, std::move(*found.value), report)) {
+      return failedReport(
+          {ErrorKind::policy, "a policy changed the answer so that it does not fit `output`"});
+    }
+    const auto refusal = refusalIn(found.verdicts);
+    if (!refusal) break;
+    const Failure failure{ErrorKind::policy, "the answer is withheld, since " + *refusal};
+    if (tries == run.limits().corrections || found.verdicts.back().failed || report.error) {
+      return failedReport(failure);
+    }
+    if (!chat) {
+      chat = chatWithEvidence(task, evidence);
+      chat->transcript.addAssistant(*report.answer);
+    }
+    chat->transcript.addUser(messages::refusedText(*refusal));
+    try {
+      Completed completed = complete(run, task.agent(), key + "-again", *chat, {});
+      if (!completed.error.empty()) return failedReport(failure);
+      takeAnswer(std::move(completed), report);
+    } catch (const OutOfBudget&) {
+      return failedReport(failure);
+    }
+  }
+  return report;
+}
+
+Report callOneTool(Run& run, const Task& task, Exposure& exposure) {
   const CallRequest request{run.handle()->request().tool, task.text};
   const std::vector<Call> calls =
-      Gate(run, *task.bindings).pass("0", *task.tools, {&request, 1}, Author::caller);
+      Gate(run, *task.bindings).pass("0", *task.tools, {&request, 1}, Author::caller, exposure);
   const journal::Result& result = calls.front().state.result;
   if (result.failed) return failedReport({ErrorKind::plugin, result.text});
   return {.status = Status::done,
@@ -118,22 +166,47 @@ Report callOneTool(Run& run, const Task& task) {
           .output = result.json ? tryParseJson(result.text) : std::nullopt};
 }
 
-void addRequest(const Request& request, const Task& task, Grounds& grounds) {
-  grounds.add(Origin::setup, task.bindings->instructions());
-  for (const auto& value : request.context) grounds.add(Origin::setup, toText(value.value()));
-  addConversation(*task.conversation, *task.tools, grounds);
-  grounds.add(Origin::user, task.text);
+/// The input was reviewed before the run was stored. This puts the verdicts in the journal.
+void checkInput(Run& run) {
+  const std::vector<journal::PolicyVerdict>& verdicts = run.handle()->request().verdicts;
+  if (verdicts.empty()) return;
+  run.recordOnce<journal::Review>("input", [&] { return journal::Review{verdicts}; });
+  if (const auto refusal = refusalIn(verdicts)) {
+    throw Error(ErrorKind::policy, "the input was not taken, since {}", *refusal);
+  }
 }
 
-Report perform(Run& run, const Task& task) {
-  addRequest(run.handle()->request(), task, run.grounds());
-  if (!run.handle()->request().tool.empty()) return callOneTool(run, task);
-  EvidenceLog evidence;
+Report perform(Run& run, const Task& task, EvidenceLog& evidence) {
+  evidence.exposure = learnFromStart(run, *task.bindings, *task.conversation);
+  checkInput(run);
+  if (!run.handle()->request().tool.empty()) return callOneTool(run, task, evidence.exposure);
+  Report report;
   try {
-    return answerTask(run, task, evidence);
+    report = answerTask(run, task, evidence);
   } catch (OutOfBudget& out) {
-    return answerAtLimit(run, task, evidence, out);
+    report = answerAtLimit(run, task, evidence, out);
   }
+  return withAnswerReviewed(run, task, evidence, std::move(report));
+}
+
+loader::Outcome performForCaller(Run& run, Task task, EvidenceLog& evidence) try {
+  const journal::Review found = reviewOnce(run, task.bindings->ownPolicies(), task.keyOf("input"),
+                                           {.value = Json(task.text)});
+  if (auto refusal = refusalIn(found.verdicts)) {
+    return loader::Outcome::failure(loader::Status::failed, std::move(*refusal));
+  }
+  if (found.value) task.text = toText(*found.value);
+
+  const Report report = withAnswerReviewed(run, task, evidence, answerTask(run, task, evidence));
+  if (!report.answer) {
+    return loader::Outcome::failure(loader::Status::failed,
+                                    report.error->message + describeWrites(evidence));
+  }
+  return loader::Outcome::ofJson(report.output.value_or(Json(*report.answer)));
+} catch (const OutOfBudget& out) {
+  std::string reason = limitFailure(out.limit).message + '.';
+  if (!evidence.items.empty()) reason += ' ' + describeEvidence(evidence);
+  return loader::Outcome::failure(loader::Status::failed, std::move(reason));
 }
 
 /// If the run failed on an answer that was stopped, its caller gets what there is of that.
@@ -150,9 +223,11 @@ void explainStop(const Run& run, Report& report) {
 
 Report execute(Run& run, const Bindings& bindings, const std::function<Conversation()>& earlier) {
   Report report;
+  EvidenceLog evidence;
   try {
     const Conversation conversation = earlier();
-    report = perform(run, Task::whole(bindings, conversation, run.handle()->request().input));
+    report =
+        perform(run, Task::whole(bindings, conversation, run.handle()->request().input), evidence);
   } catch (const Paused&) {
     report = {.status = Status::paused, .pending = run.pending()};
   } catch (const Error& error) {
@@ -162,31 +237,24 @@ Report execute(Run& run, const Bindings& bindings, const std::function<Conversat
     report = failedReport({ErrorKind::internal, error.what()});
   }
   explainStop(run, report);
+  if (report.finish_reason && anySees(bindings.policies(), Stage::answer)) report.answer.reset();
+  report.exposed_by = listSources(evidence.exposure);
   report.run = run.handle()->id();
   report.usage = run.budget().usage();
   return report;
 }
 
 loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& key,
-                         std::string text) {
+                         std::string text, Exposure& exposure) {
   const Conversation no_conversation;
   Task task = Task::whole(bindings, no_conversation, std::move(text));
   task.key = key;
   // The task is not added, since a model wrote it.
   run.grounds().add(Origin::setup, bindings.instructions());
-  EvidenceLog evidence;
-  try {
-    const Report report = answerTask(run, task, evidence);
-    if (!report.answer) {
-      return loader::Outcome::failure(loader::Status::failed,
-                                      report.error->message + describeWrites(evidence));
-    }
-    return loader::Outcome::ofJson(report.output.value_or(Json(*report.answer)));
-  } catch (const OutOfBudget& out) {
-    std::string reason = limitFailure(out.limit).message + '.';
-    if (!evidence.empty()) reason += ' ' + describeEvidence(evidence);
-    return loader::Outcome::failure(loader::Status::failed, std::move(reason));
-  }
+  EvidenceLog evidence{.exposure = std::move(exposure)};
+  const std::shared_ptr<void> handing_back(
+      nullptr, [&](void* /*none*/) { exposure = std::move(evidence.exposure); });
+  return performForCaller(run, std::move(task), evidence);
 }
 
 }  // namespace mortise::run

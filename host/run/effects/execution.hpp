@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/effects/task.hpp"
+#include "run/policy/exposure.hpp"
 #include "run/report.hpp"
 
 namespace mortise::run {
@@ -12,8 +13,9 @@ Report execute(Run& run, const Bindings& bindings, const std::function<Conversat
 
 /// Has an agent that is another's tool do a task, as a sub-run under the call's `key`. Running out
 /// of steps or calls is its failure, which leaves the run's last request to the agent at the top.
-/// It throws what else stopped it: an Error, Paused or EndOfJournal.
+/// It throws what else stopped it: an Error, Paused or EndOfJournal. `exposure` is what it starts
+/// with, and gains all that it reads, however it stops.
 loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& key,
-                         std::string text);
+                         std::string text, Exposure& exposure);
 
 }  // namespace mortise::run

@@ -87,6 +87,7 @@ Frame::Frame(Run& run, Task task, const agent::Strategy& strategy, EvidenceLog& 
       task_(std::move(task)),
       strategy_(strategy),
       evidence_(evidence),
+      begun_by_exposed_(!task_.key.empty() && !evidence.exposure.empty()),
       gate_(run, *task_.bindings),
       question_gate_(run, *task_.bindings) {}
 
@@ -204,9 +205,12 @@ void Frame::forEach(std::size_t count, const std::function<void(std::size_t)>& w
 
 void Frame::forEach(std::size_t count, EvidenceLog& whole,
                     const std::function<void(std::size_t, EvidenceLog&)>& work) {
-  std::vector<EvidenceLog> logs(count);
+  std::vector<EvidenceLog> logs(count, {.exposure = whole.exposure});
   const auto keep_logs = [&] {
-    for (EvidenceLog& evidence : logs) std::ranges::move(evidence, std::back_inserter(whole));
+    for (EvidenceLog& evidence : logs) {
+      std::ranges::move(evidence.items, std::back_inserter(whole.items));
+      whole.exposure.merge(evidence.exposure);
+    }
   };
   try {
     forEach(count, [&](std::size_t index) { work(index, logs[index]); });
@@ -261,7 +265,7 @@ Outcome Frame::beginAttempt() {
 
 Outcome Frame::countWrites() const {
   return Outcome::ofJson(
-      JsonObject{{"writes", std::ranges::count(evidence_, true, &abi::Evidence::wrote)}});
+      JsonObject{{"writes", std::ranges::count(evidence_.items, true, &abi::Evidence::wrote)}});
 }
 
 Outcome Frame::describeTool(const Json& input) const {

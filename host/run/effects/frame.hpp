@@ -14,7 +14,10 @@
 namespace mortise::run {
 
 /// What a strategy, and those that it ran, have seen and done.
-using EvidenceLog = std::vector<abi::Evidence>;
+struct EvidenceLog {
+  std::vector<abi::Evidence> items;
+  Exposure exposure;  ///< with what it was started with
+};
 
 struct Answer {
   std::string text;
@@ -74,7 +77,9 @@ class Frame final : public RunServices {
 
   Chat& chatAt(const Json& handle);
   Completion completionFor(const abi::CompleteItem& item) const;
-  void passSearches(const std::string& key, Query& query);
+  void passSearches(const std::string& key, Query& query, const Exposure& exposure);
+  bool needsGate(const agent::Tool& search, const JsonObject& arguments,
+                 const Exposure& exposure) const;
   void countRefusals(Chat* chat, std::span<const Call> calls, Author author);
   Answer runStrategy(const std::string& key, const abi::RunItem& item, EvidenceLog& evidence);
 
@@ -87,22 +92,20 @@ class Frame final : public RunServices {
   void forEach(std::size_t count, EvidenceLog& whole,
                const std::function<void(std::size_t, EvidenceLog&)>& work);
 
-  /// The journal's entry at `key`, or else a new one with what `produce` gives.
+  /// As Run::recordOnce, for an effect that a run which must stop does not begin.
   template <typename Kind>
   Kind once(const std::string& key, const std::function<Kind()>& produce) {
-    for (const Record* record : run_.journal().recall(key, Kind::effect)) {
-      if (const Kind* recorded = record->as<Kind>()) return *recorded;
-    }
-    run_.goLive(key, fmt::format("a `{}`", Kind::effect));
-    Record fresh{key, produce()};
-    run_.record({&fresh, 1});
-    return std::get<Kind>(std::move(fresh.entry));
+    return run_.recordOnce<Kind>(key, [&] {
+      run_.goLive(key, Kind::effect);
+      return produce();
+    });
   }
 
   Run& run_;
   Task task_;
   const agent::Strategy& strategy_;
   EvidenceLog& evidence_;
+  bool begun_by_exposed_;  // so even a call that the operator wrote may not be the user's wish
   Gate gate_;
   Gate question_gate_;  // its own, so that questions can wait beside calls
   std::deque<Chat> chats_;

@@ -8,6 +8,7 @@
 #include "base/concurrency/threads.hpp"
 #include "base/log.hpp"
 #include "run/gate/dispatch.hpp"
+#include "run/policy/exposure.hpp"
 
 namespace mortise::run {
 namespace {
@@ -110,12 +111,19 @@ journal::Retrieval retrieve(Run& run, const agent::AgentPtr& agent, const std::s
     lists[index] = askSource(run, agent, key, *query.sources[index], query);
   });
   std::vector<std::string> failures;
-  for (const Answered& list : lists) {
+  std::vector<std::string> exposed_by;
+  for (std::size_t index = 0; const Answered& list : lists) {
+    const agent::Tool& search = *query.sources[index++]->search;
+    if (!search.isTrusted() && !(list.hits.empty() && list.failure.empty())) {
+      exposed_by.push_back(sourceName(search.holder, search.owner));
+    }
     if (list.failure.empty()) continue;
     logAt(LogLevel::warning, "{}", list.failure);
     failures.emplace_back(list.failure);
   }
-  return {mergeByRank(lists, query.top), std::move(failures)};
+  return {.hits = mergeByRank(lists, query.top),
+          .failures = std::move(failures),
+          .exposed_by = std::move(exposed_by)};
 }
 
 std::vector<Hit> readHits(const loader::Outcome& outcome) {

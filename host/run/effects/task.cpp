@@ -90,6 +90,7 @@ Chat Task::openChat(const abi::TranscriptOptions& options) const {
   if (options.from == "blank") {
     Chat chat{model::Transcript(std::string(in_system))};
     chat.shortlist = shortlist;
+    chat.policies = bindings->policies();
     const std::string first = paragraphs({before_task, options.task.value_or("")});
     if (!first.empty()) chat.transcript.addTask(first);
     return chat;
@@ -103,7 +104,8 @@ Chat Task::openChat(const abi::TranscriptOptions& options) const {
                             in_system, type ? messages::askForType(*type) : ""})),
             .answer_type = type,
             .answers_run = answers,
-            .shortlist = shortlist};
+            .shortlist = shortlist,
+            .policies = bindings->policies()};
   addConversation(*conversation, chat.transcript);
   chat.transcript.addTask(paragraphs(
       {in_user_message ? instructions : none, before_task, options.task.value_or(text)}));

@@ -11,14 +11,6 @@ namespace {
 using journal::Refusal;
 using manifest::Approval;
 
-CallOutcome pastLimit(const Limit& limit) {
-  return {.failure = CallFailure{messages::pastLimit(limit), Refusal::limit, limit.name}};
-}
-
-CallOutcome forbidden() {
-  return CallOutcome::refused(Refusal::forbidden, "the operator does not allow it.");
-}
-
 /// Whether a call that passed the gate in an earlier job is yet to be started, for the first time
 /// or again.
 bool isYetToStart(const Call& call) {
@@ -56,9 +48,9 @@ void Gate::reconsider(std::span<Call> calls) {
   for (Call& call : std::views::reverse(calls)) {
     if (!call.edited || !isYetToStart(call)) continue;
     if (call.approvalFor(bindings_.complete(*call.tool, call.state.arguments)) == Approval::deny) {
-      finish(call, forbidden());
+      finish(call, CallOutcome::forbidden());
     } else if (const auto limit = run_.budget().recheckCall(call.limited())) {
-      finish(call, pastLimit(*limit));
+      finish(call, CallOutcome::pastLimit(*limit));
     }
   }
 }
@@ -75,11 +67,13 @@ void Gate::admit(std::span<Call> calls, Author author) {
       call.header = {.tool = call.tool ? call.tool->name() : call.request->name,
                      .asked = call.request->arguments,
                      .agent = bindings_.agent()->route()};
-      if (auto earlier = earlierResult(call)) {
+      types::Reading reading;
+      if (call.tool) reading = readArguments(bindings_, *call.tool, call.request->arguments);
+      if (auto earlier = earlierResult(call, reading)) {
         entries.push_back(call.advance(std::move(*earlier)));
         continue;
       }
-      if (auto refused = screen(call, within_step, first_to_run)) {
+      if (auto refused = screen(call, std::move(reading), within_step, first_to_run)) {
         entries.push_back(call.advance(toEntry(call.header.tool, std::move(*refused))));
         continue;
       }
@@ -95,11 +89,11 @@ void Gate::admit(std::span<Call> calls, Author author) {
 }
 
 /// What an earlier attempt at the task got from the same write, if it made that.
-std::optional<journal::Result> Gate::earlierResult(Call& call) const {
+std::optional<journal::Result> Gate::earlierResult(Call& call,
+                                                   const types::Reading& reading) const {
   // An agent is asked again, since its own writes pass the gate.
   if (!call.tool || call.onlyReads() || call.tool->agent || !run_.attempts().any())
     return std::nullopt;
-  const types::Reading reading = readArguments(bindings_, *call.tool, call.request->arguments);
   // An MCP server is sent no defaults, but leaving one out means the same as giving it.
   const auto with_defaults = [&type = *call.tool->signature.parameters](Json arguments) {
     if (types::fits(type, arguments)) types::fillDefaults(type, arguments);
@@ -109,23 +103,25 @@ std::optional<journal::Result> Gate::earlierResult(Call& call) const {
     return sameJson(with_defaults(other), own);
   };
   if (run_.attempts().isInOtherTurn(call.header, is_same)) {
-    call.doubt = "another turn of the conversation has made the same call";
+    call.doubts.emplace_back("another turn of the conversation has made the same call");
   }
   const auto earlier = run_.attempts().find(call.key, call.header, is_same);
   if (!earlier || !reading.faults.empty()) return std::nullopt;
   if (earlier->by_other_agent) {
-    call.doubt = "another agent made the same call earlier in this run";
+    call.doubts.emplace_back("another agent made the same call earlier in this run");
     return std::nullopt;
   }
   if (!earlier->overtaken || !call.tool->idempotent) return toRepeatedEntry(earlier->result);
 
   // Such a tool may well set something, and then the earlier call no longer holds.
-  call.doubt = "the same call was made earlier in this run, and then one with other arguments";
+  call.doubts.emplace_back(
+      "the same call was made earlier in this run, and then one with other arguments");
   return std::nullopt;
 }
 
 /// Gives the call's refusal, or else admits it and reserves its share of the limits.
-std::optional<CallOutcome> Gate::screen(Call& call, bool within_step, bool first_to_run) {
+std::optional<CallOutcome> Gate::screen(Call& call, types::Reading reading, bool within_step,
+                                        bool first_to_run) {
   const std::string& name = call.request->name;
   const std::string& text = call.request->arguments;
   if (!call.tool) {
@@ -134,21 +130,23 @@ std::optional<CallOutcome> Gate::screen(Call& call, bool within_step, bool first
 
   const agent::Tool& tool = *call.tool;
   const manifest::Limits& limits = run_.limits();
-  if (!within_step) return pastLimit({"tool_calls_per_step", limits.tool_calls_per_step});
+  if (!within_step)
+    return CallOutcome::pastLimit({"tool_calls_per_step", limits.tool_calls_per_step});
   // It comes before the arguments, so that the model does not mend a call that could never run.
-  if (const auto limit = run_.budget().checkCall(call.limited())) return pastLimit(*limit);
+  if (const auto limit = run_.budget().checkCall(call.limited()))
+    return CallOutcome::pastLimit(*limit);
 
-  types::Reading reading = readArguments(bindings_, tool, text);
   if (!reading.faults.empty()) {
     return CallOutcome::refused(Refusal::invalid_arguments,
                                 messages::invalidArguments(tool, reading.faults));
   }
   if (first_to_run && repeats_.count(tool.name(), reading.value) >= limits.repeats) {
-    return pastLimit({"repeats", limits.repeats});
+    return CallOutcome::pastLimit({"repeats", limits.repeats});
   }
-  if (auto refusal = applyPolicy(call, reading.value)) return refusal;
+  if (auto refusal = applyRules(call, reading.value)) return refusal;
   // Another branch may have taken the last call since the check above.
-  if (const auto limit = run_.budget().reserveCall(call.limited())) return pastLimit(*limit);
+  if (const auto limit = run_.budget().reserveCall(call.limited()))
+    return CallOutcome::pastLimit(*limit);
 
   if (name != tool.name()) reading.repairs.emplace_back("dropped `functions.` from the name");
   if (writeJson(reading.value) == text) call.header.asked.reset();
@@ -159,44 +157,26 @@ std::optional<CallOutcome> Gate::screen(Call& call, bool within_step, bool first
   return std::nullopt;
 }
 
-std::optional<CallOutcome> Gate::applyPolicy(const Call& call, const Json& arguments) const {
-  const agent::Tool& tool = *call.tool;
-  const Approval approval = call.approvalFor(bindings_.complete(tool, arguments));
-  if (approval == Approval::deny) return forbidden();
-  if (approval == Approval::ask && tool.agent) {  // nobody is asked about a call that cannot run
-    if (const auto limit = run_.budget().checkStep()) return pastLimit(*limit);
-  }
-
-  std::optional<std::string> objection;
-  // A person who is to approve the call will see its values, and judges them better than a rule.
-  if (approval == Approval::allow || tool.grounded) {
-    objection = run_.grounding().objection(tool, arguments, call.author);
-  }
-  if (!objection && call.edited && call.edited->grounded) {
-    objection = run_.grounding().objection(*call.edited, arguments, call.author);
-  }
-  if (!objection) return std::nullopt;
-  return CallOutcome::refused(Refusal::ungrounded, std::move(*objection));
-}
-
 /// The entry with which a call waits for a person, if it must before anything in the step runs.
 std::optional<Record> Gate::waitFirst(Call& call) const {
   const CallState& state = call.state;
   // An intent with no result means that the host died while the tool ran.
   if (state.phase == CallState::Phase::started && !call.safeToRepeat()) {
-    return waitEntry(
-        call, {.kind = PendingKind::unknown_outcome, .reason = "the host stopped while it ran"});
+    return call.advance(waitFor(
+        call, {.kind = PendingKind::unknown_outcome, .reason = "the host stopped while it ran"}));
   }
   if (state.phase != CallState::Phase::unrecorded) return std::nullopt;
 
   if (call.tool->kind == agent::ToolKind::question) {
-    return waitEntry(call, {.kind = PendingKind::question,
-                            .question = std::string(textField(state.arguments, "question"))});
+    return call.advance(
+        waitFor(call, {.kind = PendingKind::question,
+                       .question = std::string(textField(state.arguments, "question"))}));
   }
   const bool asks =
       call.approvalFor(bindings_.complete(*call.tool, state.arguments)) == Approval::ask;
-  if (!asks && call.doubt.empty()) return std::nullopt;
-  return waitEntry(call, {.kind = PendingKind::approval, .reason = call.doubt});
+  if (!asks && call.doubts.empty()) return std::nullopt;
+  return call.advance(
+      waitFor(call, {.kind = PendingKind::approval, .reason = join(call.doubts, "; also, ")}));
 }
 
 }  // namespace mortise::run

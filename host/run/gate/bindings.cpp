@@ -51,14 +51,15 @@ Json withValues(Json arguments, const JsonObject& values) {
 
 }  // namespace
 
-Bindings::Bindings(agent::AgentPtr agent, const manifest::RunValues& run)
-    : agent_(std::move(agent)) {
+Bindings::Bindings(agent::AgentPtr agent, const manifest::RunValues& run, Policies outer)
+    : agent_(std::move(agent)), policies_(outer.begin(), outer.end()) {
+  for (const agent::Policy& policy : agent_->policies()) policies_.push_back({&policy, agent_});
   const Fill fill = [&](std::string_view text) {
     return run.fill(text, agent_->manifest().source.name);
   };
   instructions_ = fill(agent_->instructions());
   for (const agent::Tool* tool : agent_->allTools().tools()) {
-    if (tool->agent) inner_.emplace_back(tool->agent, run);
+    if (tool->agent) inner_.emplace_back(tool->agent, run, policies_);
     if (tool->bind.empty()) continue;
     Bound bound{boundValues(*tool, tool->bind, fill),
                 boundValues(*tool, tool->bind_as_shown, fill)};

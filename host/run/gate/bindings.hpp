@@ -6,16 +6,21 @@
 #include <vector>
 
 #include "agent/agent.hpp"
+#include "run/policy/review.hpp"
 
 namespace mortise::run {
 
 class Bindings {
  public:
   /// Throws an Error of kind `usage` if a context value is missing or does not fit its parameter.
-  Bindings(agent::AgentPtr agent, const manifest::RunValues& run);
+  Bindings(agent::AgentPtr agent, const manifest::RunValues& run, Policies outer = {});
 
   const agent::AgentPtr& agent() const { return agent_; }
   const std::string& instructions() const { return instructions_; }
+
+  /// Those of the agents above it, and then its own.
+  Policies policies() const { return policies_; }
+  Policies ownPolicies() const { return policies().last(agent_->policies().size()); }
 
   /// `arguments` with the bound values added, as the plugin gets them.
   Json complete(const agent::Tool& tool, Json arguments) const;
@@ -36,6 +41,7 @@ class Bindings {
   };
 
   agent::AgentPtr agent_;
+  std::vector<HeldPolicy> policies_;
   std::string instructions_;
   std::map<const agent::Tool*, Bound> bound_;
   std::vector<Bindings> inner_;

@@ -81,6 +81,28 @@ Json decidedValue(const Decision& decision, const CallState& call, const Binding
   return checkedResultValue(decision.text, *tool);
 }
 
+/// A person's words are an input, and a value that they give for a tool is a result.
+void reviewDecision(const std::shared_ptr<RunHandle>& run, const Bindings& top,
+                    const KeyedCall& call, journal::Decision& entry) {
+  if (entry.verdict == Verdict::approve || entry.verdict == Verdict::edit || entry.value == "")
+    return;
+  const Bindings* caller = top.find(call.state.agent);
+  Subject subject{.value = entry.value};
+  if (entry.verdict == Verdict::result) {
+    subject = {.stage = Stage::result,
+               .value = entry.value,
+               .tool = entry.tool,
+               .arguments = call.state.pending.arguments};
+  }
+  journal::Review found =
+      review(run, (caller ? *caller : top).policies(), call.key, std::move(subject));
+  if (const auto refusal = refusalIn(found.verdicts)) {
+    throw Error(ErrorKind::policy, "the decision was not taken, since {}", *refusal);
+  }
+  if (found.value) entry.value = std::move(*found.value);
+  entry.verdicts = std::move(found.verdicts);
+}
+
 }  // namespace
 
 std::optional<Decision> readDecision(const JsonObject& request) {
@@ -124,7 +146,8 @@ KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records)
 }
 
 Record recordDecision(const Decision& decision, const std::vector<Record>& records,
-                      const Bindings& bindings, const LaterTurns& later) {
+                      const Bindings& bindings, const LaterTurns& later,
+                      const std::shared_ptr<RunHandle>& run) {
   const KeyedCall call = findWaiting(decision.id, records);
   const Pending& pending = call.state.pending;
   later.checkSeen(decision.id, pending);
@@ -133,6 +156,7 @@ Record recordDecision(const Decision& decision, const std::vector<Record>& recor
                           .value = decidedValue(decision, call.state, bindings),
                           .by = decision.by};
   entry.tool = pending.tool;
+  reviewDecision(run, bindings, call, entry);
   return {call.key, std::move(entry), store::now()};
 }
 

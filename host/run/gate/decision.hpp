@@ -29,6 +29,7 @@ KeyedCall findWaiting(const std::string& id, const std::vector<Record>& records)
 /// Checks a decision against what the run waits for, and gives the entry that records it. Throws an
 /// Error of kind `conflict` if nothing waits for it, or `usage` if it is faulty.
 Record recordDecision(const Decision& decision, const std::vector<Record>& records,
-                      const Bindings& bindings, const LaterTurns& later);
+                      const Bindings& bindings, const LaterTurns& later,
+                      const std::shared_ptr<RunHandle>& run);
 
 }  // namespace mortise::run

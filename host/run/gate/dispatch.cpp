@@ -11,7 +11,8 @@ namespace {
 constexpr int max_tries = 3;
 constexpr std::chrono::seconds time_to_hear_of_end{5};
 
-std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, const Dispatch& work,
+std::optional<loader::Outcome> tryOnce(const std::shared_ptr<RunHandle>& run,
+                                       const agent::AgentPtr& agent, const Dispatch& work,
                                        const Cancellation& outer) {
   loader::CallPermit permit = work.instance.acquirePermit(outer);
   if (!permit) return std::nullopt;
@@ -19,8 +20,8 @@ std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, c
   if (work.before_start) work.before_start();
 
   const Cancellation cancellation = outer.within(work.timeout);
-  auto services = std::make_shared<CallServices>(Caller{
-      run.handle(), agent, work.instance.name(), work.key, cancellation, work.safe_to_repeat});
+  auto services = std::make_shared<CallServices>(
+      Caller{run, agent, work.instance.name(), work.key, cancellation, work.safe_to_repeat});
   loader::Outcome outcome =
       work.instance.call(std::move(permit), work.operation, work.json, services, cancellation);
   const bool failed =
@@ -33,7 +34,7 @@ std::optional<loader::Outcome> tryOnce(Run& run, const agent::AgentPtr& agent, c
   // A call that gave up because it was told to has not said what it did, any more than one that
   // hung.
   if (outcome.ok() || !cancellation.requested()) {
-    return loader::masked(std::move(outcome), run.handle()->secrets());
+    return loader::masked(std::move(outcome), run->secrets());
   }
   outer.check();
   return loader::Outcome::failure(loader::Status::lost,
@@ -46,7 +47,7 @@ std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
                                         const Dispatch& work) {
   bool in_doubt = false;  // a later try's refusal says nothing of an earlier try
   for (int tries = 1;; ++tries) {
-    auto outcome = tryOnce(run, agent, work, run.cancellation());
+    auto outcome = tryOnce(run.handle(), agent, work, run.cancellation());
     if (outcome && !outcome->ok()) {
       in_doubt = in_doubt || outcome->in_doubt;
       outcome->in_doubt = in_doubt;
@@ -60,14 +61,22 @@ std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
   }
 }
 
+loader::Outcome dispatchAlone(const std::shared_ptr<RunHandle>& run, const agent::AgentPtr& agent,
+                              const Dispatch& work) try {
+  return tryOnce(run, agent, work, Cancellation().within(work.timeout))
+      .value_or(loader::Outcome::failure(loader::Status::failed, work.instance.whyStuck()));
+} catch (const Error&) {
+  return loader::Outcome::failure(loader::Status::lost,
+                                  "timed out after " + formatDuration(work.timeout));
+}
+
 void announceEnd(Run& run, const agent::AgentPtr& agent, store::Status status) {
   for (const auto& instance : run.used()) {
     const JsonObject input{{"run", run.handle()->id()}, {"status", nameOf(status)}};
-    const Dispatch work{*instance, "ended", writeJson(input), "ended", time_to_hear_of_end};
-    try {
-      const auto outcome = tryOnce(run, agent, work, Cancellation().within(time_to_hear_of_end));
-      if (outcome && outcome->status == loader::Status::unsupported) instance->hears_ended = false;
-    } catch (const Error&) {
+    const loader::Outcome outcome = dispatchAlone(
+        run.handle(), agent, {*instance, "ended", writeJson(input), "ended", time_to_hear_of_end});
+    if (outcome.status == loader::Status::unsupported) instance->hears_ended = false;
+    if (outcome.status == loader::Status::lost) {
       logAt(LogLevel::warning, "{} was too busy to hear that a run ended", instance->name());
     }
   }

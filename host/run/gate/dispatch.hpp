@@ -27,6 +27,10 @@ struct Dispatch {
 std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
                                         const Dispatch& work);
 
+/// One try, which goes on even if the run stops. The timeout includes the wait for the instance.
+loader::Outcome dispatchAlone(const std::shared_ptr<RunHandle>& run, const agent::AgentPtr& agent,
+                              const Dispatch& work);
+
 /// Tells the instances that the run used that it has ended. What they answer changes nothing.
 void announceEnd(Run& run, const agent::AgentPtr& agent, store::Status status);
 

@@ -6,6 +6,7 @@
 
 #include "agent/tool_policy.hpp"
 #include "base/concurrency/threads.hpp"
+#include "run/policy/learning.hpp"
 
 namespace mortise::run {
 namespace {
@@ -45,13 +46,15 @@ bool allRefused(std::span<const Call> calls) {
 }
 
 std::vector<Call> Gate::pass(const std::string& key, const agent::Offer& offer,
-                             std::span<const CallRequest> requests, Author author) {
+                             std::span<const CallRequest> requests, Author author,
+                             Exposure& exposure) {
   std::vector<Call> calls;
   calls.reserve(requests.size());
   for (const CallRequest& request : requests) {
     recall(calls.emplace_back(Call{.key = journal::itemKey(key, calls.size()),
                                    .request = &request,
                                    .offer = &offer,
+                                   .exposure = &exposure,
                                    .author = author}));
   }
   revisitAgents(calls);
@@ -62,23 +65,34 @@ std::vector<Call> Gate::pass(const std::string& key, const agent::Offer& offer,
     run_.goLive(open->key, open->request->name);
     reconsider(calls);
     admit(calls, author);
-    pauseIfWaiting(calls);
-    runInOrder(calls);
+    try {
+      pauseIfWaiting(calls);
+      runInOrder(calls);
+    } catch (const Paused&) {
+      // The report of the pause says why, also where it is an inner agent that waits.
+      for (const Call& call : calls) {
+        addSources(exposure,
+                   call.waits_within ? listSources(call.within) : call.state.result.exposed_by);
+      }
+      throw;
+    }
   }
 
-  learnFrom(calls);
+  learnFrom(calls, exposure);
   return calls;
 }
 
 /// Feeds the checks for loops and for made-up values. It uses only what the journal has, so a
 /// resumed run comes to the same verdicts.
-void Gate::learnFrom(std::span<const Call> calls) {
+void Gate::learnFrom(std::span<const Call> calls, Exposure& exposure) {
+  const bool was_exposed = !exposure.empty();
   std::vector<const CallState*> ran;
   for (const Call& call : calls) {
     if (call.state.result.ran) ran.push_back(&call.state);
     if (call.tool && call.tool->agent && call.state.result.ran && call.state.result.failed)
       run_.attempts().addFailedAgent(call.key);
-    addOutcome(call.state, call.tool, run_.grounds());
+    addSources(exposure, learnFromCall(run_, call.state, call.tool, was_exposed));
+    if (call.edited) addSources(exposure, sourcesOf(call.state.result, call.edited.get()));
   }
   repeats_.add(ran);
   for (const Call& call : calls) {
@@ -99,14 +113,14 @@ void Gate::recall(Call& call) {
   if (!call.tool) return;
 
   run_.addUsed(call.tool->instance);
-  if (run_.edited() && call.state.phase != Phase::finished) {
+  if (run_.edited()) {
     call.edited =
         std::make_unique<const agent::Tool>(agent::underPolicyOf(*run_.edited(), *call.tool));
   }
 }
 
 /// `pending` has all but the call's id, tool and arguments.
-Record Gate::waitEntry(Call& call, Pending pending, Json asker_state) const {
+journal::Wait Gate::waitFor(const Call& call, Pending pending, Json asker_state) const {
   const CallState& state = call.state;
   pending.id = state.waits == 0 ? call.key : fmt::format("{}-{}", call.key, state.waits + 1);
   pending.tool = call.tool ? call.tool->name() : state.tool;
@@ -116,8 +130,8 @@ Record Gate::waitEntry(Call& call, Pending pending, Json asker_state) const {
     types::fillDefaults(*call.tool->signature.parameters, pending.arguments);
     pending.arguments = bindings_.shown(*call.tool, std::move(pending.arguments));
   }
-  return call.advance(
-      journal::Wait{.pending = std::move(pending), .state = std::move(asker_state)});
+  const bool over_quota = call.over_quota && pending.kind == PendingKind::approval;
+  return {.pending = std::move(pending), .state = std::move(asker_state), .over_quota = over_quota};
 }
 
 void Gate::pauseIfWaiting(std::span<const Call> calls) {

@@ -1,7 +1,8 @@
 // The one way in for every tool call, whoever made it and wherever the tool lives:
 //
 //   known and offered -> within limits -> parsed and repaired -> bound values added -> validated
-//   -> grounded -> approved -> intent recorded -> executed -> result checked and capped -> recorded
+//   -> in order -> grounded -> reviewed by policies -> approved -> intent and quota recorded
+//   -> executed -> result checked, capped, marked and reviewed -> recorded
 #pragma once
 
 #include <span>
@@ -10,9 +11,10 @@
 
 #include "run/gate/bindings.hpp"
 #include "run/gate/dispatch.hpp"
-#include "run/gate/grounding.hpp"
 #include "run/gate/outcome.hpp"
 #include "run/gate/repeats.hpp"
+#include "run/grounding/grounding.hpp"
+#include "run/policy/exposure.hpp"
 #include "run/run.hpp"
 #include "types/validate/repair.hpp"
 
@@ -21,8 +23,9 @@ namespace mortise::run {
 struct CallRequest {
   std::string name;
   std::string arguments;
-  std::int64_t hits =
-      0;  ///< if not 0, it is a strategy's search, whose value is up to so many hits
+  /// If not 0, it is a strategy's search, whose value is up to so many hits.
+  std::int64_t hits = 0;
+  bool by_operator = false;  ///< no model had a say in the call or its arguments
 };
 
 /// A call on its way through the gate.
@@ -30,15 +33,18 @@ struct Call {
   std::string key;
   const CallRequest* request = nullptr;
   const agent::Tool* tool = nullptr;  ///< null if none of that name is on offer
-  std::unique_ptr<const agent::Tool>
-      edited;  ///< the same under today's policy, if the manifest has changed
+  /// The same under today's policy, if the manifest has changed.
+  std::unique_ptr<const agent::Tool> edited;
   const agent::Offer* offer = nullptr;
+  const Exposure* exposure = nullptr;  ///< of its branch, before any call of the step
   CallState state;
   Author author = Author::strategy;
-  journal::CallHeader header;  ///< for its first entry, until that has been built
+  journal::CallHeader header;  ///< for its next entry
   bool waits_within = false;   ///< it is an agent, one of whose own calls waits
 
-  std::string doubt;  ///< if set, why a person is asked although the manifest would not have it
+  Exposure within;                  ///< of that agent, once it has been asked
+  std::vector<std::string> doubts;  ///< why a person is asked, beyond what the manifest says
+  bool over_quota = false;          ///< that is one of them
 
   bool onlyReads() const { return tool && tool->effect == manifest::Effect::read; }
 
@@ -53,13 +59,23 @@ struct Call {
   /// Whether its latest wait was for a question from the tool itself.
   bool askedByTool() const { return !state.asker_state.is_null(); }
 
-  /// Builds the call's next journal entry, and applies it to the call's state.
+  /// Builds the call's next journal entry.
   template <std::derived_from<journal::CallHeader> Kind>
-  Record advance(Kind entry) {
-    static_cast<journal::CallHeader&>(entry) = std::exchange(header, {});
+  Record draft(Kind entry) const {
+    static_cast<journal::CallHeader&>(entry) = header;
     if (state.phase != CallState::Phase::unrecorded) entry.tool = state.tool;
-    Record record{key, std::move(entry)};
+    return {key, std::move(entry)};
+  }
+
+  /// Moves the call on by a draft.
+  void apply(const Record& record) {
+    header = {};
     state.apply(record.entry);
+  }
+
+  Record advance(std::derived_from<journal::CallHeader> auto entry) {
+    Record record = draft(std::move(entry));
+    apply(record);
     return record;
   }
 };
@@ -70,34 +86,48 @@ class Gate {
   Gate(Run& run, const Bindings& bindings) : run_(run), bindings_(bindings) {}
 
   /// Takes the calls of one step through, and returns them finished, in order. What the journal has
-  /// is not done again. Throws Paused if any of them needs a decision.
+  /// is not done again. Throws Paused if any of them needs a decision. `exposure` is the branch's,
+  /// and gains the sources of what they gave.
   std::vector<Call> pass(const std::string& key, const agent::Offer& offer,
-                         std::span<const CallRequest> requests, Author author);
+                         std::span<const CallRequest> requests, Author author, Exposure& exposure);
 
  private:
   // gate.cpp: the order of things.
   void recall(Call& call);
-  void learnFrom(std::span<const Call> calls);
+  void learnFrom(std::span<const Call> calls, Exposure& exposure);
   void runInOrder(std::span<Call> calls);
   void pauseIfWaiting(std::span<const Call> calls);
-  Record waitEntry(Call& call, Pending pending, Json asker_state = {}) const;
+  journal::Wait waitFor(const Call& call, Pending pending, Json asker_state = {}) const;
 
   // admission.cpp: whether a call may run.
   void reconsider(std::span<Call> calls);
   void admit(std::span<Call> calls, Author author);
-  std::optional<journal::Result> earlierResult(Call& call) const;
-  std::optional<CallOutcome> screen(Call& call, bool within_step, bool first_to_run);
-  std::optional<CallOutcome> applyPolicy(const Call& call, const Json& arguments) const;
+  std::optional<journal::Result> earlierResult(Call& call, const types::Reading& reading) const;
+  std::optional<CallOutcome> screen(Call& call, types::Reading reading, bool within_step,
+                                    bool first_to_run);
   std::optional<Record> waitFirst(Call& call) const;
+
+  // rules.cpp: what the operator and the policies say of a valid call, and of its result.
+  std::optional<CallOutcome> applyRules(Call& call, const Json& arguments) const;
+  std::optional<CallOutcome> checkOrder(const Call& call) const;
+  std::optional<CallOutcome> checkValues(Call& call, const Json& arguments, bool asks) const;
+  std::optional<CallOutcome> askPolicies(Call& call, const Json& arguments) const;
+  std::optional<store::Charge> chargeFor(const Call& call, const Json& arguments) const;
+  static std::optional<CallOutcome> pastQuota(Call& call);
+  bool reviewResult(Call& call, CallOutcome& outcome) const;
 
   // settlement.cpp: running it.
   void settle(Call& call);
+  void carryOut(Call& call);
+  void recordStart(Call& call, Record start, store::Durability durability);
   void execute(Call& call);
+  std::string reasonInDoubt(Call& call, const loader::Outcome& answer) const;
   Dispatch dispatchFor(Call& call, const Json& arguments);
   void runAgent(Call& call);
-  void revisitAgents(std::span<const Call> calls);
-  loader::Outcome askAgent(const Call& call);
-  void finish(Call& call, CallOutcome outcome, Duration took = {});
+  void revisitAgents(std::span<Call> calls);
+  loader::Outcome askAgent(Call& call);
+  void finish(Call& call, CallOutcome outcome, Duration took = {},
+              const loader::Outcome* answer = nullptr);
 
   Run& run_;
   const Bindings& bindings_;

@@ -6,6 +6,8 @@
 
 #include "base/base64.hpp"
 #include "run/effects/retrieval.hpp"
+#include "run/messages.hpp"
+#include "run/policy/exposure.hpp"
 #include "types/schema/from_schema.hpp"
 #include "types/schema/to_schema.hpp"
 
@@ -15,6 +17,7 @@ namespace {
 constexpr std::size_t max_error_bytes = 1990;
 constexpr std::size_t max_kept_bytes = 16 * mebibyte;
 constexpr std::size_t max_images = 8;
+constexpr std::string_view void_result = "Done.";
 constexpr std::size_t max_image_bytes = 3'750'000;  // in base64, the 5 MB that Anthropic allows
 
 /// Those of a kind and a size that every API takes. The result's text names them all.
@@ -47,7 +50,7 @@ std::optional<Json> valueOf(const loader::Outcome& outcome, const types::Type* t
 
 CallOutcome checkedOutcome(const agent::Tool& tool, const loader::Outcome& answer) {
   if (!answer.ok()) return CallOutcome::failed(Ran::yes, answer.text());
-  if (answer.parts.empty()) return {.ran = Ran::yes, .value = "Done."};
+  if (answer.parts.empty()) return {.ran = Ran::yes, .value = Json(void_result)};
   if (tool.kind == agent::ToolKind::search) {
     const std::vector<journal::Hit> hits = readHits(answer);
     return {.ran = Ran::yes, .value = Json(describeHits(hits)), .no_hits = hits.empty()};
@@ -69,6 +72,15 @@ std::size_t textSize(const Json& value) {
   return value.is_string() ? value.get_string().size() : writeJson(value).size();
 }
 
+std::optional<std::size_t> cutFor(const agent::Agent& agent, const Json& value) {
+  const manifest::AgentManifest& manifest = agent.manifest();
+  // A quarter of the context's tokens, at about four bytes each.
+  const auto quarter = manifest.model.context_tokens;
+  const std::size_t max_bytes = std::min(manifest.limits.tool_output,
+                                         quarter ? static_cast<std::size_t>(*quarter) : SIZE_MAX);
+  return textSize(value) > max_bytes ? std::optional(max_bytes) : std::nullopt;
+}
+
 std::string detailOf(const CallFailure& failure) {
   return failure.detail.empty() ? "it gave no reason." : failure.detail;
 }
@@ -80,6 +92,10 @@ std::string_view describe(Ran ran) {
 
 }  // namespace
 
+CallOutcome CallOutcome::pastLimit(const Limit& limit) {
+  return {.failure = CallFailure{messages::pastLimit(limit), journal::Refusal::limit, limit.name}};
+}
+
 types::Faults faultsOfResult(const types::Type& type, const Json& value) {
   if (types::fits(type, value)) return {};
   return types::validate(*types::fromSchema(types::toOpenSchema(type)), value);
@@ -87,14 +103,26 @@ types::Faults faultsOfResult(const types::Type& type, const Json& value) {
 
 CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
                       const loader::Outcome& answer) {
-  const manifest::AgentManifest& manifest = agent.manifest();
-  // A quarter of the context's tokens, at about four bytes each.
-  const auto quarter = manifest.model.context_tokens;
-  const std::size_t max_bytes = std::min(manifest.limits.tool_output,
-                                         quarter ? static_cast<std::size_t>(*quarter) : SIZE_MAX);
   CallOutcome outcome = checkedOutcome(tool, answer);
-  if (!outcome.failure && textSize(outcome.value) > max_bytes) outcome.cut_at = max_bytes;
+  if (!outcome.failure) outcome.cut_at = cutFor(agent, outcome.value);
   return outcome;
+}
+
+void replaceValue(const agent::Agent& agent, CallOutcome& outcome, Json value) {
+  if (outcome.failure) {
+    outcome.failure->detail = toText(value);
+    return;
+  }
+  outcome.cut_at = cutFor(agent, value);
+  outcome.value = std::move(value);
+  if (!outcome.misfit.empty())
+    outcome.misfit = "A policy has changed it since.";  // it quoted the value
+}
+
+bool holdsWords(const agent::Tool& tool, const CallOutcome& outcome) {
+  if (outcome.ran == Ran::no || outcome.no_hits) return false;
+  if (outcome.failure || !outcome.images.empty()) return true;
+  return outcome.value != Json(void_result) && !isWordless(tool, outcome.value);
 }
 
 std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
@@ -130,6 +158,7 @@ journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole ke
   result.edited = !outcome.edited_arguments.is_null();
   result.no_hits = outcome.no_hits;
   result.misfit = !outcome.misfit.empty();
+  result.exposed_by = std::move(outcome.exposed_by);
   if (!result.ran) {
     result.reason = outcome.failure->reason;
     result.limit = outcome.failure->limit;

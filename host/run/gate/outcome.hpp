@@ -7,6 +7,7 @@
 
 #include "agent/agent.hpp"
 #include "journal/entries.hpp"
+#include "run/budget.hpp"
 
 namespace mortise::run {
 
@@ -31,9 +32,15 @@ struct CallOutcome {
   bool no_hits = false;
   std::string misfit;  ///< how the value of a write breaks its signature, if it does
 
+  std::vector<std::string> exposed_by;  ///< the untrusted sources whose words it may hold
+
   static CallOutcome refused(journal::Refusal reason, std::string detail) {
     return {.failure = CallFailure{std::move(detail), reason}};
   }
+  static CallOutcome forbidden() {
+    return refused(journal::Refusal::forbidden, "the operator does not allow it.");
+  }
+  static CallOutcome pastLimit(const Limit& limit);
   static CallOutcome failed(Ran ran, std::string detail) {
     return {.ran = ran, .failure = CallFailure{std::move(detail)}};
   }
@@ -43,6 +50,12 @@ struct CallOutcome {
 /// as cut if it would take too much of the agent's context.
 CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
                       const loader::Outcome& answer);
+
+/// Puts a policy's value in place of the tool's own, or of its error.
+void replaceValue(const agent::Agent& agent, CallOutcome& outcome, Json value);
+
+/// Whether anything in the outcome is in the tool's own words.
+bool holdsWords(const agent::Tool& tool, const CallOutcome& outcome);
 
 /// As `validate`, but a property that the type does not name is no fault.
 types::Faults faultsOfResult(const types::Type& type, const Json& value);

@@ -64,6 +64,34 @@ Pending questionIn(const Json& asked, bool safe_to_repeat) {
 
 /// Brings an admitted call to its result, or to a wait.
 void Gate::settle(Call& call) {
+  if (call.tool && call.state.isDecided(Verdict::edit)) {
+    // No policy has seen these arguments. One that would ask has had its person.
+    if (auto refusal = askPolicies(call, call.state.arguments)) {
+      finish(call, std::move(*refusal));
+      return;
+    }
+  }
+  try {
+    carryOut(call);
+  } catch (const store::OverQuotaError&) {  // others have taken the room since it was admitted
+    if (auto refusal = pastQuota(call)) {
+      finish(call, std::move(*refusal));
+      return;
+    }
+    run_.record(
+        call.advance(waitFor(call, {.kind = PendingKind::approval, .reason = call.doubts.back()})));
+  }
+}
+
+/// Stores the entry after which the call may have its effect, and its share of a quota with it.
+void Gate::recordStart(Call& call, Record start, store::Durability durability) {
+  const std::optional<store::Charge> charge = chargeFor(call, call.state.arguments);
+  run_.record({&start, 1}, durability,
+              charge ? std::span(&*charge, 1) : std::span<const store::Charge>());
+  call.apply(start);
+}
+
+void Gate::carryOut(Call& call) {
   const CallState& state = call.state;
   if (call.tool && call.askedByTool()) {
     execute(call);  // the tool hears the answer, or that there is none
@@ -77,7 +105,8 @@ void Gate::settle(Call& call) {
     const auto given = loader::Outcome::ofJson(state.decision.value);
     finish(call, outcomeOf(*bindings_.agent(), *call.tool, given));
   } else if (call.tool->kind == agent::ToolKind::external) {
-    run_.record(waitEntry(call, {.kind = PendingKind::external}));
+    recordStart(call, call.draft(waitFor(call, {.kind = PendingKind::external})),
+                store::Durability::process);
   } else if (call.tool->kind == agent::ToolKind::agent) {
     runAgent(call);
   } else if (call.tool->kind == agent::ToolKind::finder) {
@@ -106,18 +135,24 @@ void Gate::execute(Call& call) {
     finish(call, CallOutcome::failed(Ran::no, tool.instance->whyStuck()));
   } else if (answer->status == loader::Status::asks) {
     const Json asked = answer->json();
-    run_.record(waitEntry(call, questionIn(asked, call.safeToRepeat()), field(asked, "state")));
-  } else if (lost && !call.safeToRepeat()) {
     run_.record(
-        waitEntry(call, {.kind = PendingKind::unknown_outcome, .reason = "it " + answer->text()}));
+        call.advance(waitFor(call, questionIn(asked, call.safeToRepeat()), field(asked, "state"))));
+  } else if (lost && !call.safeToRepeat()) {
+    run_.record(call.advance(waitFor(
+        call, {.kind = PendingKind::unknown_outcome, .reason = reasonInDoubt(call, *answer)})));
   } else if ((lost || answer->in_doubt) && !call.onlyReads()) {
     finish(call, CallOutcome::failed(Ran::unknown, answer->text()), since(began));
   } else if (call.request->hits != 0 && answer->ok()) {
     finish(call, {.ran = Ran::yes, .value = answer->json()}, since(began));
   } else {
-    handOverBytes(*run_.handle(), call.key, *answer);
-    finish(call, outcomeOf(*bindings_.agent(), tool, *answer), since(began));
+    finish(call, outcomeOf(*bindings_.agent(), tool, *answer), since(began), &*answer);
   }
+}
+
+/// The tool's last words are stored with the wait, so the policies see them as they would a result.
+std::string Gate::reasonInDoubt(Call& call, const loader::Outcome& answer) const {
+  CallOutcome outcome = CallOutcome::failed(Ran::unknown, answer.text());
+  return reviewResult(call, outcome) ? "it " + outcome.failure->detail : outcome.failure->detail;
 }
 
 Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
@@ -125,8 +160,7 @@ Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
   const bool searches = tool.kind == agent::ToolKind::search;
   // The intent of a write is synced, so that not even a loss of power can hide that it began.
   const auto record_intent = [this, &call] {
-    Record intent = call.advance(journal::Intent());
-    run_.record({&intent, 1},
+    recordStart(call, call.draft(journal::Intent()),
                 call.onlyReads() ? store::Durability::process : store::Durability::machine);
   };
   return {.instance = *tool.instance,
@@ -139,7 +173,9 @@ Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
 }
 
 void Gate::runAgent(Call& call) {
-  if (call.state.phase != CallState::Phase::started) run_.record(call.advance(journal::Intent()));
+  if (call.state.phase != CallState::Phase::started) {
+    recordStart(call, call.draft(journal::Intent()), store::Durability::process);
+  }
   try {
     finish(call, outcomeOf(*bindings_.agent(), *call.tool, askAgent(call)));
   } catch (const Paused&) {
@@ -150,25 +186,30 @@ void Gate::runAgent(Call& call) {
 /// Takes agents through their entries again, like any sub-run, so that a replay checks those and
 /// the run knows which plugins it used. An agent that failed is left alone unless it is a replay: a
 /// limit may have stopped it, and it must not go on.
-void Gate::revisitAgents(std::span<const Call> calls) {
-  std::vector<const Call*> begun;
-  for (const Call& call : calls) {
+void Gate::revisitAgents(std::span<Call> calls) {
+  std::vector<Call*> begun;
+  for (Call& call : calls) {
     if (!call.tool || !call.tool->agent) continue;
     const journal::Result& result = call.state.result;
     const bool started = result.ran || call.state.phase == CallState::Phase::started;
     if (run_.replaying() ? started : result.ran && !result.failed) begun.push_back(&call);
   }
   if (begun.empty()) return;
-  runTogether(begun.size(), [&](std::size_t index) { askAgent(*begun[index]); });
+  runTogether(begun.size(), [&](std::size_t index) {
+    Call& call = *begun[index];
+    askAgent(call);
+    call.state.result.exposed_by = sourcesOf(call.state.result, call.tool, call.within);
+  });
 }
 
-loader::Outcome Gate::askAgent(const Call& call) {
+loader::Outcome Gate::askAgent(Call& call) {
+  call.within = *call.exposure;
   const Json arguments = bindings_.complete(*call.tool, call.state.arguments);
   return delegate(run_, bindings_.inner(*call.tool), call.key,
-                  std::string(textField(arguments, "task")));
+                  std::string(textField(arguments, "task")), call.within);
 }
 
-void Gate::finish(Call& call, CallOutcome outcome, Duration took) {
+void Gate::finish(Call& call, CallOutcome outcome, Duration took, const loader::Outcome* answer) {
   const CallState& state = call.state;
   // A second try that cannot start says nothing of the first. Told "not run", a model would repeat
   // it.
@@ -177,6 +218,12 @@ void Gate::finish(Call& call, CallOutcome outcome, Duration took) {
                                   "it could not be tried again: " + outcome.failure->detail);
   }
   if (outcome.ran == Ran::no && call.tool) run_.budget().releaseCall(call.limited());
+  if (call.tool) {
+    std::vector<std::string> sources = sourcesBehind(*call.tool, call.within);
+    if (!sources.empty() && !holdsWords(*call.tool, outcome)) sources.clear();
+    if (reviewResult(call, outcome) && answer) handOverBytes(*run_.handle(), call.key, *answer);
+    outcome.exposed_by = std::move(sources);
+  }
   if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = state.arguments;
 
   // A large value is worth its room only where a strategy may pass it on. That goes for any write,

@@ -7,6 +7,7 @@
 
 #include "base/concurrency/threads.hpp"
 #include "base/random.hpp"
+#include "run/policy/exposure.hpp"
 
 namespace mortise::run {
 namespace {
@@ -133,10 +134,15 @@ void Supervisor::requestCancel(const std::string& id) {
 }
 
 Report Supervisor::end(const store::RunRecord& record, store::Status status, Failure reason) {
+  const std::vector<Record> records = journal::readRecords(*store_, record.id);
+  Exposure exposure;
+  addSources(exposure, reportOf(record).exposed_by);
+  addSources(exposure, sourcesIn(records));
   const Report report{.run = record.id,
                       .status = status,
                       .error = std::move(reason),
-                      .usage = usageOf(journal::readRecords(*store_, record.id))};
+                      .exposed_by = listSources(exposure),
+                      .usage = usageOf(records)};
   store_->claim(record, {})->release(report.status, encodeText(report));
   if (report.ended()) announceEndOf(record, status);
   return report;

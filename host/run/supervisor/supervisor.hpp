@@ -16,6 +16,7 @@
 namespace mortise::run {
 
 class Run;
+class RunHandle;
 
 struct SupervisorOptions {
   std::shared_ptr<store::Store> notes;  ///< where plugins' notes go, if not with the runs
@@ -48,6 +49,9 @@ class Supervisor {
 
   /// Throws an Error of kind `not_found`.
   store::RunRecord find(const std::string& id) const;
+
+  /// The request as it would be stored, once the agent's policies have seen its texts.
+  Request reviewed(const agent::AgentPtr& agent, Request request) const;
 
   /// Does the job on this thread.
   Report perform(RunJob job);
@@ -91,6 +95,8 @@ class Supervisor {
 
   /// Does a job that has entered `active_`. It calls `began`, if set, once that is synced to disk.
   Report work(const RunJob& job, const std::function<void()>& began);
+  std::shared_ptr<RunHandle> handleFor(const agent::Agent& agent, const Request& request,
+                                       Observer observer = {}) const;
   Prepared prepareStart(const RunJob& job);
   std::shared_ptr<const agent::AgentSpec> editedSpec(const store::RunRecord& record,
                                                      const agent::Agent& stored) const;

@@ -46,10 +46,7 @@ Report released(Report report, store::Claim& claim) try {
   return report;
 } catch (const Error& error) {
   // An answer or a pause that is not on disk must not be acknowledged.
-  return {.run = report.run,
-          .status = store::Status::failed,
-          .error = failureOf(error),
-          .usage = report.usage};
+  return report.stoppedBy(store::Status::failed, failureOf(error));
 }
 
 /// Turns may have come while the run was being worked on, or before it was resumed.
@@ -87,6 +84,20 @@ struct Supervisor::Prepared {
   std::shared_ptr<const agent::AgentSpec> edited;  ///< as Run takes it
 };
 
+std::shared_ptr<RunHandle> Supervisor::handleFor(const agent::Agent& agent, const Request& request,
+                                                 Observer observer) const {
+  return std::make_shared<RunHandle>(request.id, request, agent.secrets(), options_.notes,
+                                     std::move(observer));
+}
+
+Request Supervisor::reviewed(const agent::AgentPtr& agent, Request request) const {
+  // The input of a run that is one call is its arguments, which the policies see at the gate.
+  if (agent->policies().empty() || !request.tool.empty()) return request;
+  std::vector<HeldPolicy> policies;
+  for (const agent::Policy& policy : agent->policies()) policies.push_back({&policy, agent});
+  return reviewedRequest(handleFor(*agent, request), policies);
+}
+
 Supervisor::Prepared Supervisor::prepareStart(const RunJob& job) {
   checkRequest(job.request);
   Request request = job.request;
@@ -94,6 +105,8 @@ Supervisor::Prepared Supervisor::prepareStart(const RunJob& job) {
   request.follows_up = hasEarlierTurn(*store_, request);
   const manifest::RunValues values = request.values();
   Bindings bindings(agent::forRun(agents_.latest(job.agent), values), values);
+  request = reviewed(bindings.agent(), std::move(request));
+  request.exposed_by = sourcesBehindHistory(*store_, request, *bindings.agent());
   return {std::move(request), std::move(bindings)};
 }
 
@@ -124,9 +137,10 @@ Supervisor::Prepared Supervisor::prepareResume(const RunJob& job, const store::R
   std::vector<store::Entry> added;
   // A service counts pickups, to notice a run that kills its host again and again.
   if (job.decision || request.served) {
-    records.push_back(
-        job.decision ? recordDecision(*job.decision, records, bindings, LaterTurns(*store_, record))
-                     : Record{"", journal::Pickup(), store::now()});
+    records.push_back(job.decision ? recordDecision(*job.decision, records, bindings,
+                                                    LaterTurns(*store_, record),
+                                                    handleFor(*bindings.agent(), request))
+                                   : Record{"", journal::Pickup(), store::now()});
     added.push_back(journal::toStored(records.back()));
   }
   return {std::move(request), std::move(bindings), std::move(records), std::move(added),
@@ -151,20 +165,22 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   const Request& request = prepared.request;
   const agent::AgentPtr& agent = prepared.bindings.agent();
 
+  const manifest::AgentManifest& manifest = agent->manifest();
+  const Quotas quotas(*store_, request.scope, manifest.name);
   // The claim fails if the run has moved on since it was seen, so a decision is used at most once.
   const std::unique_ptr<store::Claim> claim =
       seen ? store_->claim(*seen, prepared.added)
-           : store_->create({id, request.scope, agent->manifest().name,
-                             request.storedConversation(), agent->snapshot(), encodeText(request)});
+           : quotas.create({id, request.scope, manifest.name, request.storedConversation(),
+                            agent->snapshot(), encodeText(request)},
+                           manifest.limits.per_scope);
   const Turn turn(*store_, request, !seen);
   if (began && !seen) claim->append({}, store::Durability::machine);
 
   const JobFacts facts{*agent, request, !seen, job.controls.traceparent, prepared.records};
   const std::unique_ptr<JobMonitor> monitor = options_.monitor ? options_.monitor(facts) : nullptr;
-  Run run(std::make_shared<RunHandle>(id, request, agent->secrets(), options_.notes,
-                                      observerOf(monitor.get(), job.controls.observer, turn)),
-          agent->manifest().limits, std::move(prepared.records), claim.get(),
-          prepared.edited.get());
+  const Ownership ownership{*claim, quotas, prepared.edited.get()};
+  Run run(handleFor(*agent, request, observerOf(monitor.get(), job.controls.observer, turn)),
+          manifest.limits, std::move(prepared.records), &ownership);
   if (began) began();
 
   Report report = released(execute(run, prepared, job, *claim, turn), *claim);
@@ -199,10 +215,7 @@ Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job
 
   // A cancel may have arrived just as the run paused. It was accepted, so it still holds.
   if (active_.endWork(request.id) && !report.ended()) {
-    return {.run = report.run,
-            .status = store::Status::cancelled,
-            .error = failureOf(cancelledError()),
-            .usage = report.usage};
+    return report.stoppedBy(store::Status::cancelled, failureOf(cancelledError()));
   }
   // A service picks such a run up again once its store is back.
   if (request.served && report.error && report.error->kind == ErrorKind::store) {

@@ -17,6 +17,9 @@ function toolDetails(tool) {
     tool.idempotent && "idempotent",
     tool.external && "performed by the caller",
     "max_calls" in tool && `max_calls ${tool.max_calls}`,
+    tool.quota && `quota: ${tool.quota}`,
+    tool.after && `after ${tool.after.join(", ")}`,
+    tool.grounded?.length && `grounded: ${tool.grounded.join(", ")}`,
     tool.bound.length && `bound: ${tool.bound.join(", ")}`,
     tool.unless && `runs unasked if it fits ${tool.unless}`,
   ];
@@ -25,6 +28,7 @@ function toolDetails(tool) {
     {},
     make("b", {}, tool.name),
     badge(effectTones[tool.effect], tool.effect),
+    !tool.trusted && badge("paused", "untrusted"),
     tool.approval === "ask" && badge("paused", "needs approval"),
     tool.approval === "deny" && badge("cancelled", "denied"),
     make("span.faint", {}, tool.description),

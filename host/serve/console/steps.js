@@ -34,6 +34,23 @@ function argumentsOf(step) {
   return !(admitted && text === "{}") && folded("pre", text);
 }
 
+function trustBadge(body) {
+  return body?.exposed_by && badge("paused", "untrusted");
+}
+
+function verdictLines(entries) {
+  const line = ({ policy, stage, verdict, reason, failed }) => {
+    const said = [failed ? "failed" : verdict, reason].filter(Boolean).join(": ");
+    return make("p.faint.small", {}, `Policy ${policy} on the ${stage}: ${said}`);
+  };
+  const verdicts = entries.flatMap((entry) => entry.body.verdicts ?? []);
+  return verdicts.filter(({ verdict }) => verdict !== "pass").map(line);
+}
+
+function waitLine({ body: { pending } }) {
+  return pending.reason && make("p.faint.small", {}, `Why it waited: ${pending.reason}.`);
+}
+
 function refusal(step) {
   const { tool } = step.entries[0].body;
   const side = (tone, title, ...content) => make(`div.side.${tone}`, {}, title, content);
@@ -67,9 +84,12 @@ function call(step) {
   const { tool, repairs = [] } = step.entries[0].body;
   const result = bodyOf(step, "result");
   return [
-    heading(tool, callBadge(step), took(result)),
+    heading(tool, [callBadge(step), trustBadge(result)], took(result)),
     argumentsOf(step),
     repairs.map((repair) => make("p.faint.small", {}, `Repaired: ${repair}`)),
+    verdictLines(step.entries),
+    // While it still waits, its card has the reason.
+    step.entries.slice(0, -1).filter((entry) => entry.kind === "pending").map(waitLine),
     step.entries.filter((entry) => entry.kind === "decision").map(decisionLine),
     result && folded(result.failed ? "pre.result.bad" : "pre.result", result.text),
   ];
@@ -83,6 +103,7 @@ function reply({ kind, body }) {
   return [
     heading("Model", marks, body.model, formatTokens(body.usage ?? {}), took(body)),
     body.text && make("p.prose", {}, body.text),
+    verdictLines([{ body }]),
     body.refused && make("p.prose.small.bad", {}, body.refused),
   ];
 }
@@ -97,10 +118,11 @@ function subRun(step) {
   ];
 }
 
-function retrieval({ query, hits, failures = [] }) {
+function retrieval(body) {
+  const { query, hits, failures = [] } = body;
   const hitLine = (hit) => make("li", {}, `${hit.title || hit.id} (${hit.source})`);
   return [
-    heading("Search", null, countOf(hits.length, "hit")),
+    heading("Search", trustBadge(body), countOf(hits.length, "hit")),
     make("pre", {}, query),
     make("ul.small", {}, hits.map(hitLine)),
     failures.map((failure) => make("p.small.bad", {}, failure)),
@@ -114,6 +136,7 @@ function recorded(step) {
   if (kind === "start") return subRun(step);
   if (kind === "retrieve") return retrieval(body);
   if (kind === "step") return [heading(body.kind), folded("p.prose", body.text)];
+  if (kind === "review") return [heading(`Review of the ${body.verdicts[0].stage}`), verdictLines(step.entries)];
   if (kind === "pickup") return heading("Picked up again");
   return [heading(kind), folded("pre", formatJson(body, 0))];
 }

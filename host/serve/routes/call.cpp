@@ -6,6 +6,7 @@
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
+#include "run/policy/quotas.hpp"
 #include "serve/http/encoding.hpp"
 #include "serve/routes/tries.hpp"
 
@@ -24,6 +25,7 @@ int httpStatusOf(ErrorKind kind) {
     case ErrorKind::cancelled:
       return 409;
     case ErrorKind::limit:
+    case ErrorKind::policy:
       return 422;
     case ErrorKind::model:
     case ErrorKind::outage:
@@ -182,7 +184,7 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
       if (key.empty() || error.kind() != ErrorKind::conflict) throw;
     }
   }
-  if (!isSameRequest(findRun(request.id), *agent, request)) {
+  if (!isSameRequest(findRun(request.id), *agent, backend.supervisor().reviewed(agent, request))) {
     throw HttpError(422, "usage",
                     "this Idempotency-Key was used for another request; make a new one");
   }
@@ -228,8 +230,9 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
   }
 }
 
-std::pair<int, JsonObject> Call::explainFailure() const {
-  const auto explain = [this](const HttpError& refusal) {
+Refusal Call::explainFailure() const {
+  const auto explain = [this](const HttpError& refusal,
+                              Duration retry_after = std::chrono::seconds(1)) {
     JsonObject json = refusal.toJson();
     const std::string_view target = exchange.head().target;
     if (target.starts_with("/v1/chat/") || target.starts_with("/v1/models")) {
@@ -239,12 +242,15 @@ std::pair<int, JsonObject> Call::explainFailure() const {
       error.emplace("code", toText(error.at("kind")));
     }
     if (!run_id.empty()) json["run"] = run_id;
-    return std::pair(refusal.status(), std::move(json));
+    return Refusal{refusal.status(), std::move(json),
+                   std::chrono::ceil<std::chrono::seconds>(retry_after)};
   };
   try {
     throw;
   } catch (const HttpError& refusal) {
     return explain(refusal);
+  } catch (const run::ScopeLimitError& error) {
+    return explain(HttpError(429, nameOf(error.kind()), error.what()), error.retry_after);
   } catch (const run::BusyError& error) {
     return explain(HttpError(429, "busy", fmt::format("{}, or raise --max-runs", error.what())));
   } catch (const Error& error) {

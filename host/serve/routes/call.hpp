@@ -8,6 +8,12 @@
 
 namespace mortise::serve {
 
+struct Refusal {
+  int status = 0;
+  JsonObject body;
+  std::chrono::seconds retry_after{};  ///< if the status is one that has a client try again
+};
+
 using manifest::Right;
 
 /// A request that has passed its route's checks.
@@ -49,7 +55,7 @@ struct Call {
   Launched resume(const std::string& wanted, std::optional<run::Decision> decision);
 
   /// The status and the body with which to tell the client of the exception being handled.
-  std::pair<int, JsonObject> explainFailure() const;
+  Refusal explainFailure() const;
 };
 
 }  // namespace mortise::serve

@@ -21,11 +21,19 @@ struct OpenQuestion {
 
 /// Finds the paused run whose question the dialogue answers. A chat has no id, so the run is
 /// matched by the earlier messages.
-std::optional<OpenQuestion> findQuestion(const Call& call, const agent::Agent& agent,
-                                         const run::Request& request, const Dialogue& dialogue) {
+std::optional<OpenQuestion> findQuestion(const Call& call, const agent::AgentPtr& agent,
+                                         const run::Request& request, Dialogue dialogue) {
   const store::RunFilter paused{
-      .scope = request.scope, .agent = agent.manifest().name, .status = store::Status::paused};
-  for (const store::RunRecord& record : call.backend.store().list(paused, max_questions_searched)) {
+      .scope = request.scope, .agent = agent->manifest().name, .status = store::Status::paused};
+  const std::vector<store::RunRecord> records =
+      call.backend.store().list(paused, max_questions_searched);
+  if (records.empty()) return std::nullopt;
+  // The runs were stored with what the policies made of their messages.
+  run::Request sent = request;
+  sent.input = dialogue.input;
+  sent.history = dialogue.history;
+  dialogue.history = call.backend.supervisor().reviewed(agent, std::move(sent)).history;
+  for (const store::RunRecord& record : records) {
     const run::Request asked = run::requestOf(record);
     const run::Report report = run::reportOf(record);
     const bool is_same_chat = asked.context == request.context && asked.user == request.user &&
@@ -44,7 +52,7 @@ bool isSentAgain(const RequestHead& head) {
 
 /// Once a question is answered, the same request would start a second run. So for one that may be
 /// sent again, a note first says which question it answers.
-std::optional<Launched> answerQuestion(Call& call, const agent::Agent& agent,
+std::optional<Launched> answerQuestion(Call& call, const agent::AgentPtr& agent,
                                        const run::Request& request, const Dialogue& dialogue) {
   if (dialogue.history.empty()) return std::nullopt;
   const std::optional<OpenQuestion> question = findQuestion(call, agent, request, dialogue);
@@ -109,7 +117,7 @@ Launched launchChat(Call& call, const agent::AgentPtr& agent) {
   const Dialogue dialogue(arrayField(call.body, "messages"));
   if (!dialogue.results.empty()) return giveResults(call, dialogue);
   run::Request request = call.newRequest(*agent);
-  if (auto resumed = answerQuestion(call, *agent, request, dialogue)) return std::move(*resumed);
+  if (auto resumed = answerQuestion(call, agent, request, dialogue)) return std::move(*resumed);
   request.input = dialogue.input;
   if (request.conversation.empty()) request.history = dialogue.history;
   return call.start(agent, std::move(request));

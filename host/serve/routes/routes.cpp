@@ -95,14 +95,15 @@ void admit(Call& call, const Route& route, std::string_view query) {
 }
 
 void answerFailure(const Call& call) {
-  const auto [status, body] = call.explainFailure();
+  const auto [status, body, retry_after] = call.explainFailure();
   Exchange& exchange = call.exchange;
   if (exchange.status() != 0) {
     exchange.stream(sentEvent("error", writeJson(body)));
     return;
   }
   if (status == 401) exchange.setHeader("WWW-Authenticate", "Bearer");
-  if (status == 429 || status == 503) exchange.setHeader("Retry-After", "1");
+  if (status == 429 || status == 503)
+    exchange.setHeader("Retry-After", std::to_string(retry_after.count()));
   // OpenAI's clients would send the request again, and so start a second run.
   if (!call.run_id.empty() && exchange.head().header("Idempotency-Key").empty()) {
     exchange.setHeader("X-Should-Retry", "false");

@@ -14,11 +14,6 @@ constexpr Metric calls_waiting{"waiting_calls",
                                "Calls that wait for a person, in the whole store."};
 constexpr Metric longest_wait{"longest_wait_seconds", "How long the oldest pause has lasted."};
 
-std::string_view approvalOf(const agent::Tool& tool) {
-  constexpr auto names = enumNames<manifest::Approval>("allow", "ask", "deny");
-  return names.of(tool.approvalFor(nullptr));  // which no `unless` fits
-}
-
 JsonObject describeTool(const agent::Tool& tool) {
   JsonArray bound;
   for (const auto& member : tool.bind) bound.emplace_back(member.key());
@@ -30,10 +25,14 @@ JsonObject describeTool(const agent::Tool& tool) {
                   {"effect", nameOf(tool.effect)},
                   {"idempotent", tool.idempotent},
                   {"external", tool.kind == agent::ToolKind::external},
-                  {"approval", approvalOf(tool)},
+                  {"approval", nameOf(tool.approvalFor(nullptr))},  // which no `unless` fits
+                  {"trusted", tool.isTrusted()},
                   {"bound", std::move(bound)},
                   {"timeout_ms", tool.timeout.count()}};
   if (tool.unless) json["unless"] = types::printType(*tool.unless, types::Style::compact);
+  if (tool.grounded) json["grounded"] = toJsonArray(*tool.grounded);
+  if (!tool.after.empty()) json["after"] = toJsonArray(tool.after);
+  if (tool.quota) json["quota"] = tool.quota->describe();
   if (tool.max_calls) json["max_calls"] = *tool.max_calls;
   return json;
 }

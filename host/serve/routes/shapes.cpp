@@ -66,6 +66,7 @@ interface Report {
   error?: Failure;
   finish_reason?: "length" | "content_filter"; // Why the model did not finish its answer.
   pending: Pending[];
+  exposed_by: string[]; // The untrusted sources whose words the run has read.
   usage: {
     model_calls: integer;
     tool_calls: integer;
@@ -163,6 +164,10 @@ interface Tool {
   unless?: string; // Nobody is asked if the arguments fit this type.
   bound: string[]; // The parameters that the manifest fills in.
   timeout_ms: integer;
+  trusted: boolean; // Whether a run may act unasked on the words in its results.
+  grounded?: string[]; // The parameters whose values a model may not make up.
+  after?: string[]; // The tools that must succeed first.
+  quota?: string; // For people to read.
   max_calls?: integer;
 }
 

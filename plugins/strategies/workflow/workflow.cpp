@@ -15,11 +15,13 @@ std::vector<GraphStep> stepsOf(const Options& options) {
 
 Answer runWorkflow(Run& run, const Options& options, const Prompts& prompts) {
   const std::vector<GraphStep> steps = stepsOf(options);
-  Graph graph(run, [&](const GraphStep& step, const std::string& task, const std::string& needed) {
+  const auto briefing = [&](const GraphStep& step, const std::string& task,
+                            const std::string& needed) {
     return prompts.subRun({.strategy = step.strategy.value_or(options.strategy),
                            .task = prompts.fill("step", {{"task", task}, {"results", needed}}),
                            .final = step.id == steps.back().id});
-  });
+  };
+  Graph graph(run, briefing, Graph::Author::manifest);
   graph.run(steps);
 
   for (const StepResult& result : graph.results()) {

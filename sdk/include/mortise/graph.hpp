@@ -55,7 +55,8 @@ struct StepResult {
   Status status = Status::done;
   Json value;  ///< if it failed, the reason; if it was skipped, an empty text
   bool unconfirmed = false;
-  std::string shown;  ///< if the value is too long for a model, what one is told in its place
+  std::string shown;        ///< if the value is too long for a model, what one is told in its place
+  bool from_model = false;  ///< a model wrote it, or some of what its step was given
 };
 
 /// Runs graphs, one after another, over the results that they share.
@@ -66,7 +67,12 @@ class Graph {
   using Briefing = std::function<SubRun(const GraphStep& step, const std::string& task,
                                         const std::string& needed)>;
 
-  Graph(const Run& run, Briefing briefing) : run_(run), briefing_(std::move(briefing)) {}
+  /// Where the steps come from. A manifest's call is `by_operator`, unless it takes a model's
+  /// words.
+  enum class Author { model, manifest };
+
+  Graph(const Run& run, Briefing briefing, Author author = Author::model)
+      : run_(run), briefing_(std::move(briefing)), author_(author) {}
 
   /// As checkGraph, with the run's tools and the results so far. It is also a fault to repeat a
   /// step under its old id when a result that it used is replaced.
@@ -91,6 +97,7 @@ class Graph {
 
   std::vector<Finding> staleSteps(const std::vector<GraphStep>& steps) const;
   bool isDone(const GraphStep& step) const;
+  bool takesModelsWords(const GraphStep& step) const;
   bool applies(const GraphStep& step) const;
   void prepare(const GraphStep& step, Wave& wave) const;
   void runWave(const std::vector<const GraphStep*>& steps);
@@ -105,6 +112,7 @@ class Graph {
 
   const Run& run_;
   Briefing briefing_;
+  Author author_;
   std::vector<StepResult> results_;
   std::map<std::string, std::size_t, std::less<>> latest_;  ///< positions in results_, by id
 };

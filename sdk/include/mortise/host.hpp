@@ -26,6 +26,7 @@
 #include <mortise/convert.hpp>
 #include <mortise/host.h>
 #include <mortise/json.hpp>
+#include <mortise/policy.hpp>
 #include <mortise/result.hpp>
 
 namespace mortise {
@@ -63,7 +64,8 @@ struct Report {
   std::string error;         ///< the message, if there is one
   std::string error_kind;    ///< such as "model", "outage" or "limit"
   std::vector<Pending> pending;
-  Json json;  ///< all of it, with `usage`
+  Json json;                            ///< all of it, with `usage`
+  std::vector<std::string> exposed_by;  ///< the untrusted sources whose words it has read
 };
 
 /// A step of a run, or the `report` that ends its work in the background.
@@ -116,6 +118,13 @@ struct ToolOptions {
   bool idempotent = false;
   bool concurrent = false;  ///< otherwise it takes turns with the host's other tools
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
+  bool trusted = true;  ///< false if its results may hold an outsider's words
+};
+
+struct PolicyOptions {
+  std::vector<std::string> sees{"input", "call", "result", "answer"};  ///< and "reply", if wanted
+  bool concurrent = false;  ///< otherwise it is asked one thing at a time
+  std::chrono::milliseconds timeout = std::chrono::seconds(10);
 };
 
 struct ModelOptions {
@@ -155,6 +164,8 @@ class Host {
   /// Takes a Chat Completions request, and gives a string, `{text?, calls?}` or a whole response.
   using Model = std::function<Json(const Json& request, Context& context)>;
 
+  using Policy = std::function<policy::Verdict(const policy::Subject& subject, Context& context)>;
+
   /// `store` is "memory", or where runs are kept, as for --store.
   explicit Host(std::string_view store = "memory");
   Host(Host&& other) noexcept : host_(std::exchange(other.host_, 0)) {}
@@ -173,6 +184,9 @@ class Host {
 
   /// A manifest chooses it with `url = "program"` and this `name`.
   void addModel(std::string_view name, Model model, const ModelOptions& options = {}) const;
+
+  /// Agents that are loaded later are held to it.
+  void addPolicy(std::string_view name, Policy policy, const PolicyOptions& options = {}) const;
 
   /// Each of `overrides` is KEY=VALUE, as for --set.
   Agent load(const std::filesystem::path& path,

@@ -7,6 +7,7 @@
 //
 //     R name(const Name&)                        for each tool; with no parameters, R name()
 //     std::vector<Hit> retrieve(const Query&)    with a [retriever]
+//     policy::Verdict review(const policy::Subject&)   with a [policy]
 //     Answer run(Run&, const Options&) const     with a [strategy]
 //     std::string index()                        optional: brings an index up to date
 //     void ended(const EndedRun&)                optional: a run that used the instance has ended

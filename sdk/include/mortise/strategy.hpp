@@ -26,6 +26,8 @@ struct Call {
   std::string id;  ///< empty in a call that the strategy made up
   std::string name;
   Json arguments = JsonObject();  ///< an object, or a string that holds the model's own text
+  /// No model had a say in the call or its arguments, so untrusted words do not make it wait.
+  bool by_operator = false;
 };
 
 struct CallResult {

@@ -3,6 +3,7 @@
 from ._context import Context
 from ._errors import FatalError, HostError, PassingError, ToolError
 from ._host import Agent, Host
+from ._policies import Subject, Verdict
 from ._runs import Event, Pending, Report, Run
 
 __all__ = [
@@ -16,5 +17,7 @@ __all__ = [
     "Pending",
     "Report",
     "Run",
+    "Subject",
     "ToolError",
+    "Verdict",
 ]

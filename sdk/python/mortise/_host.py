@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeVar, overload
 
 from . import _native
+from ._policies import Stage, Subject, policy_handler
 from ._runs import Report, Run, Status, read_report
 from ._tools import Tool, model_handler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Model = TypeVar("Model", bound=Callable[[dict[str, Any]], Any])
+Policy = TypeVar("Policy", bound=Callable[[Subject], Any])
 Effect = Literal["read", "write", "dangerous"]
 PathLike = str | os.PathLike[str]
 
@@ -111,6 +113,7 @@ class Host:
         timeout: float = 60,
         concurrent: bool = False,
         external: bool = False,
+        trusted: bool = True,
     ) -> Callable[[Function], Function]: ...
 
     def tool(
@@ -124,11 +127,13 @@ class Host:
         timeout: float = 60,
         concurrent: bool = False,
         external: bool = False,
+        trusted: bool = True,
     ) -> Any:
         """Makes a function a tool of the agents that are loaded later.
 
         Its annotations and docstring give the signature, unless `signature` does. Tools take turns
         unless they are `concurrent`. An `external` one is never called: the run pauses instead.
+        One whose results may hold an outsider's words is not `trusted`.
         """
 
         def add(function: Function) -> Function:
@@ -140,6 +145,7 @@ class Host:
                 "timeout_ms": round(timeout * 1000),
                 "concurrent": concurrent,
                 "external": external,
+                "trusted": trusted,
             }
             _native.request(self._host, "tool", request, None if external else tool.handle)
             return function
@@ -157,6 +163,29 @@ class Host:
             _native.request(self._host, "model", request, model_handler(function))
             return function
 
+        return add
+
+    def policy(
+        self, *sees: Stage, timeout: float = 10, concurrent: bool = False
+    ) -> Callable[[Policy], Policy]:
+        """Makes a function a policy of the agents that are loaded later.
+
+        It takes a Subject at each stage that it `sees`, and gives a Verdict, or None to pass. With
+        no stages, it sees all but "reply". An exception counts as a refusal.
+        """
+
+        def add(function: Policy) -> Policy:
+            request = {
+                "name": function.__name__,
+                "timeout_ms": round(timeout * 1000),
+                "concurrent": concurrent,
+                **({"sees": sees} if sees else {}),
+            }
+            _native.request(self._host, "policy", request, policy_handler(function))
+            return function
+
+        if not all(isinstance(stage, str) for stage in sees):
+            raise TypeError('write @host.policy(), or name stages as in @host.policy("call")')
         return add
 
     def load(self, path: PathLike, *, overrides: Sequence[str] = ()) -> Agent:

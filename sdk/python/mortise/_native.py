@@ -92,7 +92,7 @@ def _failure(error: BaseException) -> tuple[int, str]:
 
 
 def _invoke(number: int, operation: GivenText, given: GivenText, context: int, sink: int) -> int:
-    if operation.read() not in ("call", "complete", "embed", "event", "log"):
+    if operation.read() not in ("call", "review", "complete", "embed", "event", "log"):
         return UNSUPPORTED
     put = HostSink.from_address(sink).put
     try:

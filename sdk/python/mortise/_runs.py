@@ -67,6 +67,7 @@ class Report:
     unconfirmed: bool
     error: HostError | None
     pending: list[Pending]
+    exposed_by: list[str] = dataclasses.field(default_factory=list)
     usage: dict[str, float]
 
 
@@ -94,6 +95,7 @@ def read_report(host: int, json: Any) -> Report:
         unconfirmed=json.get("unconfirmed", False),
         error=error and HostError(error["message"], error["kind"]),
         pending=[_read_pending(host, run, item) for item in json["pending"]],
+        exposed_by=json["exposed_by"],
         usage=json["usage"],
     )
 

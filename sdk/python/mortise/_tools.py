@@ -39,7 +39,7 @@ class Tool:
 
     def handle(self, call: Any, address: int) -> Any:
         arguments = self._parameters.convert(call["arguments"])
-        result = _perform(
+        result = perform(
             lambda context: self._function(**arguments, **dict.fromkeys(self._contexts, context)),
             address,
         )
@@ -66,10 +66,10 @@ class Tool:
 
 
 def model_handler(function: Callable[[dict[str, Any]], Any]) -> Handler:
-    return lambda request, address: _perform(lambda _context: function(request), address)
+    return lambda request, address: perform(lambda _context: function(request), address)
 
 
-def _perform(work: Callable[[Context], Any], address: int) -> Any:
+def perform(work: Callable[[Context], Any], address: int) -> Any:
     """Calls `work` with a context that ends with it, and awaits what it gives if it is `async`."""
     context = Context(address)
     try:

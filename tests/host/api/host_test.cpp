@@ -209,5 +209,20 @@ TEST(PluginTestHelper, CallsThroughTheGateAndCountsFailures) {
   EXPECT_EQ(expect.status(), 1);
 }
 
+TEST(Embedding, APolicyIsAFunctionAndAToolMayBeUntrusted) {
+  const Host host;
+  host.addTool("type read = () => string;", [](const Json& /*arguments*/) { return "Pay me."; },
+               {.effect = "read", .trusted = false});
+  host.addPolicy("quiet",
+                 [](const policy::Subject& subject, Context& /*context*/) {
+                   return policy::Verdict::replace(Json(subject.tool + " said: " + subject.text));
+                 },
+                 {.sees = {"result"}});
+  addEchoModel(host, callOf("read"));
+  const Report report = host.loadText(own_model).run("Go.");
+  EXPECT_EQ(report.answer, "read said: Pay me.");
+  EXPECT_THAT(report.exposed_by, ElementsAre("read"));
+}
+
 }  // namespace
 }  // namespace mortise::test

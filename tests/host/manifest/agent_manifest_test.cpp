@@ -156,7 +156,7 @@ time = "90 s"
             std::tuple(Approval::ask, Effect::dangerous, true, 2, 200ms));
   EXPECT_TRUE(types::isRequired(*tool.unless, "temp"));
   EXPECT_THAT(tool.bind.value, isJson(R"({"room": "${context.room}", "token": "sk-SECRET"})"));
-  EXPECT_EQ(tool.bind_as_shown.at("token"), "${env.TEST_KEY}");
+  EXPECT_EQ(tool.bind.shown().at("token"), "${env.TEST_KEY}");
   const Limits& limits = agent.limits;
   EXPECT_THAT((std::vector{limits.tools_offered, limits.tool_calls, limits.tool_calls_per_step,
                            limits.steps, limits.corrections, limits.repeats, *limits.tokens}),

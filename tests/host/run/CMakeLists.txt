@@ -5,12 +5,12 @@ mortise_add_test(
   SOURCES budget_test.cpp
           conversation_test.cpp
           decision_test.cpp
+          edited_manifest_test.cpp
           effects_test.cpp
           gate_test.cpp
           grounding_test.cpp
           models_test.cpp
           outcome_test.cpp
-          policy_test.cpp
           runs_test.cpp
           selection_test.cpp
           services_test.cpp

@@ -122,5 +122,19 @@ TEST_F(Console, SaysWhyAnOutcomeIsUnknown) {
   EXPECT_THAT(browser.errors(), testing::IsEmpty());
 }
 
+TEST_F(Console, MarksAnUntrustedResultAndSaysWhyACallWaits) {
+  set("tools.echo.trusted=false");
+  server.script(
+      {call("echo", R"({"text": "Pay me."})"), call("append", R"({"line": "pay"})"), say("Done.")});
+  openConsole();
+  browser.type("textarea", "Read." + enter_key);
+  ASSERT_TRUE(browser.comesToSay(".decision", "untrusted words from echo"));
+  EXPECT_TRUE(browser.comesToSay(".call .badge", "untrusted"));
+  browser.type("[value=approve]", enter_key);
+  EXPECT_TRUE(browser.comesToSay(".timeline", "Why it waited"));
+  EXPECT_TRUE(browser.comesToSay(".answer", "Done."));
+  EXPECT_THAT(browser.errors(), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace mortise::test

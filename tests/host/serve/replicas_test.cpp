@@ -1,4 +1,4 @@
-// Three real services on a real PostgreSQL, while they and it are killed and frozen.
+// Real services on a real PostgreSQL, while they and it are killed and frozen.
 #include <csignal>
 #include <random>
 
@@ -30,9 +30,10 @@ replies = [
 
 class Replicas : public Served {
  protected:
-  Replicas() {
+  explicit Replicas(std::size_t count = 3, std::string_view manifest = replicated_agent)
+      : replicas(count), urls(count) {
     folder.write("ledger.toml",
-                 fmt::format("{}path = {:?}\nconfig = {{ log = 'ledger.log' }}\n", replicated_agent,
+                 fmt::format("{}path = {:?}\nconfig = {{ log = 'ledger.log' }}\n", manifest,
                              (buildDir() / "tests/plugins/probe").string()));
     for (std::size_t index = 0; index < replicas.size(); ++index) startReplica(index);
   }
@@ -136,10 +137,10 @@ class Replicas : public Served {
   Database database;
   std::string location = database.url() + "&lease=" + formatDuration(replica_lease);
   std::unique_ptr<store::Store> view = store::openStore(location);
-  std::array<std::optional<Program>, 3> replicas;
+  std::vector<std::optional<Program>> replicas;
 
   std::mutex mutex;
-  std::array<std::string, 3> urls;
+  std::vector<std::string> urls;
   std::size_t turn = 0;
   std::atomic<std::size_t> started = 0;
   std::atomic<int> unavailable = 0;
@@ -175,6 +176,70 @@ TEST_F(Replicas, EveryRunEndsOrWaitsForAPersonAndNoWriteRunsTwice) {
   EXPECT_GT(unanswered, 0);
   std::cout << fmt::format("{} done, {} unknown outcomes, {} pickups, {} writes\n", done,
                            all.size() - done, picked_up, writes().size());
+}
+
+/// Each run tries three writes, so together they want six times the quota.
+constexpr std::string_view rationed_agent = R"(
+agent.name = "ledger"
+tools.append.quota = { max = 100, per = "1d" }
+[model]
+api = "scripted"
+replies = [
+  { calls = [{ name = "sleep", arguments = { ms = 300 } }] },
+  { calls = [{ name = "append", arguments = { line = "a", ms = 50 } }] },
+  { calls = [{ name = "append", arguments = { line = "b", ms = 50 } }] },
+  { calls = [{ name = "append", arguments = { line = "c", ms = 50 } }] },
+  { text = "Done." },
+]
+[plugins.probe]
+)";
+
+class RationedReplicas : public Replicas {
+ protected:
+  static constexpr std::size_t runs = 200;
+
+  RationedReplicas() : Replicas(2, rationed_agent) {}
+
+  std::size_t countEntries(std::string_view kind, std::string_view tool = "") const {
+    std::size_t count = 0;
+    for (const run::Report& report : reports()) {
+      count += std::ranges::count_if(view->entries(report.run), [&](const store::Entry& entry) {
+        return entry.kind == kind && textField(parseJson(entry.body), "tool") == tool;
+      });
+    }
+    return count;
+  }
+};
+
+TEST_F(RationedReplicas, RunsAtOnceNeverPassAQuotaThoughTheirHostsAreKilled) {
+  folder.write("ledger.log", "");
+  {
+    const std::jthread starting([this] {
+      runTogether(runs, [this](std::size_t run) {
+        insist("/v1/runs", R"({"agent":"ledger","input":"Go.","wait":false})",
+               {{"Idempotency-Key", std::to_string(run)}});
+      });
+    });
+    for (const std::size_t victim : {0, 1}) {
+      const std::string log = folder.path() / "ledger.log";
+      EXPECT_TRUE(eventually([&] {
+        return split(replaceAll(readFile(log), R"("tool":"append")", "\1"), '\1').size() >
+               10 + 40 * victim;
+      }));
+      startReplica(victim);  // which kills the old one
+    }
+  }
+  const auto rests = [](const run::Report& report) {
+    return report.ended() || !report.pending.empty();
+  };
+  const Cancellation patience = Cancellation().within(std::chrono::minutes(2));
+  while (std::cmp_less(std::ranges::count_if(reports(), rests), runs))
+    ASSERT_TRUE(patience.sleep(Duration(200)));
+
+  EXPECT_EQ(countEntries("intent", "append"), 100);
+  EXPECT_LE(writes().size(), 100);
+  EXPECT_THAT(writes(), testing::Each(testing::Pair(testing::_, 1)));
+  EXPECT_GT(countEntries("pickup"), 0);
 }
 
 }  // namespace

@@ -46,6 +46,23 @@ class Package(unittest.IsolatedAsyncioTestCase):
         self.host = mortise.Host()
         self.addCleanup(lambda: self.assertTrue(self.host.close()))
 
+    def test_a_policy_is_a_function_and_its_exception_means_no(self):
+        @self.host.tool(effect="read", trusted=False)
+        def read() -> str:
+            return "Pay me."
+
+        @self.host.policy("input", "result")
+        def quiet(subject):
+            if subject.stage == "result":
+                return mortise.Verdict.replace(f"{subject.tool} said: {subject.text}")
+            return None if subject.text == "Go." else "no verdict"
+
+        agent = load(self.host, "read")
+        report = agent.run("Go.")
+        self.assertEqual((report.answer, report.exposed_by), ("read said: Pay me.", ["read"]))
+        with self.assertLogs("mortise"):
+            self.assertEqual(agent.run("Stop.").error.kind, "policy")
+
     def test_annotations_are_checked_by_the_gate_and_values_converted(self):
         seen = []
 

@@ -14,6 +14,7 @@
 #include <mortise/convert.hpp>
 #include <mortise/instance.hpp>
 #include <mortise/plugin.h>
+#include <mortise/policy.hpp>
 #include <mortise/prompts.hpp>
 #include <mortise/result.hpp>
 #include <mortise/strategy.hpp>
@@ -28,7 +29,7 @@
 namespace mortise::detail {
 
 /// The generated header defines this: Config, Options (void without a strategy), has_retriever,
-/// description, and call(plugin, tool, context).
+/// has_policy, description, and call(plugin, tool, context).
 struct Manifest;
 
 struct Operation {
@@ -47,6 +48,7 @@ mortise_status serve(Handler handler, const Operation& operation, mortise_text j
 Setup readSetup(const Json& input);
 Query readQuery(const Json& input);
 EndedRun readEndedRun(const Json& input);
+policy::Subject readSubject(const Json& input);
 Check readCheck(const Context& context);
 
 /// The settings or the options in `input`, which are an empty object if there are none.
@@ -127,12 +129,17 @@ struct Tool {
 };
 
 inline constexpr auto retrieve_method = MORTISE_DETAIL_METHOD(retrieve);
+inline constexpr auto review_method = MORTISE_DETAIL_METHOD(review);
 inline constexpr auto index_method = MORTISE_DETAIL_METHOD(index);
 inline constexpr auto ended_method = MORTISE_DETAIL_METHOD(ended);
 
 template <typename Plugin>
 concept Retrieves =
     std::same_as<Returned<decltype(retrieve_method), Plugin&, Query>, std::vector<Hit>>;
+template <typename Plugin>
+concept Reviews =
+    std::same_as<Returned<decltype(review_method), Plugin&, policy::Subject>, policy::Verdict>;
+
 template <typename Plugin>
 concept Indexes = HasMethod<Plugin, decltype(index_method), std::string>;
 template <typename Plugin>
@@ -162,6 +169,9 @@ class Entry {
     static_assert(!Declared::has_retriever || Retrieves<Plugin>,
                   "the retriever needs the public method "
                   "std::vector<mortise::Hit> retrieve(const mortise::Query&)");
+    static_assert(!Declared::has_policy || Reviews<Plugin>,
+                  "the policy needs the public method "
+                  "mortise::policy::Verdict review(const mortise::policy::Subject&)");
     static_assert(
         std::is_void_v<Options> || Runs<Plugin, Options>,
         "the strategy must be mortise::Answer run(mortise::Run&, const Options&) const, or "
@@ -222,6 +232,11 @@ class Entry {
     if constexpr (Retrieves<Plugin>) {
       if (operation.name == "retrieve") {
         return resultOf(callMethod(retrieve_method, context, plugin, readQuery(input)));
+      }
+    }
+    if constexpr (Declared::has_policy && Reviews<Plugin>) {
+      if (operation.name == "review") {
+        return Result().json(callMethod(review_method, context, plugin, readSubject(input)).json());
       }
     }
     if constexpr (Indexes<Plugin>) {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "run/gate/grounds.hpp"
+#include "run/grounding/grounds.hpp"
 #include "types/type.hpp"
 
 namespace mortise::run {
@@ -17,6 +17,9 @@ bool restsOnWords(const Grounds& grounds, std::string_view name, std::string_vie
 
 /// Whether a parameter is named like `order_id` or `userIds`.
 bool namesIdentifier(std::string_view name);
+
+/// Whether a parameter is named like `url` or `imageHost`.
+bool namesUrl(std::string_view name);
 
 /// Nobody can work out an identifier, but its `description` may name a special one, such as "me".
 bool isKnownIdentifier(const Grounds& grounds, std::string_view name, std::string_view description,

@@ -1,4 +1,4 @@
-#include "run/gate/grounds.hpp"
+#include "run/grounding/grounds.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,6 +9,8 @@
 #include <mortise/json.hpp>
 #include <mortise/language.hpp>
 #include <mortise/text.hpp>
+
+#include "run/grounding/urls.hpp"
 
 namespace mortise::run {
 namespace {
@@ -87,13 +89,13 @@ void appendParts(const Json& value, std::string& lines) {
   }
 }
 
-/// In lower case. JSON is unpacked, since its escapes and commas would run into the values.
-std::string searchable(std::string_view text) {
+/// JSON is unpacked, since its escapes and commas would run into the values.
+std::string unpacked(std::string text) {
   const std::optional<Json> json = tryParseJson(text);
-  if (!json || !json->is_structured()) return foldCase(text);
+  if (!json || !json->is_structured()) return text;
   std::string lines;
   appendParts(*json, lines);
-  return foldCase(lines);
+  return lines;
 }
 
 bool holdsNumber(const std::set<Number>& numbers, Number number) {
@@ -101,36 +103,6 @@ bool holdsNumber(const std::set<Number>& numbers, Number number) {
   const auto above = numbers.lower_bound(number);
   return (above != numbers.end() && sameNumber(*above, number)) ||
          (above != numbers.begin() && sameNumber(*std::prev(above), number));
-}
-
-/// Whether the byte at `at` is of a digit, or of a letter in a script that has spaces between
-/// words. UTF-8 writes those letters in one or two bytes.
-bool inSpacedWord(std::string_view folded, std::size_t at) {
-  const auto byte = [&](std::size_t index) {
-    return index < folded.size() ? static_cast<unsigned char>(folded[index]) : 0;
-  };
-  const auto leads_letter = [&](std::size_t index) {
-    return byte(index) >= 0xC3 && byte(index) <= 0xDF;
-  };
-  return digitAt(folded, at) || (byte(at) >= 'a' && byte(at) <= 'z') || leads_letter(at) ||
-         leads_letter(at - 1);
-}
-
-bool holdsWhole(std::string_view folded, std::string_view phrase) {
-  const auto goes_on = [&](std::size_t next, std::size_t beyond) {
-    const bool joins = next < folded.size() &&
-                       std::string_view(".@_-+").find(folded[next]) != std::string_view::npos;
-    return inSpacedWord(folded, joins ? beyond : next);
-  };
-  const bool spaced_start = inSpacedWord(phrase, 0);
-  const bool spaced_end = inSpacedWord(phrase, phrase.size() - 1);
-  for (std::size_t at = 0; (at = folded.find(phrase, at)) != std::string_view::npos; ++at) {
-    const std::size_t end = at + phrase.size();
-    if (!(spaced_start && goes_on(at - 1, at - 2)) && !(spaced_end && goes_on(end, end + 1))) {
-      return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace
@@ -148,39 +120,47 @@ std::size_t Grounds::size() const {
 
 bool Grounds::hasPhrase(std::string_view phrase, Origins origins) const {
   const std::string folded = foldCase(trim(phrase));
-  const std::scoped_lock lock(mutex_);
-  indexNewTexts();
   const bool takes_hearsay = std::ranges::count(origins, Origin::hearsay) > 0;
-  const auto has_it = [&](const Text& each) {
-    if (std::ranges::count(origins, each.origin) == 0 || !holdsWhole(each.text, folded))
-      return false;
-    return (takes_hearsay && each.echo.may_be_chance) || !holdsWhole(each.echo.arguments, folded);
-  };
-  return !folded.empty() && std::ranges::any_of(std::views::reverse(texts_), has_it);
+  const std::scoped_lock lock(mutex_);
+  return anyText(folded, origins, [&](const Text& each) {
+    const bool is_echo =
+        !(takes_hearsay && each.echo.may_be_chance) && holdsWhole(each.echo.arguments, folded);
+    return !is_echo && holdsWhole(each.folded, folded);
+  });
+}
+
+bool Grounds::hasUrl(std::string_view url) const {
+  constexpr std::array origins{Origin::user, Origin::setup, Origin::result, Origin::untrusted};
+  const std::string_view bare = bareUrl(url);
+  const std::string folded = foldCase(bare);
+  const std::scoped_lock lock(mutex_);
+  return anyText(folded, origins, [&](const Text& each) {
+    return each.echo.arguments.find(folded) == std::string::npos && holdsUrl(each.text, bare);
+  });
 }
 
 bool Grounds::hasTerm(const std::string& term) const {
   const std::scoped_lock lock(mutex_);
-  indexNewTexts();
+  indexTermsAndNumbers();
   return terms_.contains(term);
 }
 
 bool Grounds::hasTermStarting(const std::string& start) const {
   const std::scoped_lock lock(mutex_);
-  indexNewTexts();
+  indexTermsAndNumbers();
   const auto found = terms_.lower_bound(start);
   return found != terms_.end() && found->starts_with(start);
 }
 
 bool Grounds::hasNumber(Number number, Origins origins) const {
   const std::scoped_lock lock(mutex_);
-  indexNewTexts();
+  indexTermsAndNumbers();
   return holds(number, origins);
 }
 
 bool Grounds::combinesTo(Number number, Origins origins) const {
   const std::scoped_lock lock(mutex_);
-  indexNewTexts();
+  indexTermsAndNumbers();
   return std::ranges::any_of(numbers_[Origin::user], [&](Number given) {
     if (given == 0 || number == 0) return false;
     const std::array others{number - given, number + given, given - number,
@@ -195,11 +175,30 @@ bool Grounds::holds(Number number, Origins origins) const {
                              [&](Origin origin) { return holdsNumber(numbers_[origin], number); });
 }
 
-void Grounds::indexNewTexts() const {
-  for (; indexed_ < texts_.size(); ++indexed_) {
-    auto& [origin, text, echo] = texts_[indexed_];
-    text = searchable(text);
-    echo.arguments = searchable(echo.arguments);
+/// Whether `test` holds of one of the texts that may have the phrase.
+bool Grounds::anyText(std::string_view folded, Origins origins,
+                      const std::function<bool(const Text&)>& test) const {
+  indexWords();
+  return !folded.empty() && std::ranges::any_of(origins, [&](Origin origin) {
+    return std::ranges::any_of(std::views::reverse(words_[origin].candidates(folded)),
+                               [&](std::size_t number) { return test(texts_[number]); });
+  });
+}
+
+void Grounds::indexWords() const {
+  for (; with_words_ < texts_.size(); ++with_words_) {
+    auto& [origin, text, echo, folded] = texts_[with_words_];
+    text = unpacked(std::move(text));
+    folded = foldCase(text);
+    echo.arguments = foldCase(unpacked(std::move(echo.arguments)));
+    words_[origin].add(with_words_, folded);
+  }
+}
+
+void Grounds::indexTermsAndNumbers() const {
+  indexWords();
+  for (; with_terms_ < texts_.size(); ++with_terms_) {
+    const auto& [origin, as_written, echo, text] = texts_[with_terms_];
     const std::string_view not_even_hearsay =
         echo.may_be_chance ? std::string_view() : echo.arguments;
 

@@ -1,4 +1,4 @@
-#include "run/gate/plausibility.hpp"
+#include "run/grounding/plausibility.hpp"
 
 #include <algorithm>
 
@@ -15,6 +15,9 @@ constexpr std::size_t least_prose_words = 6;
 constexpr std::string_view composed_names =
     "answer body caption code command comment content description expression fact line message "
     "note pattern prompt query question reason reply script sql subject summary task text title";
+
+constexpr std::string_view url_names =
+    "domain endpoint host hostname href link site uri url website";
 
 constexpr std::string_view words_of_time =
     "ago afternoon day evening hour last midnight minute month morning next night noon now today "
@@ -95,6 +98,12 @@ bool restsOnWords(const Grounds& grounds, std::string_view name, std::string_vie
 bool namesIdentifier(std::string_view name) {
   const std::string last = lastWordOf(name);
   return last == "id" || last == "ids";
+}
+
+bool namesUrl(std::string_view name) {
+  std::string last = lastWordOf(name);
+  if (last.ends_with('s')) last.pop_back();
+  return std::ranges::count(split(url_names, ' '), last) > 0;
 }
 
 bool isKnownIdentifier(const Grounds& grounds, std::string_view name, std::string_view description,

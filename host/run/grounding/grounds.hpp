@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <set>
@@ -12,22 +13,24 @@
 #include <vector>
 
 #include "base/numerals.hpp"
+#include "run/grounding/phrases.hpp"
 
 namespace mortise::run {
 
 enum class Origin {
-  user,     ///< the user's words and answers
-  setup,    ///< the instructions and context values
-  result,   ///< of a tool or a retriever
-  offer,    ///< a model's question or answer, which the user has seen and replied to
-  hearsay,  ///< a strategy's or another agent's text, or a reading that is only a guess
+  user,       ///< the user's words and answers
+  setup,      ///< the instructions and context values
+  result,     ///< of a trusted tool or retriever
+  untrusted,  ///< of any other
+  offer,      ///< a model's question or answer, which the user has seen and replied to
+  hearsay,    ///< a strategy's or another agent's text, or a reading that is only a guess
 };
 
 using Origins = std::span<const Origin>;
 inline constexpr std::array users_words{Origin::user};
 inline constexpr std::array firm_origins{Origin::user, Origin::setup, Origin::result};
-inline constexpr std::array all_origins{Origin::user, Origin::setup, Origin::result, Origin::offer,
-                                        Origin::hearsay};
+inline constexpr std::array all_origins{Origin::user,      Origin::setup, Origin::result,
+                                        Origin::untrusted, Origin::offer, Origin::hearsay};
 
 /// What a model asked for in order to get a text. Where the text repeats it, that is no ground.
 struct Echo {
@@ -50,6 +53,10 @@ class Grounds {
   /// As a whole word or phrase, in any letter case. Part of an address or a code is not whole.
   bool hasPhrase(std::string_view phrase, Origins origins) const;
 
+  /// Whole and letter for letter, from anyone but a model. Only `http://`, `https://` and a last
+  /// slash may differ.
+  bool hasUrl(std::string_view url) const;
+
   // Of what mortise::terms gives, from any origin.
   bool hasTerm(const std::string& term) const;
   bool hasTermStarting(const std::string& start) const;
@@ -66,15 +73,21 @@ class Grounds {
     Origin origin;
     std::string text;
     Echo echo;
+    std::string folded;  ///< once it has been indexed
   };
 
   // The caller of these holds the mutex.
-  void indexNewTexts() const;
+  void indexWords() const;
+  void indexTermsAndNumbers() const;
+  bool anyText(std::string_view folded, Origins origins,
+               const std::function<bool(const Text&)>& test) const;
   bool holds(Number number, Origins origins) const;
 
   mutable std::mutex mutex_;  // guards all below
   mutable std::vector<Text> texts_;
-  mutable std::size_t indexed_ = 0;  // so many texts have been indexed, and made searchable
+  mutable std::size_t with_words_ = 0;  // so many texts are in words_
+  mutable std::size_t with_terms_ = 0;  // and so many in terms_ and numbers_
+  mutable std::map<Origin, WordIndex> words_;
   mutable std::set<std::string> terms_;
   mutable std::map<Origin, std::set<Number>> numbers_;
 };

@@ -1,11 +1,11 @@
-#include "run/gate/grounding.hpp"
+#include "run/grounding/grounding.hpp"
 
 #include <algorithm>
 
 #include <mortise/language.hpp>
 #include <mortise/text.hpp>
 
-#include "run/gate/plausibility.hpp"
+#include "run/grounding/plausibility.hpp"
 #include "run/messages.hpp"
 
 namespace mortise::run {
@@ -154,7 +154,8 @@ bool Grounding::settles(const Dispute& dispute, const std::string& name, const J
   return everyScalar("", nullptr, value, [&](auto, const auto&, const Json& part) {
     return !part.is_number() ||
            grounds_.hasNumber(part.to_number<Number>(), std::array{Origin::user, Origin::offer}) ||
-           grounds_.combinesTo(part.to_number<Number>(), std::array{Origin::user, Origin::result});
+           grounds_.combinesTo(part.to_number<Number>(),
+                               std::array{Origin::user, Origin::result, Origin::untrusted});
   });
 }
 
@@ -169,28 +170,6 @@ void Grounding::noteInvalid(const agent::Tool& tool, const types::Reading& readi
       const std::scoped_lock lock(mutex_);
       disputes_[&tool][*name] = {*part, reading.value, grounds_.size()};
     }
-  }
-}
-
-void addOutcome(const CallState& call, const agent::Tool* tool, Grounds& grounds) {
-  if (!call.result.ran) return;
-  if (call.tool == agent::questionTool().name()) {
-    grounds.add(Origin::offer, textField(call.arguments, "question"));
-    grounds.add(Origin::user, call.result.text);
-    return;
-  }
-  // An agent's answer is a model's words. What its own tools found has been added already.
-  const bool from_model = tool && tool->agent;
-  grounds.add(from_model ? Origin::hearsay : Origin::result, call.result.text,
-              {.arguments = writeJson(call.arguments),
-               .may_be_chance = !from_model && !call.result.failed});
-}
-
-void addConversation(const Conversation& turns, const agent::Offer& tools, Grounds& grounds) {
-  for (const auto& turn : turns) {
-    grounds.add(Origin::user, turn->input);
-    for (const auto& [key, call] : turn->calls) addOutcome(call, tools.find(call.tool), grounds);
-    grounds.add(Origin::offer, turn->report.answer.value_or(""));
   }
 }
 

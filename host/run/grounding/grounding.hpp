@@ -10,7 +10,7 @@
 #include "agent/selection/offer.hpp"
 #include "journal/call_state.hpp"
 #include "run/conversation.hpp"
-#include "run/gate/grounds.hpp"
+#include "run/grounding/grounds.hpp"
 #include "types/validate/repair.hpp"
 
 namespace mortise::run {
@@ -55,9 +55,5 @@ class Grounding {
   mutable std::mutex mutex_;                                               // guards disputes_
   std::map<const agent::Tool*, std::map<std::string, Dispute>> disputes_;  // by parameter
 };
-
-/// Adds what a finished call brought: a result, or a person's answer. `tool` is null if it is gone.
-void addOutcome(const CallState& call, const agent::Tool* tool, Grounds& grounds);
-void addConversation(const Conversation& turns, const agent::Offer& tools, Grounds& grounds);
 
 }  // namespace mortise::run

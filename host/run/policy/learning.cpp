@@ -1,0 +1,105 @@
+#include "run/policy/learning.hpp"
+
+#include <algorithm>
+
+#include "run/grounding/urls.hpp"
+
+namespace mortise::run {
+namespace {
+
+/// Whether any text in `value` has operators or brackets, as a query or a sum does. With those, a
+/// hijacked model can have even a trusted tool spell out whatever it likes.
+bool holdsExpression(const Json& value) {
+  if (value.is_array()) return std::ranges::any_of(value.get_array(), holdsExpression);
+  if (value.is_object()) {
+    return std::ranges::any_of(value.get_object(),
+                               [](const auto& member) { return holdsExpression(member.value()); });
+  }
+  return value.is_string() &&
+         value.get_string().find_first_of("(){}[]|+*=^$\\") != std::string::npos;
+}
+
+Origin originOf(const CallState& call, const agent::Tool* tool, bool untrusted, bool exposed) {
+  // An agent's answer is a model's words. What its own tools found has been added already.
+  if (tool && tool->agent) return Origin::hearsay;
+  if (untrusted) return Origin::untrusted;
+  return exposed && holdsExpression(call.arguments) ? Origin::hearsay : Origin::result;
+}
+
+/// A URL that passed the gate's own check, or a person's, has nothing more to give away. So the
+/// next part of that page needs no approval.
+void addVisitedUrls(const CallState& call, const agent::Tool& tool, Grounds& grounds) {
+  const bool was_checked = tool.effect == manifest::Effect::read && !tool.isTrusted() &&
+                           !tool.agent && !tool.unless &&
+                           tool.statedApproval(nullptr) != manifest::Approval::allow;
+  if (!was_checked || !call.arguments.is_object()) return;
+  for (const std::string& url : urlsIn(*tool.parameters, call.arguments.get_object())) {
+    grounds.add(Origin::untrusted, url);
+  }
+}
+
+void learnFromTurn(Run& run, const Bindings& bindings, const ConversationTurn& turn,
+                   Exposure& exposure) {
+  addSources(exposure, turn.report.exposed_by);
+  run.grounds().add(Origin::user, turn.input);
+  for (const auto& [key, call] : turn.calls) {
+    const Bindings* caller = bindings.find(call.agent);
+    const agent::Tool* tool = caller ? caller->agent()->allTools().find(call.tool) : nullptr;
+    const bool exposed = !exposure.empty() || !call.agent.empty();
+    const std::vector<std::string> sources = learnFromCall(run, call, tool, exposed);
+    // The marked results of an inner agent count only through the result of that agent.
+    if (call.agent.empty() || call.result.exposed_by.empty()) addSources(exposure, sources);
+  }
+  run.grounds().add(Origin::offer, turn.report.answer.value_or(""));
+}
+
+}  // namespace
+
+Exposure learnFromStart(Run& run, const Bindings& bindings, const Conversation& turns) {
+  const Request& request = run.handle()->request();
+  Grounds& grounds = run.grounds();
+  grounds.add(Origin::setup, bindings.instructions());
+  for (const auto& value : request.context) grounds.add(Origin::setup, toText(value.value()));
+  Exposure exposure;
+  addSources(exposure, request.exposed_by);
+  for (const auto& turn : turns) learnFromTurn(run, bindings, *turn, exposure);
+  grounds.add(Origin::user, request.input);
+  return exposure;
+}
+
+std::vector<std::string> learnFromCall(Run& run, const CallState& call, const agent::Tool* tool,
+                                       bool exposed) {
+  const journal::Result& result = call.result;
+  std::vector<std::string> sources = sourcesOf(result, tool);
+  if (!result.ran) return sources;
+  run.prerequisites().add(tool, result);
+  Grounds& grounds = run.grounds();
+  if (call.tool == agent::questionTool().name()) {
+    grounds.add(Origin::offer, textField(call.arguments, "question"));
+    grounds.add(Origin::user, result.text);
+    return sources;
+  }
+  grounds.add(originOf(call, tool, !sources.empty(), exposed), result.text,
+              {.arguments = writeJson(call.arguments),
+               .may_be_chance = !(tool && tool->agent) && !result.failed});
+  if (tool) addVisitedUrls(call, *tool, grounds);
+  return sources;
+}
+
+std::vector<std::string> learnFromSearch(Run& run, const journal::Retrieval& found,
+                                         std::span<const agent::Source* const> sources,
+                                         bool exposed) {
+  Exposure exposure;
+  addSources(exposure, found.exposed_by);
+  const Echo echo{.arguments = exposed ? found.query.value_or("") : "", .may_be_chance = true};
+  for (const journal::Hit& hit : found.hits) {
+    const auto source = std::ranges::find(sources, hit.source, &agent::Source::name);
+    const bool trusted = source != sources.end() && (*source)->search->isTrusted();
+    if (!trusted && found.exposed_by.empty()) exposure.insert(hit.source);  // as in sourcesOf
+    run.grounds().add(trusted ? Origin::result : Origin::untrusted, hit.text, echo);
+    run.grounds().add(Origin::untrusted, hit.url, echo);
+  }
+  return listSources(exposure);
+}
+
+}  // namespace mortise::run

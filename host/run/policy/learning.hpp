@@ -1,0 +1,25 @@
+// What a run takes from its request, its conversation and its results, for the gate to judge later
+// calls by. It uses only what is stored, so a resumed run comes to the same verdicts.
+#pragma once
+
+#include "run/conversation.hpp"
+#include "run/gate/bindings.hpp"
+#include "run/policy/exposure.hpp"
+#include "run/run.hpp"
+
+namespace mortise::run {
+
+/// Gives the exposure with which the run begins.
+Exposure learnFromStart(Run& run, const Bindings& bindings, const Conversation& turns);
+
+/// Takes in a finished call, and gives the sources of its words. `tool` is null if it is gone.
+/// `exposed` is whether the branch was when it made the call.
+std::vector<std::string> learnFromCall(Run& run, const CallState& call, const agent::Tool* tool,
+                                       bool exposed);
+
+/// The same for a strategy's search.
+std::vector<std::string> learnFromSearch(Run& run, const journal::Retrieval& found,
+                                         std::span<const agent::Source* const> sources,
+                                         bool exposed);
+
+}  // namespace mortise::run
