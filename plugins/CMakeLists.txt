@@ -25,6 +25,7 @@ endfunction()
 
 add_subdirectory(common)
 
+add_subdirectory(policies/mask)
 add_subdirectory(retrievers/memory)
 add_subdirectory(retrievers/wikipedia)
 add_subdirectory(strategies/branch)

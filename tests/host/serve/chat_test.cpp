@@ -199,5 +199,37 @@ TEST_F(ServedChat, UsersOfOneScopeShareNeitherMemoriesNorConversationsAndStaffSe
   EXPECT_EQ(field(listed[1], "conversation"), "c");
 }
 
+TEST_F(ServedChat, AMaskedChatIsStillKnownByItsEarlierMessages) {
+  set("plugins.mask={}");
+  set("strategy.ask_user=true");
+  server.script({call("askUser", R"({"question":"Which room?"})"), say("Told ann@example.org.")});
+  const std::string first = R"({"role":"user","content":"I am ann@example.org."})";
+  const std::string question = contentOf(chat(first));
+  const Answer answer =
+      chat(fmt::format(R"({},{{"role":"assistant","content":"{}"}},{})", first, question, hello));
+  EXPECT_EQ(contentOf(answer), "Told [email].");
+  EXPECT_THAT(server.last().results(), ElementsAre("Hello."));
+
+  server.script({say("Told ann@example.org.")});
+  EXPECT_EQ(streamed(), "Told [email].");
+}
+
+TEST_F(ServedChat, AMaskedRequestCanBeSentAgainAndAScopeIsToldWhenToComeBack) {
+  set("plugins.mask={}");
+  set("limits.per_scope={ runs = 1, per = '1h' }");
+  server.script({say("Hello.")});
+  const std::string body = R"({"agent":"test","input":"I am ann@example.org."})";
+  const net::Headers key{{"Idempotency-Key", "k"}};
+  const std::string id = post("/v1/runs", body, key)["run"];
+  EXPECT_EQ(post("/v1/runs", body, key)["run"], id);
+
+  const Answer refused = chat(hello);
+  EXPECT_EQ(refused.status, 429);
+  EXPECT_EQ(textField(field(refused.json, "error"), "kind"), "limit");
+  EXPECT_THAT(refused.headers,
+              testing::Contains(testing::Pair(testing::StrCaseEq("Retry-After"),
+                                              testing::MatchesRegex("3[56][0-9][0-9]"))));
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -1,0 +1,13 @@
+// The kinds of value that the plugin knows by name.
+#pragma once
+
+#include "masker.hpp"
+
+namespace mortise::mask {
+
+Masker emailMasker();
+Masker ibanMasker();
+Masker cardMasker();
+Masker phoneMasker();
+
+}  // namespace mortise::mask
