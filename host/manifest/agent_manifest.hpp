@@ -82,7 +82,8 @@ struct Quota {
 
   /// Such as "100 dollars per 1d".
   std::string describe() const {
-    return fmt::format("{} {} per {}", max, summed(), formatDuration(per));
+    return fmt::format("{} {} per {}", max, !sum && max == 1 ? "call" : summed(),
+                       formatDuration(per));
   }
 };
 

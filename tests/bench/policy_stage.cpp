@@ -16,6 +16,7 @@ std::string manifestOf(int steps, std::string_view rules) {
   std::string toml = fmt::format(R"(
     limits = {{ steps = 100000, tool_calls = 100000, repeats = 100000 }}
     plugins.probe.path = "tests/plugins/probe"
+    strategy.path = "lib/mortise/plugins/tools"
     {}
     [model]
     api = "scripted"

@@ -48,6 +48,7 @@ INSTANTIATE_TEST_SUITE_P(Pages, Manual,
                          testing::Values("README.md", "docs/cli.md", "docs/documents.md",
                                          "docs/durability.md", "docs/eval.md", "docs/gate.md",
                                          "docs/isolation.md", "docs/many-tools.md", "docs/mcp.md",
+                                         "docs/policies.md", "docs/security.md",
                                          "docs/strategy-options.md", "docs/writing-tools.md"),
                          nameOfPage);
 

@@ -40,7 +40,7 @@ TEST_F(Quota, ADeniedCallTakesNothingAndAnEditedOneWhatItRanWith) {
 TEST_F(Quota, APersonMayLetACallPastIt) {
   set("tools.append.quota={ max = 1, per = '1d', when_over = 'ask' }");
   attempt({append_pay, append_pay});
-  EXPECT_THAT(whyItWaits(), says("quota of 1 calls per 1d"));
+  EXPECT_THAT(whyItWaits(), says("quota of 1 call per 1d"));
   EXPECT_THAT(resultsAfter(Verdict::approve), ElementsAre("appended", "appended"));
 }
 
