@@ -9,10 +9,11 @@ namespace {
 
 // Letters of scripts with no spaces are left out, or the sentence around an address would go too.
 constexpr std::string_view email_pattern = R"re((?x)
-  [\d_\p{Latin}\p{Cyrillic}\p{Greek}] [\d_.%+'\-\p{Latin}\p{Cyrillic}\p{Greek}]{0,63}+
-  @
-  (?: [\d\-\p{Latin}\p{Cyrillic}\p{Greek}]{1,63}+ \. ){1,8}
-  [\p{Latin}\p{Cyrillic}\p{Greek}]{2,63}
+  [\d_\p{Latin}\p{Cyrillic}\p{Greek}] (?: [\d_.+'\-\p{Latin}\p{Cyrillic}\p{Greek}] | %(?!40) ){0,63}+
+  (?: @ | %40 )    # the second is its form in a URL
+  (?: (?: [\d\-\p{Latin}\p{Cyrillic}\p{Greek}]{1,63}+ \. ){1,8} [\p{Latin}\p{Cyrillic}\p{Greek}]{2,63}
+    | [\d.\-\p{Latin}\p{Cyrillic}\p{Greek}]{0,255}? (?= \.\.\. )    # an error has cut it short
+  )
 )re";
 
 // Word processors put spaces and dashes of other widths between groups, hence \h and \p{Pd}.
@@ -25,6 +26,15 @@ constexpr std::string_view card_pattern = R"re((?x)
   [2-6] \d{3}          # which leaves out times in milliseconds
   (?: (?: \. \d{4} ){3} | (?: [\h\v\p{Pd}]{0,3} \d ){9,15} )
   (?!\d)
+)re";
+
+// An error that quotes a long text cuts it short with three dots. What is left of a number then has
+// no check digit, but may be nearly all of it.
+constexpr std::string_view cut_iban_pattern = R"re((?x)
+  (?<![A-Z\d]) [A-Z]{2} \d\d (?: [\h\p{Pd}]? [A-Z\d] ){6,30} [\h\p{Pd}]? (?= \.\.\. )
+)re";
+constexpr std::string_view cut_card_pattern = R"re((?x)
+  (?<!\d) (?<!\d\.) [2-6] \d{3} (?: [\h\v\p{Pd}.]{0,3} \d ){5,14} [\h\p{Pd}]? (?= \.\.\. )
 )re";
 
 // It takes a country's code, or the grouping of a national number, to tell one from any other.
@@ -90,6 +100,14 @@ Masker ibanMasker() {
 
 Masker cardMasker() {
   return {card_pattern, "[card]", longestValid<passesLuhn>};
+}
+
+Masker cutIbanMasker() {
+  return {cut_iban_pattern, "[iban]"};
+}
+
+Masker cutCardMasker() {
+  return {cut_card_pattern, "[card]"};
 }
 
 Masker phoneMasker() {

@@ -8,6 +8,8 @@ namespace mortise::mask {
 Masker emailMasker();
 Masker ibanMasker();
 Masker cardMasker();
+Masker cutIbanMasker();
+Masker cutCardMasker();
 Masker phoneMasker();
 
 }  // namespace mortise::mask

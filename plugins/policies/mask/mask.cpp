@@ -18,8 +18,14 @@ class Mask {
     for (const std::string& pattern : config.patterns) maskers_.emplace_back(pattern, own_label);
     // A part of one kind could pass for a later one, as an IBAN's digits for a card.
     if (wants("email")) maskers_.push_back(emailMasker());
-    if (wants("iban")) maskers_.push_back(ibanMasker());
-    if (wants("card")) maskers_.push_back(cardMasker());
+    if (wants("iban")) {
+      maskers_.push_back(ibanMasker());
+      maskers_.push_back(cutIbanMasker());
+    }
+    if (wants("card")) {
+      maskers_.push_back(cardMasker());
+      maskers_.push_back(cutCardMasker());
+    }
     if (wants("phone")) maskers_.push_back(phoneMasker());
   }
 
