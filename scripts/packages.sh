@@ -4,7 +4,7 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache
-  libcctz-dev libseccomp-dev tzdata
+  libcctz-dev libjs-marked libmd4c-dev libseccomp-dev libssl-dev tzdata
   libboost1.81-dev libcli11-dev libcurl4-openssl-dev libedit-dev libfmt-dev libidn2-dev
   libpcre2-dev libpq-dev libprotozero-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev
   libuchardet-dev libxml2-dev libpoppler-cpp-dev libstemmer-dev libutf8proc-dev poppler-data

@@ -1,11 +1,14 @@
 import { badge, make } from "./dom.js";
-import { formatDuration } from "./format.js";
+import { dotted, formatDuration } from "./format.js";
 
 const effectTones = { read: "done", write: "running", dangerous: "failed" };
 
 function limit([name, value]) {
   const [, key, unit] = name.match(/^(.*?)(_ms|_bytes)?$/);
-  const amount = unit === "_ms" ? formatDuration(value) : value.toLocaleString();
+  const amount =
+    unit === "_ms"
+      ? formatDuration(value)
+      : value.toLocaleString([], { maximumFractionDigits: 20 });
   const shown = unit === "_bytes" ? `${amount} B` : amount;
   return make("div", {}, make("dt", {}, key), make("dd", {}, shown));
 }
@@ -33,7 +36,7 @@ function toolDetails(tool) {
     tool.approval === "deny" && badge("cancelled", "denied"),
     make("span.faint", {}, tool.description),
   );
-  const factLine = make("p.faint.small", {}, facts.filter(Boolean).join(" · "));
+  const factLine = make("p.faint.small", {}, dotted(...facts));
   return make("details.tool", {}, summary, make("pre", {}, tool.signature), factLine);
 }
 
@@ -48,7 +51,7 @@ function agentCard(caller, agent) {
       {},
       make("h2", {}, agent.name),
       caller.can.includes("run") && make("a", { href }, "Try it"),
-      make("span.figures", {}, setup.filter(Boolean).join(" · ")),
+      make("span.figures", {}, dotted(...setup)),
     ),
     agent.description && make("p", {}, agent.description),
     agent.output && [make("h3", {}, "Output"), make("pre", {}, agent.output)],

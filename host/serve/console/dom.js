@@ -1,4 +1,5 @@
 // Making elements. A string always becomes a text node, so nothing here can turn text into markup.
+import { explain } from "./errors.js";
 
 /** `tag` may carry classes, as in "p.notice.bad". Children that are false or missing are left out. */
 export function make(tag, properties, ...children) {
@@ -11,6 +12,20 @@ export function make(tag, properties, ...children) {
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return element;
+}
+
+export function button(tag, label, onclick) {
+  return make(tag, { type: "button", onclick }, label);
+}
+
+/** By the second click of a double click, another button may be where the first one was. */
+export function ignoreSecondClicks() {
+  const ignore = (event) => {
+    if (event.detail < 2 || !event.target.closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", ignore, { capture: true });
 }
 
 export function field(label, control) {
@@ -31,21 +46,20 @@ export function runLink(id, label = id) {
   return make("a", { href: `#/runs/${encodeURIComponent(id)}` }, label);
 }
 
-/** A form that runs `action` with its fields and the button used, and shows what that throws. */
+/** A form that runs `action` with its fields, once at a time, and shows what that throws. */
 export function form(tag, action, ...children) {
   const complaint = make("p.notice.bad", { role: "alert" });
-  let busy = false;
   const onsubmit = async (event) => {
     event.preventDefault();
-    if (busy) return;
-    busy = true;
+    if (event.target.ariaBusy) return;
     fill(complaint);
+    event.target.ariaBusy = "true";
     try {
-      await action(Object.fromEntries(new FormData(event.target, event.submitter)));
+      await action(Object.fromEntries(new FormData(event.target)));
     } catch (error) {
-      fill(complaint, error.message);
+      fill(complaint, explain(error));
     }
-    busy = false;
+    event.target.ariaBusy = null;
   };
   return make(tag, { onsubmit }, children, complaint);
 }

@@ -1,6 +1,16 @@
-// How each kind of step looks. A step is the entries of one key: `{key, entries, live, mended}`.
+// How each kind of step looks. A step is the entries of one key: `{key, entries, live, mended, over}`.
 import { badge, make } from "./dom.js";
-import { countOf, formatDuration, formatJson, formatTokens } from "./format.js";
+import {
+  countOf,
+  dotted,
+  formatElapsed,
+  formatJson,
+  formatTime,
+  formatTokens,
+  formatValue,
+} from "./format.js";
+import { markdown } from "./markdown.js";
+import { whoDecided } from "./waits.js";
 
 const longText = 400;
 
@@ -14,12 +24,12 @@ export function isRefused(step) {
 }
 
 function heading(title, marks, ...figures) {
-  const shown = make("span.figures", {}, figures.filter(Boolean).join(" · "));
+  const shown = make("span.figures", {}, dotted(...figures));
   return make("div.row", {}, make("h4", {}, title), marks, shown);
 }
 
 function took(body) {
-  return body?.ms && formatDuration(body.ms);
+  return body?.ms && formatElapsed(body.ms);
 }
 
 function folded(tag, text) {
@@ -67,16 +77,19 @@ function refusal(step) {
 
 function callBadge(step) {
   const { kind, body } = step.entries.at(-1);
+  // A decision can be the last entry for long: nothing runs while another call of its step waits.
+  if (body.verdict === "deny" || body.reason === "denied") return badge("failed", "denied");
+  if (kind === "result") return body.failed && badge("failed", body.ran ? "failed" : "not run");
+  if (step.over) return badge("cancelled", bodyOf(step, "intent") ? "no result" : "not run");
   if (kind === "pending") return badge("paused", "waiting");
-  if (kind !== "result") return badge("running", "started");
-  return body.failed && badge("failed", body.ran ? "failed" : "not run");
+  return badge("running", kind === "decision" ? "decided" : "started");
 }
 
-function decisionLine({ body: { by, verdict, value } }) {
-  const verbs = { approve: "Approved", deny: "Denied", edit: "Edited" };
-  const shown = typeof value === "string" ? value : formatJson(value ?? null, 0);
-  const said = (verdict === "result" || Boolean(value)) && `: ${shown}`;
-  return make("p.small", {}, make("b", {}, `${verbs[verdict] ?? "Answered"} by ${by}`), said);
+function decisionLine({ time, body }) {
+  const { verdict, value } = body;
+  const said = (verdict === "result" || Boolean(value)) && `: ${formatValue(value ?? null, 0)}`;
+  const when = make("time.faint", { dateTime: time }, ` · ${formatTime(time)}`);
+  return make("p.prose.small.decided", {}, make("b", {}, whoDecided(body)), said, when);
 }
 
 function call(step) {
@@ -89,10 +102,18 @@ function call(step) {
     repairs.map((repair) => make("p.faint.small", {}, `Repaired: ${repair}`)),
     verdictLines(step.entries),
     // While it still waits, its card has the reason.
-    step.entries.slice(0, -1).filter((entry) => entry.kind === "pending").map(waitLine),
+    step.entries
+      .slice(0, -1)
+      .filter((entry) => entry.kind === "pending")
+      .map(waitLine),
     step.entries.filter((entry) => entry.kind === "decision").map(decisionLine),
     result && folded(result.failed ? "pre.result.bad" : "pre.result", result.text),
   ];
+}
+
+/** A reply with no calls is most often the answer, which has a place of its own. */
+function asWritten(text) {
+  return make("details", {}, make("summary", {}, "What it wrote"), make("pre", {}, text));
 }
 
 function reply({ kind, body }) {
@@ -102,7 +123,7 @@ function reply({ kind, body }) {
   const marks = body.refused ? badge("failed", "refused") : calls;
   return [
     heading("Model", marks, body.model, formatTokens(body.usage ?? {}), took(body)),
-    body.text && make("p.prose", {}, body.text),
+    body.text && (body.calls?.length ? markdown(body.text) : asWritten(body.text)),
     verdictLines([{ body }]),
     body.refused && make("p.prose.small.bad", {}, body.refused),
   ];
@@ -136,12 +157,13 @@ function recorded(step) {
   if (kind === "start") return subRun(step);
   if (kind === "retrieve") return retrieval(body);
   if (kind === "step") return [heading(body.kind), folded("p.prose", body.text)];
-  if (kind === "review") return [heading(`Review of the ${body.verdicts[0].stage}`), verdictLines(step.entries)];
+  if (kind === "review")
+    return [heading(`Review of the ${body.verdicts[0].stage}`), verdictLines(step.entries)];
   if (kind === "pickup") return heading("Picked up again");
   return [heading(kind), folded("pre", formatJson(body, 0))];
 }
 
 export function stepContent(step) {
-  const writing = step.live && make("p.prose.live", {}, step.live);
+  const writing = step.live && make("p.prose.small.faint", {}, step.live);
   return step.entries.length ? [recorded(step), writing] : [heading("Model"), writing];
 }

@@ -1,6 +1,6 @@
 // Gathers a run's events into steps, and redraws only the step that an event changes.
 import { fill, make } from "./dom.js";
-import { formatDuration } from "./format.js";
+import { formatElapsed } from "./format.js";
 import { isRefused, stepContent } from "./steps.js";
 
 /** The sub-run that a key belongs to, and the effect of which it is an item. */
@@ -41,6 +41,14 @@ export class Timeline {
     for (const step of this.#steps.values()) step.drafting = false;
   }
 
+  /** Once the run has ended, no call of it waits or is under way. */
+  end() {
+    for (const step of this.#steps.values()) {
+      Object.assign(step, { over: true, live: "" });
+      this.#draw(step);
+    }
+  }
+
   /** A call mends the earlier refusals of its tool, and the latest of a tool that does not exist. */
   #markAsCorrection(step) {
     for (const refused of this.#unmended) {
@@ -57,7 +65,7 @@ export class Timeline {
   #stepAt(key, time) {
     if (!this.#steps.has(key)) {
       const content = make("div.content");
-      const since = formatDuration(Math.max(Date.parse(time) - this.#began, 0));
+      const since = formatElapsed(Math.max(Date.parse(time) - this.#began, 0));
       const item = make("li", {}, make("time", { dateTime: time }, `+${since}`), content);
       item.style.setProperty("--depth", key.split("/").length - 1);
       this.#steps.set(key, { key, entries: [], live: "", content, item });

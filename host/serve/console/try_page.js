@@ -1,81 +1,116 @@
-import { post } from "./api.js";
-import { badge, field, fill, form, make, select } from "./dom.js";
-import { outcome, runPanel } from "./run.js";
+// Talking with an agent. The address names the conversation, so a reload or Back finds it again.
+import { Chat, randomName } from "./chat.js";
+import { button, field, fill, form, make, select } from "./dom.js";
+import { keepTrying } from "./refresh.js";
+import { recall, remember } from "./session.js";
 
-function newConversation() {
-  return `console-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
+const addressOf = (place) => `#/try?${new URLSearchParams(place)}`;
+
+/** The address's conversation, or else a new one. The bare page goes on with the last. */
+function placeOf({ query, agents }) {
+  const asked = query.size ? Object.fromEntries(query) : (recall("try") ?? {});
+  const agent = agents.find(({ name }) => name === asked.agent) ?? agents[0];
+  const conversation = asked.conversation || randomName();
+  return { agent: agent.name, conversation, ...(asked.scope && { scope: asked.scope }) };
 }
 
-/** All that can be shown to a token that may start a run, but not read one. */
-function reportPanel(input, report) {
-  const asked = make("p.prose.input", {}, input);
-  return make(
-    "article.card.run",
-    {},
-    make("div", {}, badge(report.status)),
-    asked,
-    outcome(report),
-  );
+function settleAt(place) {
+  history.replaceState(null, "", addressOf(place));
+  remember("try", place);
 }
 
-export function tryPage(page) {
-  const { caller, agents, query } = page;
-  const names = agents.map(({ name }) => [name, name]);
-  const chooser = select("agent", names, query.get("agent"));
-  const [about, contextFields, turns] = ["p.faint", "div.row", "div.stack"].map((tag) => make(tag));
-  let conversation;
-
-  const startOver = () => {
-    const agent = agents.find(({ name }) => name === chooser.value);
-    const needed = agent.context.filter((name) => !(name in caller.context));
-    const input = (name) => field(name, make("input", { name: `context.${name}`, required: true }));
-    conversation = newConversation();
-    fill(about, agent.description);
-    fill(contextFields, needed.map(input));
-    fill(turns);
-  };
-  chooser.onchange = startOver;
-  startOver();
-
+/** What is typed outlives a reload too. */
+function messageBox(conversation) {
+  const name = `message ${conversation}`;
   const box = make("textarea", { name: "input", rows: 2, required: true });
+  box.value = recall(name) ?? "";
+  box.oninput = () => remember(name, box.value);
   box.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     box.form.requestSubmit();
   };
+  return box;
+}
 
-  const send = async ({ agent, input, scope, ...rest }) => {
-    const pairs = Object.entries(rest).map(([name, value]) => [
-      name.replace("context.", ""),
-      value,
-    ]);
-    const context = Object.fromEntries(pairs);
-    const wait = !caller.can.includes("read");
-    const report = await post("v1/runs", { agent, input, scope, context, conversation, wait });
-    turns.append(wait ? reportPanel(input, report) : runPanel(page, report.run));
-    turns.lastChild.scrollIntoView();
-    box.value = "";
+/** The fields for whom the agent works: the scope, and the context that the token leaves open. */
+function settingFields({ caller }, agent, place) {
+  const value = place.scope ?? "";
+  const scope =
+    caller.scope === "*" ? make("input", { name: "scope", value, placeholder: "none" }) : null;
+  const context = agent.context
+    .filter((name) => !(name in caller.context))
+    .map((name) => [name, make("input", { name: `context.${name}`, required: true })]);
+  return {
+    elements: [scope && field("Scope", scope), context.map((pair) => field(...pair))],
+    read: () => ({
+      ...(scope?.value && { scope: scope.value }),
+      context: Object.fromEntries(context.map(([name, box]) => [name, box.value])),
+    }),
+    /** Takes the values of a turn. A conversation is of one scope, so that is now fixed. */
+    goOnFrom(turn) {
+      if (scope) scope.readOnly = true;
+      for (const [name, box] of context) box.value ||= turn.context?.[name] ?? "";
+    },
   };
+}
+
+export function tryPage(page) {
+  if (!page.agents.length) return make("p.empty", {}, "This token may use no agent.");
+  const place = placeOf(page);
+  settleAt(place);
+  const agent = page.agents.find(({ name }) => name === place.agent);
+  const setting = settingFields(page, agent, place);
+  const box = messageBox(place.conversation);
+  const label = make("span", {}, "Message");
+  const relabel = () =>
+    fill(label, chat.question ? "Your answer to the agent's question" : "Message");
+  const chat = new Chat(page, place.conversation, relabel);
+
+  const loaded = new Promise((resolve) => {
+    keepTrying(page.signal, async () => {
+      const { scope } = page.caller;
+      const turns = await chat.load(scope === "*" ? (place.scope ?? "") : scope);
+      if (turns.length) setting.goOnFrom(turns.at(-1));
+      relabel();
+      resolve();
+    });
+  });
+
+  const send = async () => {
+    const input = box.value;
+    const { scope, context } = setting.read();
+    settleAt({ agent: agent.name, conversation: place.conversation, ...(scope && { scope }) });
+    await loaded;
+    await chat.send(input, { agent: agent.name, scope, context });
+    setting.goOnFrom({ context });
+    // Whatever was typed while this was on its way begins the next message.
+    if (box.value.startsWith(input)) box.value = box.value.slice(input.length);
+    box.oninput();
+  };
+
+  const names = page.agents.map(({ name }) => [name, name]);
+  const chooser = select("agent", names, agent.name);
+  const startOver = () => {
+    const { scope } = setting.read();
+    location.hash = addressOf({ agent: chooser.value, ...(scope && { scope }) });
+  };
+  chooser.onchange = startOver;
 
   const composer = form(
     "form.card.composer",
     send,
+    make("label.field", {}, label, box),
     make(
-      "div.row",
-      {},
-      field("Agent", chooser),
-      caller.scope === "*" && field("Scope", make("input", { name: "scope", placeholder: "none" })),
-      contextFields,
-    ),
-    about,
-    field("Message", box),
-    make(
-      "div.row",
+      "div.row.filters",
       {},
       make("button.primary", {}, "Send"),
-      make("button", { type: "button", onclick: startOver }, "New conversation"),
-      make("span.figures", {}, "Enter sends; Shift+Enter starts a line"),
+      field("Agent", chooser),
+      setting.elements,
+      button("button.start-over", "New conversation", startOver),
+      make("span.figures.extra", {}, "Enter sends; Shift+Enter starts a line"),
     ),
   );
-  return [make("h1", {}, "Try an agent"), turns, composer];
+  const about = make("p.faint", {}, agent.description);
+  return [make("h1", {}, `Try ${agent.name}`), about, chat.element, composer];
 }

@@ -44,19 +44,51 @@ void Browser::open(const std::string& url) {
   command("POST", "/url", JsonObject{{"url", url}});
 }
 
+void Browser::reload() {
+  command("POST", "/refresh");
+}
+
+void Browser::back() {
+  command("POST", "/back");
+}
+
+void Browser::resize(int width, int height) {
+  const JsonObject size{
+      {"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}};
+  command("POST", "/goog/cdp/execute",
+          JsonObject{{"cmd", "Emulation.setDeviceMetricsOverride"}, {"params", size}});
+}
+
 void Browser::type(const std::string& selector, std::string_view keys) {
-  const Json found =
-      command("POST", "/element", JsonObject{{"using", "css selector"}, {"value", selector}});
-  const std::string element = toText(found.as_object().begin()->value());
-  command("POST", "/element/" + element + "/value", JsonObject{{"text", keys}});
+  command("POST", pathOf(selector) + "/value", JsonObject{{"text", keys}});
+}
+
+void Browser::click(const std::string& selector) {
+  command("POST", pathOf(selector) + "/click");
+}
+
+void Browser::doubleClick(const std::string& selector) {
+  const JsonObject move{{"type", "pointerMove"}, {"origin", find(selector)}, {"x", 0}, {"y", 0}};
+  const JsonObject down{{"type", "pointerDown"}, {"button", 0}};
+  const JsonObject up{{"type", "pointerUp"}, {"button", 0}};
+  const JsonObject pause{{"type", "pause"}, {"duration", 300}};
+  const JsonArray steps{move, down, up, pause, down, up};
+  JsonObject body;
+  body["actions"].emplace_array().emplace_back(
+      JsonObject{{"type", "pointer"}, {"id", "mouse"}, {"actions", steps}});
+  command("POST", "/actions", body);
+}
+
+Json Browser::evaluate(std::string_view script, JsonArray arguments) {
+  JsonObject body{{"script", script}};
+  body["args"] = std::move(arguments);
+  return command("POST", "/execute/sync", body);
 }
 
 std::string Browser::text(const std::string& selector) {
   constexpr std::string_view script =
       "return [...document.querySelectorAll(arguments[0])].map((e) => e.innerText).join('\\n')";
-  JsonObject body{{"script", script}};
-  body["args"].emplace_array().emplace_back(selector);
-  return toText(command("POST", "/execute/sync", body));
+  return toText(evaluate(script, JsonArray(1, Json(selector))));
 }
 
 bool Browser::comesToSay(const std::string& selector, std::string_view words) {
@@ -75,6 +107,15 @@ void Browser::photograph(const std::string& name) {
   if (!folder) return;
   runProgram({"sh", "-c", R"(base64 --decode >"$0")", *folder + '/' + name + ".png"}, {},
              toText(command("GET", "/screenshot")));
+}
+
+Json Browser::find(const std::string& selector) {
+  return command("POST", "/element", JsonObject{{"using", "css selector"}, {"value", selector}});
+}
+
+std::string Browser::pathOf(const std::string& selector) {
+  const Json found = find(selector);
+  return "/element/" + toText(found.as_object().begin()->value());
 }
 
 Json Browser::command(std::string method, const std::string& path, const Json& body) {

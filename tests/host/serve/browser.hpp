@@ -12,6 +12,7 @@ class Browser {
  public:
   static constexpr std::string_view enter = "\uE007";
   static constexpr std::string_view tab = "\uE004";
+  static constexpr std::string_view select_all = "\uE009a\uE000";  ///< what follows replaces it
 
   Browser();
   ~Browser();
@@ -19,9 +20,23 @@ class Browser {
   Browser& operator=(const Browser&) = delete;
 
   void open(const std::string& url);
+  void reload();
+  void back();
+
+  /// Gives the page this size, which may be smaller than any window.
+  void resize(int width, int height);
 
   /// Types into an element, which takes the focus. With `enter`, that presses a button or a link.
   void type(const std::string& selector, std::string_view keys);
+
+  /// Clicks with the pointer. It throws if something else covers the element.
+  void click(const std::string& selector);
+
+  /// Clicks twice where the element is at first, as slowly as still counts as a double click.
+  void doubleClick(const std::string& selector);
+
+  /// Runs the body of a function in the page, and gives what it returns.
+  Json evaluate(std::string_view script, JsonArray arguments = {});
 
   /// The text of all that `selector` matches at this moment.
   std::string text(const std::string& selector);
@@ -34,6 +49,8 @@ class Browser {
   void photograph(const std::string& name);
 
  private:
+  Json find(const std::string& selector);
+  std::string pathOf(const std::string& selector);
   Json command(std::string method, const std::string& path, const Json& body = JsonObject());
 
   TempFolder home_;
