@@ -45,7 +45,7 @@ StepResult failedStep(const GraphStep& step, std::string_view reason) {
   return {step, StepStatus::failed, Json(reason)};
 }
 
-StepResult stepResult(const GraphStep& step, const CallResult& result) {
+StepResult valueOfCall(const GraphStep& step, const CallResult& result) {
   if (result.failed) return failedStep(step, result.text);
   if (result.cut && result.value.is_null()) {
     return failedStep(step, step.tool + " ran, but its result is over 16MiB, too large to pass on");
@@ -54,6 +54,12 @@ StepResult stepResult(const GraphStep& step, const CallResult& result) {
   return {.step = step,
           .value = is_text ? Json(result.text) : result.value,
           .shown = result.cut ? result.text : ""};
+}
+
+StepResult stepResult(const GraphStep& step, const CallResult& call) {
+  StepResult result = valueOfCall(step, call);
+  result.from_model = call.from_model;
+  return result;
 }
 
 StepResult stepResult(const GraphStep& step, const Retrieval& found) {
@@ -277,7 +283,7 @@ void Graph::runWave(const std::vector<const GraphStep*>& steps) {
 void Graph::keep(StepResult result) {
   const GraphStep& step = result.step;
   const bool is_task = step.tool.empty() && step.retrieve.empty() && step.ask.empty();
-  result.from_model = is_task || (step.ask.empty() && takesModelsWords(step));
+  result.from_model |= is_task || (step.ask.empty() && takesModelsWords(step));
   latest_[result.step.id] = results_.size();
   results_.push_back(std::move(result));
 }

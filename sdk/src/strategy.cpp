@@ -44,7 +44,8 @@ CallResult readCallResult(Json& item) {
           .ran = flagField(item, "ran"),
           .unknown = flagField(item, "unknown"),
           .cut = flagField(item, "cut"),
-          .edited = flagField(item, "edited")};
+          .edited = flagField(item, "edited"),
+          .from_model = flagField(item, "from_model")};
 }
 
 void writeSearch(std::string& out, const Search& search) {

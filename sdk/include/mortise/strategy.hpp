@@ -34,10 +34,11 @@ struct CallResult {
   std::string text;  ///< what the model is told
   Json value;        ///< the tool's result, if it is JSON, or if `cut` or `edited` sets it apart
   bool failed = false;
-  bool ran = false;      ///< false if the call was refused, or an earlier attempt made it
-  bool unknown = false;  ///< it may have run, and nobody knows what it did
-  bool cut = false;      ///< `text` is only the start; with no `value`, the rest was not kept
-  bool edited = false;   ///< a person changed the arguments, and `text` says so
+  bool ran = false;         ///< false if the call was refused, or an earlier attempt made it
+  bool unknown = false;     ///< it may have run, and nobody knows what it did
+  bool cut = false;         ///< `text` is only the start; with no `value`, the rest was not kept
+  bool edited = false;      ///< a person changed the arguments, and `text` says so
+  bool from_model = false;  ///< the tool is an agent, so a model wrote this
 };
 
 struct Reply {
