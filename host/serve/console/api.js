@@ -1,6 +1,6 @@
 // The service's API.
 import { Refusal, Unreachable } from "./errors.js";
-import { endSession, recall } from "./session.js";
+import { endSession } from "./session.js";
 
 /** A connection that died with its service may never say so. */
 const patience = 20_000;
@@ -20,13 +20,16 @@ function lost(error) {
   throw error.name === "AbortError" ? error : new Unreachable();
 }
 
-async function send(path, { headers, token = recall("token"), ...options }) {
+/** Only in memory, since a browser may write even a tab's own storage to disk. */
+let ownToken;
+
+async function send(path, { headers, token = ownToken, ...options }) {
   const authorization = token && { Authorization: `Bearer ${token}` };
   const request = { ...options, headers: { ...authorization, ...headers } };
   const response = await fetch(path, request).catch(lost);
   if (response.ok) return response;
   // The token has been withdrawn since it signed in.
-  if (response.status === 401 && token && token === recall("token")) endSession();
+  if (response.status === 401 && token && token === ownToken) endSession();
   const problem = await response.json().catch(() => ({}));
   throw new Refusal(response.status, problem.error?.message);
 }
@@ -50,8 +53,11 @@ export function post(path, body = {}, headers = {}) {
   });
 }
 
-export function checkToken(token) {
-  return ask("v1/me", { token });
+/** Gives the token's caller, and sends the token from now on. */
+export async function adoptToken(token) {
+  const caller = await ask("v1/me", { token });
+  ownToken = token;
+  return caller;
 }
 
 export function runPath(id) {

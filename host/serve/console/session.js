@@ -13,6 +13,13 @@ export function remember(name, value) {
   }
 }
 
+/** What the tab remembers of one caller is not for the next. */
+export function beginSession({ name, scope }) {
+  const caller = JSON.stringify([name, scope]);
+  if (recall("caller") !== caller) sessionStorage.clear();
+  remember("caller", caller);
+}
+
 /** Loading the page again also drops all that it showed, and ends every request. */
 export function endSession() {
   sessionStorage.clear();

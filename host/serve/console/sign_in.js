@@ -1,8 +1,8 @@
 // Signing in and out.
-import { checkToken } from "./api.js";
+import { adoptToken } from "./api.js";
 import { field, fill, form, make } from "./dom.js";
 import { Refusal } from "./errors.js";
-import { endSession, remember } from "./session.js";
+import { beginSession, endSession } from "./session.js";
 
 /** `signedIn` is given the caller. */
 export function signInForm(signedIn) {
@@ -13,11 +13,11 @@ export function signInForm(signedIn) {
     input.select();
     // A header cannot carry other characters, and fetch would report them as a failed network.
     if (!/^[ -~]+$/.test(token)) throw new Refusal(401);
-    const caller = await checkToken(token);
-    remember("token", token);
+    const caller = await adoptToken(token);
+    beginSession(caller);
     signedIn(caller);
   };
-  const hint = make("p.faint", {}, "This tab keeps it until you sign out or close the tab.");
+  const hint = make("p.faint", {}, "It is never stored, so a reload asks for it again.");
   const parts = [make("h1", {}, "Sign in"), field("Token", input), hint];
   return form("form.card.narrow", signIn, parts, make("button.primary", {}, "Sign in"));
 }

@@ -160,6 +160,7 @@ function recorded(step) {
   if (kind === "review")
     return [heading(`Review of the ${body.verdicts[0].stage}`), verdictLines(step.entries)];
   if (kind === "pickup") return heading("Picked up again");
+  if (kind === "handover") return heading(body.outage ? "Waiting out an outage" : "Handed over");
   return [heading(kind), folded("pre", formatJson(body, 0))];
 }
 

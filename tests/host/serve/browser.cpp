@@ -23,14 +23,18 @@ JsonObject capabilities() {
 
 }  // namespace
 
-Browser::Browser()
-    : driver_({"chromedriver", "--port=0"},
-              {.environment = {{"HOME", home_.path()}, {"TMPDIR", home_.path()}}}) {
+Browser::Browser() {
   constexpr std::string_view started = "successfully on port ";
-  if (!driver_.awaitOutput(started) || !driver_.awaitOutput("\n")) {
-    throw std::runtime_error("chromedriver did not start: " + driver_.printed().err);
+  // The driver now and then finds the port that it picked taken, and gives up.
+  for (int tries = 1;; ++tries) {
+    driver_.emplace(
+        std::vector<std::string>{"chromedriver", "--port=0"},
+        ProgramOptions{.environment = {{"HOME", home_.path()}, {"TMPDIR", home_.path()}}});
+    if (driver_->awaitOutput(started) && driver_->awaitOutput("\n")) break;
+    if (tries == 5)
+      throw std::runtime_error("chromedriver did not start: " + driver_->printed().err);
   }
-  const std::string& out = driver_.printed().out;
+  const std::string& out = driver_->printed().out;
   const int port = std::stoi(out.substr(out.find(started) + started.size()));
   url_ = fmt::format("http://127.0.0.1:{}/session", port);
   url_ += '/' + std::string(textField(command("POST", "", capabilities()), "sessionId"));

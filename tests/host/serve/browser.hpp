@@ -54,7 +54,7 @@ class Browser {
   Json command(std::string method, const std::string& path, const Json& body = JsonObject());
 
   TempFolder home_;
-  Program driver_;
+  std::optional<Program> driver_;
   std::string url_;
 };
 

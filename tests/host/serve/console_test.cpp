@@ -51,6 +51,11 @@ class Console : public Served {
     browser.type("[name=token]", keyOf(name) + enter_key);
   }
 
+  void reloadAs(const std::string& name) {
+    browser.reload();
+    browser.type("[name=token]", keyOf(name) + enter_key);
+  }
+
   /// Starts a run of the shop, and gives its path.
   std::string askForRefund(const std::string& customer) {
     const JsonObject body{{"agent", "support"}, {"input", "It is broken."}, {"scope", customer}};
@@ -316,7 +321,7 @@ TEST_F(Console, KeepsAConversationAcrossAReloadAndBack) {
   browser.type(message_box, "I am Ann." + enter_key);
   ASSERT_TRUE(browser.comesToSay(".run .badge", "done"));
   browser.type(message_box, "Who am");
-  browser.reload();
+  reloadAs("customer");
   ASSERT_TRUE(browser.comesToSay(".answer", "Hello, Ann."));
   browser.click("nav [href='#/agents']");
   ASSERT_TRUE(browser.comesToSay("h1", "Agents"));
@@ -326,7 +331,7 @@ TEST_F(Console, KeepsAConversationAcrossAReloadAndBack) {
   browser.type(message_box, " I?" + enter_key);
   ASSERT_TRUE(browser.comesToSay(".answer", "You are Ann."));
   EXPECT_EQ(browser.text(".run .input"), "I am Ann.\nWho am I?");
-  browser.reload();
+  reloadAs("customer");
   EXPECT_TRUE(browser.comesToSay(".run .input", "I am Ann.\nWho am I?"));
   browser.click(".start-over");
   EXPECT_TRUE(eventually([&] { return count(".run") == "0"; }));
@@ -431,8 +436,8 @@ TEST_F(Console, SignsInAndOut) {
   ASSERT_TRUE(browser.comesToSay("[role=alert]", "not known"));
   browser.type("[name=token]", select_all + keyOf("desk") + enter_key);
   ASSERT_TRUE(browser.comesToSay("#caller", "desk"));
-  browser.reload();
-  ASSERT_TRUE(browser.comesToSay("#caller", "desk"));
+  EXPECT_THAT(toText(browser.evaluate("return JSON.stringify([sessionStorage, localStorage])")),
+              testing::Not(says(keyOf("desk"))));
   browser.click("#sign-out");
   ASSERT_TRUE(browser.comesToSay("h1", "Sign in"));
   EXPECT_EQ(toText(browser.evaluate("return sessionStorage.length + localStorage.length")), "0");
