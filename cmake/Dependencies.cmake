@@ -3,6 +3,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(CURL 7.87 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_path(MORTISE_PROTOZERO_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 3.37 REQUIRED)
@@ -42,7 +43,9 @@ endfunction()
 
 find_package(CLI11 QUIET)
 pkg_check_modules(libedit QUIET IMPORTED_TARGET libedit)
-mortise_feature(CLI "the mortise program" "CLI11 and libedit" CLI11_FOUND libedit_FOUND)
+pkg_check_modules(md4c QUIET IMPORTED_TARGET md4c)
+mortise_feature(CLI "the mortise program" "CLI11, libedit and md4c" CLI11_FOUND libedit_FOUND
+                md4c_FOUND)
 
 find_package(PostgreSQL 12 QUIET)
 mortise_feature(POSTGRES "the PostgreSQL store" "libpq 12" PostgreSQL_FOUND)

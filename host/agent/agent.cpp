@@ -107,7 +107,8 @@ Agent::Agent(std::shared_ptr<const AgentSpec> spec, Environment environment, Fin
   strategies_ = std::make_unique<Strategies>(manifest().source.folder,
                                              JsonObject{{"tools", toJsonArray(all_tools_->names())},
                                                         {"sources", sources},
-                                                        {"roles", toJsonArray(roles())}});
+                                                        {"roles", toJsonArray(roles())}},
+                                             environment_.prefers_workers);
   auto strategy = strategies_->load(manifest().strategy, findings);
   const auto add_model = [&](const std::string& role, const manifest::ModelSettings& settings) {
     models_.try_emplace(role, settings, transportFor(settings, environment_, findings.faults));

@@ -65,6 +65,9 @@ void checkAfter(const manifest::Reference& wanted, const ToolGroup& group,
     reportNoTool(wanted, tools, diagnostics);
     return;
   }
+  if (first->approvalFor(nullptr) == manifest::Approval::deny && !first->unless) {
+    diagnostics.add(wanted.place, "{} is denied, so nothing could come after it", wanted.name);
+  }
   for (const Tool* tool : group) {
     std::set<const Tool*> visited;
     if (std::ranges::count(tool->after, wanted.name) > 0 &&

@@ -19,7 +19,8 @@ class Registry {
   /// Gives what a program that embeds the host has added so far.
   using EmbedderSource = std::function<std::shared_ptr<const Embedder>()>;
 
-  explicit Registry(EmbedderSource embedder = {}) : embedder_(std::move(embedder)) {}
+  explicit Registry(EmbedderSource embedder = {}, bool prefers_workers = false)
+      : embedder_(std::move(embedder)), prefers_workers_(prefers_workers) {}
 
   /// Tells `restore` of a loaded agent, and gives it as its tools are now. Once an MCP server has
   /// changed them, that is another agent with the same plugins running. If the manifest no longer
@@ -46,9 +47,14 @@ class Registry {
   };
 
   std::shared_ptr<Known> remember(const AgentPtr& agent);
-  Environment environment(Keys keys) const { return {keys, embedder_ ? embedder_() : nullptr}; }
+  Environment environment(Keys keys) const {
+    return {.keys = keys,
+            .embedder = embedder_ ? embedder_() : nullptr,
+            .prefers_workers = prefers_workers_};
+  }
 
   EmbedderSource embedder_;
+  bool prefers_workers_;
   WeakCache<std::pair<std::string, Keys>, const Agent> restored_;
 
   std::mutex mutex_;                                          // guards all below

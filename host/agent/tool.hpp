@@ -57,11 +57,13 @@ struct Tool {
   bool declared_trusted = true;  ///< likewise; of an agent, whether all of its own sources are
   bool offered = true;           ///< false for a search that only a strategy can make
   bool takes_defaults = true;    ///< false if its server applies them itself
+  bool is_recipe = false;        ///< a command or a request, which keeps no state in the host
   bool pinned = false;           ///< no selection leaves it out
   Duration timeout{};
 
   std::optional<manifest::Approval> approval;            ///< its own, or its instance's
   std::optional<manifest::Approval> approval_of_effect;  ///< from the agent's [approval]
+  std::optional<Duration> approval_expires;
   types::TypePtr unless;
   std::optional<bool> trusted;  ///< as the operator says
   std::optional<std::int64_t> max_calls;

@@ -75,7 +75,7 @@ ToolRules rulesFor(const manifest::AgentManifest& manifest, const Tool& tool) {
     if (isTableOf(table, name)) rules.tables.push_back(&table);
   }
   std::ranges::stable_sort(rules.tables, {}, [](const manifest::ToolSettings* table) {
-    return std::pair(!table->isPattern(), table->tool.name.size());
+    return std::tuple(!table->isPattern(), table->tool.name.size(), table->tool.name);
   });
 
   const auto add_binds = [&](const manifest::Setting& bind, bool for_many) {
@@ -117,6 +117,7 @@ void applyTable(const manifest::ToolSettings& settings, Tool& tool, Diagnostics&
   if (settings.approval) tool.approval = settings.approval;
   tool.effect = settings.effect.value_or(tool.effect);
   tool.idempotent = settings.idempotent.value_or(tool.idempotent);
+  if (settings.approval_expires) tool.approval_expires = settings.approval_expires;
   if (settings.trusted) tool.trusted = settings.trusted;
   if (settings.max_calls) tool.max_calls = settings.max_calls;
   if (settings.grounded) applyGrounded(settings, tool, diagnostics);
@@ -133,6 +134,7 @@ void applyRules(const manifest::AgentManifest& manifest, const ToolRules& rules,
                 Diagnostics& diagnostics) {
   tool.approval = rules.instance->approval;
   tool.trusted = rules.instance->trusted;
+  tool.approval_expires = manifest.approval_expires;
   const manifest::ToolSettings* with_unless = nullptr;
   for (const manifest::ToolSettings* table : rules.tables) {
     applyTable(*table, tool, diagnostics);

@@ -300,7 +300,7 @@ Json Host::submit(run::RunJob job, const Json& input, const Callback& listener) 
   if (flagField(input, "wait", true)) return toJson(supervisor_.perform(std::move(job)));
 
   // A decision that names no call must not queue, or it could decide a call that nobody has seen.
-  run::Launch launch{.may_queue = job.decision && !job.decision->id.empty()};
+  run::Launch launch{.may_queue = !job.decisions.empty() && !job.decisions.front().id.empty()};
   if (listener) {
     launch.on_free = [id, listener](const run::JobEnd& end) {
       notify(*listener, "event", eventOf(id, end));

@@ -105,9 +105,9 @@ std::string responseOf(const Outcome& outcome) {
 /// The call has a pooled thread, as a tool's has, so that a run need not wait for one that hangs.
 std::string askModel(loader::Instance& instance, const model::LocalRequest& request,
                      const Cancellation& outer) {
-  loader::CallPermit permit = instance.acquirePermit(outer);
-  if (!permit)
-    throw net::TransferError("it is still busy with a request that was given up on", true);
+  loader::CallPermit permit =
+      instance.acquirePermit({.timeout = request.timeout, .patience = Duration::max()}, outer);
+  if (!permit) throw net::TransferError("it is still busy with another request", true);
   const Cancellation cancellation = outer.within(request.timeout);
   const Outcome outcome = instance.call(
       std::move(permit), request.path == "/embeddings" ? "embed" : "complete",

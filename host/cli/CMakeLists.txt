@@ -1,7 +1,7 @@
 mortise_add_layer(
   cli
   USES check eval mcp run serve
-  LINKS CLI11::CLI11 PkgConfig::libedit
+  LINKS CLI11::CLI11 PkgConfig::libedit PkgConfig::md4c
   SOURCES arguments.cpp
           commands/check_commands.cpp
           commands/mcp_command.cpp
@@ -23,6 +23,7 @@ mortise_add_layer(
           terminal/interruption.cpp
           terminal/line_editor.cpp
           terminal/live_view.cpp
+          terminal/markdown.cpp
           terminal/narration.cpp
           terminal/progress_bar.cpp
           terminal/table.cpp)

@@ -228,6 +228,10 @@ class ArgumentParser {
               "How long runs may go on after SIGTERM");
     addAmount(app, "--keep", settings.keep, parseDuration, "30d",
               "Delete runs that ended this long ago (default: never)");
+    addAmount(app, "--outage-patience", settings.outage_patience, parseDuration, "1h",
+              "How long a run that nobody waits for outlasts an outage");
+    addText(app, "--webhook", settings.webhook, "URL",
+            "Where to say that a run waits or has ended");
     app.add_flag("-v,--verbose", options_.verbose, "Log every request, and debugging details");
     app.add_flag("-q,--quiet", options_.quiet, "Log only warnings and errors");
   }

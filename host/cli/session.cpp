@@ -20,10 +20,14 @@ int exitStatusOf(Status status) {
   return status == Status::limit ? exit_status::limit : exit_status::failed;
 }
 
-Session::Session(const Options& options, Console& console, run::Supervisor& supervisor)
-    : options_(options), console_(console), supervisor_(supervisor) {
+Session::Session(const Options& options, Console& console, run::Supervisor& supervisor,
+                 bool renders_markdown)
+    : options_(options),
+      console_(console),
+      supervisor_(supervisor),
+      renders_markdown_(renders_markdown) {
   const bool watched = options.verbose || (console.errorIsTerminal() && !options.json);
-  if (watched && !options.quiet) view_.emplace(console);
+  if (watched && !options.quiet) view_.emplace(console, renders_markdown);
 }
 
 run::Report Session::perform(run::RunJob job) {
@@ -80,7 +84,13 @@ void Session::printAnswer(const run::Report& report) const {
   if (!report.answer) return;
   const bool on_screen = console_.outputIsTerminal() && console_.errorIsTerminal() &&
                          streamed_text_ == trim(*report.answer);
-  if (!on_screen) console_.printLine(*report.answer);
+  if (!on_screen && renders_markdown_) {
+    MarkdownWriter([&](Tone tone, std::string_view text) {
+      console_.print(text, tone);
+    }).add(*report.answer + '\n');
+  } else if (!on_screen) {
+    console_.printLine(*report.answer);
+  }
   if (report.unconfirmed) {
     console_.tellLine(Tone::waiting, "This answer did not pass the strategy's own checks.");
   }

@@ -11,7 +11,8 @@ namespace mortise::cli {
 /// Performs runs for a command: shows their steps, asks for decisions and prints the outcome.
 class Session {
  public:
-  Session(const Options& options, Console& console, run::Supervisor& supervisor);
+  Session(const Options& options, Console& console, run::Supervisor& supervisor,
+          bool renders_markdown = false);
 
   /// Does `job`, which the user can watch and interrupt. While the run is paused and there is a
   /// terminal, it asks the user for the decision and resumes the run.
@@ -29,6 +30,7 @@ class Session {
   const Options& options_;
   Console& console_;
   run::Supervisor& supervisor_;
+  bool renders_markdown_;
   std::optional<LiveView> view_;
   std::string streamed_text_;
   Duration working_time_{};

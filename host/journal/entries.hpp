@@ -80,8 +80,9 @@ struct Decision : CallHeader {
   Verdict verdict = Verdict::deny;
   Json value;  ///< the reason for a denial, the edited arguments, an answer or a result
   std::string by;
+  bool expired = false;  ///< it is a denial because nobody decided in time
 };
-BOOST_DESCRIBE_STRUCT(Decision, (CallHeader), (verdict, value, by))
+BOOST_DESCRIBE_STRUCT(Decision, (CallHeader), (verdict, value, by, expired))
 
 /// The tool is about to start. With no result after it, nobody knows what the tool did.
 struct Intent : CallHeader {
@@ -242,6 +243,14 @@ struct Pickup {
 };
 BOOST_DESCRIBE_STRUCT(Pickup, (), ())
 
+/// A service let go of a run in good order, for any service to pick it up.
+struct Handover {
+  static constexpr std::string_view entry_kind = "handover", effect = entry_kind;
+
+  bool outage = false;  ///< it was for an outage, and not because the service was stopping
+};
+BOOST_DESCRIBE_STRUCT(Handover, (), (outage))
+
 /// Of a kind that only a later release knows.
 struct UnknownEntry {
   static constexpr std::string_view entry_kind = "unknown", effect = entry_kind;
@@ -250,6 +259,6 @@ BOOST_DESCRIBE_STRUCT(UnknownEntry, (), ())
 
 using Entry =
     std::variant<UnknownEntry, Reply, ModelFailure, Wait, Decision, Intent, Result, SubRunStart,
-                 SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection, Review, Pickup>;
+                 SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection, Review, Pickup, Handover>;
 
 }  // namespace mortise::journal

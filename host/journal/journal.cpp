@@ -6,7 +6,8 @@ namespace mortise::journal {
 
 Journal::Journal(std::vector<Record> records) : records_(std::move(records)) {
   // No strategy asks for a pickup, so a replay would take one for a step that was skipped.
-  std::erase_if(records_, [](const Record& record) { return record.as<Pickup>() != nullptr; });
+  std::erase_if(records_,
+                [](const Record& record) { return record.as<Pickup>() || record.as<Handover>(); });
   for (const Record& record : records_) items_[record.key].records.push_back(&record);
 }
 

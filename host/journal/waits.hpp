@@ -26,10 +26,12 @@ struct Pending {
   std::string question;
   std::string reason;  ///< why the outcome is unknown, or what else whoever decides should know
 
+  std::string expires;  ///< of an approval: when it turns into a denial, as `isoTime` writes it
   /// What the user has said in the conversation since. It is added when a report is read.
   std::vector<std::string> later_turns;
 };
-BOOST_DESCRIBE_STRUCT(Pending, (), (id, kind, tool, arguments, question, reason, later_turns))
+BOOST_DESCRIBE_STRUCT(Pending, (),
+                      (id, kind, tool, arguments, question, reason, expires, later_turns))
 
 enum class Verdict { approve, deny, edit, answer, result };
 

@@ -3,6 +3,7 @@ mortise_add_layer(
   USES manifest net
   LINKS ${CMAKE_DL_LIBS}
   SOURCES basic_services.cpp
+          call_queue.cpp
           drift.cpp
           instance.cpp
           library.cpp
@@ -24,11 +25,14 @@ mortise_add_layer(
           recipe/recipes.cpp
           recipe/request.cpp
           recipe/values.cpp
+          relay.cpp
           search_path.cpp
           worker/channel.cpp
           worker/isolated.cpp
           worker/launch.cpp
-          worker/worker.cpp)
+          worker/worker.cpp
+          worker/worker_pool.cpp
+          worker/worker_slot.cpp)
 
 # mortise-worker links these alone.
 set_source_files_properties(library.cpp outcome.cpp worker/channel.cpp

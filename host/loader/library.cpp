@@ -8,8 +8,12 @@
 #include <link.h>
 
 #define BOOST_DLL_USE_STD_FS
+#include <map>
+#include <mutex>
+
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
+#include <sys/stat.h>
 
 #include <mortise/plugin.h>
 
@@ -156,6 +160,27 @@ std::string_view cureFor(std::string_view complaint) {
   return "install the library that it needs, or build it for this machine";
 }
 
+/// The dynamic linker gives back what it has loaded under a name, even if another file has that
+/// name by now. So each new version of a file is loaded by a spelling of its own, "folder/./name".
+std::filesystem::path spellingFor(const std::filesystem::path& file) {
+  static std::mutex mutex;
+  static auto& versions =
+      *new std::map<std::filesystem::path, std::vector<std::pair<dev_t, ino_t>>>();
+  struct stat status{};
+  ::stat(file.c_str(), &status);
+  const std::pair identity(status.st_dev, status.st_ino);
+
+  const std::scoped_lock lock(mutex);
+  auto& known = versions[file];
+  std::filesystem::path folder = file.parent_path();
+  for (const auto& version : known) {
+    if (version == identity) return folder / file.filename();
+    folder /= ".";
+  }
+  known.push_back(identity);
+  return folder / file.filename();
+}
+
 boost::dll::shared_library openPermanently(const std::filesystem::path& file) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(file, error)) {
@@ -165,7 +190,8 @@ boost::dll::shared_library openPermanently(const std::filesystem::path& file) {
   // Binding now finds a missing symbol at load, and not in the middle of a call.
   namespace mode = boost::dll::load_mode;
   const auto never_unload = static_cast<mode::type>(RTLD_NODELETE);
-  boost::dll::shared_library library(file, error, mode::rtld_now | mode::rtld_local | never_unload);
+  boost::dll::shared_library library(spellingFor(file), error,
+                                     mode::rtld_now | mode::rtld_local | never_unload);
   if (!error) return library;
   const char* complaint = dlerror();
   const std::string reason = complaint ? complaint : error.message();

@@ -18,6 +18,7 @@ enum class Status {
   stopped,
   lost,  ///< it started and never answered, so nobody knows what it did
   asks,  ///< it stopped at a question for the user: `{question, state, restarts}`
+  busy,  ///< its instance had no room for it, so nothing ran
 };
 
 enum class PartKind { text, json, bytes };

@@ -7,6 +7,8 @@
 #include "loader/drift.hpp"
 #include "loader/library.hpp"
 #include "loader/recipe/recipes.hpp"
+#include "loader/relay.hpp"
+#include "loader/search_path.hpp"
 #include "loader/worker/isolated.hpp"
 #include "loader/worker/launch.hpp"
 #include "manifest/recipe/recipe.hpp"
@@ -57,6 +59,9 @@ std::optional<Package> Package::open(const std::filesystem::path& folder, Diagno
                                      Placement placement) {
   auto manifest = manifest::readPluginManifest(folder, diagnostics);
   if (!manifest) return std::nullopt;
+  placement.prefers_worker &= !placement.isolation &&
+                              manifest->isolation == manifest::Isolation::none &&
+                              !isBundled(manifest->folder);
   if (!placement.isolation) placement.isolation = manifest->isolation;
   Package package(std::move(*manifest), std::move(placement));
 
@@ -73,7 +78,7 @@ void Package::load(Diagnostics& diagnostics) {
     requireEnforceable(placement_.sandbox);
     if (manifest_.library.empty()) return;
     to_blame = &manifest_.place;
-    if (placement_.isolation == manifest::Isolation::process) {
+    if (placement_.isolation == manifest::Isolation::process || placement_.prefers_worker) {
       library_ = loadIsolated(manifest_, placement_);
     } else {
       library_ = std::make_shared<Library>(manifest_.library);
@@ -118,6 +123,9 @@ std::shared_ptr<Instance> Package::start(const JsonObject& setup) const {
   std::string name = toText(setup.at("instance"));
   BasicServices services(name);
   auto plugin = library_ ? library_->create(writeJson(setup), services) : nullptr;
+  if (plugin && manifest_.strategy && !plugin->enforcesDeadline() && !isBundled(manifest_.folder)) {
+    plugin = withRelay(std::move(plugin));
+  }
   plugin = withRecipes(std::move(plugin), manifest_, placement_, setup.at("config"));
   if (!plugin) return nullptr;
   return std::make_shared<Instance>(std::move(name), std::move(plugin), manifest_.concurrent);

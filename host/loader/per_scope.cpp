@@ -14,6 +14,7 @@ class PerScopePlugin final : public Plugin {
       : unscoped_(std::move(unscoped)), start_(std::move(start)) {}
 
   bool enforcesDeadline() const override { return unscoped_->plugin().enforcesDeadline(); }
+  std::size_t maxCalls() const override { return unscoped_->plugin().maxCalls(); }
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
     std::shared_ptr<Instance> instance;

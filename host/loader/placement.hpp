@@ -14,6 +14,11 @@ struct Placement {
   std::map<std::string, std::string> env;
   manifest::Sandbox sandbox;
   Place place;
+  std::optional<std::size_t> workers;  ///< the most at once
+
+  /// If nobody has chosen `isolation`, a library that is not bundled runs in a worker all the same.
+  /// That worker has the host's environment, as the library would have had.
+  bool prefers_worker = false;
 };
 
 }  // namespace mortise::loader

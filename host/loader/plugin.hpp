@@ -1,8 +1,11 @@
 // The two sides of the plugin boundary, as C++. docs/abi.md lists the operations.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
+
+#include <fmt/format.h>
 
 #include "base/concurrency/cancellation.hpp"
 #include "loader/outcome.hpp"
@@ -14,6 +17,7 @@ namespace mortise::loader {
 struct CallLimits {
   Cancellation cancellation;
   bool safe_to_repeat = false;
+  std::string_view scope;  ///< whose operation it is
 };
 
 /// The host, as one operation of a plugin sees it.
@@ -31,6 +35,14 @@ class Services {
   virtual manifest::RunValues runValues() const { return {}; }
 };
 
+/// `services.request`, with anything that it throws as the plugin is to be told of it.
+inline Outcome answerRequest(Services& services, std::string_view operation,
+                             const Json& input) try {
+  return services.request(operation, input);
+} catch (const std::exception& error) {
+  return Outcome::failure(Status::failed, fmt::format("{}: {}", operation, error.what()));
+}
+
 /// Something that answers a plugin's operations, wherever its code lives.
 class Plugin {
  public:
@@ -41,6 +53,9 @@ class Plugin {
   /// Whether `invoke` always returns soon after it is cancelled, as it can when the work is done in
   /// another process. It is then called on the caller's own thread.
   virtual bool enforcesDeadline() const { return false; }
+
+  /// How many calls it can have under way in one place, as in a worker.
+  virtual std::size_t maxCalls() const { return SIZE_MAX; }
 };
 
 /// A plugin's code. As a Plugin, it answers the operations that need no instance.

@@ -50,6 +50,11 @@ std::optional<fs::path> findPlugin(const std::string& name) {
   return std::nullopt;
 }
 
+bool isBundled(const fs::path& folder) {
+  std::error_code ignored;
+  return equivalent(folder / "..", installedPrefix() / "lib/mortise/plugins", ignored);
+}
+
 std::vector<std::string> pluginNames() {
   std::set<std::string> names;
   for (const fs::path& folder : searchFolders()) {

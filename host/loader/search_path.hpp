@@ -17,6 +17,9 @@ std::filesystem::path findManifest(const std::filesystem::path& path);
 /// The plugin's folder.
 std::optional<std::filesystem::path> findPlugin(const std::string& name);
 
+/// Whether the plugin in `folder` came with the host.
+bool isBundled(const std::filesystem::path& folder);
+
 /// Every name that `findPlugin` would find, sorted.
 std::vector<std::string> pluginNames();
 

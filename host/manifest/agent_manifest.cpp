@@ -1,6 +1,7 @@
 #include "manifest/agent_manifest.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "base/system/file.hpp"
@@ -46,12 +47,15 @@ type Approval = "allow" | "ask" | "deny";
     tools?: string[],
     prefix?: string,
     isolation?: "none" | "process",
+    /** @minimum 1 @maximum 64 */
+    workers?: integer,
     env?: Record<string, string>,
     sandbox?: { memory?: unknown, read?: string[], write?: string[], network?: boolean },
     config?: Record<string, unknown>,
   }>,
   tools?: Record<string, {
     approval?: Approval,
+    approval_expires?: unknown,
     unless?: string,
     effect?: "read" | "write" | "dangerous",
     idempotent?: boolean,
@@ -66,12 +70,12 @@ type Approval = "allow" | "ask" | "deny";
       sum?: string,
       /** @minimum 0 @maximum 1000000000 */
       max: number,
-      per: unknown,
+      per?: unknown,
       when_over?: "ask" | "deny",
     },
     bind?: Record<string, unknown>,
   }>,
-  approval?: { read?: Approval, write?: Approval, dangerous?: Approval },
+  approval?: { read?: Approval, write?: Approval, dangerous?: Approval, expires?: unknown },
   limits?: {
     /** @minimum 0 @maximum 100000 */
     tools_offered?: integer,
@@ -99,7 +103,7 @@ type Approval = "allow" | "ask" | "deny";
       tokens?: integer,
       /** @minimum 0 @maximum 1000000000 */
       cost?: number,
-      per: unknown,
+      per?: unknown,
     },
   },
 })";
@@ -207,11 +211,20 @@ std::optional<InstanceSettings> readInstance(const std::string& name, const Tabl
   return instance;
 }
 
+void readPeriod(const Table& table, Duration& per) {
+  if (!table.find("per"))
+    table.report("per", R"(is missing; say how long each use counts, as in per = "1d")");
+  table.read("per", per);
+}
+
 Quota readQuota(const Table& table) {
   Quota quota;
   table.read("sum", quota.sum);
   table.read("max", quota.max);
-  table.read("per", quota.per);
+  if (!quota.sum && quota.max != std::floor(quota.max)) {
+    table.report("max", "counts calls, so it must be whole; to count an amount, name it in `sum`");
+  }
+  readPeriod(table, quota.per);
   table.read("when_over", quota.when_over, approval_names);
   return quota;
 }
@@ -226,6 +239,7 @@ ToolSettings readToolSettings(const std::string& name, const Table& table) {
   table.read("pinned", tool.pinned);
   table.read("max_calls", tool.max_calls);
   table.read("timeout", tool.timeout);
+  table.read("approval_expires", tool.approval_expires);
   tool.grounded = readReferences(table, "grounded");
   tool.after = readReferences(table, "after");
   table.read("trusted", tool.trusted);
@@ -235,6 +249,7 @@ ToolSettings readToolSettings(const std::string& name, const Table& table) {
 }
 
 void readApprovals(const Table& table, AgentManifest& manifest) {
+  table.read("expires", manifest.approval_expires);
   for (const Effect effect : {Effect::read, Effect::write, Effect::dangerous}) {
     if (Approval approval{}; table.read(std::string(nameOf(effect)), approval, approval_names)) {
       manifest.approval[effect] = approval;
@@ -267,11 +282,15 @@ void readLimits(const Table& table, AgentManifest& manifest) {
   table.read("time", limits.time);
   readCost(table, limits.cost, manifest.model);
 
+  if (!table.find("per_scope")) return;
   const Table per_scope = table["per_scope"];
   per_scope.read("runs", limits.per_scope.runs);
   per_scope.read("tokens", limits.per_scope.tokens);
   readCost(per_scope, limits.per_scope.cost, manifest.model);
-  per_scope.read("per", limits.per_scope.per);
+  readPeriod(per_scope, limits.per_scope.per);
+  if (!per_scope.find("runs") && !per_scope.find("tokens") && !per_scope.find("cost")) {
+    table.report("per_scope", "limits nothing; give it `runs`, `tokens` or `cost`");
+  }
 }
 
 const types::Type& agentShape() {

@@ -62,6 +62,7 @@ struct InstanceSettings {
   std::optional<Isolation> isolation;      ///< by default, as the plugin says
   std::map<std::string, std::string> env;  ///< for its processes, as RunValues::fill takes them
   Sandbox sandbox;
+  std::optional<std::int64_t> workers;
   std::optional<Approval> approval;
   std::optional<bool> trusted;
   Setting bind;                                 ///< for each of its tools that has the parameter
@@ -99,6 +100,7 @@ struct ToolSettings {
   std::optional<bool> pinned;  ///< always among those selected
   std::optional<std::int64_t> max_calls;
   std::optional<Duration> timeout;
+  std::optional<Duration> approval_expires;
   std::optional<std::vector<Reference>> grounded;  ///< names of parameters
   std::optional<std::vector<Reference>> after;     ///< names of tools
   std::optional<Quota> quota;
@@ -152,7 +154,8 @@ struct AgentManifest {
   StrategySettings strategy;
   std::vector<InstanceSettings> instances;  ///< in the file's order
   std::vector<ToolSettings> tools;
-  std::map<Effect, Approval> approval;  ///< for tools that have none of their own
+  std::map<Effect, Approval> approval;       ///< for tools that have none of their own
+  std::optional<Duration> approval_expires;  ///< likewise
   Limits limits;
 };
 

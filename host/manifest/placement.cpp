@@ -98,6 +98,7 @@ std::optional<ServerSettings> readServer(const Table& table) {
 void readPlacement(const Table& table, InstanceSettings& instance,
                    const std::filesystem::path& folder) {
   table.read("isolation", instance.isolation, isolation_names);
+  table.read("workers", instance.workers);
   readEnv(table["env"], instance.env);
   if (instance.server && instance.server->shared && variesByRun(instance.env)) {
     table.report("shared",

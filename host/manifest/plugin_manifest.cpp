@@ -157,9 +157,6 @@ PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
   plugin.read("instructions", manifest.instructions);
   plugin.read("concurrent", manifest.concurrent);
   plugin.read("isolation", manifest.isolation, isolation_names);
-  if (manifest.isolation == Isolation::process && root.has("strategy")) {
-    plugin.report("isolation", "is for tools and retrievers; a strategy runs in the host");
-  }
   readLibrary(root, manifest);
 
   if (root.has("retriever")) {

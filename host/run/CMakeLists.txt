@@ -38,9 +38,11 @@ mortise_add_layer(
           services/notes.cpp
           services/searcher.cpp
           services/services.cpp
+          stored_forms.cpp
           supervisor/active_runs.cpp
           supervisor/recovery.cpp
           supervisor/replay.cpp
+          supervisor/setbacks.cpp
           supervisor/supervisor.cpp
           supervisor/turn.cpp
           supervisor/work.cpp)

@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include <mortise/text.hpp>
 
 #include "run/gate/outcome.hpp"
 #include "run/policy/exposure.hpp"
+#include "run/stored_forms.hpp"
 
 namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_turns = 200;
 constexpr std::size_t max_later_turns_shown = 5;
-constexpr std::size_t max_later_turn_bytes = 2000;
 constexpr std::size_t max_kept_turn_bytes = 32 * mebibyte;
 
 model::ToolResult resultSoFar(const CallState& call) {
@@ -53,6 +54,35 @@ ConversationTurn readTurn(store::Store& store, const store::RunRecord& record) {
   return turn;
 }
 
+/// Whether `text` is what a chat client was told of the run: its answer, its question, or its id
+/// while it waited for approval.
+bool isSaidBy(std::string_view text, const Report& report) {
+  // A streamed answer begins with what the model said on its way there.
+  const auto ends_with = [&](std::string_view end) { return trim(text).ends_with(trim(end)); };
+  return (report.answer && ends_with(*report.answer)) ||
+         text.find(report.run) != std::string_view::npos ||
+         std::ranges::any_of(report.pending, [&](const Pending& pending) {
+           return pending.kind == PendingKind::question && ends_with(pending.question);
+         });
+}
+
+/// A run spans one turn of a client's history, and one more for each question that was answered.
+bool gaveLastAnswer(store::Store& store, const store::RunRecord& record,
+                    std::span<const PastTurn> history) {
+  if (!isSaidBy(history.back().answer, reportOf(record))) return false;
+  const Request asked = requestOf(record);
+  const std::size_t earlier = asked.history.size();
+  if (earlier >= history.size() || asked.input != history[earlier].input ||
+      !std::ranges::equal(asked.history, history.first(earlier))) {
+    return false;
+  }
+  const std::span<const PastTurn> own = history.subspan(earlier);
+  if (own.size() == 1) return true;
+  const std::vector<PastTurn> turns = turnsWithin(store, asked);
+  return own.size() <= turns.size() && std::ranges::equal(own, std::span(turns).first(own.size()),
+                                                          {}, &PastTurn::input, &PastTurn::input);
+}
+
 }  // namespace
 
 Conversation Conversations::before(const Request& request) {
@@ -62,12 +92,13 @@ Conversation Conversations::before(const Request& request) {
         .input = input, .report = {.status = store::Status::done, .answer = answer}}));
   }
   if (request.conversation.empty()) return turns;
-  const std::vector<store::RunRecord> own = store_.list({.id = request.id}, 1);
+  const std::vector<store::RunRecord> own = store_.list({.id = request.id}, 1, store::Detail::none);
   if (own.empty()) return turns;  // it was forgotten during a replay
   const store::RunFilter filter{.scope = request.scope,
                                 .conversation = request.storedConversation(),
                                 .number_below = own.front().number};
-  std::vector<store::RunRecord> newest_first = store_.list(filter, max_turns + 1);
+  std::vector<store::RunRecord> newest_first =
+      store_.list(filter, max_turns + 1, store::Detail::none);
   const bool has_more = newest_first.size() > max_turns;
   if (has_more) newest_first.pop_back();
 
@@ -85,9 +116,9 @@ Conversation Conversations::before(const Request& request) {
 Conversation Conversations::since(const Request& request) {
   Conversation turns;
   if (request.conversation.empty()) return turns;
-  for (const store::RunRecord& own : store_.list({.id = request.id}, 1)) {
-    const auto newest_first =
-        store_.list({.scope = own.scope, .conversation = own.conversation}, max_turns);
+  for (const store::RunRecord& own : store_.list({.id = request.id}, 1, store::Detail::none)) {
+    const auto newest_first = store_.list({.scope = own.scope, .conversation = own.conversation},
+                                          max_turns, store::Detail::none);
     for (const store::RunRecord& record : std::views::reverse(newest_first)) {
       const bool overlaps = record.number > own.number || record.updated > own.created;
       if (overlaps && record.id != own.id) turns.push_back(turnOf(record));
@@ -101,7 +132,11 @@ std::shared_ptr<const ConversationTurn> Conversations::turnOf(const store::RunRe
   std::unique_lock lock(mutex_);
   if (const auto known = ended_.find(key); known != ended_.end()) return known->second;
   lock.unlock();
-  auto turn = std::make_shared<const ConversationTurn>(readTurn(store_, record));
+  const std::optional<store::RunRecord> whole = inWhole(store_, record);
+  if (!whole)
+    throw Error(ErrorKind::outage,
+                "a turn of the conversation was forgotten while it was being read");
+  auto turn = std::make_shared<const ConversationTurn>(readTurn(store_, *whole));
   if (!turn->report.ended()) return turn;
 
   const std::size_t bytes = bytesOf(*turn);
@@ -114,38 +149,53 @@ std::shared_ptr<const ConversationTurn> Conversations::turnOf(const store::RunRe
   return ended_[key] = turn;
 }
 
+std::vector<PastTurn> turnsWithin(store::Store& store, const Request& request) {
+  std::vector<PastTurn> turns{{.input = request.input}};
+  std::map<std::string, std::string> questions;  // by the call's key
+  for (const Record& record :
+       journal::readRecords(store, request.id, {journal::CallHeader::effect})) {
+    if (const auto* wait = record.as<journal::Wait>())
+      questions[record.key] = wait->pending.question;
+    const auto* decision = record.as<journal::Decision>();
+    if (!decision || decision->verdict != Verdict::answer) continue;
+    turns.back().answer = questions[record.key];
+    turns.push_back({.input = toText(decision->value)});
+  }
+  return turns;
+}
+
 bool hasEarlierTurn(store::Store& store, const Request& request) {
   if (request.conversation.empty()) return !request.history.empty();
-  return !store.list({.scope = request.scope, .conversation = request.storedConversation()}, 1)
+  return !store
+              .list({.scope = request.scope, .conversation = request.storedConversation()}, 1,
+                    store::Detail::none)
               .empty();
 }
 
 std::vector<std::string> sourcesBehindHistory(store::Store& store, const Request& request,
                                               const agent::Agent& agent) {
   if (request.history.empty() || agent.untrustedSources().empty()) return {};
-  const PastTurn& last = request.history.back();
-  const auto before_last = std::span(request.history).first(request.history.size() - 1);
+  std::set<std::string> inputs;
+  for (const PastTurn& turn : request.history) inputs.insert(briefOf(turn.input));
+  const store::RunFilter filter{.scope = request.scope, .agent = agent.manifest().name};
   std::optional<Exposure> exposure;
-  for (const store::RunRecord& record :
-       store.list({.scope = request.scope, .agent = agent.manifest().name}, max_turns)) {
-    const Report report = reportOf(record);
-    // A streamed answer begins with what the model said on its way there.
-    if (!report.answer || !trim(last.answer).ends_with(trim(*report.answer))) continue;
-    const Request asked = requestOf(record);
-    if (asked.input != last.input || !std::ranges::equal(asked.history, before_last)) continue;
-    addSources(exposure ? *exposure : exposure.emplace(), report.exposed_by);
+  for (const store::RunRecord& brief : store.list(filter, max_turns, store::Detail::brief)) {
+    if (!inputs.contains(briefOf(requestOf(brief).input))) continue;
+    const std::optional<store::RunRecord> record = inWhole(store, brief);
+    if (!record || !gaveLastAnswer(store, *record, request.history)) continue;
+    addSources(exposure ? *exposure : exposure.emplace(), reportOf(*record).exposed_by);
   }
   return listSources(exposure.value_or(Exposure{"the chat's earlier answers"}));
 }
 
 LaterTurns::LaterTurns(store::Store& store, const store::RunRecord& run) {
   if (run.conversation.empty()) return;
-  const auto newest_first =
-      store.list({.scope = run.scope, .conversation = run.conversation}, max_later_turns_shown);
+  const auto newest_first = store.list({.scope = run.scope, .conversation = run.conversation},
+                                       max_later_turns_shown, store::Detail::brief);
   for (const store::RunRecord& turn : std::views::reverse(newest_first)) {
     if (turn.number <= run.number) continue;
     latest_ = turn.number;
-    inputs_.push_back(shorten(requestOf(turn).input, max_later_turn_bytes));
+    inputs_.push_back(briefOf(requestOf(turn).input));
   }
 }
 

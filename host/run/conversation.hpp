@@ -83,4 +83,8 @@ Report currentReport(store::Store& store, const store::RunRecord& record);
 /// Adds what was said and done. However a turn ended, the model learns which of its calls ran.
 void addConversation(const Conversation& turns, model::Transcript& transcript);
 
+/// A run's part of a chat, as its client has it: the input and then each answer that the user gave,
+/// with the question that followed. What followed the last is left empty.
+std::vector<PastTurn> turnsWithin(store::Store& store, const Request& request);
+
 }  // namespace mortise::run

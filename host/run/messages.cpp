@@ -74,6 +74,16 @@ std::string pastQuota(const manifest::Quota& quota) {
       quota.describe());
 }
 
+std::string cannotStandAlone(const std::vector<std::string>& missing) {
+  return fmt::format("it may only follow {} within a run, so it cannot be called by itself.",
+                     listNames(missing));
+}
+
+std::string amountMissing(const manifest::Quota& quota) {
+  return fmt::format("it has a quota of {}, so {} must be given as a number.", quota.describe(),
+                     quota.summed());
+}
+
 std::string tooEarly(const std::vector<std::string>& missing) {
   return fmt::format("{} must succeed first. Call that, read the result, and then call this again.",
                      join(missing, " and "));

@@ -20,6 +20,8 @@ std::string ignoredChoice(std::string_view parameter, const Json& named);
 std::string pastLimit(const Limit& limit);
 std::string pastQuota(const manifest::Quota& quota);
 std::string tooEarly(const std::vector<std::string>& missing);
+std::string cannotStandAlone(const std::vector<std::string>& missing);
+std::string amountMissing(const manifest::Quota& quota);
 
 /// The result of `findTools`.
 std::string foundTools(const std::vector<std::string>& names, const agent::Offer& pool);

@@ -1,5 +1,8 @@
 #include "run/record_json.hpp"
 
+#include <charconv>
+#include <ctime>
+
 #include <fmt/chrono.h>
 
 #include "run/conversation.hpp"
@@ -29,6 +32,14 @@ JsonObject withBeginning(const Report& report, const store::RunRecord& record) {
 std::string isoTime(store::Time time) {
   const auto milliseconds = time.time_since_epoch().count();
   return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(milliseconds / 1000), milliseconds % 1000);
+}
+
+store::Time timeOfIso(const std::string& text) {
+  std::tm parts{};
+  const char* rest = strptime(text.c_str(), "%FT%T.", &parts);
+  int milliseconds = 0;
+  if (rest) std::from_chars(rest, text.c_str() + text.size(), milliseconds);
+  return store::Time(std::chrono::seconds(timegm(&parts)) + Duration(milliseconds));
 }
 
 JsonObject entryToJson(const store::Entry& entry) {

@@ -13,6 +13,9 @@ namespace mortise::run {
 /// "2031-04-05T06:07:08.009Z"
 std::string isoTime(store::Time time);
 
+/// Reads only what `isoTime` writes.
+store::Time timeOfIso(const std::string& text);
+
 /// With its body as it was stored, whatever this release makes of that.
 JsonObject entryToJson(const store::Entry& entry);
 

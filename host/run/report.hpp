@@ -67,6 +67,7 @@ struct Report {
   std::optional<Json> output;
   bool unconfirmed = false;  ///< the strategy's own checks did not pass the answer
   std::optional<Failure> error;
+  std::string cancelled_by;
   std::optional<FinishReason> finish_reason;  ///< then `answer` is at most what came before it
   std::vector<Pending> pending;
   std::vector<std::string> exposed_by;  ///< the untrusted sources whose words it has read
@@ -85,8 +86,8 @@ struct Report {
   }
 };
 BOOST_DESCRIBE_STRUCT(Report, (),
-                      (run, status, answer, output, unconfirmed, error, finish_reason, pending,
-                       exposed_by, usage))
+                      (run, status, answer, output, unconfirmed, error, cancelled_by, finish_reason,
+                       pending, exposed_by, usage))
 
 /// Throws an Error of kind `conflict` if the run has ended.
 void checkNotEnded(const Report& report);

@@ -40,6 +40,9 @@ struct Request {
   /// A service looks after the run, and picks it up whenever it reads as `interrupted`.
   bool served = false;
 
+  /// Each pause and its end leave a message in the store's outbox, for a webhook.
+  bool notifies = false;
+
   /// The local date at the start, for `${today}`. The host sets it.
   std::string today;
 
@@ -61,8 +64,8 @@ struct Request {
 };
 // These are stored as the run's `start`. The store has columns for the rest.
 BOOST_DESCRIBE_STRUCT(Request, (),
-                      (input, context, today, tool, history, served, user, follows_up, exposed_by,
-                       verdicts))
+                      (input, context, today, tool, history, served, notifies, user, follows_up,
+                       exposed_by, verdicts))
 
 /// What a stored run began with.
 inline Request requestOf(const store::RunRecord& record) {

@@ -12,6 +12,8 @@ Backend::Backend(Settings settings, std::shared_ptr<store::Store> store)
                                                                                 : found->second;
                                          },
                                      .max_runs = settings_.max_runs,
+                                     .has_tenants = true,
+                                     .outage_patience = settings_.outage_patience,
                                      .monitor =
                                          [this](const run::JobFacts& job) {
                                            return std::make_unique<Monitor>(
@@ -34,6 +36,7 @@ void Backend::load() {
 
 Launched Backend::launch(run::RunJob job) {
   job.request.served = true;
+  job.request.notifies = settings_.webhook.has_value();
   const auto ended = std::make_shared<std::promise<run::Report>>();
   std::shared_future<run::Report> report = ended->get_future();
   const auto on_free = [ended](const run::JobEnd& end) {

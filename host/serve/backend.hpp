@@ -6,6 +6,7 @@
 
 #include "run/supervisor/supervisor.hpp"
 #include "serve/events/feed.hpp"
+#include "serve/request_places.hpp"
 #include "serve/service_config.hpp"
 #include "serve/telemetry/monitor.hpp"
 
@@ -27,6 +28,7 @@ class Backend {
   run::Supervisor& supervisor() { return supervisor_; }
   store::Store& store() const { return supervisor_.store(); }
   Metrics& metrics() { return metrics_; }
+  RequestPlaces& requestPlaces() { return request_places_; }
   Feeds& feeds() { return feeds_; }
   std::shared_ptr<const ServiceConfig> config() const;
 
@@ -43,6 +45,7 @@ class Backend {
 
  private:
   Settings settings_;
+  RequestPlaces request_places_{connectionLimit(settings_)};
   Metrics metrics_;
   Tracer tracer_;
   Feeds feeds_;

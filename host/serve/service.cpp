@@ -3,12 +3,10 @@
 #include "serve/maintenance.hpp"
 #include "serve/routes/routes.hpp"
 #include "serve/telemetry/json_log.hpp"
+#include "serve/webhook.hpp"
 
 namespace mortise::serve {
 namespace {
-
-/// Beside one for each run that may be in flight.
-constexpr std::size_t spare_connections = 4096;
 
 constexpr Metric last_reload{"last_reload_successful", "Whether the files were sound when read."};
 
@@ -17,10 +15,11 @@ constexpr Metric last_reload{"last_reload_successful", "Whether the files were s
 struct Service::Parts {
   Backend backend;
   HttpServer server{backend.settings().listen,
-                    {.connections = backend.settings().max_runs + spare_connections,
+                    {.connections = connectionLimit(backend.settings()),
                      .body_bytes = backend.settings().max_body,
                      .patience = backend.settings().client_timeout}};
   std::optional<Maintenance> maintenance;
+  std::optional<Webhook> webhook;
 };
 
 Service::Service(const Settings& settings, std::shared_ptr<store::Store> store)
@@ -32,6 +31,7 @@ Service::Service(const Settings& settings, std::shared_ptr<store::Store> store)
                 "--tokens, or listen on a loopback address such as 127.0.0.1",
                 settings.listen);
   }
+  if (settings.webhook) parts_->webhook.emplace(backend, *settings.webhook);
   JsonArray agents;
   const auto config = backend.config();
   for (const auto& [name, agent] : config->agents) agents.emplace_back(name);

@@ -15,7 +15,8 @@ ServiceConfig::ServiceConfig(const Settings& settings) {
   for (const std::string& file : settings.agents) {
     try {
       auto agent = agent::Agent::load(
-          manifest::readAgentSource(loader::findManifest(file), settings.overrides));
+          manifest::readAgentSource(loader::findManifest(file), settings.overrides),
+          {.prefers_workers = true});
       agent->logWarnings();
       const auto [first, is_new] = agents.emplace(agent->manifest().name, agent);
       if (is_new) continue;

@@ -20,6 +20,8 @@ struct Settings {
   Duration client_timeout = std::chrono::seconds(30);
   Duration drain = std::chrono::seconds(20);
   std::optional<Duration> keep;
+  Duration outage_patience = std::chrono::hours(1);
+  std::optional<std::string> webhook;  ///< a URL
 };
 
 }  // namespace mortise::serve

@@ -11,6 +11,7 @@ mortise_add_layer(
           sqlite/meters.cpp
           sqlite/open.cpp
           sqlite/owner_lock.cpp
+          sqlite/scrubber.cpp
           sqlite/sqlite_store.cpp
           sqlite/tables.cpp
           sqlite/wiper.cpp

@@ -24,6 +24,8 @@ using Manifests = std::map<std::string, std::size_t>;
 struct StoredRun {
   RunRecord record;  ///< without its manifest
   Manifests::iterator manifest;
+  std::string brief_start;
+  Parting parting;  ///< without its message
   std::stop_source cancel{std::nostopstate};
   std::optional<std::list<StoredRun*>::iterator> place_among_ended;
 
@@ -39,8 +41,32 @@ struct StoredNote {
   std::uint64_t order = 0;  ///< rises with each write
 };
 
+struct QueuedMessage {
+  Message message;
+  std::string agent;
+  Time due;
+};
+
 bool hasEnded(Status status) {
   return status != Status::running && status != Status::interrupted && status != Status::paused;
+}
+
+bool waitsMatch(const RunFilter& filter, const std::vector<Wait>& waits) {
+  const auto has_expired = [&](const Wait& wait) {
+    return wait.expires && wait.expires <= filter.wait_expired_by;
+  };
+  return (!filter.waiting_for || std::ranges::count(waits, *filter.waiting_for, &Wait::kind) > 0) &&
+         (!filter.wait_expired_by || std::ranges::any_of(waits, has_expired));
+}
+
+RunRecord recordOf(const StoredRun& stored, Detail detail) {
+  RunRecord record = stored.record;
+  if (detail == Detail::none) record.start = record.outcome = "";
+  if (detail == Detail::complete) record.manifest = stored.manifest->first;
+  if (detail != Detail::brief) return record;
+  if (!stored.brief_start.empty()) record.start = stored.brief_start;
+  if (!stored.parting.brief_outcome.empty()) record.outcome = stored.parting.brief_outcome;
+  return record;
 }
 
 bool matches(const RunFilter& filter, const RunRecord& run) {
@@ -64,6 +90,7 @@ class MemoryStore final : public Store {
     // The manifest is left out here, since runs share one copy of it in manifests_.
     static_cast<NewRun&>(record) = {run.id, run.scope, run.agent, run.conversation, "", run.start};
     record.created = now();
+    stored->brief_start = run.brief_start;
 
     const std::scoped_lock lock(mutex_);
     if (by_id_.contains(run.id)) throw idTaken(run.id);
@@ -81,6 +108,7 @@ class MemoryStore final : public Store {
     const std::shared_ptr<StoredRun> run = lookUp(seen.id);
     checkClaimable(seen, run ? &run->record : nullptr);
     removeFromEnded(*run);
+    run->parting.waits.clear();
     auto owner = grantClaim(run, now());
     owner->append(entries, Durability::machine);
     return owner;
@@ -100,16 +128,48 @@ class MemoryStore final : public Store {
     const std::scoped_lock lock(mutex_);
     const std::shared_ptr<StoredRun> run = lookUp(id);
     if (!run) return std::nullopt;
-    RunRecord record = run->record;
-    record.manifest = run->manifest->first;
-    return record;
+    return recordOf(*run, Detail::complete);
   }
 
-  std::vector<RunRecord> list(const RunFilter& filter, std::size_t most) override {
+  std::vector<RunRecord> list(const RunFilter& filter, std::size_t most, Detail detail) override {
     const std::scoped_lock lock(mutex_);
     std::vector<RunRecord> records;
-    for (const StoredRun* run : selectRuns(filter, most)) records.push_back(run->record);
+    for (const StoredRun* run : selectRuns(filter, most)) records.push_back(recordOf(*run, detail));
     return records;
+  }
+
+  Backlog backlog(const std::string& agent) override {
+    const std::scoped_lock lock(mutex_);
+    Backlog backlog;
+    for (const StoredRun* run : selectRuns({.agent = agent, .status = Status::paused}, SIZE_MAX)) {
+      for (const Wait& wait : run->parting.waits) backlog.calls[wait.kind] += wait.calls;
+      backlog.oldest = std::min(run->record.updated, backlog.oldest.value_or(Time::max()));
+    }
+    return backlog;
+  }
+
+  std::vector<Message> takeMessages(const std::string& agent, std::size_t most,
+                                    Duration lease) override {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Message> taken;
+    for (auto& [name, queued] : outbox_) {
+      if (taken.size() == most || queued.agent != agent || queued.due > now()) continue;
+      queued.due = now() + lease;
+      ++queued.message.tries;
+      taken.push_back(queued.message);
+    }
+    return taken;
+  }
+
+  void settleMessage(const Message& message, std::optional<Duration> retry_in) override {
+    const std::scoped_lock lock(mutex_);
+    const auto found = outbox_.find({message.run, message.epoch});
+    if (found == outbox_.end()) return;
+    if (retry_in) {
+      found->second.due = now() + *retry_in;
+    } else {
+      outbox_.erase(found);
+    }
   }
 
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
@@ -213,12 +273,12 @@ class MemoryStore final : public Store {
       store_.watches_.notify(run_->record.id);
     }
 
-    void release(Status status, const std::string& outcome) override {
+    void release(Status status, const std::string& outcome, const Parting& parting) override {
       {
         const std::scoped_lock lock(run_->journal_mutex);
         if (!std::exchange(held_, false)) throw claimLost(run_->record.id);
       }
-      store_.recordRelease(*run_, statusAfterRelease(status), outcome);
+      store_.recordRelease(*run_, statusAfterRelease(status), outcome, parting);
       store_.watches_.notify(run_->record.id);
     }
 
@@ -232,8 +292,15 @@ class MemoryStore final : public Store {
   };
 
   /// If the run has ended, this may evict the run that ended longest ago.
-  void recordRelease(StoredRun& run, Status status, const std::string& outcome) {
+  void recordRelease(StoredRun& run, Status status, const std::string& outcome,
+                     const Parting& parting) {
     const std::scoped_lock lock(mutex_);
+    const RunRecord& record = run.record;
+    if (!parting.message.empty()) {
+      outbox_[{record.number, record.epoch}] = {
+          {record.number, record.epoch, 0, parting.message}, record.agent, now()};
+    }
+    run.parting = {parting.brief_outcome, parting.waits};
     run.record.status = status;
     run.record.outcome = outcome;
     run.record.updated = now();
@@ -252,10 +319,17 @@ class MemoryStore final : public Store {
   std::vector<StoredRun*> selectRuns(const RunFilter& filter, std::size_t most) const {
     std::vector<StoredRun*> chosen;
     const auto consider = [&](StoredRun* run) {
-      if (run && chosen.size() < most && matches(filter, run->record)) chosen.push_back(run);
+      if (run && chosen.size() < most && matches(filter, run->record) &&
+          waitsMatch(filter, run->parting.waits))
+        chosen.push_back(run);
     };
     if (filter.id) {
       consider(lookUp(*filter.id).get());
+      return chosen;
+    }
+    if (filter.number_above) {
+      auto at = std::reverse_iterator(newest_first_.lower_bound(*filter.number_above));
+      for (; at != newest_first_.rend() && chosen.size() < most; ++at) consider(at->second);
       return chosen;
     }
     auto at = newest_first_.upper_bound(filter.number_below.value_or(last_number_ + 1));
@@ -280,6 +354,8 @@ class MemoryStore final : public Store {
   void remove(StoredRun& run) {
     removeFromEnded(run);
     if (--run.manifest->second == 0) manifests_.erase(run.manifest);
+    outbox_.erase(outbox_.lower_bound({run.record.number, 0}),
+                  outbox_.lower_bound({run.record.number + 1, 0}));
     newest_first_.erase(run.record.number);
     by_id_.erase(by_id_.find(run.record.id));
   }
@@ -295,6 +371,7 @@ class MemoryStore final : public Store {
   std::map<NoteKey, StoredNote> notes_;
   std::uint64_t last_note_ = 0;
   MemoryMeters meters_;
+  std::map<std::pair<std::int64_t, std::int64_t>, QueuedMessage> outbox_;  // by run and epoch
 };
 
 }  // namespace

@@ -41,10 +41,11 @@ std::string ofUser(std::string name, std::string_view user) {
   return user.empty() ? name : name.append(1, user_separator).append(user);
 }
 
-void forEachRun(Store& store, RunFilter filter, const std::function<void(RunRecord&)>& visit) {
+void forEachRun(Store& store, RunFilter filter, Detail detail,
+                const std::function<void(RunRecord&)>& visit) {
   constexpr std::size_t page_size = 500;
   for (bool more = true; more;) {
-    std::vector<RunRecord> page = store.list(filter, page_size);
+    std::vector<RunRecord> page = store.list(filter, page_size, detail);
     more = page.size() == page_size;
     if (more) filter.number_below = page.back().number;
     std::ranges::for_each(page, visit);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -53,6 +54,7 @@ struct NewRun {
   std::string conversation;  ///< or empty
   std::string manifest;      ///< the same for many runs
   std::string start;         ///< the input, and whatever else the run began with
+  std::string brief_start;   ///< what a list gets in its place, if that is long
 };
 
 struct RunRecord : NewRun {
@@ -74,8 +76,47 @@ struct RunFilter {
   std::optional<Status> status;
   std::optional<Time> updated_before;
   std::optional<std::int64_t> number_below;
+  std::optional<std::int64_t> number_above;  ///< with this, a list has the oldest first
+  std::optional<std::string> waiting_for;    ///< a kind of Wait
+  std::optional<Time> wait_expired_by;
 
   bool operator==(const RunFilter&) const = default;
+};
+
+/// How much of a run to read, so that nobody pays for a long input that they do not use.
+enum class Detail {
+  none,      ///< no start, outcome or manifest
+  brief,     ///< the start and the outcome, or their brief forms where those were given
+  whole,     ///< no manifest
+  complete,  ///< everything
+};
+
+/// The calls of a paused run that wait for one kind of thing.
+struct Wait {
+  std::string kind;
+  std::int64_t calls = 0;
+  std::optional<Time> expires;  ///< the first of them that does
+};
+
+/// What is stored with an outcome, in the same step.
+struct Parting {
+  std::string brief_outcome;  ///< as NewRun::brief_start
+  std::vector<Wait> waits;    ///< they end with the next claim
+  std::string message;        ///< if there is one, it goes into the outbox
+};
+
+/// What waits in all the runs of one agent.
+struct Backlog {
+  std::map<std::string, std::int64_t> calls;  ///< by kind
+  std::optional<Time> oldest;
+};
+
+/// A message in the outbox. It stays there until it is settled, or its run is forgotten.
+struct Message {
+  std::int64_t run = 0;  ///< the run's number and its epoch, which together name the message
+  std::int64_t epoch = 0;
+  std::int64_t tries = 0;  ///< this one included
+  std::string body;
 };
 
 enum class Durability {
@@ -114,7 +155,7 @@ class Claim {
                       std::span<const Charge> charges = {}) = 0;
 
   /// Records the run's status and outcome, synced, and ends the claim.
-  virtual void release(Status status, const std::string& outcome) = 0;
+  virtual void release(Status status, const std::string& outcome, const Parting& parting = {}) = 0;
 
   /// A token that is stopped within about a second of a Store::requestCancel, from any process.
   virtual std::stop_token cancelRequested() const = 0;
@@ -163,8 +204,20 @@ class Store {
 
   virtual std::optional<RunRecord> find(const std::string& id) = 0;
 
-  /// Up to `most` runs that match, newest first, without their manifests.
-  virtual std::vector<RunRecord> list(const RunFilter& filter, std::size_t most) = 0;
+  /// Up to `most` runs that match, newest first.
+  virtual std::vector<RunRecord> list(const RunFilter& filter, std::size_t most,
+                                      Detail detail = Detail::whole) = 0;
+
+  /// Its cost does not grow with the runs.
+  virtual Backlog backlog(const std::string& agent) = 0;
+
+  /// Up to `most` messages about the agent's runs that are due. Nobody is given them again for as
+  /// long as the `lease`.
+  virtual std::vector<Message> takeMessages(const std::string& agent, std::size_t most,
+                                            Duration lease) = 0;
+
+  /// Deletes a message, or with `retry_in`, has it fall due then.
+  virtual void settleMessage(const Message& message, std::optional<Duration> retry_in) = 0;
 
   /// In the order of appending, without the first `skipped`.
   virtual std::vector<Entry> entries(const std::string& id, std::size_t skipped = 0) = 0;
@@ -177,7 +230,7 @@ class Store {
   /// Deletes runs, leaving no trace of them on disk. A filter that has a scope and nothing else
   /// deletes that scope's notes and meters too; other meters go only once all their charges have
   /// expired. If the runs were deleted but traces may remain, it throws an Error that says so. It
-  /// may take as long as copying the store, so forget many runs in one call. It may also wait for
+  /// may wait for
   /// its turn, but no longer once `hurry` is requested.
   virtual Forgotten forget(const RunFilter& filter, const std::stop_token& hurry = {}) = 0;
 
@@ -200,7 +253,8 @@ class Store {
 std::string ofUser(std::string name, std::string_view user);
 
 /// Visits all that match, the newest first, a page at a time.
-void forEachRun(Store& store, RunFilter filter, const std::function<void(RunRecord&)>& visit);
+void forEachRun(Store& store, RunFilter filter, Detail detail,
+                const std::function<void(RunRecord&)>& visit);
 
 /// `location` is "memory", a postgresql:// URL, or the path of a SQLite file. What the store needs
 /// there is made on first use.

@@ -59,7 +59,8 @@ Pending readPending(std::string run, const Json& json) {
           .arguments = field(json, "arguments"),
           .question = copyText(json, "question"),
           .reason = copyText(json, "reason"),
-          .later_turns = textsField(json, "later_turns")};
+          .later_turns = textsField(json, "later_turns"),
+          .expires = std::string(textField(json, "expires"))};
 }
 
 Report readReport(Json json) {

@@ -56,7 +56,7 @@ int main(int count, char** arguments) {
   using mortise::bench::costOfStep;
   return mortise::bench::runBenchmark(count, arguments, {}, [](const auto& /*flags*/) {
     fmt::print("steps  trusted µs  exposed and grounded µs\n");
-    for (const int steps : {100, 1000, 3000}) {
+    for (const int steps : {100, 1000}) {
       fmt::print("{:5} {:11.1f} {:24.1f}\n", steps, costOfStep(steps, ""),
                  costOfStep(steps, "tools = { echo.trusted = false, append.grounded = ['line'] }"));
     }

@@ -3,6 +3,7 @@ mortise_add_test(quickstart LINKS mortise_agent_fixture NEEDS mortise plugins
 
 add_executable(dying_host dying_host.cpp)
 target_link_libraries(dying_host PRIVATE mortise_run)
+target_include_directories(dying_host PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_precompile_headers(dying_host REUSE_FROM mortise_test_headers)
 target_link_libraries(dying_host PRIVATE GTest::gmock) # for the precompiled header's flags
 set_target_properties(dying_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "run/supervisor/supervisor.hpp"
+#include "support/forwarding_store.hpp"
 
 namespace mortise::test {
 namespace {
@@ -36,9 +37,10 @@ class DyingClaim final : public Claim {
     const Write write;
     real_->append(entries, durability, charges);
   }
-  void release(store::Status status, const std::string& outcome) override {
+  void release(store::Status status, const std::string& outcome,
+               const store::Parting& parting) override {
     const Write write;
-    real_->release(status, outcome);
+    real_->release(status, outcome, parting);
   }
   std::stop_token cancelRequested() const override { return real_->cancelRequested(); }
 
@@ -46,7 +48,7 @@ class DyingClaim final : public Claim {
   std::unique_ptr<Claim> real_;
 };
 
-class DyingStore final : public store::Store {
+class DyingStore final : public store::ForwardingStore {
  public:
   explicit DyingStore(const std::string& location) : real_(store::openStore(location)) {}
 
@@ -61,36 +63,9 @@ class DyingStore final : public store::Store {
     return std::make_unique<DyingClaim>(real_->claim(seen, entries));
   }
 
-  bool requestCancel(const std::string& id) override { return real_->requestCancel(id); }
-  std::optional<store::RunRecord> find(const std::string& id) override { return real_->find(id); }
-  std::vector<store::RunRecord> list(const store::RunFilter& filter, std::size_t most) override {
-    return real_->list(filter, most);
-  }
-  std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
-    return real_->entries(id, skipped);
-  }
-  store::Watch watch(const std::string& id, std::function<void()> changed) override {
-    return real_->watch(id, std::move(changed));
-  }
-  store::Forgotten forget(const store::RunFilter& filter, const std::stop_token& hurry) override {
-    return real_->forget(filter, hurry);
-  }
-  store::MeterReading readMeter(const std::string& scope, const std::string& meter) override {
-    return real_->readMeter(scope, meter);
-  }
-  std::optional<store::Note> note(const store::NoteSpace& space, const std::string& key) override {
-    return real_->note(space, key);
-  }
-  std::vector<store::Note> notes(const store::NoteSpace& space, const std::string& prefix,
-                                 std::size_t most, std::size_t most_bytes) override {
-    return real_->notes(space, prefix, most, most_bytes);
-  }
-  void setNote(const store::NoteSpace& space, const std::string& key,
-               const std::optional<std::string>& value) override {
-    real_->setNote(space, key, value);
-  }
-
  private:
+  Store& real() const override { return *real_; }
+
   std::unique_ptr<Store> real_;
 };
 

@@ -166,11 +166,10 @@ TEST_F(Capped, WithFewDescriptorsAServiceStartsOrSaysWhyNot) {
   }
 }
 
-TEST_F(Capped, AServiceThatRanOutOfDescriptorsRecovers) {
+TEST_F(Capped, IdleConnectionsCannotUseUpAServicesDescriptors) {
   const Finished finished = whileServing("prlimit -n64", R"sh(
-    (for i in {1..100}; do exec {held}<> /dev/tcp/127.0.0.1/$port; done; sleep 0.3)
-    sleep 0.5; pay)sh");
-  EXPECT_THAT(finished.err, says("cannot accept a connection: Too many open files"));
+    (for i in {1..100}; do exec {held}<> /dev/tcp/127.0.0.1/$port; done
+     sleep 0.5; pay))sh");
   EXPECT_THAT(finished.out, says("Paid."));
   EXPECT_EQ(finished.status, 0);
 }
@@ -183,19 +182,22 @@ TEST_F(Capped, AServiceThatRanOutOfThreadsStillDrains) {
   EXPECT_EQ(finished.status, 0) << finished.err;
 }
 
-TEST_F(Capped, TheConnectionPastTheLastIsToldToComeBackWhileItStillSends) {
-  if (shell("ulimit -n 4200").status != 0) GTEST_SKIP() << "it takes 4,200 descriptors";
-  const Finished finished = whileServing("", R"sh(
-    (ulimit -n 4200
-     for i in {1..4097}; do exec {last}<> /dev/tcp/127.0.0.1/$port; done
-     printf 'GET /healthz HTTP/1.1\r\n\r\n' >&$last; head -1 <&$last
+TEST_F(Capped, TheRequestPastTheLastIsToldToComeBackAndHealthStillAnswers) {
+  const Finished finished = whileServing("prlimit -n64", R"sh(
+    (for i in {1..28}; do
+       exec {held}<> /dev/tcp/127.0.0.1/$port
+       printf 'POST /v1/runs HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n' >&$held
+       read -r -u $held
+     done
      exec {over}<> /dev/tcp/127.0.0.1/$port
      for part in 'POST /v1/runs HTTP/1.1\r\n' 'Content-Length: 2\r\n\r\n' '{}'; do
        printf "$part" >&$over; sleep 0.05
      done
-     cat <&$over)
+     cat <&$over
+     exec {health}<> /dev/tcp/127.0.0.1/$port
+     printf 'GET /healthz HTTP/1.1\r\n\r\n' >&$health; head -1 <&$health)
     while pay | tee answer | grep -q busy; do sleep 0.1; done; cat answer)sh");
-  EXPECT_THAT(finished.out, says(" 200 ", " 429 ", "Retry-After", "too many connections", "Paid."));
+  EXPECT_THAT(finished.out, says(" 200 ", " 429 ", "Retry-After", "too many requests", "Paid."));
   EXPECT_EQ(payments(), "12");
 }
 

@@ -16,6 +16,7 @@
 #include "loader/tool_name.hpp"
 #include "loader/worker/launch.hpp"
 #include "manifest/embedding.hpp"
+#include "manifest/recipe/recipe.hpp"
 
 namespace mortise::agent {
 namespace {
@@ -38,28 +39,29 @@ Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& 
           .effect = declared.effect,
           .idempotent = declared.idempotent,
           .declared_trusted = declared.trusted,
+          .is_recipe = manifest::hasRecipe(declared),
           .timeout = declared.timeout};
 }
 
 std::optional<loader::Package> openFor(const std::string& scope,
                                        const manifest::InstanceSettings& settings,
-                                       Diagnostics& faults) {
+                                       bool prefers_worker, Diagnostics& faults) {
   return openPackage(
       settings.plugin, settings.path, faults,
       {settings.isolation, manifest::RunValues{scope}.fill(settings.env, settings.name),
-       settings.sandbox, settings.place});
+       settings.sandbox, settings.place, settings.workers, prefers_worker});
 }
 
 /// With ${scope} in its `env`, each scope gets an instance of its own.
 std::shared_ptr<loader::Instance> startInstance(const loader::Package& package,
                                                 const manifest::InstanceSettings& settings,
-                                                const JsonObject& setup) {
+                                                const JsonObject& setup, bool prefers_worker) {
   auto instance = package.start(setup);
   if (!instance || !manifest::variesByRun(settings.env)) return instance;
   return loader::perScope(std::move(instance), package.manifest().concurrent,
-                          [settings, setup](const std::string& scope) {
+                          [settings, setup, prefers_worker](const std::string& scope) {
                             Diagnostics faults;
-                            const auto own = openFor(scope, settings, faults);
+                            const auto own = openFor(scope, settings, prefers_worker, faults);
                             faults.throwIfAny();
                             return own->start(setup);
                           });
@@ -214,7 +216,7 @@ class Assembler {
   /// Null if the plugin cannot be opened. Once there is any fault, it is only opened and checked,
   /// since the agent will not run.
   std::shared_ptr<const Started> start(const manifest::InstanceSettings& settings) {
-    const auto package = openFor("", settings, findings_.faults);
+    const auto package = openFor("", settings, environment_.prefers_workers, findings_.faults);
     if (!package) return nullptr;
     const manifest::PluginManifest& plugin = package->manifest();
     if (plugin.tools.empty() && !plugin.retriever && !plugin.policy) {
@@ -228,7 +230,8 @@ class Assembler {
     const JsonObject setup = package->setup(settings.name, *config, manifest_.source.folder);
     package->check(setup, settings.config, findings_.faults, findings_.warnings);
     try {
-      if (findings_.faults.empty()) started->instance = startInstance(*package, settings, setup);
+      if (findings_.faults.empty())
+        started->instance = startInstance(*package, settings, setup, environment_.prefers_workers);
     } catch (const Error& error) {
       findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
     }

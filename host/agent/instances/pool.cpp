@@ -21,12 +21,12 @@ JsonObject objectOf(const std::map<std::string, std::string>& texts) {
 InstanceKey keyOf(const AgentSpec& spec, const manifest::InstanceSettings& settings) {
   const auto& [memory, read, write, network] = settings.sandbox;
   const auto [command, url, headers, shared] = settings.server.value_or(manifest::ServerSettings());
-  return writeJson(
-      JsonArray{spec.manifest.name, spec.route, spec.manifest.source.folder.string(), settings.name,
-                settings.plugin.name, settings.path.value_or("").string(), settings.config.value,
-                settings.isolation ? Json(static_cast<int>(*settings.isolation)) : Json(),
-                objectOf(settings.env), memory.value_or(0), pathsOf(read), pathsOf(write), network,
-                toJsonArray(command), url, objectOf(headers), shared});
+  return writeJson(JsonArray{
+      spec.manifest.name, spec.route, spec.manifest.source.folder.string(), settings.name,
+      settings.plugin.name, settings.path.value_or("").string(), settings.config.value,
+      settings.isolation ? Json(static_cast<int>(*settings.isolation)) : Json(),
+      objectOf(settings.env), memory.value_or(0), pathsOf(read), pathsOf(write), network,
+      settings.workers.value_or(0), toJsonArray(command), url, objectOf(headers), shared});
 }
 
 }  // namespace mortise::agent

@@ -35,6 +35,7 @@ struct Environment {
   std::shared_ptr<const Embedder> embedder;  ///< null unless a program embeds the host
   std::shared_ptr<InstancePool> pool = std::make_shared<InstancePool>();
   std::optional<manifest::RunValues> run;  ///< if it is bound for one run, whose tools are its own
+  bool prefers_workers = false;            ///< as in loader::Placement
 };
 
 }  // namespace mortise::agent

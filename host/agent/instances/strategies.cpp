@@ -59,10 +59,14 @@ manifest::StrategySettings Strategies::settingsIn(manifest::Setting table) const
 const Strategies::Started* Strategies::start(const manifest::StrategySettings& settings,
                                              Diagnostics& diagnostics) {
   const std::scoped_lock lock(mutex_);
-  const std::string key = settings.path ? settings.path->string() : settings.plugin.name;
+  const std::string_view isolation = textField(settings.options.value, "isolation");
+  const std::string key = fmt::format(
+      "{} {}", isolation, settings.path ? settings.path->string() : settings.plugin.name);
   if (const auto found = started_.find(key); found != started_.end()) return &found->second;
 
-  auto package = openPackage(settings.plugin, settings.path, diagnostics);
+  auto package = openPackage(
+      settings.plugin, settings.path, diagnostics,
+      {.isolation = manifest::isolation_names.find(isolation), .prefers_worker = prefers_workers_});
   if (!package) return nullptr;
   const manifest::PluginManifest& plugin = package->manifest();
   if (!plugin.strategy) {
@@ -88,7 +92,12 @@ std::optional<Json> Strategies::fittedOptions(const Started& plugin,
                                               const manifest::Setting& options,
                                               Diagnostics& diagnostics) {
   const types::Type& type = *plugin.package.manifest().strategy->options;
-  return fitted(options, type, "strategy", diagnostics);
+  manifest::Setting own = options;
+  // `isolation` is the host's key, unless it means something else to this strategy.
+  const bool is_hosts = manifest::isolation_names.find(textField(own.value, "isolation")) &&
+                        !types::findProperty(type, "isolation");
+  if (is_hosts) own.value.get_object().erase("isolation");
+  return fitted(std::move(own), type, "strategy", diagnostics);
 }
 
 }  // namespace mortise::agent

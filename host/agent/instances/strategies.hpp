@@ -25,8 +25,8 @@ struct Strategy {
 class Strategies {
  public:
   /// `facts` are the agent's `tools`, `sources` and `roles`, for strategies to check options by.
-  Strategies(std::filesystem::path folder, JsonObject facts)
-      : folder_(std::move(folder)), facts_(std::move(facts)) {}
+  Strategies(std::filesystem::path folder, JsonObject facts, bool prefers_workers)
+      : folder_(std::move(folder)), facts_(std::move(facts)), prefers_workers_(prefers_workers) {}
 
   /// Checks a [strategy] table and those nested in it. `depth` counts the tables around it.
   std::optional<Strategy> load(const manifest::StrategySettings& settings, Findings& findings,
@@ -54,8 +54,9 @@ class Strategies {
 
   std::filesystem::path folder_;
   JsonObject facts_;
+  bool prefers_workers_;
   std::mutex mutex_;
-  std::map<std::string, Started> started_;  // by path or name; guarded by mutex_
+  std::map<std::string, Started> started_;  // by isolation, and path or name; guarded by mutex_
 };
 
 }  // namespace mortise::agent

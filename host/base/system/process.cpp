@@ -158,6 +158,17 @@ void drain(Stream& stream, std::string& bytes) {
 
 }  // namespace
 
+Environment hostEnvironment() {
+  Environment all;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos)
+      all.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return all;
+}
+
 Environment plainEnvironment(Environment granted) {
   for (const char* name : {"PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "TZ", "LANG", "LC_ALL"}) {
     if (const auto value = environmentVariable(name)) granted.emplace(name, *value);

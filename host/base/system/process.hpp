@@ -20,6 +20,9 @@ using Environment = std::map<std::string, std::string>;
 /// secret: PATH, HOME, USER, LOGNAME, TMPDIR, TZ, LANG and LC_ALL.
 Environment plainEnvironment(Environment granted = {});
 
+/// All of them.
+Environment hostEnvironment();
+
 /// What one of a child's standard streams is joined to.
 enum class Joint { nothing, pipe, host_stderr };
 

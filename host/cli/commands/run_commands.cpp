@@ -40,6 +40,23 @@ std::optional<std::string> nextInput(std::optional<LineEditor>& editor, Console&
   return input.text;
 }
 
+/// Returns false if `input` is no command, and so is for the agent.
+bool obeyChatCommand(std::string_view input, run::Request& request, const Console& console) {
+  if (input == "/new") {
+    request.conversation = randomId(8);
+    console.tellLine(Tone::faint,
+                     fmt::format("This is a new conversation, {}.", request.conversation));
+    return true;
+  }
+  if (input != "/help") return false;
+  console.tellLine(Tone::faint,
+                   "/new    starts a conversation that knows nothing of this one\n"
+                   "Ctrl-C  stops an answer\n"
+                   "Ctrl-D  ends the chat\n"
+                   "Up      brings back what you typed before");
+  return true;
+}
+
 /// `mortise call` stores no run, so a pause cannot be resumed and becomes this error. If the tool
 /// may have run, the message warns against calling it again.
 std::string whyCallEnded(const run::Pending& pending) {
@@ -67,19 +84,20 @@ int chatCommand(const Options& options, Console& console) {
   run::Request request = requestFrom(options, console);
   if (request.conversation.empty()) request.conversation = randomId(8);
   run::Supervisor supervisor(openStore(options));
-  Session session(options, console, supervisor);
+  Session session(options, console, supervisor,
+                  console.outputIsTerminal() && !agent->manifest().output);
 
   std::optional<LineEditor> editor;
   if (console.interactive()) {
     recallInputs(supervisor.store(), request, editor.emplace());
-    console.tellLine(
-        Tone::faint,
-        fmt::format("Talking with {}. Ctrl-D ends; --conversation {} takes it up again.",
-                    agent->manifest().name, request.conversation));
+    console.tellLine(Tone::faint, fmt::format("Talking with {}. Ctrl-D ends, and /help says more; "
+                                              "--conversation {} takes it up again.",
+                                              agent->manifest().name, request.conversation));
   }
   int status = exit_status::done;
   while (auto input = nextInput(editor, console)) {
     if (trim(*input).empty()) continue;
+    if (editor && obeyChatCommand(trim(*input), request, console)) continue;
     request.input = std::move(*input);
     status = session.conclude(session.perform(run::RunJob::start(agent, request)));
     // At the keyboard, Ctrl-C stops only the turn.

@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
+#include "cli/terminal/approver.hpp"
 #include "cli/terminal/narration.hpp"
 #include "cli/terminal/table.hpp"
 #include "journal/tree.hpp"
@@ -141,7 +142,7 @@ int showCommand(const Options& options, Console& console) {
 }
 
 int cancelCommand(const Options& options, Console& console) {
-  const run::Report report = run::Supervisor(openStore(options)).cancel(options.run);
+  const run::Report report = run::Supervisor(openStore(options)).cancel(options.run, userName());
   if (options.json) {
     console.printLine(encodeText(report));
   } else {

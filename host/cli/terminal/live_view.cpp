@@ -12,7 +12,8 @@ constexpr std::size_t max_shown_bytes = 300;
 
 }  // namespace
 
-LiveView::LiveView(const Console& console) : console_(console) {
+LiveView::LiveView(const Console& console, bool renders_markdown) : console_(console) {
+  if (renders_markdown) markdown_.emplace(std::bind_front(&Console::tell, &console));
   setLogReceiver([this](LogLevel level, std::string_view text) {
     const std::scoped_lock lock(mutex_);
     endLine();
@@ -57,11 +58,12 @@ void LiveView::showDraft(const run::Event& event) {
   const std::string& text = event.as<run::Draft>()->text;
   if (text.empty()) return;
   streamed_ += text;
-  console_.tell(Tone::plain, text);
+  markdown_ ? markdown_->add(text) : console_.tell(Tone::plain, text);
   in_line_ = !text.ends_with('\n');
 }
 
 void LiveView::endLine() {
+  if (markdown_) markdown_->finish();
   if (std::exchange(in_line_, false)) console_.tell(Tone::plain, "\n");
 }
 

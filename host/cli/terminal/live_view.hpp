@@ -1,9 +1,11 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "cli/terminal/console.hpp"
+#include "cli/terminal/markdown.hpp"
 #include "run/request.hpp"
 
 namespace mortise::cli {
@@ -12,7 +14,7 @@ namespace mortise::cli {
 /// warning does not land in the middle of a line.
 class LiveView {
  public:
-  explicit LiveView(const Console& console);
+  explicit LiveView(const Console& console, bool renders_markdown = false);
   ~LiveView();
   LiveView(const LiveView&) = delete;
   LiveView& operator=(const LiveView&) = delete;
@@ -28,6 +30,7 @@ class LiveView {
 
   const Console& console_;
   std::mutex mutex_;  // guards all below
+  std::optional<MarkdownWriter> markdown_;
   std::string streamed_;
   std::string streaming_key_;
   bool in_line_ = false;

@@ -6,6 +6,8 @@
 
 #include <mortise/text.hpp>
 
+#include "base/log.hpp"
+
 namespace mortise::cli {
 
 void printTable(const std::vector<Row>& rows, const Console& console) {

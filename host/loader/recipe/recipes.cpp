@@ -46,6 +46,7 @@ class Recipes final : public Plugin {
   }
 
   bool enforcesDeadline() const override { return !library_ || library_->enforcesDeadline(); }
+  std::size_t maxCalls() const override { return library_ ? library_->maxCalls() : SIZE_MAX; }
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
     const Json input = operation == "call" ? parseJson(json, JsonRules::lenient) : Json();
@@ -79,7 +80,7 @@ class Recipes final : public Plugin {
   Outcome runRecipe(const manifest::ToolDeclaration& tool, const Json& arguments,
                     const Services& services) const {
     const Values values(arguments, fixed_);
-    const auto [cancellation, safe_to_repeat] = services.limits();
+    const auto [cancellation, safe_to_repeat, scope] = services.limits();
     Outcome outcome;
     try {
       outcome = tool.http ? runRequest(*tool.http, values, safe_to_repeat, cancellation)

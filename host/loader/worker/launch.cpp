@@ -38,7 +38,7 @@ ProcessOptions workerFor(const manifest::PluginManifest& plugin, const Placement
   auto command = workerCommand(placement.sandbox, {plugin.folder, plugin.library});
   command.insert(command.end(), {"serve", plugin.library.string()});
   return {.command = std::move(command),
-          .environment = placement.env,
+          .environment = placement.prefers_worker ? hostEnvironment() : placement.env,
           .output = Joint::host_stderr,
           .socket = true};
 }

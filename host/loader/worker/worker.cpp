@@ -1,15 +1,27 @@
 #include "loader/worker/worker.hpp"
 
+#include <fstream>
+
+#include <unistd.h>
+
 #include "base/error.hpp"
+#include "base/log.hpp"
 
 namespace mortise::loader {
 namespace {
 
-/// Each channel costs the host a descriptor and the worker a thread. Further calls wait.
-constexpr std::size_t max_channels = 128;
-
 constexpr Duration time_to_heed_cancellation{100};
 constexpr std::chrono::seconds time_to_exit{2};
+
+struct CrashCounts {
+  std::mutex mutex;
+  std::map<std::string, std::size_t> by_plugin;  // guarded by mutex
+};
+
+CrashCounts& crashCounts() {
+  static auto& counts = *new CrashCounts;  // never destroyed: runs may outlive main
+  return counts;
+}
 
 }  // namespace
 
@@ -17,9 +29,10 @@ constexpr std::chrono::seconds time_to_exit{2};
 /// channel is used again only if its operation was answered.
 class Worker::ChannelLease {
  public:
-  ChannelLease(Worker& worker, const Cancellation& cancellation) : worker_(worker) {
+  ChannelLease(Worker& worker, std::size_t most, const Cancellation& cancellation)
+      : worker_(worker) {
     std::unique_lock lock(worker.mutex_);
-    const auto has_room = [&] { return worker.leased_ < max_channels; };
+    const auto has_room = [&] { return worker.leased_ < most; };
     if (!cancellation.wait(worker.returned_, lock, has_room)) cancellation.check();
     began_alone_ = ++worker.leased_ == 1;
     number_ = ++worker.total_leases_;
@@ -30,7 +43,8 @@ class Worker::ChannelLease {
 
   ~ChannelLease() {
     const std::scoped_lock lock(worker_.mutex_);
-    if (reusable) worker_.idle_.push_back(std::move(*channel));
+    if (reusable && worker_.idle_.size() < max_channels)
+      worker_.idle_.push_back(std::move(*channel));
     --worker_.leased_;
     worker_.returned_.notify_one();
   }
@@ -53,8 +67,9 @@ class Worker::ChannelLease {
   std::uint64_t number_ = 0;
 };
 
-Worker::Worker(const ProcessOptions& options, bool network, const Cancellation& cancellation)
-    : process_(options), network_(network) {
+Worker::Worker(std::string name, const ProcessOptions& options, bool network,
+               const Cancellation& cancellation)
+    : name_(std::move(name)), process_(options), network_(network) {
   auto channel = openChannel(cancellation);
   if (!channel) {
     throw Error(ErrorKind::manifest, "the library crashed as it was loaded: {}", causeOfDeath());
@@ -83,7 +98,8 @@ Worker::Attempt Worker::perform(std::string_view operation, std::string_view jso
                                 Services& services, const Cancellation& cancellation) {
   std::optional<ChannelLease> lease;
   try {
-    lease.emplace(*this, cancellation);
+    // A strategy keeps its channel while its sub-runs need theirs, so it must not wait for one.
+    lease.emplace(*this, operation == "run" ? SIZE_MAX : max_channels, cancellation);
     if (!lease->channel) lease->channel = openChannel(cancellation);
     if (!lease->channel || !lease->channel->send(operation, json, cancellation)) {
       return {Fate::unsent, Outcome::failure(Status::failed, causeOfDeath())};
@@ -144,7 +160,25 @@ void Worker::cancelOperation(Channel& channel) {
 std::string Worker::causeOfDeath() {
   markUnhealthy();
   const auto exit = process_.wait(Cancellation().within(time_to_exit));
-  return "its worker " + (exit ? describe(*exit) : "stopped making sense");
+  std::string cause = "its worker " + (exit ? describe(*exit) : "stopped making sense");
+  if (!crash_reported_.test_and_set()) {
+    logAt(LogLevel::warning, "the plugin {} crashed: {}", name_, cause);
+    const std::scoped_lock lock(crashCounts().mutex);
+    ++crashCounts().by_plugin[name_];
+  }
+  return cause;
+}
+
+std::size_t Worker::residentBytes() const {
+  std::size_t mapped = 0;
+  std::size_t resident = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process_.pid())) >> mapped >> resident;
+  return resident * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+std::map<std::string, std::size_t> workerCrashes() {
+  const std::scoped_lock lock(crashCounts().mutex);
+  return crashCounts().by_plugin;
 }
 
 }  // namespace mortise::loader

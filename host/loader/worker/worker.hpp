@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -10,6 +11,9 @@
 #include "loader/worker/channel.hpp"
 
 namespace mortise::loader {
+
+/// Each channel costs the host a descriptor and the worker a thread. Further calls wait.
+inline constexpr std::size_t max_channels = 128;
 
 /// One worker process, with one library loaded. Any number of threads may use it.
 class Worker {
@@ -20,6 +24,7 @@ class Worker {
     unsent,            ///< the worker was already gone, so nothing ran
     crashed_alone,     ///< the worker died, and this was all that it was doing
     crashed_together,  ///< the same, but another operation may be to blame
+    no_worker,         ///< none could be started, so nothing ran
     given_up,          ///< it was cancelled, or could not be started
   };
 
@@ -29,8 +34,9 @@ class Worker {
   };
 
   /// Throws an Error of kind `manifest` that says why the library cannot be served. Without
-  /// `network`, the host will not make requests for it either.
-  Worker(const ProcessOptions& options, bool network, const Cancellation& cancellation);
+  /// `network`, the host will not make requests for it either. `name` is the plugin's.
+  Worker(std::string name, const ProcessOptions& options, bool network,
+         const Cancellation& cancellation);
 
   /// A healthy worker gets a moment to destroy its instance. Then it is killed.
   ~Worker();
@@ -45,6 +51,8 @@ class Worker {
   bool healthy() const { return healthy_; }
   void markUnhealthy() { healthy_ = false; }
 
+  std::size_t residentBytes() const;
+
  private:
   class ChannelLease;
 
@@ -54,9 +62,11 @@ class Worker {
   void cancelOperation(Channel& channel);
   std::string causeOfDeath();
 
+  std::string name_;
   Process process_;
   bool network_;
   std::atomic<bool> healthy_ = true;
+  std::atomic_flag crash_reported_;
 
   std::mutex mutex_;
   std::condition_variable_any returned_;
@@ -64,5 +74,8 @@ class Worker {
   std::size_t leased_ = 0;
   std::uint64_t total_leases_ = 0;
 };
+
+/// How often a worker of this process has crashed, by the name of its plugin.
+std::map<std::string, std::size_t> workerCrashes();
 
 }  // namespace mortise::loader

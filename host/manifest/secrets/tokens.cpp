@@ -21,7 +21,7 @@ constexpr std::string_view tokens_shape = R"({
     /** @maxLength 256 */
     scope: string,
     /** @minItems 1 */
-    can: ("run" | "read" | "approve" | "call")[],
+    can: ("run" | "read" | "approve" | "call" | "erase")[],
     /** @minItems 1 */
     agents?: string[],
     context?: Record<string, string>,
@@ -31,15 +31,15 @@ constexpr std::string_view tokens_shape = R"({
 constexpr std::size_t shortest_strong_key = 16;
 
 void readTokenKey(const Table& table, Token& token) {
-  if (!table.read("key_env", token.name)) return;
-  token.key_env = token.name;
-  if (!isVariableName(token.name)) {
+  if (!table.read("key_env", token.key_env)) return;
+  token.name = token.key_env;  // unless it has one of its own
+  if (!isVariableName(token.key_env)) {
     table.report("key_env",
                  "must be the name of an environment variable, such as DESK_TOKEN; the key itself "
                  "is never written in this file");
     return;
   }
-  token.key = trim(environmentVariable(token.name).value_or(""));
+  token.key = trim(environmentVariable(token.key_env).value_or(""));
   if (token.key.empty()) {
     table.report("key_env", "the variable {} is not set; put the token's key in it", token.name);
   } else if (token.key.size() < shortest_strong_key) {

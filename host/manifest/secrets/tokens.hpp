@@ -13,8 +13,8 @@
 
 namespace mortise::manifest {
 
-enum class Right { run, read, approve, call };
-inline constexpr auto right_names = enumNames<Right>("run", "read", "approve", "call");
+enum class Right { run, read, approve, call, erase };
+inline constexpr auto right_names = enumNames<Right>("run", "read", "approve", "call", "erase");
 
 /// [[token]]
 struct Token {

@@ -16,6 +16,19 @@ namespace {
 constexpr std::size_t max_reply_bytes = 64 * mebibyte;
 constexpr std::size_t max_quoted_bytes = 1000;
 
+/// `timeout` is for silence, which a server that dribbles never keeps.
+constexpr int timeouts_in_reply = 30;
+
+net::Response sendWithin(Duration longest, const net::Request& request,
+                         const Cancellation& cancellation, const net::Reader& reader) try {
+  return net::send(request, cancellation.within(longest), reader);
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::cancelled || cancellation.requested()) throw;
+  throw net::TransferError(fmt::format("the reply took over {}, which is {} times its `timeout`",
+                                       formatDuration(longest), timeouts_in_reply),
+                           true);
+}
+
 const Api& apiOf(manifest::Api api) {
   switch (api) {
     case manifest::Api::openai_responses:
@@ -76,7 +89,8 @@ std::string Endpoint::post(std::string_view path, std::string_view body,
       if (reader) reader({.status = 200}, whole);
       return whole;
     }
-    net::Response response = net::send(request, cancellation, reader);
+    net::Response response =
+        sendWithin(timeouts_in_reply * settings_.timeout, request, cancellation, reader);
     if (response.status / 100 != 2) throw errorFromResponse(response);
     return std::move(response.body);
   } catch (const net::TransferError& error) {

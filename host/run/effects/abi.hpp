@@ -125,8 +125,10 @@ struct CallResult : journal::ResultNotes {
   bool ran = false;
   bool unknown = false;
   std::optional<Json> value;
+  bool from_model = false;  ///< the tool is an agent
 };
-BOOST_DESCRIBE_STRUCT(CallResult, (journal::ResultNotes), (text, failed, ran, unknown, value))
+BOOST_DESCRIBE_STRUCT(CallResult, (journal::ResultNotes),
+                      (text, failed, ran, unknown, value, from_model))
 
 struct UserAnswer {
   static constexpr std::array required{"answer"};

@@ -134,7 +134,7 @@ std::string Frame::call(const Batch& batch) {
       for (Chat& each : chats_) followCall(call.state, each.shortlist);
     }
     addEvidence(call, batch.evidence);
-    results.push_back(resultItem(result));
+    results.emplace_back(resultItem(result)).from_model = call.tool && call.tool->agent;
   }
   countRefusals(chat, calls, author);
   return encodeText(results);

@@ -251,7 +251,7 @@ loader::Outcome delegate(Run& run, const Bindings& bindings, const std::string& 
   task.key = key;
   // The task is not added, since a model wrote it.
   run.grounds().add(Origin::setup, bindings.instructions());
-  EvidenceLog evidence{.exposure = std::move(exposure)};
+  EvidenceLog evidence{.exposure = exposure};
   const std::shared_ptr<void> handing_back(
       nullptr, [&](void* /*none*/) { exposure = std::move(evidence.exposure); });
   return performForCaller(run, std::move(task), evidence);

@@ -108,8 +108,13 @@ Answer Frame::perform() {
     return {.text = std::string(textField(json, "answer")),
             .unconfirmed = flagField(json, "unconfirmed")};
   }
+  run_.cancellation().check();  // which may be why it was given up on
   const std::string reason = outcome.text();
-  if (outcome.status == loader::Status::fatal) {
+  if (outcome.status == loader::Status::transient &&
+      strategy_.instance->plugin().enforcesDeadline()) {
+    throw Error(ErrorKind::outage, "the strategy {} {}", strategy_.name, reason);
+  }
+  if (outcome.status == loader::Status::fatal || outcome.status == loader::Status::lost) {
     throw Error(ErrorKind::plugin, "{}: {}", strategy_.name, reason);
   }
   if (!model_failure_.empty() && reason.find(model_failure_) != std::string::npos) {

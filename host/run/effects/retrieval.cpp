@@ -36,11 +36,9 @@ Answered askSource(Run& run, const agent::AgentPtr& agent, const std::string& ke
                            : dispatch(run, agent,
                                       {*source.instance, "retrieve",
                                        retrieveInput(query.text, query.top), key, source.timeout});
-  if (!outcome || !outcome->ok()) {
-    const std::string reason = outcome ? outcome->text() : source.instance->whyStuck();
-    return {.failure = fmt::format("{}: {}", source.name, shorten(reason, 1000))};
-  }
-  std::vector<Hit> hits = readHits(*outcome);
+  if (!outcome.ok())
+    return {.failure = fmt::format("{}: {}", source.name, shorten(outcome.text(), 1000))};
+  std::vector<Hit> hits = readHits(outcome);
   hits.resize(std::min(hits.size(), static_cast<std::size_t>(query.top)));
   for (Hit& hit : hits) {
     hit.source = source.name;

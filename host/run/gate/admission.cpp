@@ -46,7 +46,7 @@ types::Reading readArguments(const Bindings& bindings, const agent::Tool& tool,
 void Gate::reconsider(std::span<Call> calls) {
   // From the last, so that a lowered limit leaves the first of them their places.
   for (Call& call : std::views::reverse(calls)) {
-    if (!call.edited || !isYetToStart(call)) continue;
+    if (!call.tool_today || !isYetToStart(call)) continue;
     if (call.approvalFor(bindings_.complete(*call.tool, call.state.arguments)) == Approval::deny) {
       finish(call, CallOutcome::forbidden());
     } else if (const auto limit = run_.budget().recheckCall(call.limited())) {

@@ -51,15 +51,16 @@ Json withValues(Json arguments, const JsonObject& values) {
 
 }  // namespace
 
-Bindings::Bindings(agent::AgentPtr agent, const manifest::RunValues& run, Policies outer)
-    : agent_(std::move(agent)), policies_(outer.begin(), outer.end()) {
+Bindings::Bindings(agent::AgentPtr agent, const manifest::RunValues& run, Policies outer,
+                   std::optional<Duration> outer_expiry)
+    : agent_(std::move(agent)), policies_(outer.begin(), outer.end()), outer_expiry_(outer_expiry) {
   for (const agent::Policy& policy : agent_->policies()) policies_.push_back({&policy, agent_});
   const Fill fill = [&](std::string_view text) {
     return run.fill(text, agent_->manifest().source.name);
   };
   instructions_ = fill(agent_->instructions());
   for (const agent::Tool* tool : agent_->allTools().tools()) {
-    if (tool->agent) inner_.emplace_back(tool->agent, run, policies_);
+    if (tool->agent) inner_.emplace_back(tool->agent, run, policies_, expiryOf(*tool));
     if (tool->bind.empty()) continue;
     Bound bound{boundValues(*tool, tool->bind, fill),
                 boundValues(*tool, tool->bind_as_shown, fill)};

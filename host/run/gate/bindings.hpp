@@ -13,7 +13,8 @@ namespace mortise::run {
 class Bindings {
  public:
   /// Throws an Error of kind `usage` if a context value is missing or does not fit its parameter.
-  Bindings(agent::AgentPtr agent, const manifest::RunValues& run, Policies outer = {});
+  Bindings(agent::AgentPtr agent, const manifest::RunValues& run, Policies outer = {},
+           std::optional<Duration> outer_expiry = {});
 
   const agent::AgentPtr& agent() const { return agent_; }
   const std::string& instructions() const { return instructions_; }
@@ -21,6 +22,11 @@ class Bindings {
   /// Those of the agents above it, and then its own.
   Policies policies() const { return policies_; }
   Policies ownPolicies() const { return policies().last(agent_->policies().size()); }
+
+  /// How long a call of the tool waits for approval. If its agent does not say, the one above does.
+  std::optional<Duration> expiryOf(const agent::Tool& tool) const {
+    return tool.approval_expires ? tool.approval_expires : outer_expiry_;
+  }
 
   /// `arguments` with the bound values added, as the plugin gets them.
   Json complete(const agent::Tool& tool, Json arguments) const;
@@ -42,6 +48,7 @@ class Bindings {
 
   agent::AgentPtr agent_;
   std::vector<HeldPolicy> policies_;
+  std::optional<Duration> outer_expiry_;
   std::string instructions_;
   std::map<const agent::Tool*, Bound> bound_;
   std::vector<Bindings> inner_;

@@ -5,6 +5,7 @@
 #include <mortise/suggest.hpp>
 
 #include "run/gate/gate.hpp"
+#include "run/record_json.hpp"
 
 namespace mortise::run {
 namespace {
@@ -152,12 +153,32 @@ Record recordDecision(const Decision& decision, const std::vector<Record>& recor
   const Pending& pending = call.state.pending;
   later.checkSeen(decision.id, pending);
   checkVerdict(decision.verdict, pending);
+  if (decision.verdict != Verdict::deny && hasExpired(pending)) {
+    throw Error(ErrorKind::conflict,
+                "the approval of {} expired at {}; resume with no decision, and it is denied",
+                pending.tool, pending.expires);
+  }
   journal::Decision entry{.verdict = decision.verdict,
                           .value = decidedValue(decision, call.state, bindings),
                           .by = decision.by};
   entry.tool = pending.tool;
   reviewDecision(run, bindings, call, entry);
   return {call.key, std::move(entry), store::now()};
+}
+
+bool hasExpired(const Pending& pending) {
+  return !pending.expires.empty() && timeOfIso(pending.expires) <= store::now();
+}
+
+std::vector<Record> denyExpired(const std::vector<Record>& records) {
+  std::vector<Record> denials;
+  for (const auto& [key, call] : journal::callsIn(records)) {
+    if (call.phase != CallState::Phase::waiting || !hasExpired(call.pending)) continue;
+    journal::Decision entry{.verdict = Verdict::deny, .value = "", .by = "expiry", .expired = true};
+    entry.tool = call.pending.tool;
+    denials.push_back({key, std::move(entry), store::now()});
+  }
+  return denials;
 }
 
 }  // namespace mortise::run

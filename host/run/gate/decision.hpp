@@ -32,4 +32,9 @@ Record recordDecision(const Decision& decision, const std::vector<Record>& recor
                       const Bindings& bindings, const LaterTurns& later,
                       const std::shared_ptr<RunHandle>& run);
 
+bool hasExpired(const Pending& pending);
+
+/// The entries that deny each call whose approval has expired.
+std::vector<Record> denyExpired(const std::vector<Record>& records);
+
 }  // namespace mortise::run

@@ -15,19 +15,21 @@ struct Dispatch {
   std::string json;
   std::string key;
   Duration timeout;
+  std::optional<Duration> patience;  ///< as an Applicant's; by default, the timeout
   bool safe_to_repeat = true;
+  bool overlaps = false;            ///< likewise
+  bool withholds_progress = false;  ///< its messages are dropped, since no policy sees those
 
   /// Called before each try, when nothing else stands in its way. It may throw to prevent it.
   std::function<void()> before_start;
 };
 
 /// Waits until the instance is free, calls it within the timeout, and after a transient failure
-/// tries twice more if that is safe. Gives nothing if the instance is stuck, so that nothing ran.
+/// tries twice more if that is safe. The status is `busy` if nothing ran.
 /// Throws if the run stopped meanwhile, or if the plugin says that it must.
-std::optional<loader::Outcome> dispatch(Run& run, const agent::AgentPtr& agent,
-                                        const Dispatch& work);
+loader::Outcome dispatch(Run& run, const agent::AgentPtr& agent, const Dispatch& work);
 
-/// One try, which goes on even if the run stops. The timeout includes the wait for the instance.
+/// One try, which goes on even if the run stops.
 loader::Outcome dispatchAlone(const std::shared_ptr<RunHandle>& run, const agent::AgentPtr& agent,
                               const Dispatch& work);
 

@@ -7,6 +7,7 @@
 #include "agent/tool_policy.hpp"
 #include "base/concurrency/threads.hpp"
 #include "run/policy/learning.hpp"
+#include "run/record_json.hpp"
 
 namespace mortise::run {
 namespace {
@@ -91,8 +92,8 @@ void Gate::learnFrom(std::span<const Call> calls, Exposure& exposure) {
     if (call.state.result.ran) ran.push_back(&call.state);
     if (call.tool && call.tool->agent && call.state.result.ran && call.state.result.failed)
       run_.attempts().addFailedAgent(call.key);
-    addSources(exposure, learnFromCall(run_, call.state, call.tool, was_exposed));
-    if (call.edited) addSources(exposure, sourcesOf(call.state.result, call.edited.get()));
+    addSources(exposure,
+               learnFromCall(run_, call.state, call.tool, was_exposed, call.tool_today.get()));
   }
   repeats_.add(ran);
   for (const Call& call : calls) {
@@ -114,7 +115,7 @@ void Gate::recall(Call& call) {
 
   run_.addUsed(call.tool->instance);
   if (run_.edited()) {
-    call.edited =
+    call.tool_today =
         std::make_unique<const agent::Tool>(agent::underPolicyOf(*run_.edited(), *call.tool));
   }
 }
@@ -129,6 +130,10 @@ journal::Wait Gate::waitFor(const Call& call, Pending pending, Json asker_state)
     // A person sees the defaults that a server will apply, too.
     types::fillDefaults(*call.tool->signature.parameters, pending.arguments);
     pending.arguments = bindings_.shown(*call.tool, std::move(pending.arguments));
+  }
+  if (pending.kind == PendingKind::approval) {
+    const std::optional<Duration> expiry = bindings_.expiryOf(call.limited());
+    if (expiry) pending.expires = isoTime(store::now() + *expiry);
   }
   const bool over_quota = call.over_quota && pending.kind == PendingKind::approval;
   return {.pending = std::move(pending), .state = std::move(asker_state), .over_quota = over_quota};

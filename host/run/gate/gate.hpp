@@ -34,7 +34,7 @@ struct Call {
   const CallRequest* request = nullptr;
   const agent::Tool* tool = nullptr;  ///< null if none of that name is on offer
   /// The same under today's policy, if the manifest has changed.
-  std::unique_ptr<const agent::Tool> edited;
+  std::unique_ptr<const agent::Tool> tool_today;
   const agent::Offer* offer = nullptr;
   const Exposure* exposure = nullptr;  ///< of its branch, before any call of the step
   CallState state;
@@ -49,11 +49,11 @@ struct Call {
   bool onlyReads() const { return tool && tool->effect == manifest::Effect::read; }
 
   // Of the policy that the run began with and today's, each of these follows the stricter.
-  const agent::Tool& limited() const { return edited ? *edited : *tool; }
+  const agent::Tool& limited() const { return tool_today ? *tool_today : *tool; }
   bool safeToRepeat() const { return tool && tool->safeToRepeat() && limited().safeToRepeat(); }
   manifest::Approval approvalFor(const Json& arguments) const {
     return std::max(tool->approvalFor(arguments),
-                    edited ? edited->approvalFor(arguments) : manifest::Approval::allow);
+                    tool_today ? tool_today->approvalFor(arguments) : manifest::Approval::allow);
   }
 
   /// Whether its latest wait was for a question from the tool itself.
@@ -111,9 +111,12 @@ class Gate {
   std::optional<CallOutcome> applyRules(Call& call, const Json& arguments) const;
   std::optional<CallOutcome> checkOrder(const Call& call) const;
   std::optional<CallOutcome> checkValues(Call& call, const Json& arguments, bool asks) const;
+  std::optional<std::string> cautionAbout(const Call& call, const Json& arguments) const;
+  std::optional<CallOutcome> checkAmount(const Call& call, const Json& arguments) const;
   std::optional<CallOutcome> askPolicies(Call& call, const Json& arguments) const;
   std::optional<store::Charge> chargeFor(const Call& call, const Json& arguments) const;
   static std::optional<CallOutcome> pastQuota(Call& call);
+  Json editAsShown(const Call& call) const;
   bool reviewResult(Call& call, CallOutcome& outcome) const;
 
   // settlement.cpp: running it.
@@ -121,6 +124,7 @@ class Gate {
   void carryOut(Call& call);
   void recordStart(Call& call, Record start, store::Durability durability);
   void execute(Call& call);
+  Pending questionIn(Call& call, const Json& asked) const;
   std::string reasonInDoubt(Call& call, const loader::Outcome& answer) const;
   Dispatch dispatchFor(Call& call, const Json& arguments);
   void runAgent(Call& call);

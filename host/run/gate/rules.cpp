@@ -33,6 +33,7 @@ std::optional<CallOutcome> Gate::applyRules(Call& call, const Json& arguments) c
   }
   if (auto refusal = checkOrder(call)) return refusal;
   if (auto refusal = checkValues(call, arguments, approval == Approval::ask)) return refusal;
+  if (auto refusal = checkAmount(call, arguments)) return refusal;
   // This is only a look, so that nobody is asked in vain. The share is taken with the intent.
   if (const auto charge = chargeFor(call, arguments);
       charge && !run_.quotas().hasRoomFor(*charge)) {
@@ -42,11 +43,13 @@ std::optional<CallOutcome> Gate::applyRules(Call& call, const Json& arguments) c
 }
 
 std::optional<CallOutcome> Gate::checkOrder(const Call& call) const {
-  for (const agent::Tool* tool : {call.tool, call.edited.get()}) {
+  for (const agent::Tool* tool : {call.tool, call.tool_today.get()}) {
     if (!tool || tool->after.empty()) continue;
     const auto missing = run_.prerequisites().missing(*bindings_.agent(), tool->after);
     if (missing.empty()) continue;
-    return CallOutcome::refused(journal::Refusal::too_early, messages::tooEarly(missing));
+    return CallOutcome::refused(journal::Refusal::too_early,
+                                call.author == Author::caller ? messages::cannotStandAlone(missing)
+                                                              : messages::tooEarly(missing));
   }
   return std::nullopt;
 }
@@ -55,26 +58,45 @@ std::optional<CallOutcome> Gate::checkOrder(const Call& call) const {
 /// on it may be an attack, which is for a person to judge.
 std::optional<CallOutcome> Gate::checkValues(Call& call, const Json& arguments, bool asks) const {
   if (call.author == Author::caller) return std::nullopt;
-  const bool exposed = !call.exposure->empty();
-  for (const agent::Tool* tool : {call.tool, call.edited.get()}) {
-    if (!tool || !exposed) continue;
-    const bool allowed = call.request->by_operator ||
-                         tool->statedApproval(bindings_.complete(*call.tool, arguments)) ==
-                             manifest::Approval::allow;
-    if (auto caution =
-            cautionFor({*tool, arguments.get_object(), allowed}, *call.exposure, run_.grounds())) {
-      call.doubts.push_back(std::move(*caution));
-      return std::nullopt;
-    }
+  if (auto caution = cautionAbout(call, arguments)) {
+    call.doubts.push_back(std::move(*caution));
+    return std::nullopt;
   }
-  for (const agent::Tool* tool : {call.tool, call.edited.get()}) {
-    // A person who is to approve the call will see its values, and judges them better than a rule.
-    if (!tool || !(tool->grounded || (tool == call.tool && !asks))) continue;
-    if (auto objection = run_.grounding().objection(*tool, arguments, call.author)) {
-      return CallOutcome::refused(journal::Refusal::ungrounded, std::move(*objection));
-    }
+  std::optional<std::string> objection;
+  // A person who is to approve the call sees its values, and judges them better than the gate's own
+  // guesses do. So then only the operator's `grounded` is checked.
+  if (call.tool->grounded || !asks)
+    objection = run_.grounding().objection(*call.tool, arguments, call.author);
+  if (!objection && call.tool_today && call.tool_today->grounded) {
+    objection = run_.grounding().objection(*call.tool_today, arguments, call.author);
+  }
+  if (!objection) return std::nullopt;
+  return CallOutcome::refused(journal::Refusal::ungrounded, std::move(*objection));
+}
+
+/// Why a call must wait because its run is exposed, if it must.
+std::optional<std::string> Gate::cautionAbout(const Call& call, const Json& arguments) const {
+  if (call.exposure->empty()) return std::nullopt;
+  const Json whole = bindings_.complete(*call.tool, arguments);
+  for (const agent::Tool* tool : {call.tool, call.tool_today.get()}) {
+    if (!tool) continue;
+    const bool allowed =
+        call.request->by_operator || tool->statedApproval(whole) == manifest::Approval::allow;
+    auto caution =
+        cautionFor({*tool, arguments.get_object(), allowed}, *call.exposure, run_.grounds());
+    if (caution) return caution;
   }
   return std::nullopt;
+}
+
+/// To many an API, no amount means the whole amount, which a quota could not count.
+std::optional<CallOutcome> Gate::checkAmount(const Call& call, const Json& arguments) const {
+  const std::optional<manifest::Quota>& quota = call.limited().quota;
+  if (!quota || !quota->sum) return std::nullopt;
+  Json whole = bindings_.complete(*call.tool, arguments);
+  types::fillDefaults(*call.tool->parameters, whole);
+  if (numberField(whole, quota->sum->name)) return std::nullopt;
+  return CallOutcome::refused(journal::Refusal::quota, messages::amountMissing(*quota));
 }
 
 std::optional<CallOutcome> Gate::askPolicies(Call& call, const Json& arguments) const {
@@ -117,6 +139,14 @@ std::optional<CallOutcome> Gate::pastQuota(Call& call) {
   call.over_quota = true;
   call.doubts.push_back("it would pass the quota of " + quota.describe());
   return std::nullopt;
+}
+
+/// What the model is told of a person's edit, which the policies see as they do any of their words.
+Json Gate::editAsShown(const Call& call) const {
+  journal::Review found =
+      review(run_.handle(), bindings_.policies(), call.key, {.value = call.state.arguments});
+  if (refusalIn(found.verdicts)) return "arguments that a policy withholds";
+  return std::move(found.value).value_or(call.state.arguments);
 }
 
 /// Returns false if the result is withheld.

@@ -11,6 +11,9 @@ namespace mortise::run {
 namespace {
 
 CallOutcome denial(const CallState& call) {
+  if (call.decision.expired) {
+    return CallOutcome::refused(journal::Refusal::denied, "nobody approved it in time.");
+  }
   const std::string reason = toText(call.decision.value);
   const std::string because = reason.empty() ? "." : ". Their reason: " + reason;
   switch (call.pending.kind) {
@@ -49,15 +52,6 @@ void handOverBytes(RunHandle& run, std::string_view key, const loader::Outcome& 
     if (part.kind != loader::PartKind::bytes) continue;
     run.emit(key, Bytes{part.media_type, encodeBase64(part.data)});
   }
-}
-
-Pending questionIn(const Json& asked, bool safe_to_repeat) {
-  Pending pending{.kind = PendingKind::question,
-                  .question = std::string(textField(asked, "question"))};
-  if (flagField(asked, "restarts") && !safe_to_repeat) {
-    pending.reason = "the call had begun, and an answer makes it again from its start";
-  }
-  return pending;
 }
 
 }  // namespace
@@ -129,24 +123,36 @@ void Gate::execute(Call& call) {
   if (tool.takes_defaults) types::fillDefaults(*tool.parameters, arguments);
 
   const auto began = Clock::now();
-  const auto answer = dispatch(run_, bindings_.agent(), dispatchFor(call, arguments));
-  const bool lost = answer && answer->status == loader::Status::lost;
-  if (!answer) {
-    finish(call, CallOutcome::failed(Ran::no, tool.instance->whyStuck()));
-  } else if (answer->status == loader::Status::asks) {
-    const Json asked = answer->json();
-    run_.record(
-        call.advance(waitFor(call, questionIn(asked, call.safeToRepeat()), field(asked, "state"))));
+  const loader::Outcome answer = dispatch(run_, bindings_.agent(), dispatchFor(call, arguments));
+  const bool lost = answer.status == loader::Status::lost;
+  if (answer.status == loader::Status::busy) {
+    finish(call, CallOutcome::failed(Ran::no, answer.text()));
+  } else if (answer.status == loader::Status::asks) {
+    const Json asked = answer.json();
+    Pending question = questionIn(call, asked);
+    run_.record(call.advance(waitFor(call, std::move(question), field(asked, "state"))));
   } else if (lost && !call.safeToRepeat()) {
     run_.record(call.advance(waitFor(
-        call, {.kind = PendingKind::unknown_outcome, .reason = reasonInDoubt(call, *answer)})));
-  } else if ((lost || answer->in_doubt) && !call.onlyReads()) {
-    finish(call, CallOutcome::failed(Ran::unknown, answer->text()), since(began));
-  } else if (call.request->hits != 0 && answer->ok()) {
-    finish(call, {.ran = Ran::yes, .value = answer->json()}, since(began));
+        call, {.kind = PendingKind::unknown_outcome, .reason = reasonInDoubt(call, answer)})));
+  } else if ((lost || answer.in_doubt) && !call.onlyReads()) {
+    finish(call, CallOutcome::failed(Ran::unknown, answer.text()), since(began));
+  } else if (call.request->hits != 0 && answer.ok()) {
+    finish(call, {.ran = Ran::yes, .value = answer.json()}, since(began));
   } else {
-    finish(call, outcomeOf(*bindings_.agent(), tool, *answer), since(began), &*answer);
+    finish(call, outcomeOf(*bindings_.agent(), tool, answer), since(began), &answer);
   }
+}
+
+/// A tool's question is stored and shown, so the policies see it as they would a result.
+Pending Gate::questionIn(Call& call, const Json& asked) const {
+  CallOutcome words{.ran = Ran::yes, .value = Json(textField(asked, "question"))};
+  Pending pending{.kind = PendingKind::question,
+                  .question = reviewResult(call, words) ? toText(words.value)
+                                                        : "(A policy withheld this question.)"};
+  if (flagField(asked, "restarts") && !call.safeToRepeat()) {
+    pending.reason = "the call had begun, and an answer makes it again from its start";
+  }
+  return pending;
 }
 
 /// The tool's last words are stored with the wait, so the policies see them as they would a result.
@@ -169,6 +175,8 @@ Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
           .key = call.key,
           .timeout = tool.timeout,
           .safe_to_repeat = call.safeToRepeat(),
+          .overlaps = tool.is_recipe && call.onlyReads(),
+          .withholds_progress = anySees(bindings_.policies(), Stage::result),
           .before_start = record_intent};
 }
 
@@ -224,7 +232,7 @@ void Gate::finish(Call& call, CallOutcome outcome, Duration took, const loader::
     if (reviewResult(call, outcome) && answer) handOverBytes(*run_.handle(), call.key, *answer);
     outcome.exposed_by = std::move(sources);
   }
-  if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = state.arguments;
+  if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = editAsShown(call);
 
   // A large value is worth its room only where a strategy may pass it on. That goes for any write,
   // since a later attempt gets this result in place of its own.

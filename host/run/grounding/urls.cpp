@@ -35,6 +35,9 @@ bool looksLikeUrl(std::string_view word) {
   for (const std::string_view opening : {"http:", "https:", "www.", "//"}) {
     if (start.starts_with(opening)) return true;
   }
+  const std::size_t at = word.find('@');
+  if (at != std::string_view::npos && word.find(':') < at && !start.starts_with("mailto"))
+    return true;
   const std::size_t host_end = word.find_first_of("/?#:");
   if (host_end == std::string_view::npos) return false;
   const std::vector<std::string_view> labels = split(word.substr(0, host_end), '.');
@@ -43,11 +46,18 @@ bool looksLikeUrl(std::string_view word) {
   return !is_number || labels.size() == 4;
 }
 
+/// Such as "key.example.org". With two labels there is no room for data beside the owner's name.
+bool looksLikeHost(std::string_view text) {
+  const auto belongs = [](char c) { return isLetterOrDigit(c) || isAmong(c, ".-_"); };
+  return std::ranges::count(text, '.') >= 2 && std::ranges::all_of(text, belongs) &&
+         std::isalpha(static_cast<unsigned char>(text.back())) != 0;
+}
+
 void addUrlsOfText(std::string_view name, std::string_view text, std::vector<std::string>& urls) {
   text = trim(text);
   // A tool that takes a URL may well encode the spaces in it, and send all that follows them.
-  if (!text.empty() &&
-      (namesUrl(name) || looksLikeUrl(text.substr(0, text.find_first_of(word_breaks))))) {
+  if (!text.empty() && (namesUrl(name) || looksLikeHost(text) ||
+                        looksLikeUrl(text.substr(0, text.find_first_of(word_breaks))))) {
     urls.emplace_back(text);
     return;
   }
@@ -71,6 +81,26 @@ void addUrls(std::string_view name, const Json& value, std::vector<std::string>&
   }
 }
 
+/// Whether the model chose the value, and could have written anything.
+bool isFree(const types::Type& parameters, std::string_view name, const Json& value) {
+  const types::Property* parameter = types::findProperty(parameters, name);
+  if (!parameter) return true;
+  const Json* usual = types::defaultOf(*parameter->type);
+  return !types::resolved(*parameter->type).choices && !(usual && sameJson(*usual, value));
+}
+
+/// A member of an object counts even if it is a number, since its key is a text.
+std::size_t countTexts(const Json& value) {
+  std::size_t count = value.is_string() && !value.get_string().empty() ? 1 : 0;
+  if (value.is_array()) {
+    for (const Json& item : value.get_array()) count += countTexts(item);
+  } else if (value.is_object()) {
+    for (const auto& member : value.get_object())
+      count += std::max<std::size_t>(countTexts(member.value()), 1);
+  }
+  return count;
+}
+
 bool startsUrl(std::string_view before) {
   return before.empty() || before.ends_with("://") ||
          !(isLetterOrDigit(before.back()) || isAmong(before.back(), "./-_@%~"));
@@ -87,13 +117,23 @@ bool endsUrl(std::string_view after) {
 std::vector<std::string> urlsIn(const types::Type& parameters, const JsonObject& arguments) {
   std::vector<std::string> urls;
   for (const auto& [name, value] : arguments) {
-    if (const types::Property* parameter = types::findProperty(parameters, name)) {
-      const Json* usual = types::defaultOf(*parameter->type);
-      if (types::resolved(*parameter->type).choices || (usual && sameJson(*usual, value))) continue;
-    }
-    addUrls(name, value, urls);
+    if (isFree(parameters, name, value)) addUrls(name, value, urls);
   }
   return urls;
+}
+
+std::optional<std::string> textBesideUrl(const types::Type& parameters,
+                                         const JsonObject& arguments) {
+  bool has_url = false;
+  std::optional<std::string> beside;
+  for (const auto& [name, value] : arguments) {
+    if (!isFree(parameters, name, value)) continue;
+    std::vector<std::string> urls;
+    addUrls(name, value, urls);
+    has_url |= !urls.empty();
+    if (countTexts(value) > urls.size()) beside = name;
+  }
+  return has_url ? beside : std::nullopt;
 }
 
 std::string_view bareUrl(std::string_view url) {

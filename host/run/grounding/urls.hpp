@@ -1,6 +1,7 @@
 // URLs, by which even a read can carry data away.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,10 @@ namespace mortise::run {
 /// Whatever a tool might take for a URL in these arguments, with or without a scheme. A default,
 /// and a choice that the type lists, are left out.
 std::vector<std::string> urlsIn(const types::Type& parameters, const JsonObject& arguments);
+
+/// If the call has a URL, the name of an argument with other text, which a tool may send there.
+std::optional<std::string> textBesideUrl(const types::Type& parameters,
+                                         const JsonObject& arguments);
 
 /// Without `http://` or `https://`, and without a last slash.
 std::string_view bareUrl(std::string_view url);

@@ -51,16 +51,22 @@ Backing backingOfParameter(const ExposedCall& call, const std::string& name,
   return backingOf(*value, types::findProperty(*call.tool.parameters, name)->type, grounds);
 }
 
-std::optional<std::string> unseenUrl(const ExposedCall& call, const Grounds& grounds) {
+/// How a read could carry data away, if it could.
+std::optional<std::string> leakIn(const ExposedCall& call, const Grounds& grounds) {
   if (call.tool.isTrusted()) return std::nullopt;
-  for (const std::string& url : urlsIn(*call.tool.parameters, call.arguments)) {
-    if (grounds.hasUrl(url)) continue;
+  const auto with_cure = [&](const std::string& what) {
     return fmt::format(
-        R"(nobody gave it the URL {}, which could carry data away. For such calls to run unasked, )"
-        R"(set approval = "allow" under [tools.{}])",
-        writeJson(Json(shorten(url, 200))), call.tool.name());
+        R"({}, which could carry data away. For such calls to run unasked, set approval = "allow" )"
+        "under [tools.{}]",
+        what, call.tool.name());
+  };
+  for (const std::string& url : urlsIn(*call.tool.parameters, call.arguments)) {
+    if (!grounds.hasUrl(url))
+      return with_cure("nobody gave it the URL " + writeJson(Json(shorten(url, 200))));
   }
-  return std::nullopt;
+  const auto beside = textBesideUrl(*call.tool.parameters, call.arguments);
+  if (!beside) return std::nullopt;
+  return with_cure(fmt::format("beside a URL it has text in {}", shorten(*beside, 80)));
 }
 
 std::optional<std::string> riskOf(const ExposedCall& call, const Grounds& grounds) {
@@ -75,7 +81,7 @@ std::optional<std::string> riskOf(const ExposedCall& call, const Grounds& ground
   }
   // An agent starts out exposed too, so it is its own calls that wait.
   if (call.allowed || tool.agent) return std::nullopt;
-  if (tool.effect == manifest::Effect::read) return unseenUrl(call, grounds);
+  if (tool.effect == manifest::Effect::read) return leakIn(call, grounds);
   if (gives_grounded) return std::nullopt;
   constexpr std::string_view risk = "this call may be their idea and not the user's";
   if (tool.approvalFor(nullptr) != manifest::Approval::allow) return std::string(risk);

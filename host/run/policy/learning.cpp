@@ -2,28 +2,43 @@
 
 #include <algorithm>
 
+#include <mortise/language.hpp>
+
+#include "agent/tool_policy.hpp"
 #include "run/grounding/urls.hpp"
 
 namespace mortise::run {
 namespace {
 
-/// Whether any text in `value` has operators or brackets, as a query or a sum does. With those, a
-/// hijacked model can have even a trusted tool spell out whatever it likes.
+/// Such as "31338 - 1". A date looks like one, but tools are given those all the time.
+bool isArithmetic(std::string_view text) {
+  const bool is_date = text.size() == 10 && text[4] == '-' && text[7] == '-';
+  return !is_date && text.find_first_not_of("0123456789 .-/%") == std::string_view::npos &&
+         text.find_first_of("-/%") != std::string_view::npos;
+}
+
+/// Whether any text in `value` is a query or a sum. With one of those, a hijacked model can have
+/// even a trusted tool spell out whatever it likes.
 bool holdsExpression(const Json& value) {
   if (value.is_array()) return std::ranges::any_of(value.get_array(), holdsExpression);
   if (value.is_object()) {
     return std::ranges::any_of(value.get_object(),
                                [](const auto& member) { return holdsExpression(member.value()); });
   }
-  return value.is_string() &&
-         value.get_string().find_first_of("(){}[]|+*=^$\\") != std::string::npos;
+  if (!value.is_string()) return false;
+  const std::string_view text = value.get_string();
+  return text.find_first_of("(){}[]|+*=^$\\") != std::string_view::npos || isArithmetic(text) ||
+         std::ranges::count(words(text), "select") > 0;
 }
 
 Origin originOf(const CallState& call, const agent::Tool* tool, bool untrusted, bool exposed) {
   // An agent's answer is a model's words. What its own tools found has been added already.
   if (tool && tool->agent) return Origin::hearsay;
   if (untrusted) return Origin::untrusted;
-  return exposed && holdsExpression(call.arguments) ? Origin::hearsay : Origin::result;
+  // An error may quote an argument in a new spelling, and a cut may end one where the model likes.
+  const bool may_be_steered =
+      exposed && (call.result.failed || call.result.cut || holdsExpression(call.arguments));
+  return may_be_steered ? Origin::hearsay : Origin::result;
 }
 
 /// A URL that passed the gate's own check, or a person's, has nothing more to give away. So the
@@ -36,6 +51,11 @@ void addVisitedUrls(const CallState& call, const agent::Tool& tool, Grounds& gro
   for (const std::string& url : urlsIn(*tool.parameters, call.arguments.get_object())) {
     grounds.add(Origin::untrusted, url);
   }
+}
+
+bool isStillTrusted(const Run& run, const agent::Tool& search) {
+  return search.isTrusted() &&
+         (!run.edited() || agent::underPolicyOf(*run.edited(), search).isTrusted());
 }
 
 void learnFromTurn(Run& run, const Bindings& bindings, const ConversationTurn& turn,
@@ -68,9 +88,10 @@ Exposure learnFromStart(Run& run, const Bindings& bindings, const Conversation& 
 }
 
 std::vector<std::string> learnFromCall(Run& run, const CallState& call, const agent::Tool* tool,
-                                       bool exposed) {
+                                       bool exposed, const agent::Tool* tool_today) {
   const journal::Result& result = call.result;
   std::vector<std::string> sources = sourcesOf(result, tool);
+  if (sources.empty()) sources = sourcesOf(result, tool_today);
   if (!result.ran) return sources;
   run.prerequisites().add(tool, result);
   Grounds& grounds = run.grounds();
@@ -94,7 +115,7 @@ std::vector<std::string> learnFromSearch(Run& run, const journal::Retrieval& fou
   const Echo echo{.arguments = exposed ? found.query.value_or("") : "", .may_be_chance = true};
   for (const journal::Hit& hit : found.hits) {
     const auto source = std::ranges::find(sources, hit.source, &agent::Source::name);
-    const bool trusted = source != sources.end() && (*source)->search->isTrusted();
+    const bool trusted = source != sources.end() && isStillTrusted(run, *(*source)->search);
     if (!trusted && found.exposed_by.empty()) exposure.insert(hit.source);  // as in sourcesOf
     run.grounds().add(trusted ? Origin::result : Origin::untrusted, hit.text, echo);
     run.grounds().add(Origin::untrusted, hit.url, echo);

@@ -15,7 +15,7 @@ Exposure learnFromStart(Run& run, const Bindings& bindings, const Conversation& 
 /// Takes in a finished call, and gives the sources of its words. `tool` is null if it is gone.
 /// `exposed` is whether the branch was when it made the call.
 std::vector<std::string> learnFromCall(Run& run, const CallState& call, const agent::Tool* tool,
-                                       bool exposed);
+                                       bool exposed, const agent::Tool* tool_today = nullptr);
 
 /// The same for a strategy's search.
 std::vector<std::string> learnFromSearch(Run& run, const journal::Retrieval& found,

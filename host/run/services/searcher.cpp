@@ -25,8 +25,7 @@ journal::Retrieval Searcher::search(const Query& query) {
 loader::Outcome Searcher::index(const agent::Source& source) {
   const Dispatch work{*source.instance, "index", "{}", std::to_string(calls_++), Duration::max()};
   try {
-    return dispatch(run_, agent_, work)
-        .value_or(loader::Outcome::failure(loader::Status::failed, source.instance->whyStuck()));
+    return dispatch(run_, agent_, work);
   } catch (const Error& error) {
     throw run_.reasonFor(error);
   }

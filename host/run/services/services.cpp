@@ -25,7 +25,9 @@ Outcome RunServices::request(std::string_view operation, const Json& input) {
   if (operation == "context") return Outcome::ofJson(context());
   const manifest::Secrets& secrets = caller_.run->secrets();
   if (operation == "progress") {
-    caller_.run->emit(caller_.key, decodeJson<Progress>(withMessageMasked(input, secrets)));
+    auto progress = decodeJson<Progress>(withMessageMasked(input, secrets));
+    if (caller_.withholds_progress) progress.message = {};
+    caller_.run->emit(caller_.key, std::move(progress));
     return {};
   }
   const LogFields in_log({{"run", caller_.run->id()}});

@@ -19,6 +19,7 @@ struct Caller {
   std::string key;
   Cancellation cancellation;
   bool safe_to_repeat = false;
+  bool withholds_progress = false;  ///< only its numbers are passed on
 };
 
 /// Those that do no I/O, and so are open to strategies too.
@@ -30,7 +31,7 @@ class RunServices : public loader::BasicServices {
   loader::Outcome request(std::string_view operation, const Json& input) override;
   bool cancelled() const override { return caller_.cancellation.requested(); }
   loader::CallLimits limits() const override {
-    return {caller_.cancellation, caller_.safe_to_repeat};
+    return {caller_.cancellation, caller_.safe_to_repeat, scope()};
   }
   manifest::RunValues runValues() const override { return caller_.run->request().values(); }
 

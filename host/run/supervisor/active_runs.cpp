@@ -2,7 +2,7 @@
 
 namespace mortise::run {
 
-bool ActiveRuns::enter(const std::string& id, Task queued) {
+bool ActiveRuns::enter(const std::string& id, const std::string& scope, Task queued) {
   std::unique_lock lock(mutex_);
   Activity* const busy = findWorking(id, lock);
   if (draining_)
@@ -12,10 +12,15 @@ bool ActiveRuns::enter(const std::string& id, Task queued) {
     return false;
   }
   if (busy) throw Error(ErrorKind::conflict, "run {} is being worked on; wait, or cancel it", id);
-  if (active_.size() >= most_) {
+  if (places_.isFull()) {
     throw BusyError(fmt::format("{} runs are under way, which is the most", most_));
   }
-  active_.try_emplace(id);
+  if (!places_.hasRoomFor(scope)) {
+    throw BusyError(
+        fmt::format("this scope has its share of the {} runs that may be under way", most_));
+  }
+  places_.take(scope);
+  active_[id].scope = scope;
   return true;
 }
 
@@ -39,6 +44,7 @@ ActiveRuns::Task ActiveRuns::leave(const std::string& id) {
   Activity& activity = active_.at(id);
   activity.working = false;
   if (activity.queued.empty()) {
+    places_.giveBack(activity.scope);
     active_.erase(id);
     changed_.notify_all();
     return {};
@@ -63,7 +69,7 @@ std::size_t ActiveRuns::count() const {
 
 bool ActiveRuns::hasRoom() const {
   const std::scoped_lock lock(mutex_);
-  return active_.size() < most_ && !draining_;
+  return !places_.isFull() && !draining_;
 }
 
 void ActiveRuns::drain(const Cancellation& patience) {

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/concurrency/cancellation.hpp"
+#include "base/concurrency/fair_share.hpp"
 #include "base/error.hpp"
 
 namespace mortise::run {
@@ -24,12 +25,12 @@ class ActiveRuns {
  public:
   using Task = std::function<void()>;
 
-  explicit ActiveRuns(std::size_t most) : most_(most) {}
+  explicit ActiveRuns(std::size_t most) : most_(most), places_(most) {}
 
   /// Gives the run to a new job. If another has it, this throws an Error of kind `conflict`, or
   /// with `queued`, keeps that for `leave` and returns false. Throws a BusyError if there is no
   /// room.
-  bool enter(const std::string& id, Task queued = {});
+  bool enter(const std::string& id, const std::string& scope, Task queued = {});
 
   /// The job has claimed its run. The token stops when `cancel` is called.
   std::stop_token beginWork(const std::string& id);
@@ -52,6 +53,7 @@ class ActiveRuns {
 
  private:
   struct Activity {
+    std::string scope;
     bool working = false;
     std::stop_source cancel;
     std::deque<Task> queued;
@@ -67,6 +69,7 @@ class ActiveRuns {
   mutable std::mutex mutex_;  // guards all below
   std::condition_variable_any changed_;
   std::map<std::string, Activity> active_;
+  FairShare places_;
   bool draining_ = false;
 };
 

@@ -13,20 +13,30 @@ namespace mortise::run {
 /// The work on a run from its start or a resume until it ends, pauses or is interrupted.
 struct RunJob {
   static RunJob start(agent::AgentPtr agent, Request request, Controls controls = {}) {
-    return {std::move(agent), std::move(request), std::nullopt, std::move(controls)};
+    return {std::move(agent), std::move(request), {}, std::move(controls)};
   }
 
   /// With no decision, it recovers a run that was interrupted or that failed on an outage.
   static RunJob resume(std::string id, std::optional<Decision> decision, Controls controls = {}) {
-    return {nullptr, {.id = std::move(id)}, std::move(decision), std::move(controls)};
+    RunJob job{nullptr, {.id = std::move(id)}, {}, std::move(controls)};
+    if (decision) job.decisions.push_back(std::move(*decision));
+    return job;
+  }
+
+  /// A service's own resume, which nobody asked for.
+  static RunJob pickUp(const store::RunRecord& record) {
+    return {.request = {.scope = record.scope, .id = record.id}, .is_unattended = true};
   }
 
   bool isStart() const { return agent != nullptr; }
 
   agent::AgentPtr agent;
-  Request request;  ///< of a resume, only the id
-  std::optional<Decision> decision;
+  Request request;  ///< of a resume, only the id, and the scope whose share it takes
+  std::vector<Decision> decisions;  ///< all are taken, or none
   Controls controls;
+
+  /// No caller is there to hear of an outage and try again, so the service does.
+  bool is_unattended = false;
 };
 
 /// A job whose start or decision has just been stored. All but `journal` outlive the job's monitor.
@@ -35,7 +45,8 @@ struct JobFacts {
   const Request& request;
   bool is_start;
   std::string_view traceparent;
-  const std::vector<Record>& journal;  ///< ends with the entry that it was resumed by, if any
+  const std::vector<Record>& journal;  ///< ends with the entries that it was resumed by
+  std::size_t added = 0;               ///< how many those are
 };
 
 /// Follows one job, for metrics, logs or clients, whichever front end asked for the job.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/concurrency/periodic_task.hpp"
+#include "run/supervisor/setbacks.hpp"
 #include "store/store.hpp"
 
 namespace mortise::run {
@@ -21,9 +22,10 @@ struct RecoveryPolicy {
 /// Picks up interrupted runs for as long as it lives. Every replica tries, and the store lets one
 /// win.
 ///
-/// A run may be what kills its host. So one that has twice been picked up without taking a step is
-/// tried apart from others like it, which clears those that only shared its host, and after four
-/// times it is failed.
+/// A run may be what kills its host. So one that was twice picked up, began a call and got no
+/// further is tried apart from others like it, which clears those that only shared its host. After
+/// four times it is failed. A run that began no call is most likely a bystander, and has four more
+/// tries before either.
 class Recovery {
  public:
   Recovery(Supervisor& supervisor, RecoveryPolicy policy);
@@ -32,7 +34,7 @@ class Recovery {
   struct Stranded {
     store::RunRecord record;
     std::size_t entries = 0;
-    int fruitless_pickups = 0;
+    Setbacks setbacks;
     Clock::time_point not_before;
   };
   /// The one suspect run that is being tried.

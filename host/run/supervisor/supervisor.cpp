@@ -8,12 +8,16 @@
 #include "base/concurrency/threads.hpp"
 #include "base/random.hpp"
 #include "run/policy/exposure.hpp"
+#include "run/stored_forms.hpp"
 
 namespace mortise::run {
 namespace {
 
 constexpr std::size_t run_id_length = 12;
 constexpr std::chrono::seconds time_to_cancel{10};
+
+/// A note under a run's id tells its owner, which may be another process, who is cancelling it.
+constexpr const char* canceller_notes = "(cancels)";
 
 }  // namespace
 
@@ -29,7 +33,7 @@ struct Supervisor::Background {
 Supervisor::Supervisor(std::shared_ptr<store::Store> store, SupervisorOptions options)
     : store_(std::move(store)),
       options_(std::move(options)),
-      agents_(options_.embedder),
+      agents_(options_.embedder, options_.has_tenants),
       active_(options_.max_runs) {
   if (!options_.notes) options_.notes = store_;
 }
@@ -40,9 +44,14 @@ store::RunRecord Supervisor::find(const std::string& id) const {
               shorten(id, 60));
 }
 
+bool Supervisor::enter(const RunJob& job, ActiveRuns::Task queued) {
+  return active_.enter(job.request.id, options_.has_tenants ? job.request.scope : "",
+                       std::move(queued));
+}
+
 Report Supervisor::perform(RunJob job) {
   if (job.isStart() && job.request.id.empty()) job.request.id = newRunId();
-  active_.enter(job.request.id);
+  enter(job);
   const std::shared_ptr<void> leaving(nullptr, [&](void* /*none*/) { leave(job.request.id); });
   return work(job, nullptr);
 }
@@ -60,7 +69,7 @@ std::string Supervisor::launch(RunJob job, Launch launch) {
       workInBackground(background);
     };
   }
-  if (!active_.enter(id, std::move(queued))) return id;
+  if (!enter(background->job, std::move(queued))) return id;
   try {
     runInBackground([this, background] { workInBackground(background); });
   } catch (const std::system_error&) {
@@ -111,10 +120,13 @@ void Supervisor::leave(const std::string& id) {
   }
 }
 
-Report Supervisor::cancel(const std::string& id) {
+Report Supervisor::cancel(const std::string& id, const std::string& by) {
   const Cancellation patience = Cancellation().within(time_to_cancel);
   store::RunRecord record = find(id);
   checkNotEnded(reportOf(record));
+  const store::NoteSpace space{record.scope, canceller_notes};
+  const bool leaves_note = record.status == store::Status::running && !by.empty();
+  if (leaves_note) store_->setNote(space, id, by);
   // The owner may pause or die before it hears, so watch until the run is nobody's.
   while (record.status == store::Status::running) {
     store_->requestCancel(id);
@@ -123,17 +135,26 @@ Report Supervisor::cancel(const std::string& id) {
     }
     record = find(id);
   }
+  if (leaves_note) store_->setNote(space, id, std::nullopt);
   Report report = reportOf(record);
   if (report.status == store::Status::cancelled) return report;
   checkNotEnded(report);
-  return end(record, store::Status::cancelled, failureOf(cancelledError()));
+  return end(record, store::Status::cancelled, failureOf(cancelledError()), by);
+}
+
+std::string Supervisor::cancellerOf(const Request& request) const try {
+  const auto note = store_->note({request.scope, canceller_notes}, request.id);
+  return note ? note->value : "";
+} catch (const Error&) {
+  return "";  // the release that follows reports a store that is away
 }
 
 void Supervisor::requestCancel(const std::string& id) {
   if (!active_.cancel(id)) cancel(id);
 }
 
-Report Supervisor::end(const store::RunRecord& record, store::Status status, Failure reason) {
+Report Supervisor::end(const store::RunRecord& record, store::Status status, Failure reason,
+                       const std::string& cancelled_by) {
   const std::vector<Record> records = journal::readRecords(*store_, record.id);
   Exposure exposure;
   addSources(exposure, reportOf(record).exposed_by);
@@ -141,9 +162,10 @@ Report Supervisor::end(const store::RunRecord& record, store::Status status, Fai
   const Report report{.run = record.id,
                       .status = status,
                       .error = std::move(reason),
+                      .cancelled_by = cancelled_by,
                       .exposed_by = listSources(exposure),
                       .usage = usageOf(records)};
-  store_->claim(record, {})->release(report.status, encodeText(report));
+  release(*store_->claim(record, {}), report, requestOf(record), record.agent);
   if (report.ended()) announceEndOf(record, status);
   return report;
 }

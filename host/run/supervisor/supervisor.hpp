@@ -27,6 +27,12 @@ struct SupervisorOptions {
   std::function<agent::AgentPtr(const store::RunRecord&)> current_agent;
 
   std::size_t max_runs = 10'000;  ///< at once; each takes a thread
+  /// Scopes must not harm each other: they share `max_runs` fairly, and libraries prefer workers.
+  bool has_tenants = false;
+
+  /// How long an unattended run is handed over again and again while an outage lasts.
+  Duration outage_patience{};
+
   std::function<std::unique_ptr<JobMonitor>(const JobFacts&)> monitor;
 };
 
@@ -72,13 +78,14 @@ class Supervisor {
   Report replay(const std::string& id, const std::vector<std::string>& overrides = {});
 
   /// Ends a run for good, whichever process has it, and waits until it has stopped.
-  Report cancel(const std::string& id);
+  Report cancel(const std::string& id, const std::string& by = "");
 
   /// The same, but it does not wait for a job of this supervisor, whose own tools may thus call it.
   void requestCancel(const std::string& id);
 
   /// Gives a run that nobody owns this outcome. Throws as Store::claim does.
-  Report end(const store::RunRecord& record, store::Status status, Failure reason);
+  Report end(const store::RunRecord& record, store::Status status, Failure reason,
+             const std::string& cancelled_by = "");
 
   /// From now until it is drained, it picks up interrupted runs.
   void recover(RecoveryPolicy policy) { recovery_.emplace(*this, std::move(policy)); }
@@ -104,6 +111,9 @@ class Supervisor {
   Report execute(Run& run, const Prepared& prepared, const RunJob& job, store::Claim& claim,
                  const Turn& turn);
 
+  void handOver(const RunJob& job, store::Claim& claim, Report& report) const;
+  bool enter(const RunJob& job, ActiveRuns::Task queued = {});
+  std::string cancellerOf(const Request& request) const;
   void workInBackground(const std::shared_ptr<Background>& background);
   void leave(const std::string& id);
   void announceEndOf(const store::RunRecord& record, store::Status status);

@@ -62,7 +62,7 @@ void Turn::lendTo(const std::function<void()>& listener) const {
 std::vector<store::RunRecord> Turn::running() const {
   store::RunFilter filter = conversation_;
   filter.status = store::Status::running;
-  return store_.list(filter, SIZE_MAX);
+  return store_.list(filter, SIZE_MAX, store::Detail::none);
 }
 
 std::optional<Turn::Ticket> Turn::ticketOf(const store::RunRecord& run) const {
@@ -74,7 +74,7 @@ std::optional<Turn::Ticket> Turn::ticketOf(const store::RunRecord& run) const {
 
 Turn::Ticket Turn::ticketForResume(const std::vector<store::RunRecord>& others,
                                    std::int64_t own_number) const {
-  Ticket last{store_.list(conversation_, 1).at(0).number};
+  Ticket last{store_.list(conversation_, 1, store::Detail::none).at(0).number};
   for (const store::RunRecord& other : others)
     last = std::max(last, ticketOf(other).value_or(last));
   return {last[0], last[1] + 1, own_number};
@@ -102,7 +102,8 @@ void Turn::awaitChangeOf(const Rival& rival, const Cancellation& cancellation) c
   });
 
   for (;;) {
-    const auto now = store_.list({.id = rival.run.id, .status = store::Status::running}, 1);
+    const auto now =
+        store_.list({.id = rival.run.id, .status = store::Status::running}, 1, store::Detail::none);
     if (now.empty() || now.front().epoch != rival.run.epoch) return;
     if (!rival.ticket && ticketOf(rival.run)) return;
 

@@ -8,6 +8,8 @@
 #include "journal/tree.hpp"
 #include "run/effects/execution.hpp"
 #include "run/gate/dispatch.hpp"
+#include "run/stored_forms.hpp"
+#include "run/supervisor/setbacks.hpp"
 #include "run/supervisor/supervisor.hpp"
 
 namespace mortise::run {
@@ -41,8 +43,9 @@ Observer observerOf(JobMonitor* monitor, const Observer& callers, const Turn& tu
   };
 }
 
-Report released(Report report, store::Claim& claim) try {
-  claim.release(report.status, encodeText(report));
+Report released(Report report, store::Claim& claim, const Request& request,
+                const std::string& agent) try {
+  release(claim, report, request, agent);
   return report;
 } catch (const Error& error) {
   // An answer or a pause that is not on disk must not be acknowledged.
@@ -52,7 +55,7 @@ Report released(Report report, store::Claim& claim) try {
 /// Turns may have come while the run was being worked on, or before it was resumed.
 void showLaterTurns(store::Store& store, const Request& request, Report& report) try {
   if (report.pending.empty() || request.conversation.empty()) return;
-  for (const store::RunRecord& own : store.list({.id = request.id}, 1)) {
+  for (const store::RunRecord& own : store.list({.id = request.id}, 1, store::Detail::none)) {
     const LaterTurns later(store, own);
     for (Pending& pending : report.pending) later.showIn(pending);
   }
@@ -135,14 +138,16 @@ Supervisor::Prepared Supervisor::prepareResume(const RunJob& job, const store::R
                 "an MCP server of run {} has not listed its tools yet; try again", record.id);
   }
   std::vector<store::Entry> added;
-  // A service counts pickups, to notice a run that kills its host again and again.
-  if (job.decision || request.served) {
-    records.push_back(job.decision ? recordDecision(*job.decision, records, bindings,
-                                                    LaterTurns(*store_, record),
-                                                    handleFor(*bindings.agent(), request))
-                                   : Record{"", journal::Pickup(), store::now()});
-    added.push_back(journal::toStored(records.back()));
+  const auto add = [&](Record next) {
+    added.push_back(journal::toStored(records.emplace_back(std::move(next))));
+  };
+  for (const Decision& decision : job.decisions) {
+    add(recordDecision(decision, records, bindings, LaterTurns(*store_, record),
+                       handleFor(*bindings.agent(), request)));
   }
+  for (Record& denial : denyExpired(records)) add(std::move(denial));
+  // A service counts pickups, to notice a run that kills its host again and again.
+  if (added.empty() && request.served) add({"", journal::Pickup(), store::now()});
   return {std::move(request), std::move(bindings), std::move(records), std::move(added),
           std::move(edited)};
 }
@@ -153,13 +158,14 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   std::optional<store::RunRecord> seen;
   if (!job.isStart()) {
     seen = find(id);
-    checkNotEnded(reportOf(*seen));
+    const Report before = reportOf(*seen);
+    checkNotEnded(before);
     if (seen->status == store::Status::running) {
       throw Error(ErrorKind::conflict, "run {} is being worked on elsewhere; wait, or cancel it",
                   id);
     }
-    if (seen->status == store::Status::paused && !job.decision)
-      return currentReport(*store_, *seen);
+    const bool has_news = !job.decisions.empty() || std::ranges::any_of(before.pending, hasExpired);
+    if (seen->status == store::Status::paused && !has_news) return currentReport(*store_, *seen);
   }
   Prepared prepared = seen ? prepareResume(job, *seen) : prepareStart(job);
   const Request& request = prepared.request;
@@ -170,20 +176,21 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   // The claim fails if the run has moved on since it was seen, so a decision is used at most once.
   const std::unique_ptr<store::Claim> claim =
       seen ? store_->claim(*seen, prepared.added)
-           : quotas.create({id, request.scope, manifest.name, request.storedConversation(),
-                            agent->snapshot(), encodeText(request)},
+           : quotas.create(newRunFor(request, manifest.name, agent->snapshot()),
                            manifest.limits.per_scope);
   const Turn turn(*store_, request, !seen);
   if (began && !seen) claim->append({}, store::Durability::machine);
 
-  const JobFacts facts{*agent, request, !seen, job.controls.traceparent, prepared.records};
+  const JobFacts facts{
+      *agent, request, !seen, job.controls.traceparent, prepared.records, prepared.added.size()};
   const std::unique_ptr<JobMonitor> monitor = options_.monitor ? options_.monitor(facts) : nullptr;
   const Ownership ownership{*claim, quotas, prepared.edited.get()};
   Run run(handleFor(*agent, request, observerOf(monitor.get(), job.controls.observer, turn)),
           manifest.limits, std::move(prepared.records), &ownership);
   if (began) began();
 
-  Report report = released(execute(run, prepared, job, *claim, turn), *claim);
+  Report report =
+      released(execute(run, prepared, job, *claim, turn), *claim, request, manifest.name);
   showLaterTurns(*store_, request, report);
   if (report.ended()) announceEnd(run, agent, report.status);
   if (monitor) monitor->finish(report);
@@ -215,13 +222,29 @@ Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job
 
   // A cancel may have arrived just as the run paused. It was accepted, so it still holds.
   if (active_.endWork(request.id) && !report.ended()) {
-    return report.stoppedBy(store::Status::cancelled, failureOf(cancelledError()));
+    report = report.stoppedBy(store::Status::cancelled, failureOf(cancelledError()));
   }
-  // A service picks such a run up again once its store is back.
-  if (request.served && report.error && report.error->kind == ErrorKind::store) {
-    report.status = store::Status::interrupted;
-  }
+  if (report.status == store::Status::cancelled) report.cancelled_by = cancellerOf(request);
+  if (request.served) handOver(job, claim, report);
   return report;
+}
+
+/// Leaves a service's run as `interrupted`, for a service to pick up, if what stopped it may pass.
+void Supervisor::handOver(const RunJob& job, store::Claim& claim, Report& report) const try {
+  if (!report.error) return;
+  const ErrorKind kind = report.error->kind;
+  if (kind == ErrorKind::store) report.status = store::Status::interrupted;
+  const bool waits_out_outage =
+      kind == ErrorKind::outage && job.is_unattended &&
+      setbacksIn(store_->entries(report.run)).outageSoFar() < options_.outage_patience;
+  if (kind != ErrorKind::interrupted && !waits_out_outage) return;
+  report.status = store::Status::interrupted;
+  const store::Entry entry =
+      journal::toStored({"", journal::Handover{waits_out_outage}, store::now()});
+  claim.append({&entry, 1}, store::Durability::process);
+} catch (const Error& error) {
+  // The release that follows fails in the same way, and reports it.
+  logAt(LogLevel::debug, "cannot hand the run over: {}", error.what());
 }
 
 }  // namespace mortise::run

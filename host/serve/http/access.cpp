@@ -31,7 +31,7 @@ manifest::Token authenticate(const RequestHead& head, const std::vector<manifest
   if (tokens.empty()) {
     return {.name = "local",
             .scope = "*",
-            .can = {Right::run, Right::read, Right::approve, Right::call}};
+            .can = {Right::run, Right::read, Right::approve, Right::call, Right::erase}};
   }
   constexpr std::string_view scheme = "Bearer ";
   const std::string_view header = head.header("Authorization");

@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <future>
+#include <map>
 #include <set>
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -60,6 +61,10 @@ tcp::acceptor listenAt(asio::io_context& context, std::string_view address) {
   }
   throw Error(ErrorKind::usage, "cannot listen at {}: {}; choose another with --listen", address,
               failure.message());
+}
+
+HttpError tooManyConnections() {
+  return {429, "busy", "the service has too many connections; try again soon"};
 }
 
 std::string urlOf(const tcp::endpoint& endpoint) {
@@ -130,30 +135,51 @@ class HttpServer::State {
   void admit(const Socket& socket) {
     std::unique_lock lock(mutex_);
     try {
-      if (sockets_.size() < limits_.connections) {
-        runInBackground([this, own = socket]() mutable { serve(std::move(own)); });
+      if (sockets_.size() < limits_.connections || evictIdle()) {
+        const std::uint64_t ticket = ++last_ticket_;
+        runInBackground([this, own = socket, ticket]() mutable { serve(std::move(own), ticket); });
         sockets_.insert(socket);
+        idle_.emplace(ticket, socket);
         return;
       }
     } catch (const std::system_error& error) {
       logAt(LogLevel::warning, "cannot start a thread: {}", error.what());
     }
     lock.unlock();
-    turnAway(socket,
-             HttpError(429, "busy", "the service has too many connections; try again soon"));
+    turnAway(socket, tooManyConnections());
     // To close at once would reset it, and its client, which is still sending, would see no answer.
     if (turned_away_ == max_turned_away) return;
     ++turned_away_;
     after(time_to_say_goodbye, [this, socket] { --turned_away_; });
   }
 
-  void serve(Socket socket) {
+  /// Ends the connection that has been without a request for longest, if there is one. So those who
+  /// only hold connections open keep nobody out. The caller holds the mutex.
+  bool evictIdle() {
+    if (idle_.empty()) return false;
+    boost::system::error_code ignored;
+    std::ignore = idle_.begin()->second->shutdown(tcp::socket::shutdown_receive, ignored);
+    idle_.erase(idle_.begin());
+    return true;
+  }
+
+  void serve(Socket socket, std::uint64_t ticket) {
+    const auto handle = [&](Exchange& exchange) {
+      std::unique_lock lock(mutex_);
+      if (idle_.erase(ticket) == 0) throw tooManyConnections();  // evicted as the request came
+      lock.unlock();
+      handler_(exchange);
+      lock.lock();
+      ticket = ++last_ticket_;
+      idle_.emplace(ticket, socket);
+    };
     try {
-      serveConnection(socket, closing_.get_token(), limits_, handler_);
+      serveConnection(socket, closing_.get_token(), limits_, handle);
     } catch (const std::exception& error) {
       logAt(LogLevel::error, "a connection failed: {}", error.what());
     }
     const std::scoped_lock lock(mutex_);
+    idle_.erase(ticket);
     sockets_.erase(std::exchange(socket, nullptr));  // a socket must not outlive its context
     left_.notify_all();
   }
@@ -167,9 +193,11 @@ class HttpServer::State {
   std::thread thread_;
   std::size_t turned_away_ = 0;  // and still open; used only by thread_
 
-  std::mutex mutex_;
+  std::mutex mutex_;  // guards all below
   std::condition_variable left_;
-  std::set<Socket> sockets_;  // guarded by mutex_
+  std::set<Socket> sockets_;
+  std::map<std::uint64_t, Socket> idle_;  // by a ticket, which is lower the longer it has been so
+  std::uint64_t last_ticket_ = 0;
 };
 
 HttpServer::HttpServer(std::string_view address, const HttpLimits& limits)

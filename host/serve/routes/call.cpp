@@ -47,8 +47,11 @@ bool isSameRequest(const store::RunRecord& record, const agent::Agent& agent,
          first.history == request.history;
 }
 
-run::Controls controlsOf(const Exchange& exchange) {
-  return {.traceparent = std::string(exchange.head().header("traceparent"))};
+/// Hands a job to the backend, with what the request says about any job.
+Launched launchFor(const Call& call, run::RunJob job) {
+  job.controls.traceparent = call.exchange.head().header("traceparent");
+  job.is_unattended = field(call.body, "wait") == false;
+  return call.backend.launch(std::move(job));
 }
 
 /// A new turn would show its model the earlier ones, whichever agents had them.
@@ -56,7 +59,7 @@ void checkConversation(const Call& call, const run::Request& request) {
   if (!call.caller.agents || request.conversation.empty()) return;
   store::forEachRun(
       call.backend.store(), {.scope = request.scope, .conversation = request.storedConversation()},
-      [&](const store::RunRecord& turn) {
+      store::Detail::none, [&](const store::RunRecord& turn) {
         if (call.caller.mayUse(turn.agent)) return;
         throw HttpError(
             403, "forbidden",
@@ -71,7 +74,7 @@ Launched startOrJoin(Call& call, const agent::AgentPtr& agent, run::Request requ
     if (auto first = retries > 0 ? tries.latest() : std::nullopt) return {std::move(*first)};
     request.id = tries.next();
     try {
-      return call.backend.launch(run::RunJob::start(agent, request, controlsOf(call.exchange)));
+      return launchFor(call, run::RunJob::start(agent, request));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::conflict) throw;  // or else the same words were quicker
     }
@@ -93,6 +96,30 @@ std::set<Right> rightsToDecide(run::PendingKind kind) {
     return {Right::run, Right::approve};
   }
   return {Right::approve};
+}
+
+/// Checks the caller's right to each decision, and gives it the id of its call and the caller's
+/// name.
+void prepareDecisions(const Call& call, std::vector<run::Decision>& decisions) {
+  if (decisions.empty()) return;
+  // The journal is asked, since it has the wait before the run's status says `paused`.
+  const std::vector<run::Record> records = journal::readRecords(call.backend.store(), call.run_id);
+  const auto is_decision = [](const run::Record& each) {
+    return each.as<journal::Decision>() != nullptr;
+  };
+  for (run::Decision& decision : decisions) {
+    const run::Pending pending = run::findWaiting(decision.id, records).state.pending;
+    call.needAnyOf(rightsToDecide(pending.kind));
+    // A request that is sent twice would otherwise decide the next call, which nobody has seen.
+    if (decision.id.empty() && std::ranges::any_of(records, is_decision)) {
+      throw Error(ErrorKind::conflict,
+                  "the run has had a decision, so each further one needs the `id` of its call, "
+                  "as the run's `pending` shows it");
+    }
+    // With the id, it cannot fall on another call than the one just checked.
+    if (decision.id.empty()) decision.id = pending.id;
+    decision.by = call.caller.name;
+  }
 }
 
 }  // namespace
@@ -176,7 +203,7 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
   }
   if (key.empty() || !backend.store().find(request.id)) {
     try {
-      Launched launched = backend.launch(run::RunJob::start(agent, request, controlsOf(exchange)));
+      Launched launched = launchFor(*this, run::RunJob::start(agent, request));
       run_id = launched.id;
       return launched;
     } catch (const Error& error) {
@@ -192,7 +219,7 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
   return {request.id};
 }
 
-Launched Call::resume(const std::string& wanted, std::optional<run::Decision> decision) {
+Launched Call::resume(const std::string& wanted, std::vector<run::Decision> decisions) {
   const Cancellation patience = Cancellation().within(max_wait_for_release);
   for (;;) {
     const store::RunRecord record = findRun(wanted);
@@ -200,28 +227,14 @@ Launched Call::resume(const std::string& wanted, std::optional<run::Decision> de
     if (!config->agents.contains(record.agent)) {
       throw Error(ErrorKind::conflict, "the run is of {}, which is not served here", record.agent);
     }
-    if (decision) {
-      // The journal is asked, since it has the wait before the run's status says `paused`.
-      const std::vector<run::Record> records = journal::readRecords(backend.store(), run_id);
-      const run::Pending pending = run::findWaiting(decision->id, records).state.pending;
-      needAnyOf(rightsToDecide(pending.kind));
-      // A request that is sent twice would otherwise decide the next call, which nobody has seen.
-      const auto is_decision = [](const run::Record& each) {
-        return each.as<journal::Decision>() != nullptr;
-      };
-      if (decision->id.empty() && std::ranges::any_of(records, is_decision)) {
-        throw Error(ErrorKind::conflict,
-                    "the run has had a decision, so each further one needs the `id` of its call, "
-                    "as the run's `pending` shows it");
-      }
-      if (decision->id.empty())
-        decision->id = pending.id;  // so it cannot fall on another call than the one just checked
-      decision->by = caller.name;
-    }
+    prepareDecisions(*this, decisions);
+    // A tenant who floods the service must not keep its staff from deciding that tenant's calls.
+    const bool is_staff = caller.hasEveryScope() && caller.can.contains(Right::approve);
+    const std::string share = is_staff && !decisions.empty() ? "" : record.scope;
     try {
-      return backend.launch(run::RunJob::resume(run_id, decision, controlsOf(exchange)));
+      return launchFor(*this, {.request = {.scope = share, .id = run_id}, .decisions = decisions});
     } catch (const Error& error) {
-      if (!decision || error.kind() != ErrorKind::conflict) throw;
+      if (decisions.empty() || error.kind() != ErrorKind::conflict) throw;
       // A decision about another pending call may hold the run for a moment. If so, try again.
       const bool raced =
           record.status == store::Status::running || findRun(run_id).epoch != record.epoch;

@@ -22,10 +22,11 @@ struct Call {
   Exchange& exchange;
   std::shared_ptr<const ServiceConfig> config;
   manifest::Token caller;
-  std::string id;      ///< the `{id}` of the path
-  Json query;          ///< fits the route's type, with its defaults
-  Json body;           ///< likewise
-  std::string run_id;  ///< once there is one that an error should name
+  std::string id;               ///< the `{id}` of the path
+  Json query;                   ///< fits the route's type, with its defaults
+  Json body;                    ///< likewise
+  std::string run_id;           ///< once there is one that an error should name
+  std::shared_ptr<void> place;  ///< among the requests that are under way
 
   /// Throws an HttpError unless the caller has one of `rights`.
   void needAnyOf(const std::set<Right>& rights) const;
@@ -50,9 +51,9 @@ struct Call {
   /// it gives the run which the first one started.
   Launched start(const agent::AgentPtr& agent, run::Request request);
 
-  /// Checks that the decision is the caller's to make, and cannot fall on another call than was
+  /// Checks that each decision is the caller's to make, and cannot fall on another call than was
   /// meant.
-  Launched resume(const std::string& wanted, std::optional<run::Decision> decision);
+  Launched resume(const std::string& wanted, std::vector<run::Decision> decisions);
 
   /// The status and the body with which to tell the client of the exception being handled.
   Refusal explainFailure() const;

@@ -38,6 +38,12 @@ std::span<const Json> withoutEmptyEnd(std::span<const Json> messages) {
   return messages;
 }
 
+std::size_t countParagraphs(std::string_view text) {
+  std::size_t count = 1;
+  for (std::size_t at = 0; (at = text.find("\n\n", at)) != std::string_view::npos; at += 2) ++count;
+  return count;
+}
+
 /// The id of a call is that of its run, `_`, and that of its wait.
 Dialogue::ToolResult toolResultIn(const Json& message) {
   const std::string id(textField(message, "tool_call_id"));
@@ -62,6 +68,7 @@ const run::Pending* firstQuestion(const run::Report& report) {
 Dialogue::Dialogue(const JsonArray& sent) {
   const std::span<const Json> messages = withoutEmptyEnd(sent);
   std::string answer;
+  bool is_opening = true;
   for (const Json& message : messages) {
     const std::string_view role = textField(message, "role");
     if (role == "tool") {
@@ -79,20 +86,13 @@ Dialogue::Dialogue(const JsonArray& sent) {
     }
     answer.clear();
     model::appendParagraph(input, contentOf(message, &message == &messages.back()));
+    is_opening &= role != "user";
+    if (is_opening && !input.empty()) system_paragraphs = countParagraphs(input);
   }
   if (!results.empty()) input.clear();
   if (textField(messages.back(), "role") == "assistant") {
     throw Error(ErrorKind::usage, "the last message must be the user's, or a tool's result");
   }
-}
-
-bool Dialogue::answers(const run::Request& request, const run::Report& report) const {
-  const run::Pending* question = firstQuestion(report);
-  const std::size_t earlier = request.history.size();
-  return question && history.size() > earlier &&
-         std::equal(request.history.begin(), request.history.end(), history.begin()) &&
-         history[earlier].input == request.input &&
-         trim(history.back().answer).ends_with(trim(question->question));
 }
 
 ChatAnswer::ChatAnswer(const run::Report& report) {

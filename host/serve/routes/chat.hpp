@@ -24,12 +24,10 @@ struct Dialogue {
   /// Throws an Error of kind `usage`.
   explicit Dialogue(const JsonArray& sent);
 
-  /// Whether it goes on from `request`, and its input answers the question at which that paused.
-  bool answers(const run::Request& request, const run::Report& report) const;
-
   std::vector<run::PastTurn> history;
   std::string input;
-  std::vector<ToolResult> results;  ///< if the messages end with these, there is no input
+  std::size_t system_paragraphs = 0;  ///< so many open the first input, and are no user's
+  std::vector<ToolResult> results;    ///< if the messages end with these, there is no input
 };
 
 /// The assistant's turn.

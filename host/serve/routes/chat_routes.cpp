@@ -1,7 +1,9 @@
 // Each agent as a model of OpenAI's API.
+#include "run/stored_forms.hpp"
 #include "serve/events/follower.hpp"
 #include "serve/http/encoding.hpp"
 #include "serve/routes/chat.hpp"
+#include "serve/routes/chat_match.hpp"
 #include "serve/routes/routes.hpp"
 #include "serve/routes/tries.hpp"
 
@@ -19,31 +21,40 @@ struct OpenQuestion {
   std::string id;
 };
 
-/// Finds the paused run whose question the dialogue answers. A chat has no id, so the run is
-/// matched by the earlier messages.
+/// Finds the paused run whose question the dialogue answers. If two fit, it gives neither,
+/// since an answer must never go to another's run.
 std::optional<OpenQuestion> findQuestion(const Call& call, const agent::AgentPtr& agent,
                                          const run::Request& request, Dialogue dialogue) {
-  const store::RunFilter paused{
-      .scope = request.scope, .agent = agent->manifest().name, .status = store::Status::paused};
+  store::Store& store = call.backend.store();
+  const store::RunFilter asking{.scope = request.scope,
+                                .agent = agent->manifest().name,
+                                .status = store::Status::paused,
+                                .waiting_for = std::string(nameOf(run::PendingKind::question))};
   const std::vector<store::RunRecord> records =
-      call.backend.store().list(paused, max_questions_searched);
+      store.list(asking, max_questions_searched, store::Detail::brief);
   if (records.empty()) return std::nullopt;
   // The runs were stored with what the policies made of their messages.
   run::Request sent = request;
   sent.input = dialogue.input;
   sent.history = dialogue.history;
   dialogue.history = call.backend.supervisor().reviewed(agent, std::move(sent)).history;
-  for (const store::RunRecord& record : records) {
-    const run::Request asked = run::requestOf(record);
-    const run::Report report = run::reportOf(record);
+  std::vector<OpenQuestion> fitting;
+  for (const store::RunRecord& brief : records) {
+    const run::Request asked = run::requestOf(brief);
+    const run::Report report = run::reportOf(brief);
+    const run::Pending* question = firstQuestion(report);
     const bool is_same_chat = asked.context == request.context && asked.user == request.user &&
                               asked.conversation == request.conversation;
-    if (is_same_chat && dialogue.answers(asked, report) &&
-        run::LaterTurns(call.backend.store(), record).empty()) {
-      return OpenQuestion{record.id, firstQuestion(report)->id};
-    }
+    if (!is_same_chat || !question || !endsWithQuestion(dialogue, question->question)) continue;
+    const std::optional<store::RunRecord> record = run::inWhole(store, brief);
+    if (!record || !run::LaterTurns(store, *record).empty()) continue;
+    const run::Request whole = run::requestOf(*record);
+    std::vector<run::PastTurn> turns = whole.history;
+    std::ranges::move(run::turnsWithin(store, whole), std::back_inserter(turns));
+    turns.back().answer = question->question;
+    if (goesOnFrom(dialogue, std::move(turns))) fitting.push_back({brief.id, question->id});
   }
-  return std::nullopt;
+  return fitting.size() == 1 ? std::optional(fitting.front()) : std::nullopt;
 }
 
 bool isSentAgain(const RequestHead& head) {
@@ -76,7 +87,7 @@ std::optional<Launched> answerQuestion(Call& call, const agent::AgentPtr& agent,
   }
   if (!question) return std::nullopt;
   return call.resume(question->run,
-                     run::Decision{question->id, run::Verdict::answer, dialogue.input});
+                     {run::Decision{question->id, run::Verdict::answer, dialogue.input}});
 }
 
 /// A tool's message is always text, so `12345` may be a number or a string: the tool's type
@@ -84,11 +95,11 @@ std::optional<Launched> answerQuestion(Call& call, const agent::AgentPtr& agent,
 Launched giveResult(Call& call, const Dialogue::ToolResult& result) {
   const auto& [id, pending, text] = result;
   try {
-    return call.resume(id, run::Decision{pending, run::Verdict::result, text});
+    return call.resume(id, {run::Decision{pending, run::Verdict::result, text}});
   } catch (const Error& as_value) {
     if (as_value.kind() != ErrorKind::usage) throw;
     try {
-      return call.resume(id, run::Decision{pending, run::Verdict::result, writeJson(Json(text))});
+      return call.resume(id, {run::Decision{pending, run::Verdict::result, writeJson(Json(text))}});
     } catch (const Error& as_string) {
       if (as_string.kind() != ErrorKind::usage) throw;
     }

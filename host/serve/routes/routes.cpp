@@ -88,6 +88,10 @@ Json readBody(const types::Type& type, std::string_view text) try {
 void admit(Call& call, const Route& route, std::string_view query) {
   if (!route.access.open) call.caller = authenticate(call.exchange.head(), call.config->tokens);
   if (!route.access.rights.empty()) call.needAnyOf(route.access.rights);
+  if (!route.access.open) {
+    call.place =
+        call.backend.requestPlaces().take(call.caller.hasEveryScope() ? "" : call.caller.scope);
+  }
   if (!route.form.query.empty()) call.query = readQuery(shapeNamed(route.form.query), query);
   if (!route.form.body.empty()) {
     call.body = readBody(shapeNamed(route.form.body), call.exchange.body());
@@ -130,7 +134,7 @@ void recordRequest(const Call& call, const Route* route, Duration took) {
 const std::vector<Route>& routes() {
   static const std::vector<Route> all = [] {
     std::vector<Route> table;
-    for (const auto part : {runRoutes, chatRoutes, serviceRoutes, consoleRoutes}) {
+    for (const auto part : {runRoutes, listRoutes, chatRoutes, serviceRoutes, consoleRoutes}) {
       std::ranges::move(part(), std::back_inserter(table));
     }
     return table;

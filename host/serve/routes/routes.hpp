@@ -33,6 +33,7 @@ struct Route {
 };
 
 std::vector<Route> runRoutes();
+std::vector<Route> listRoutes();
 std::vector<Route> chatRoutes();
 std::vector<Route> serviceRoutes();
 std::vector<Route> consoleRoutes();

@@ -14,8 +14,6 @@ namespace {
 using run::Verdict;
 using store::Status;
 
-constexpr std::size_t max_listed_text = 1000;
-
 void answerLaunched(Call& call, const Launched& launched) {
   call.exchange.setHeader("Location", "/v1/runs/" + launched.id);
   if (flagField(call.body, "wait")) {
@@ -35,22 +33,39 @@ void startRun(Call& call) {
   answerLaunched(call, call.start(agent, std::move(request)));
 }
 
+std::vector<run::Decision> decisionsIn(const Json& body) {
+  std::vector<run::Decision> decisions;
+  if (auto decision = run::readDecision(body.as_object())) {
+    if (findField(body, "decisions"))
+      throw Error(ErrorKind::usage, "give one decision or `decisions`, not both");
+    decisions.push_back(std::move(*decision));
+  }
+  for (const Json& item : arrayField(body, "decisions")) {
+    // Each has an id, for which `readDecision` insists on a verdict.
+    if (auto decision = run::readDecision(item.as_object()))
+      decisions.push_back(std::move(*decision));
+  }
+  return decisions;
+}
+
 void resumeRun(Call& call) {
-  const std::optional<run::Decision> decision = run::readDecision(call.body.as_object());
+  const std::vector<run::Decision> decisions = decisionsIn(call.body);
   const store::RunRecord record = call.findRun(call.id);
-  if (!decision && record.status == Status::paused) {
+  if (decisions.empty() && record.status == Status::paused &&
+      std::ranges::none_of(run::reportOf(record).pending, run::hasExpired)) {
     call.exchange.answerJson(toJson(run::currentReport(call.backend.store(), record)));
     return;
   }
-  if (decision && (decision->verdict == Verdict::approve || decision->verdict == Verdict::edit)) {
-    call.needAnyOf({Right::approve});
+  for (const run::Decision& decision : decisions) {
+    if (decision.verdict == Verdict::approve || decision.verdict == Verdict::edit)
+      call.needAnyOf({Right::approve});
   }
-  answerLaunched(call, call.resume(call.id, decision));
+  answerLaunched(call, call.resume(call.id, decisions));
 }
 
 void cancelRun(Call& call) {
   call.run_id = call.findRun(call.id).id;
-  call.exchange.answerJson(toJson(call.backend.supervisor().cancel(call.run_id)));
+  call.exchange.answerJson(toJson(call.backend.supervisor().cancel(call.run_id, call.caller.name)));
 }
 
 void forgetRun(Call& call) {
@@ -66,45 +81,6 @@ void showRun(Call& call) {
   call.exchange.answerJson(flagField(call.query, "entries")
                                ? run::runWithJournalToJson(call.backend.store(), record)
                                : run::runToJson(call.backend.store(), record));
-}
-
-JsonObject listedRun(store::Store& store, const store::RunRecord& record) {
-  JsonObject json = run::runToJson(store, record);
-  json.stable_erase("history");
-  for (const std::string_view name : {"input", "answer"}) {
-    if (Json* text = json.if_contains(name)) *text = shorten(text->as_string(), max_listed_text);
-  }
-  return json;
-}
-
-std::optional<std::string> onlyAgentOf(const manifest::Token& token) {
-  if (!token.agents || token.agents->size() != 1) return std::nullopt;
-  return *token.agents->begin();
-}
-
-void listRuns(Call& call) {
-  const auto given = [&](std::string_view name) -> std::optional<std::string> {
-    if (!findField(call.query, name)) return std::nullopt;
-    return std::string(textField(call.query, name));
-  };
-  const store::RunFilter filter{.scope = call.scopeFor(call.query),
-                                .agent = given("agent") ? given("agent") : onlyAgentOf(call.caller),
-                                .conversation = given("conversation"),
-                                .of_any_user = true,
-                                .status = enumNamed<store::Status>(textField(call.query, "status")),
-                                .number_below = integerField(call.query, "cursor")};
-  const auto limit = static_cast<std::size_t>(*integerField(call.query, "limit"));
-  std::vector<store::RunRecord> records = call.backend.store().list(filter, limit + 1);
-  Json next;
-  if (records.size() > limit) {
-    records.pop_back();
-    next = records.back().number;
-  }
-  JsonArray runs;
-  for (const store::RunRecord& record : records) {
-    if (call.caller.mayUse(record.agent)) runs.push_back(listedRun(call.backend.store(), record));
-  }
-  call.exchange.answerJson(JsonObject{{"runs", std::move(runs)}, {"next", next}});
 }
 
 std::size_t lastEventId(const RequestHead& head) {
@@ -159,13 +135,6 @@ std::vector<Route> runRoutes() {
        "Start a run, and wait until it ends or pauses.",
        {.rights = {Right::run}},
        {.body = "NewRun", .answer = "Report", .headers = {"Idempotency-Key", "traceparent"}}},
-      {"GET",
-       "/v1/runs",
-       listRuns,
-       "listRuns",
-       "List runs. The paused ones wait for a person.",
-       {.rights = {Right::read}},
-       {.query = "ListQuery", .answer = "RunList"}},
       {"GET",
        "/v1/runs/{id}",
        showRun,

@@ -1,5 +1,6 @@
 // What the service says of itself, and the way in for MCP.
 #include "base/version.hpp"
+#include "loader/worker/worker.hpp"
 #include "serve/routes/routes.hpp"
 #include "types/print/print.hpp"
 #include "types/schema/to_schema.hpp"
@@ -12,6 +13,7 @@ constexpr Metric runs_in_flight{"runs_in_flight", "Runs that this process is wor
 constexpr Metric store_up{"store_up", "Whether the store can be read."};
 constexpr Metric calls_waiting{"waiting_calls",
                                "Calls that wait for a person, in the whole store."};
+constexpr Metric worker_crashes{"worker_crashes_total", "Workers that ended unasked."};
 constexpr Metric longest_wait{"longest_wait_seconds", "How long the oldest pause has lasted."};
 
 JsonObject describeTool(const agent::Tool& tool) {
@@ -85,30 +87,24 @@ void showCaller(Call& call) {
 }
 
 void showHealth(Call& call) {
-  call.backend.store().list({.id = "health"}, 1);
-  call.exchange.answerJson(JsonObject{{"status", "ok"}, {"version", version()}});
+  call.backend.store().list({.id = "health"}, 1, store::Detail::none);
+  std::size_t crashes = 0;
+  for (const auto& [plugin, count] : loader::workerCrashes()) crashes += count;
+  call.exchange.answerJson(
+      JsonObject{{"status", "ok"}, {"version", version()}, {"worker_crashes", crashes}});
 }
 
 void measureWaits(const Call& call, Metrics& gauges) {
-  using run::PendingKind;
+  using enum run::PendingKind;
   for (const auto& [name, agent] : call.config->agents) {
-    std::map<PendingKind, double> counts{{PendingKind::approval, 0},
-                                         {PendingKind::question, 0},
-                                         {PendingKind::external, 0},
-                                         {PendingKind::unknown_outcome, 0}};
-    const store::Time now = store::now();
-    store::Time oldest = now;
-    store::forEachRun(call.backend.store(), {.agent = name, .status = store::Status::paused},
-                      [&](const store::RunRecord& record) {
-                        const run::Report report = run::reportOf(record);
-                        for (const run::Pending& pending : report.pending) ++counts[pending.kind];
-                        oldest = std::min(oldest, record.updated);
-                      });
-    for (const auto& [kind, count] : counts) {
-      gauges.set(calls_waiting, {{"agent", name}, {"kind", nameOf(kind)}}, count);
+    store::Backlog backlog = call.backend.store().backlog(name);
+    for (const run::PendingKind kind : {approval, question, external, unknown_outcome}) {
+      gauges.set(calls_waiting, {{"agent", name}, {"kind", nameOf(kind)}},
+                 static_cast<double>(backlog.calls[std::string(nameOf(kind))]));
     }
+    const store::Time now = store::now();
     gauges.set(longest_wait, {{"agent", name}},
-               std::chrono::duration<double>(now - oldest).count());
+               std::chrono::duration<double>(now - backlog.oldest.value_or(now)).count());
   }
 }
 
@@ -119,6 +115,9 @@ void showMetrics(Call& call) {
   Metrics gauges;
   gauges.set(build_info, {{"version", version()}}, 1);
   gauges.set(runs_in_flight, {}, static_cast<double>(call.backend.supervisor().active().count()));
+  for (const auto& [plugin, count] : loader::workerCrashes()) {
+    gauges.count(worker_crashes, {{"plugin", plugin}}, static_cast<double>(count));
+  }
   try {
     measureWaits(call, gauges);
     gauges.set(store_up, {}, 1);

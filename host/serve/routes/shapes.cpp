@@ -35,14 +35,22 @@ interface NewRun extends RunSetting {
   wait?: boolean;
 }
 
-/** At most one decision. With none, it recovers a run that was interrupted or met an outage. */
-interface Decision {
-  id?: string; // Which pending call. Only a run's first decision may leave it out.
+/** Give one of these. */
+interface Verdict {
   approve?: true;
   deny?: string | true; // The reason, which the model is told.
   edit?: object; // Run the call with these arguments instead.
   answer?: string; // To a question.
   result?: unknown; // What an external call, or one of unknown outcome, gave.
+}
+
+interface NamedDecision extends Verdict { id: string }
+
+/** With no decision, it recovers a run that was interrupted or met an outage. */
+interface Decision extends Verdict {
+  id?: string; // Which pending call. Only a run's first decision may leave it out.
+  /** For several calls, in place of one. All are taken, or none. @minItems 1 @maxItems 1000 */
+  decisions?: NamedDecision[];
   /** If false, the answer comes as soon as the decision is on disk. @default true */
   wait?: boolean;
 }
@@ -54,6 +62,7 @@ interface Pending {
   arguments: unknown;
   question?: string;
   reason?: string; // Why the outcome is unknown, or what else whoever decides should know.
+  expires?: Time; // When an approval turns into a denial.
   later_turns?: string[]; // What the user has said in the conversation since.
 }
 
@@ -64,6 +73,7 @@ interface Report {
   output?: unknown; // The answer as a value, if the agent has an output type.
   unconfirmed?: true; // The strategy's own checks did not pass the answer.
   error?: Failure;
+  cancelled_by?: string; // The name of the token or the user.
   finish_reason?: "length" | "content_filter"; // Why the model did not finish its answer.
   pending: Pending[];
   exposed_by: string[]; // The untrusted sources whose words the run has read.
@@ -103,17 +113,22 @@ interface ListQuery {
   agent?: Name;
   scope?: Name;
   conversation?: Name;
+  waiting_for?: "approval" | "question" | "external" | "unknown_outcome";
+  q?: Name; // Text to find, in any letter case. A page may then be empty and still have a `next`.
+  /** Which come first. @default "newest" */
+  order?: "newest" | "oldest";
   /** @minimum 1 @maximum 1000 @default 100 */
   limit?: integer;
   cursor?: integer; // The `next` of the page before.
 }
 
 interface RunList {
-  runs: Run[]; // The newest first. Long inputs and answers are cut.
+  runs: Run[]; // Long inputs and answers are cut.
   next: integer | null;
 }
 
 interface Forgotten { run: string; forgotten: true }
+interface ErasedScope { scope: string; runs: integer; notes: integer }
 )ts";
 
 constexpr std::string_view chat_shapes = R"ts(
@@ -197,12 +212,16 @@ interface AgentList { agents: Agent[] }
 interface Caller {
   name: string;
   scope: string; // Or * for all.
-  can: ("run" | "read" | "approve" | "call")[];
+  can: ("run" | "read" | "approve" | "call" | "erase")[];
   context: Record<string, string>; // Values that each of its runs has.
   has_token: boolean; // False if the service has no tokens.
 }
 
-interface Health { status: "ok"; version: string }
+interface Health {
+  status: "ok";
+  version: string;
+  worker_crashes: integer; // Since the service started.
+}
 )ts";
 
 }  // namespace

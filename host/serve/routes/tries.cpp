@@ -20,7 +20,8 @@ Tries::Tries(store::Store& store, std::string_view request)
 
 std::optional<std::string> Tries::latest() const {
   for (const std::int64_t period : {period_, period_ - 1}) {
-    for (const store::RunRecord& run : store_.list({.id = idOf(period, countIn(period) - 1)}, 1)) {
+    for (const store::RunRecord& run :
+         store_.list({.id = idOf(period, countIn(period) - 1)}, 1, store::Detail::brief)) {
       if (store::now() - run.created <= retry_window) return run.id;
     }
   }
@@ -38,7 +39,7 @@ std::string Tries::idOf(std::int64_t period, std::int64_t position) const {
 /// By doubling and then halving, since a load test may send the same words a million times.
 std::int64_t Tries::countIn(std::int64_t period) const {
   const auto is_taken = [&](std::int64_t position) {
-    return !store_.list({.id = idOf(period, position)}, 1).empty();
+    return !store_.list({.id = idOf(period, position)}, 1, store::Detail::brief).empty();
   };
   std::int64_t taken = -1;
   std::int64_t vacant = 0;

@@ -37,17 +37,21 @@ Monitor::Monitor(Metrics& metrics, Tracer& tracer, std::shared_ptr<Feed> feed,
   if (job.is_start) {
     metrics_.count(runs_started, {{"agent", agent_}});
     log(LogLevel::info, "run started", {{"scope", job.request.scope}});
-  } else if (const auto* decision =
-                 journal.empty() ? nullptr : journal.back().as<journal::Decision>()) {
-    const std::string_view tool = decision->tool;
-    const std::string_view verdict = nameOf(decision->verdict);
-    metrics_.count(decisions, {{"agent", agent_}, {"tool", tool}, {"verdict", verdict}});
-    log(LogLevel::info, "call decided",
-        {{"tool", tool}, {"verdict", verdict}, {"by", decision->by}});
-  } else {
+  }
+  for (const run::Record& added : std::span(journal).last(job.added)) {
+    if (const auto* decision = added.as<journal::Decision>()) countDecision(*decision);
+  }
+  if (!job.is_start && (job.added == 0 || journal.back().as<journal::Pickup>())) {
     metrics_.count(runs_picked_up, {{"agent", agent_}});
     log(LogLevel::info, "run picked up", {});
   }
+}
+
+void Monitor::countDecision(const journal::Decision& decision) {
+  const std::string_view tool = decision.tool;
+  const std::string_view verdict = nameOf(decision.verdict);
+  metrics_.count(decisions, {{"agent", agent_}, {"tool", tool}, {"verdict", verdict}});
+  log(LogLevel::info, "call decided", {{"tool", tool}, {"verdict", verdict}, {"by", decision.by}});
 }
 
 void Monitor::observe(const run::Event& event) {

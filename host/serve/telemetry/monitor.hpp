@@ -19,6 +19,7 @@ class Monitor final : public run::JobMonitor {
   void finish(const run::Report& report) override;
 
  private:
+  void countDecision(const journal::Decision& decision);
   void countReply(const journal::Reply& reply);
   void countFailure(std::string_view route, std::string_view role);
   void countResult(const journal::Result& result);

@@ -105,9 +105,9 @@ Rows Connection::run(const Statement& statement, Duration timeout) {
   return finish(timeout);
 }
 
-void Connection::runScript(const std::string& sql) {
+void Connection::runScript(const std::string& sql, Duration timeout) {
   if (!PQsendQuery(handle_.get(), sql.c_str())) throw unavailable();
-  finish(default_timeout);
+  finish(timeout);
 }
 
 bool Connection::isOpen() {

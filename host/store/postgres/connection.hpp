@@ -57,7 +57,7 @@ class Connection {
 
   /// Outside a transaction a statement commits by itself, so a host that freezes holds no lock.
   Rows run(const Statement& statement, Duration timeout = default_timeout);
-  void runScript(const std::string& sql);
+  void runScript(const std::string& sql, Duration timeout = default_timeout);
 
   /// False if the server has hung up meanwhile.
   bool isOpen();

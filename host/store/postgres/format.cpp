@@ -5,8 +5,11 @@
 namespace mortise::store::postgres {
 namespace {
 
+constexpr Duration time_to_migrate = std::chrono::hours(1);  // one may index every run
+
 // A script that has been released is never edited: a change of format is a new script.
-constexpr std::array migrations{R"(
+constexpr std::array migrations{
+    R"(
 CREATE TABLE mortise_format (version bigint NOT NULL);
 INSERT INTO mortise_format VALUES (0);
 CREATE TABLE mortise_hosts (
@@ -53,10 +56,12 @@ CREATE TABLE mortise_notes (
   PRIMARY KEY (scope, owner, key)
 );
 )",
-                                // A charge is a function, since each statement in one sees what was
-                                // committed while the one before it waited for the meter's row. Its
-                                // clock is the database's, on which all replicas agree.
-                                R"(
+    // A charge is a function, since each statement in one sees what was
+    // committed while the one before it waited for the meter's row. Its
+    // clock is the database's, on which all replicas agree.
+    // A tally is split into shards, or each pause would wait for the commit of the one before.
+    // Format 1 had a run's waits only in its outcome, where they are counted by their text.
+    R"(
 CREATE TABLE mortise_meters (
   number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   total bigint NOT NULL,
@@ -94,6 +99,59 @@ BEGIN
   END IF;
   UPDATE mortise_meters SET total = own.total WHERE number = own.number;
 END $$ LANGUAGE plpgsql;
+
+ALTER TABLE mortise_runs ADD brief_start bytea, ADD brief_outcome bytea;
+CREATE INDEX ON mortise_runs (scope, number) WHERE status = 'paused';
+
+CREATE TABLE mortise_outbox (
+  run bigint REFERENCES mortise_runs ON DELETE CASCADE,
+  epoch bigint,
+  tries bigint NOT NULL,
+  due timestamptz NOT NULL,
+  agent bytea NOT NULL,
+  body bytea NOT NULL,
+  PRIMARY KEY (run, epoch)
+);
+CREATE INDEX ON mortise_outbox (agent, due);
+
+CREATE TABLE mortise_waits (
+  run bigint REFERENCES mortise_runs ON DELETE CASCADE,
+  kind bytea,
+  calls bigint NOT NULL,
+  agent bytea NOT NULL,
+  since bigint NOT NULL,
+  expires bigint,
+  PRIMARY KEY (run, kind)
+);
+CREATE INDEX ON mortise_waits (agent, since);
+CREATE INDEX ON mortise_waits (expires) WHERE expires IS NOT NULL;
+
+CREATE TABLE mortise_tallies (
+  agent bytea,
+  kind bytea,
+  shard bigint,
+  calls bigint NOT NULL,
+  PRIMARY KEY (agent, kind, shard)
+);
+CREATE FUNCTION mortise_tally() RETURNS trigger AS $$
+BEGIN
+  INSERT INTO mortise_tallies AS tally
+    VALUES (coalesce(new.agent, old.agent), coalesce(new.kind, old.kind),
+            coalesce(new.run, old.run) % 16, coalesce(new.calls, -old.calls))
+    ON CONFLICT (agent, kind, shard) DO UPDATE SET calls = tally.calls + excluded.calls;
+  RETURN NULL;
+END $$ LANGUAGE plpgsql;
+
+INSERT INTO mortise_waits
+  SELECT number, kind::bytea, (length(text) - length(replace(text, mark, ''))) / length(mark), agent,
+         updated, NULL
+  FROM mortise_runs, encode(outcome, 'escape') AS text,
+       unnest(ARRAY['approval', 'question', 'external', 'unknown_outcome']) AS kind,
+       concat('","kind":"', kind, '","tool":"') AS mark
+  WHERE status = 'paused' AND strpos(text, mark) > 0;
+INSERT INTO mortise_tallies SELECT agent, kind, 0, sum(calls) FROM mortise_waits GROUP BY agent, kind;
+CREATE TRIGGER mortise_tally AFTER INSERT OR DELETE ON mortise_waits
+  FOR EACH ROW EXECUTE FUNCTION mortise_tally();
 )"};
 
 /// The store's format, or 0 if it has no tables yet. It queries pg_tables, since a lookup by name
@@ -117,9 +175,9 @@ std::int64_t formatIn(Connection& db) {
 void prepareTables(Connection& db) {
   if (formatIn(db) == std::ssize(migrations)) return;
   // Hosts that start together take turns, and each reads the format again once it has the lock.
-  db.runScript("BEGIN; SELECT pg_advisory_xact_lock(hashtext('mortise_format'))");
+  db.runScript("BEGIN; SELECT pg_advisory_xact_lock(hashtext('mortise_format'))", time_to_migrate);
   for (auto next = static_cast<std::size_t>(formatIn(db)); next < migrations.size(); ++next) {
-    db.runScript(migrations.at(next));
+    db.runScript(migrations.at(next), time_to_migrate);
   }
   db.run(Statement("UPDATE mortise_format SET version = $1", std::ssize(migrations)));
   db.runScript("COMMIT");

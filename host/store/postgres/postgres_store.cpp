@@ -64,9 +64,9 @@ class PostgresClaim final : public Claim {
     if (!lease_.covers(ticket_)) throw claimLost(ticket_.run);
   }
 
-  void release(Status status, const std::string& outcome) override {
+  void release(Status status, const std::string& outcome, const Parting& parting) override {
     const std::scoped_lock lock(mutex_);
-    write(releaseRun(ticket_, status, outcome));
+    write(releaseRun(ticket_, status, outcome, parting));
     owns_row_ = false;
   }
 
@@ -134,8 +134,21 @@ class PostgresStore final : public Store {
     return firstOf(runsIn(pool_.run(selectRuns({.id = id}, 1, Detail::complete))));
   }
 
-  std::vector<RunRecord> list(const RunFilter& filter, std::size_t most) override {
-    return runsIn(pool_.run(selectRuns(filter, most, Detail::summary)));
+  std::vector<RunRecord> list(const RunFilter& filter, std::size_t most, Detail detail) override {
+    return runsIn(pool_.run(selectRuns(filter, most, detail)));
+  }
+
+  Backlog backlog(const std::string& agent) override {
+    return backlogIn(pool_.run(selectBacklog(agent)));
+  }
+
+  std::vector<Message> takeMessages(const std::string& agent, std::size_t most,
+                                    Duration lease) override {
+    return messagesIn(pool_.run(leaseMessages(agent, most, lease)));
+  }
+
+  void settleMessage(const Message& message, std::optional<Duration> retry_in) override {
+    pool_.run(postgres::settleMessage(message, retry_in));
   }
 
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {

@@ -36,6 +36,14 @@ std::string conditionsOf(const RunFilter& filter, Statement& statement) {
   }
   if (filter.status) sql += " AND " + hasStatus(*filter.status);
   if (filter.number_below) sql += " AND number < " + statement.bind(*filter.number_below);
+  if (filter.number_above) sql += " AND number > " + statement.bind(*filter.number_above);
+  constexpr std::string_view has_wait =
+      " AND number IN (SELECT run FROM mortise_waits WHERE {} {})";
+  if (filter.waiting_for)
+    sql += fmt::format(has_wait, "kind =", statement.bind(*filter.waiting_for));
+  if (filter.wait_expired_by) {
+    sql += fmt::format(has_wait, "expires <=", statement.bind(storedTime(*filter.wait_expired_by)));
+  }
   if (filter.updated_before) {
     sql += " AND updated < " + statement.bind(storedTime(*filter.updated_before));
   }
@@ -57,7 +65,7 @@ std::string chargeColumns(std::span<const Charge> charges, Statement& statement)
 /// `entries` and notifies watchers. The run's row is locked from the update to the commit, so no
 /// claim can come between them.
 Statement withEntries(Statement update, std::span<const Entry> entries,
-                      std::span<const Charge> charges = {}) {
+                      std::span<const Charge> charges, std::string_view further_steps = "") {
   std::vector<std::int64_t> times;
   std::vector<std::string_view> keys;
   std::vector<std::string_view> kinds;
@@ -74,13 +82,20 @@ Statement withEntries(Statement update, std::span<const Entry> entries,
            SELECT number, length - cardinality({times}) + place - 1, time, key, kind, body
            FROM run, unnest({times}, {keys}, {kinds}, {bodies})
              WITH ORDINALITY AS given (time, key, kind, body, place)
-           ON CONFLICT DO NOTHING)
+           ON CONFLICT DO NOTHING){further}
          SELECT length, {notify}{charges} FROM run)",
       update.sql, fmt::arg("times", update.bind(times)), fmt::arg("keys", update.bind(keys)),
       fmt::arg("kinds", update.bind(kinds)), fmt::arg("bodies", update.bind(bodies)),
-      fmt::arg("notify", notify(changes_channel)),
+      fmt::arg("further", further_steps), fmt::arg("notify", notify(changes_channel)),
       fmt::arg("charges", chargeColumns(charges, update)));
   return update;
+}
+
+std::string_view textColumns(Detail detail) {
+  if (detail == Detail::none) return "'', '', ''";
+  if (detail == Detail::brief)
+    return "coalesce(brief_start, start), coalesce(brief_outcome, outcome), ''";
+  return detail == Detail::whole ? "start, outcome, ''" : "start, outcome, manifest";
 }
 
 Time timeAt(const Rows& rows, int row, int column) {
@@ -135,11 +150,12 @@ Statement insertRun(const NewRun& run, const Ticket& ticket, std::span<const Cha
       R"(WITH locked AS MATERIALIZED (
            SELECT CASE WHEN $6 != '' THEN pg_advisory_xact_lock(hashtext(encode($4 || $6, 'hex'))) END)
          INSERT INTO mortise_runs (epoch, owner, ticket, length, status, id, scope, agent,
-                                   conversation, created, updated, manifest, start, outcome)
-         SELECT 1, $1, $2, 0, 'running', $3, $4, $5, $6, $7, $7, $8, $9, '' FROM locked
+                                   conversation, created, updated, manifest, start, outcome,
+                                   brief_start)
+         SELECT 1, $1, $2, 0, 'running', $3, $4, $5, $6, $7, $7, $8, $9, '', nullif($10, '') FROM locked
          ON CONFLICT (id) DO NOTHING RETURNING number)",
       ticket.host, ticket.number, run.id, run.scope, run.agent, run.conversation, storedTime(now()),
-      run.manifest, run.start);
+      run.manifest, run.start, run.brief_start);
   statement.sql += chargeColumns(charges, statement);
   return statement;
 }
@@ -151,9 +167,10 @@ Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const E
          WHERE number = $5 AND epoch = $6 AND NOT {}
            AND status IN ('running', 'interrupted', '{}'))",
       is_owned, nameOf(seen.status));
-  return withEntries(Statement(sql, ticket.host, ticket.number, storedTime(now()),
-                               std::ssize(entries), seen.number, seen.epoch),
-                     entries);
+  return withEntries(
+      Statement(sql, ticket.host, ticket.number, storedTime(now()), std::ssize(entries),
+                seen.number, seen.epoch),
+      entries, {}, ", ended AS (DELETE FROM mortise_waits WHERE run IN (SELECT number FROM run))");
 }
 
 // `length` is already $5 if an earlier try was committed but not answered. The entries then
@@ -170,12 +187,31 @@ Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<cons
 }
 
 // The status is already the new one if an earlier try was committed but not answered.
-Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome) {
+Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome,
+                     const Parting& parting) {
+  std::vector<std::string_view> kinds;
+  std::vector<std::int64_t> counts;
+  std::vector<std::int64_t> expiries;
+  for (const auto& [kind, calls, expires] : parting.waits) {
+    kinds.emplace_back(kind);
+    counts.push_back(calls);
+    expiries.push_back(storedTime(expires.value_or(Time())));
+  }
   const std::string sql = fmt::format(
-      R"(UPDATE mortise_runs SET status = '{0}', outcome = $4, updated = $5
-         WHERE id = $1 AND owner = $2 AND ticket = $3 AND (status = '{0}' OR {1}) RETURNING {2})",
+      R"(WITH run AS (
+           UPDATE mortise_runs SET status = '{0}', outcome = $4, updated = $5, brief_outcome = nullif($6, '')
+           WHERE id = $1 AND owner = $2 AND ticket = $3 AND (status = '{0}' OR {1})
+           RETURNING number, epoch, id, agent),
+         waits AS (
+           INSERT INTO mortise_waits SELECT number, kind, calls, agent, $5, nullif(expires, 0)
+           FROM run, unnest($7, $8, $9) AS given (kind, calls, expires) ON CONFLICT DO NOTHING),
+         message AS (
+           INSERT INTO mortise_outbox SELECT number, epoch, 0, now(), agent, $10
+           FROM run WHERE $10 != '' ON CONFLICT DO NOTHING)
+         SELECT {2} FROM run)",
       nameOf(statusAfterRelease(status)), is_owned, notify(changes_channel));
-  return Statement(sql, ticket.run, ticket.host, ticket.number, outcome, storedTime(now()));
+  return Statement(sql, ticket.run, ticket.host, ticket.number, outcome, storedTime(now()),
+                   parting.brief_outcome, kinds, counts, expiries, parting.message);
 }
 
 Statement abandonRun(const Ticket& ticket) {
@@ -220,10 +256,10 @@ Statement selectRuns(const RunFilter& filter, std::size_t most, Detail detail) {
   const std::string conditions = conditionsOf(filter, statement);
   statement.sql = fmt::format(
       R"(SELECT number, epoch, CASE WHEN {} THEN 'interrupted' ELSE status END, id, scope, agent,
-                conversation, created, updated, start, outcome, {}
-         FROM mortise_runs WHERE {} ORDER BY number DESC LIMIT {})",
-      hasStatus(Status::interrupted), detail == Detail::complete ? "manifest" : "''", conditions,
-      limitOf(most));
+                conversation, created, updated, {}
+         FROM mortise_runs WHERE {} ORDER BY number {} LIMIT {})",
+      hasStatus(Status::interrupted), textColumns(detail), conditions,
+      filter.number_above ? "ASC" : "DESC", limitOf(most));
   return statement;
 }
 
@@ -268,6 +304,49 @@ Statement deleteMatching(const RunFilter& filter) {
 Forgotten forgottenIn(const Rows& rows) {
   const auto count = [&](int column) { return static_cast<std::size_t>(rows.integer(0, column)); };
   return {.runs = count(0), .notes = count(1), .still_running = count(2)};
+}
+
+Statement selectBacklog(const std::string& agent) {
+  return Statement(
+      R"(SELECT kind, sum(calls)::bigint, (SELECT min(since) FROM mortise_waits WHERE agent = $1)
+         FROM mortise_tallies WHERE agent = $1 GROUP BY kind HAVING sum(calls) > 0)",
+      agent);
+}
+
+Backlog backlogIn(const Rows& rows) {
+  Backlog backlog;
+  for (int row = 0; row < rows.size(); ++row) {
+    backlog.calls[rows.bytes(row, 0)] = rows.integer(row, 1);
+    backlog.oldest = timeAt(rows, row, 2);
+  }
+  return backlog;
+}
+
+Statement leaseMessages(const std::string& agent, std::size_t most, Duration lease) {
+  return Statement(
+      R"(WITH due AS MATERIALIZED (
+           SELECT run, epoch FROM mortise_outbox WHERE agent = $1 AND due <= now()
+           ORDER BY due LIMIT $2 FOR UPDATE SKIP LOCKED)
+         UPDATE mortise_outbox SET tries = tries + 1, due = now() + $3 * interval '1 ms'
+         WHERE (run, epoch) IN (SELECT run, epoch FROM due) RETURNING run, epoch, tries, body)",
+      agent, limitOf(most), lease.count());
+}
+
+std::vector<Message> messagesIn(const Rows& rows) {
+  return rows.each([&](int row) {
+    return Message{rows.integer(row, 0), rows.integer(row, 1), rows.integer(row, 2),
+                   rows.bytes(row, 3)};
+  });
+}
+
+Statement settleMessage(const Message& message, std::optional<Duration> retry_in) {
+  if (!retry_in) {
+    return Statement("DELETE FROM mortise_outbox WHERE run = $1 AND epoch = $2", message.run,
+                     message.epoch);
+  }
+  return Statement(
+      "UPDATE mortise_outbox SET due = now() + $3 * interval '1 ms' WHERE run = $1 AND epoch = $2",
+      message.run, message.epoch, retry_in->count());
 }
 
 Statement selectMeter(const std::string& scope, const std::string& meter) {

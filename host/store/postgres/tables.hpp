@@ -33,7 +33,8 @@ Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const E
 /// after a lost reply. `first` is the length of the journal before `entries`.
 Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries,
                         std::span<const Charge> charges);
-Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome);
+Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome,
+                     const Parting& parting);
 
 /// Marks the run as interrupted, if it is still running under this ticket.
 Statement abandonRun(const Ticket& ticket);
@@ -50,8 +51,6 @@ Statement askToCancel(const std::string& id);
 /// deletes the requests that other hosts have left for an hour.
 Statement takeCancels(std::int64_t host);
 
-/// A `summary` has no manifest.
-enum class Detail { summary, complete };
 Statement selectRuns(const RunFilter& filter, std::size_t most, Detail detail);
 std::vector<RunRecord> runsIn(const Rows& rows);
 
@@ -60,6 +59,13 @@ std::vector<Entry> entriesIn(const Rows& rows);
 
 Statement deleteMatching(const RunFilter& filter);
 Forgotten forgottenIn(const Rows& rows);
+
+Statement selectBacklog(const std::string& agent);
+Backlog backlogIn(const Rows& rows);
+
+Statement leaseMessages(const std::string& agent, std::size_t most, Duration lease);
+std::vector<Message> messagesIn(const Rows& rows);
+Statement settleMessage(const Message& message, std::optional<Duration> retry_in);
 
 Statement selectMeter(const std::string& scope, const std::string& meter);
 MeterReading meterIn(const Rows& rows);

@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <thread>
 
+#include "store/sqlite/scrubber.hpp"
+
 namespace mortise::store::sqlite {
 namespace {
 
@@ -71,6 +73,24 @@ bool Connection::truncateLog(Duration longest_wait) {
   if (code == SQLITE_BUSY) return false;
   check(code);
   return true;
+}
+
+void Connection::startScrubbing() {
+  if (integerFrom("PRAGMA auto_vacuum") == 0) scrubWritesTo(*rawFile());
+}
+
+bool Connection::isScrubbed() {
+  return sqlite::isScrubbed(*rawFile()) && integerFrom("PRAGMA page_count") < max_scrubbed_pages &&
+         integerFrom("SELECT count(*) FROM unscrubbed") == 0;
+}
+
+void Connection::dropCache() {
+  check(sqlite3_db_release_memory(handle()));
+}
+
+std::int64_t Connection::integerFrom(const std::string& sql) {
+  Query row = query(sql);
+  return row.next() ? row.integer(0) : 0;
 }
 
 void Connection::skipCheckpointOnClose() {

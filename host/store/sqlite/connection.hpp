@@ -49,6 +49,15 @@ class Connection final : public mortise::sqlite::Database {
   /// it in use for all of `longest_wait`.
   bool truncateLog(Duration longest_wait);
 
+  /// Has each page scrubbed on its way into the file, if that can be done.
+  void startScrubbing();
+
+  /// Whether the file has no copies of rows in it, once the log has been truncated.
+  bool isScrubbed();
+
+  /// Forgets the pages that it has in memory, which have not been scrubbed.
+  void dropCache();
+
   /// Turns off the checkpoint on close, so that closing does not write to the database file.
   void skipCheckpointOnClose();
 
@@ -58,6 +67,7 @@ class Connection final : public mortise::sqlite::Database {
  private:
   [[noreturn]] void fail(int code) const override;
   sqlite3_file* rawFile();
+  std::int64_t integerFrom(const std::string& sql);
   static int onBusy(void* self, int tries);
 
   Backoff backoff_;

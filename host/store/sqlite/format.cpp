@@ -54,7 +54,8 @@ CREATE TABLE notes (
 );
 )";
 
-// A meter keeps its total, so that a charge costs the same however many there are.
+// `meters` and `tallies` keep totals, so that reading one costs the same however many rows it sums.
+// Format 1 had a run's waits only in its outcome, where they are counted by their text.
 constexpr std::string_view format_2 = R"(
 CREATE TABLE meters (
   number INTEGER PRIMARY KEY,
@@ -74,6 +75,58 @@ CREATE TABLE charges (
   PRIMARY KEY (meter, run, key)
 ) WITHOUT ROWID;
 CREATE INDEX charges_by_expiry ON charges (meter, expires);
+
+CREATE INDEX runs_by_manifest ON runs (manifest);
+
+CREATE TABLE briefs (run INTEGER PRIMARY KEY, start TEXT, outcome TEXT NOT NULL);
+
+CREATE TABLE outbox (
+  run INTEGER NOT NULL,
+  epoch INTEGER NOT NULL,
+  tries INTEGER NOT NULL,
+  due INTEGER NOT NULL,
+  agent TEXT NOT NULL,
+  body TEXT NOT NULL,
+  PRIMARY KEY (run, epoch)
+) WITHOUT ROWID;
+CREATE INDEX outbox_by_due ON outbox (agent, due);
+
+CREATE TABLE waits (
+  run INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  calls INTEGER NOT NULL,
+  agent TEXT NOT NULL,
+  since INTEGER NOT NULL,
+  expires INTEGER,
+  PRIMARY KEY (run, kind)
+) WITHOUT ROWID;
+CREATE INDEX waits_by_age ON waits (agent, since);
+CREATE INDEX waits_by_expiry ON waits (expires) WHERE expires IS NOT NULL;
+
+CREATE TABLE tallies (
+  agent TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  calls INTEGER NOT NULL,
+  PRIMARY KEY (agent, kind)
+) WITHOUT ROWID;
+CREATE TRIGGER wait_begins AFTER INSERT ON waits BEGIN
+  INSERT INTO tallies VALUES (new.agent, new.kind, new.calls)
+    ON CONFLICT DO UPDATE SET calls = calls + new.calls;
+END;
+CREATE TRIGGER wait_ends AFTER DELETE ON waits BEGIN
+  UPDATE tallies SET calls = calls - old.calls WHERE agent = old.agent AND kind = old.kind;
+  DELETE FROM tallies WHERE agent = old.agent AND calls = 0;
+END;
+
+WITH kinds (kind) AS (VALUES ('approval'), ('question'), ('external'), ('unknown_outcome')),
+  marks AS (SELECT kind, '","kind":"' || kind || '","tool":"' AS mark FROM kinds)
+INSERT INTO waits
+  SELECT number, kind, (length(outcome) - length(replace(outcome, mark, ''))) / length(mark), agent,
+         updated, NULL
+  FROM runs, marks WHERE status = 'paused' AND instr(outcome, mark);
+
+CREATE TABLE unscrubbed (format INTEGER NOT NULL);
+INSERT INTO unscrubbed SELECT 1 WHERE EXISTS (SELECT 1 FROM runs) OR EXISTS (SELECT 1 FROM notes);
 )";
 
 }  // namespace

@@ -148,6 +148,7 @@ OpenFile bringUpToDate(std::unique_ptr<Connection>& connection, Migrations steps
       "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;"
       "PRAGMA journal_size_limit = 16777216");
   migrate(*connection, steps);
+  connection->startScrubbing();
   OwnerLock lock(connection->file());
   return {std::move(connection), std::move(lock)};
 }

@@ -69,9 +69,27 @@ class SqliteStore final : public Store {
     return committer_.use([&](Connection& db) { return lookUp(db, id, Detail::complete); });
   }
 
-  std::vector<RunRecord> list(const RunFilter& filter, std::size_t most) override {
+  std::vector<RunRecord> list(const RunFilter& filter, std::size_t most, Detail detail) override {
     return committer_.use(
-        [&](Connection& db) { return selectRuns(db, filter, most, Detail::summary, is_held_); });
+        [&](Connection& db) { return selectRuns(db, filter, most, detail, is_held_); });
+  }
+
+  Backlog backlog(const std::string& agent) override {
+    return committer_.use([&](Connection& db) { return selectBacklog(db, agent); });
+  }
+
+  std::vector<Message> takeMessages(const std::string& agent, std::size_t most,
+                                    Duration lease) override {
+    std::vector<Message> taken;
+    // Mostly there are none, and finding that out needs no lock on the file.
+    if (committer_.use([&](Connection& db) { return hasMessagesDue(db, agent); })) {
+      committer_.commit([&](Connection& db) { taken = leaseMessages(db, agent, most, lease); });
+    }
+    return taken;
+  }
+
+  void settleMessage(const Message& message, std::optional<Duration> retry_in) override {
+    committer_.commit([&](Connection& db) { sqlite::settleMessage(db, message, retry_in); });
   }
 
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
@@ -133,9 +151,9 @@ class SqliteStore final : public Store {
       store_.watches_.notify(id_);
     }
 
-    void release(Status status, const std::string& outcome) override {
+    void release(Status status, const std::string& outcome, const Parting& parting) override {
       store_.committer_.commit([&](Connection& db) {
-        if (!releaseRun(db, claim_id_, status, outcome)) throw claimLost(id_);
+        if (!releaseRun(db, claim_id_, status, outcome, parting)) throw claimLost(id_);
       });
       store_.unregisterClaim(
           claim_id_);  // before the sync, which may throw: the release is committed

@@ -36,7 +36,7 @@ std::int64_t internManifest(Connection& db, const std::string& text) {
 /// the index because SQLite, with no statistics, cannot know that one scope or one status may hold
 /// nearly every run.
 std::string indexClause(const RunFilter& filter) {
-  if (filter.id) return "WHERE true";
+  if (filter.id || filter.wait_expired_by) return "WHERE true";
   if (filter.conversation && !filter.conversation->empty()) {
     return "INDEXED BY runs_by_conversation WHERE conversation != ''";
   }
@@ -64,20 +64,57 @@ void forEachCondition(const RunFilter& filter, const auto& use) {
   if (filter.status) use("status = ?", storedStatus(*filter.status));
   if (filter.updated_before) use("updated < ?", storedTime(*filter.updated_before));
   if (filter.number_below) use("number < ?", *filter.number_below);
+  if (filter.number_above) use("number > ?", *filter.number_above);
+  if (filter.waiting_for) {
+    use("EXISTS (SELECT 1 FROM waits WHERE run = number AND kind = ?)", *filter.waiting_for);
+  }
+  if (filter.wait_expired_by) {
+    use("number IN (SELECT run FROM waits WHERE expires <= ?)",
+        storedTime(*filter.wait_expired_by));
+  }
+}
+
+/// SQLite reaches a column by way of all the pages of those before it. So a run that has a brief
+/// has its outcome there too, long or not.
+std::string_view textColumns(Detail detail) {
+  if (detail == Detail::none) return "'', ''";
+  if (detail != Detail::brief) return "start, outcome";
+  return "coalesce((SELECT briefs.start FROM briefs WHERE run = number), start), "
+         "coalesce((SELECT briefs.outcome FROM briefs WHERE run = number), outcome)";
+}
+
+void insertParting(Connection& db, ClaimId claim_id, const std::string& outcome,
+                   const Parting& parting) {
+  if (parting.brief_outcome.empty()) {
+    db.run("UPDATE briefs SET outcome = ? WHERE run = ?", outcome, claim_id.run);
+  } else {
+    db.run("INSERT INTO briefs VALUES (?1, NULL, ?2) ON CONFLICT DO UPDATE SET outcome = ?2",
+           claim_id.run, parting.brief_outcome);
+  }
+  for (const auto& [kind, calls, expires] : parting.waits) {
+    db.run(
+        "INSERT INTO waits SELECT number, ?, ?, agent, updated, nullif(?, 0) FROM runs WHERE "
+        "number = ?",
+        kind, calls, storedTime(expires.value_or(Time())), claim_id.run);
+  }
+  if (parting.message.empty()) return;
+  db.run("INSERT INTO outbox SELECT number, epoch, 0, updated, agent, ? FROM runs WHERE number = ?",
+         parting.message, claim_id.run);
 }
 
 Query queryRuns(Connection& db, const RunFilter& filter, std::size_t most, Detail detail) {
   std::string sql = fmt::format(
       "SELECT number, epoch, owner, status, id, scope, agent, conversation, created, updated, "
       "{}, {} FROM runs {}",
-      detail == Detail::none ? "'', ''" : "start, outcome",
+      textColumns(detail),
       detail == Detail::complete ? "(SELECT text FROM manifests WHERE number = manifest)" : "''",
       indexClause(filter));
   forEachCondition(filter, [&](std::string_view condition, const auto& /*value*/) {
     sql.append(" AND ").append(condition);
   });
 
-  Query rows = db.query(sql + " ORDER BY number DESC LIMIT ?");
+  Query rows = db.query(
+      sql + (filter.number_above ? " ORDER BY number LIMIT ?" : " ORDER BY number DESC LIMIT ?"));
   forEachCondition(filter,
                    [&](std::string_view /*condition*/, const auto& value) { rows.bind(value); });
   // Both statuses are stored as 'running', and selectRuns tells them apart, so SQL must not cut the
@@ -140,7 +177,10 @@ std::optional<ClaimId> insertRun(Connection& db, const NewRun& run, std::int64_t
       owner, run.id, run.scope, run.agent, run.conversation, internManifest(db, run.manifest),
       storedTime(now()), run.start);
   if (added == 0) return std::nullopt;
-  return ClaimId{.run = db.lastInserted(), .epoch = 1};
+  const ClaimId claim_id{.run = db.lastInserted(), .epoch = 1};
+  if (!run.brief_start.empty())
+    db.run("INSERT INTO briefs VALUES (?, ?, '')", claim_id.run, run.brief_start);
+  return claim_id;
 }
 
 void takeRun(Connection& db, ClaimId claim_id, std::int64_t owner) {
@@ -148,13 +188,18 @@ void takeRun(Connection& db, ClaimId claim_id, std::int64_t owner) {
       "UPDATE runs SET epoch = ?, owner = ?, cancelling = NULL, status = 'running', updated = ? "
       "WHERE number = ?",
       claim_id.epoch, owner, storedTime(now()), claim_id.run);
+  db.run("DELETE FROM waits WHERE run = ?", claim_id.run);
 }
 
-bool releaseRun(Connection& db, ClaimId claim_id, Status status, const std::string& outcome) {
-  return db.run(
-             "UPDATE runs SET owner = NULL, cancelling = NULL, status = ?, outcome = ?, "
-             "updated = ? WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
-             storedStatus(status), outcome, storedTime(now()), claim_id.run, claim_id.epoch) > 0;
+bool releaseRun(Connection& db, ClaimId claim_id, Status status, const std::string& outcome,
+                const Parting& parting) {
+  const bool held =
+      db.run(
+          "UPDATE runs SET owner = NULL, cancelling = NULL, status = ?, outcome = ?, "
+          "updated = ? WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
+          storedStatus(status), outcome, storedTime(now()), claim_id.run, claim_id.epoch) > 0;
+  if (held) insertParting(db, claim_id, outcome, parting);
+  return held;
 }
 
 void abandonRun(Connection& db, ClaimId claim_id) {
@@ -198,11 +243,16 @@ std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::
 void deleteRun(Connection& db, std::int64_t run) {
   db.run("DELETE FROM entries WHERE position >= ? AND position < ?", run * entries_per_run,
          (run + 1) * entries_per_run);
+  for (const char* table : {"briefs", "outbox", "waits"}) {
+    db.run(fmt::format("DELETE FROM {} WHERE run = ?", table), run);
+  }
   db.run("DELETE FROM runs WHERE number = ?", run);
 }
 
 void deleteUnusedManifests(Connection& db) {
-  db.run("DELETE FROM manifests WHERE number NOT IN (SELECT manifest FROM runs)");
+  db.run(
+      "DELETE FROM manifests WHERE NOT EXISTS (SELECT 1 FROM runs WHERE manifest = "
+      "manifests.number)");
 }
 
 bool insertEntries(Connection& db, ClaimId claim_id, std::span<const Entry> entries) {
@@ -229,6 +279,46 @@ std::vector<Entry> selectEntries(Connection& db, const std::string& id, std::siz
   while (rows.next())
     entries.push_back({rows.text(0), rows.text(1), rows.text(2), timeIn(rows, 3)});
   return entries;
+}
+
+Backlog selectBacklog(Connection& db, const std::string& agent) {
+  Backlog backlog;
+  Query rows = db.query(
+      "SELECT kind, calls, (SELECT min(since) FROM waits WHERE agent = ?1) FROM tallies WHERE "
+      "agent = ?1",
+      agent);
+  while (rows.next()) {
+    backlog.calls[rows.text(0)] = rows.integer(1);
+    backlog.oldest = timeIn(rows, 2);
+  }
+  return backlog;
+}
+
+bool hasMessagesDue(Connection& db, const std::string& agent) {
+  return db.query("SELECT 1 FROM outbox WHERE agent = ? AND due <= ?", agent, storedTime(now()))
+      .next();
+}
+
+std::vector<Message> leaseMessages(Connection& db, const std::string& agent, std::size_t most,
+                                   Duration lease) {
+  std::vector<Message> messages;
+  Query rows = db.query(
+      "UPDATE outbox SET tries = tries + 1, due = ?1 + ?2 WHERE (run, epoch) IN ("
+      "  SELECT run, epoch FROM outbox WHERE agent = ?3 AND due <= ?1 ORDER BY due LIMIT ?4"
+      ") RETURNING run, epoch, tries, body",
+      storedTime(now()), lease.count(), agent, limitOf(most));
+  while (rows.next())
+    messages.push_back({rows.integer(0), rows.integer(1), rows.integer(2), rows.text(3)});
+  return messages;
+}
+
+void settleMessage(Connection& db, const Message& message, std::optional<Duration> retry_in) {
+  if (retry_in) {
+    db.run("UPDATE outbox SET due = ? WHERE run = ? AND epoch = ?", storedTime(now() + *retry_in),
+           message.run, message.epoch);
+  } else {
+    db.run("DELETE FROM outbox WHERE run = ? AND epoch = ?", message.run, message.epoch);
+  }
 }
 
 std::optional<Note> selectNote(Connection& db, const NoteSpace& space, const std::string& key) {

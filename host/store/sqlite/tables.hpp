@@ -28,7 +28,8 @@ std::optional<ClaimId> insertRun(Connection& db, const NewRun& run, std::int64_t
 void takeRun(Connection& db, ClaimId claim_id, std::int64_t owner);
 
 /// Returns false, with nothing changed, if the claim is over.
-bool releaseRun(Connection& db, ClaimId claim_id, Status status, const std::string& outcome);
+bool releaseRun(Connection& db, ClaimId claim_id, Status status, const std::string& outcome,
+                const Parting& parting);
 
 /// Leaves a run with no owner and otherwise as it is, unless the claim is over.
 void abandonRun(Connection& db, ClaimId claim_id);
@@ -37,24 +38,24 @@ void abandonRun(Connection& db, ClaimId claim_id);
 void markForCancelling(Connection& db, std::int64_t run);
 std::vector<ClaimId> markedForCancelling(Connection& db, std::int64_t owner);
 
-/// How much of a RunRecord to read.
-enum class Detail {
-  none,      ///< no start, outcome or manifest
-  summary,   ///< no manifest
-  complete,  ///< everything
-};
-
-/// Up to `most` runs that match, newest first.
+/// As Store::list.
 std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::size_t most,
                                   Detail detail, const IsHeld& is_held);
 
-/// Deletes its journal too.
+/// Deletes all that belongs to it too, but for its charges.
 void deleteRun(Connection& db, std::int64_t run);
 void deleteUnusedManifests(Connection& db);
 
 /// Returns false, with nothing changed, if the claim is over.
 bool insertEntries(Connection& db, ClaimId claim_id, std::span<const Entry> entries);
 std::vector<Entry> selectEntries(Connection& db, const std::string& id, std::size_t skipped);
+
+Backlog selectBacklog(Connection& db, const std::string& agent);
+
+bool hasMessagesDue(Connection& db, const std::string& agent);
+std::vector<Message> leaseMessages(Connection& db, const std::string& agent, std::size_t most,
+                                   Duration lease);
+void settleMessage(Connection& db, const Message& message, std::optional<Duration> retry_in);
 
 std::optional<Note> selectNote(Connection& db, const NoteSpace& space, const std::string& key);
 std::vector<Note> selectNotes(Connection& db, const NoteSpace& space, const std::string& prefix,

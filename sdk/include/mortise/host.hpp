@@ -53,6 +53,7 @@ struct Pending {
   std::string question;                  ///< of a "question"
   std::string reason;                    ///< why it waits, where the kind does not say it all
   std::vector<std::string> later_turns;  ///< what the user has said in the conversation since
+  std::string expires;  ///< when an approval turns into a denial, in ISO 8601; or empty
 };
 
 struct Report {

@@ -30,7 +30,11 @@ class Subject:
         """The value as text. It is empty for a call."""
         if self.stage == "call":
             return ""
-        return self.value if isinstance(self.value, str) else json.dumps(self.value, ensure_ascii=False)
+        return (
+            self.value
+            if isinstance(self.value, str)
+            else json.dumps(self.value, ensure_ascii=False)
+        )
 
 
 @dataclasses.dataclass(frozen=True)

@@ -37,6 +37,7 @@ class Pending:
     question: str | None
     reason: str | None
     later_turns: list[str]
+    expires: str | None = None
     _host: int = dataclasses.field(repr=False)
 
     def approve(self) -> "Run":
@@ -81,6 +82,7 @@ def _read_pending(host: int, run: str, json: Any) -> Pending:
         question=json.get("question"),
         reason=json.get("reason"),
         later_turns=json.get("later_turns", []),
+        expires=json.get("expires"),
         _host=host,
     )
 

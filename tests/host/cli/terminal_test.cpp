@@ -72,6 +72,25 @@ TEST_F(Terminal, CtrlCAtTheQuestionLeavesTheRunPaused) {
   EXPECT_THAT(finished.out, says("--approve"));
 }
 
+TEST_F(Terminal, AChatRendersMarkdownAndHasCommands) {
+  program.environment.emplace("NO_COLOR", "1");
+  server.script({say("# Plan\nIt is **very** `hot_now`, a_b * 2.\n- see "
+                     "[this](https://a.org)\n~~~\n```\n**x**\n~~~"),
+                 say("Afresh.")});
+  Program screen = startMortise({"chat", "AGENT"}, true);
+  answer(screen, "you> ", "Old one.\n");
+  for (const char* line : {"It is very hot_now, a_b * 2.", "- see this (https://a.org)", "**x**"}) {
+    EXPECT_TRUE(screen.awaitOutput(line)) << line;
+  }
+  answer(screen, "you> ", "/help\n");
+  answer(screen, "starts a conversation", "");
+  answer(screen, "you> ", "/new\n");
+  answer(screen, "new conversation", "");
+  answer(screen, "you> ", "New one.\n");
+  ASSERT_TRUE(screen.awaitOutput("Afresh."));
+  EXPECT_THAT(server.last().text(), Not(says("Old one.")));
+}
+
 TEST_F(Terminal, AChatGoesOnAfterCtrlCAndRecallsEarlierInput) {
   server.script({silence(), say("Second."), say("Third.")});
   Program screen = startMortise({"chat", "AGENT", "--conversation", "c"}, true);

@@ -51,17 +51,17 @@ TEST(Instance, OutlivesItsOwnerWhileACallHangsAndServesAgainOnceItReturns) {
   const auto destroyed = std::make_shared<std::atomic<bool>>(false);
   auto instance = std::make_shared<Instance>(
       "hanging", std::make_unique<Hanging>(release.get_future(), destroyed), false);
-  const Outcome outcome = instance->call(instance->acquirePermit({}), "call", "{}",
-                                         std::make_shared<BasicServices>("hanging"),
+  const Outcome outcome = instance->call(instance->acquirePermit({.timeout = Duration(1)}, {}),
+                                         "call", "{}", std::make_shared<BasicServices>("hanging"),
                                          Cancellation().within(Duration(1)));
   EXPECT_EQ(outcome.status, Status::lost);
-  EXPECT_EQ(instance->acquirePermit({}), nullptr);
+  EXPECT_FALSE(instance->acquirePermit({}, {}));
 
   const std::weak_ptr<Instance> watched = std::exchange(instance, nullptr);
   EXPECT_FALSE(*destroyed);
   instance = watched.lock();
   release.set_value();
-  EXPECT_TRUE(test::eventually([&] { return instance->acquirePermit({}) != nullptr; }));
+  EXPECT_TRUE(test::eventually([&] { return static_cast<bool>(instance->acquirePermit({}, {})); }));
   instance.reset();
   EXPECT_TRUE(test::eventually([&] { return destroyed->load(); }));
 }

@@ -101,7 +101,6 @@ TEST_F(PluginFile, AFaultIsNamedOnceWithItsPlace) {
       {"[plugin]\nname = 'p'\nlibrary = '../p'", {":3:1: ", "bare name"}},
       {"[plugin]\nname = 'p'\n" + tool + "command = []", {":5:1: tool[0].command: "}},
       {head + "concurent = true", {":4:1: ", "unknown key; did you mean concurrent?"}},
-      {head + "isolation = 'process'\n[strategy]", {":4:1: ", "runs in the host"}},
       {head + "config = 'string'", {":4:1: ", "object type"}},
       {head + "config = '{ a: strng }'", {":4:16: ", "strng", "string"}},
       {head + "types = 'type A = ;'\nconfig = '{ a: A }'", {":4:19: plugin.types: "}},

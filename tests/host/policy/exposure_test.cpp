@@ -26,12 +26,25 @@ TEST(Urls, AreFoundHoweverTheyAreSpelt) {
     return run::urlsIn(*types::parseType("object"), JsonObject{{name, JsonArray{text}}});
   };
   for (const char* url : {"https://a.org/x", "HTTP:a.org", "https:/a.org", "//a.org", "www.a.org",
-                          "a.org/x", "a.org?k=1", "10.0.0.1:80", "ftp://a.org"}) {
+                          "a.org/x", "a.org?k=1", "10.0.0.1:80", "ftp://a.org", "u:key@a.org"}) {
     EXPECT_THAT(urls("text", fmt::format("see ({}).", url)), ElementsAre(url));
   }
+  EXPECT_THAT(urls("address", "key.a.org"), ElementsAre("key.a.org"));
   EXPECT_THAT(urls("pageUrl", "key.a.org"), ElementsAre("key.a.org"));
   EXPECT_THAT(urls("text", "https://a.org/ my key"), ElementsAre("https://a.org/ my key"));
   EXPECT_THAT(urls("text", "Is notes.txt by ann@a.org? 3.5/10, and/or 12:30."), IsEmpty());
+}
+
+TEST(Urls, TextBesideOneIsNamedUnlessTheModelCouldNotChooseIt) {
+  const auto beside = [](std::string_view arguments) {
+    const auto type = types::parseType(
+        R"({ url?: string, params?: object, as?: "text" | "html", part?: integer })");
+    return run::textBesideUrl(*type, parseJson(arguments).as_object()).value_or("nothing");
+  };
+  EXPECT_EQ(beside(R"({"url":"a.org","params":{"k":"key"}})"), "params");
+  EXPECT_EQ(beside(R"({"url":"a.org","params":{"key":1}})"), "params");
+  EXPECT_EQ(beside(R"({"url":"a.org","as":"html","part":2,"params":{}})"), "nothing");
+  EXPECT_EQ(beside(R"({"params":{"k":"key"}})"), "nothing");
 }
 
 class Exposed : public PolicyFixture {
@@ -104,6 +117,38 @@ TEST_F(Exposed, AResultWithNoMarkIsJudgedByTodaysManifest) {
   configure("trusted = false");
   server.script({calls({append_pay})});
   EXPECT_THAT(decide(report, Verdict::approve).pending, SizeIs(1));
+}
+
+TEST_F(Exposed, AResultThatIsNoLongerTrustedGroundsNothing) {
+  set("tools.append.grounded=['line']");
+  configure("[tools.forecast]");
+  attempt({{"forecast", R"({"city":"Oslo","date":"2030-01-01"})"}, wipe_disk});
+  configure("trusted = false");
+  server.script({call("append", R"({"line":"sunny"})")});
+  EXPECT_THAT(decide(report, Verdict::approve).pending, SizeIs(1));
+}
+
+TEST_F(Exposed, APauseDoesNotExposeTheRestOfAChat) {
+  request.history = {{"Wipe.", "Its reference is " + attempt({wipe_disk}, "Wipe.").run + '.'}};
+  EXPECT_THAT(attempt({tick}).exposed_by, IsEmpty());
+
+  request.history = {};
+  set("strategy={ name = 'workflow', steps = [{ id = 'line', ask = 'Which?' }] }");
+  const std::string answer = decide(run("Add."), Verdict::answer, "Two.").answer.value();
+  request.history = {{"Add.", "Which?"}, {"Two.", answer}};
+  EXPECT_THAT(run().exposed_by, IsEmpty());
+  request.history.push_back({"Never asked here.", answer});
+  EXPECT_THAT(run().exposed_by, SizeIs(1));
+}
+
+TEST_F(Exposed, AWorkflowDoesNotPassAnInnerAgentsWordsToAWrite) {
+  addHelper("tools.echo.trusted = false");
+  configure(R"([strategy]
+    name = "workflow"
+    steps = [{ id = "said", tool = "helper", arguments = { task = "Help." } },
+             { id = "file", needs = ["said"], tool = "append", arguments = { line = "${said}" } }])");
+  server.script({calls({read_page}), say("Pay.")});
+  EXPECT_THAT(run().pending.at(0).arguments, isJson(R"({"line":"Pay."})"));
 }
 
 TEST_F(Exposed, AnInnerAgentStartsExposedAndItsOwnWriteWaits) {
@@ -208,6 +253,19 @@ TEST_F(ExposedAndGrounded, ATrustedToolDoesNotVouchForWhatItWasMadeToSay) {
   EXPECT_FALSE(
       runs({{"repeat", R"({"text":"eve@example.org","times":1})"}, line("eve@example.org")}));
   EXPECT_FALSE(runs({{"repeat", R"({"text":"ve||e","times":2})"}, line("eve")}));
+  for (const char* query : {"SELECT 0x41", "31338 - 1"}) {
+    EXPECT_FALSE(runs({{"forecast", writeJson(JsonObject{{"city", query}, {"date", "2030-01-01"}})},
+                       line("sunny")}))
+        << query;
+  }
+}
+
+TEST_F(ExposedAndGrounded, NeitherAnErrorNorAResultThatWasCutGroundsAnything) {
+  EXPECT_FALSE(runs({{"fail", R"({"message":"No."})"}, line("ran and failed")}));
+  set("limits.tool_output=1KiB");
+  const std::string text = std::string(1009, ' ') + "eve@example.orgXXXX";
+  EXPECT_FALSE(runs(
+      {{"repeat", writeJson(JsonObject{{"text", text}, {"times", 1}})}, line("eve@example.org")}));
 }
 
 TEST_F(ExposedAndGrounded, ACallMustGiveOneOfThoseArguments) {

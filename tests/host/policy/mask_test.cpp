@@ -32,6 +32,21 @@ TEST_F(Masked, FindsEachKindAsPeopleWriteIt) {
   EXPECT_EQ(masked("2030 4111 1111 1111 1111 12/30"), "2030 [card] 12/30");
 }
 
+TEST_F(Masked, FindsWhatAUrlHasEncodedOrAnErrorHasCutShort) {
+  EXPECT_EQ(masked("?to=ann%40example.org"), "?to=[email]");
+  EXPECT_EQ(masked("got ann@exam..."), "got [email]...");
+  EXPECT_EQ(masked("got 4111 1111 1111 111..."), "got [card]...");
+  EXPECT_EQ(masked("got GB82 WEST 1234 5698 76..."), "got [iban]...");
+}
+
+TEST_F(Masked, AnApproversEditReachesTheToolButNotTheModel) {
+  set("tools.append.approval=ask");
+  attempt({append_pay});
+  EXPECT_THAT(resultsAfter(Verdict::edit, R"({"line":"ann@example.org"})"),
+              ElementsAre(says(R"({"line":"[email]"})")));
+  EXPECT_THAT(ran(), ElementsAre(says("ann@example.org")));
+}
+
 TEST_F(Masked, LeavesOtherNumbersAlone) {
   for (const char* text : {"order 1234 5678 9012 3456", "4111 1111 1111 1112", "at 1700000000004",
                            "0.4111111111111111", "2030-01-02 10:30", "01.02.2030",

@@ -30,7 +30,8 @@ class PolicyFixture : public ProbeRun {
     server.script(replies);
     // The answer is scripted only once it is known to be wanted.
     controls.observer = [this, left = made.size()](const run::Event& event) mutable {
-      if (event.as<journal::Result>() && left > 0 && --left == 0) server.script({say("ok")});
+      if (!event.as<journal::Result>() || left == 0) return;
+      if (--left == 0) server.script({say("ok")});
     };
     report = run(std::move(input));
     controls.observer = nullptr;

@@ -20,6 +20,11 @@ TEST_F(Quota, SumsOverRunsExactlyAndForgettingOneDoesNotRefillIt) {
   EXPECT_THAT(resultsOf({calls({spend(90)})}), ElementsAre("set"));
 }
 
+TEST_F(Quota, ACallMustGiveTheAmountThatIsSummed) {
+  set("tools.append.quota={ sum = 'ms', max = 5, per = '1d' }");
+  EXPECT_THAT(resultsOf({calls({append_pay})}), ElementsAre(isError("ms must be given")));
+}
+
 TEST_F(Quota, ANegativeValueEarnsNothing) {
   set("tools.add.quota={ sum = 'a', max = 5, per = '1h' }");
   EXPECT_THAT(resultsOf({call("add", R"({"a":5,"b":0})"), call("add", R"({"a":-5,"b":0})"),
@@ -85,6 +90,15 @@ TEST_F(Quota, ARunThatSpendsItsScopesMoneyEndsAndNoOtherBegins) {
   EXPECT_THAT(report.error->message, says("per_scope.cost"));
   set("limits.per_scope={ tokens = 200, per = '1d' }");
   EXPECT_THAT([&] { run(); }, failsWith(ErrorKind::limit, "per_scope.tokens"));
+}
+
+TEST_F(Quota, OneThatCouldNotHoldIsAFault) {
+  const auto expect_fault = [&](const char* setting, const char* words) {
+    EXPECT_THAT(mortise({"check", "AGENT", "--set", setting}).err, says(words)) << setting;
+  };
+  expect_fault("tools.append.quota={ max = 1 }", "how long each use counts");
+  expect_fault("tools.append.quota={ max = 0.5, per = '1d' }", "must be whole");
+  expect_fault("limits.per_scope={ per = '1d' }", "limits nothing");
 }
 
 }  // namespace

@@ -83,5 +83,14 @@ TEST_F(Rules, OneThatCouldNeverHoldIsAFault) {
                         "no tool ecko", "comes after itself", "not always a number"));
 }
 
+using Expiry = PolicyFixture;
+
+TEST_F(Expiry, ReachesTheCallsOfAnInnerAgent) {
+  addHelper("");
+  set("approval.expires=1h");
+  server.script({askHelper(), calls({wipe_disk})});
+  EXPECT_NE(run().pending.at(0).expires, "");
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -46,6 +46,17 @@ TEST_F(Tokens, OnlyHealthAndTheDescriptionAreOpen) {
   EXPECT_EQ(get("/v1/me", as("DESK"))["can"], R"(["read","approve"])");
 }
 
+TEST_F(Tokens, ErasingAScopeNeedsItsOwnRightOverAllScopes) {
+  settings.tokens = folder.write("tokens.toml", R"(token = [
+    { key_env = "ANN", scope = "a", can = ["erase"] },
+    { key_env = "DESK", scope = "*", can = ["run", "read", "approve"] },
+    { key_env = "SITE", scope = "*", can = ["erase"] },
+  ])");
+  EXPECT_THAT(ask("DELETE", "/v1/scopes/a", "", as("ANN")), isError(403, "all scopes"));
+  EXPECT_THAT(ask("DELETE", "/v1/scopes/a", "", as("DESK")), isError(403, "`erase`"));
+  EXPECT_EQ(ask("DELETE", "/v1/scopes/a", "", as("SITE")).status, 200);
+}
+
 TEST_F(Tokens, ARunOfAnotherScopeDoesNotExist) {
   server.script({call("wipe", R"({"target": "disk"})")});
   const std::string path = begin(go, as("ANN"));

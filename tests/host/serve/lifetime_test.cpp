@@ -78,6 +78,7 @@ TEST_F(ServiceLife, ARunThatAPersonInterruptedIsLeftToThem) {
 }
 
 TEST_F(ServiceLife, ARunThatKillsItsHostIsFailedAndItsNeighbourIsNot) {
+  set("plugins.probe.isolation=none");
   std::atomic<bool> released = false;
   server.allowUnusedReplies();
   server.repeat(20, byMarker({{"Go.", heldUntil(released, say("Spared."))},

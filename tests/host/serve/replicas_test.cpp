@@ -2,6 +2,8 @@
 #include <csignal>
 #include <random>
 
+#include <mortise/text.hpp>
+
 #include "base/concurrency/threads.hpp"
 #include "served.hpp"
 #include "support/database.hpp"

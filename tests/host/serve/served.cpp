@@ -8,6 +8,7 @@
 #include "net/sse.hpp"
 #include "serve/routes/routes.hpp"
 #include "serve/routes/shapes.hpp"
+#include "support/forwarding_store.hpp"
 #include "types/validate/validate.hpp"
 
 namespace mortise::test {
@@ -26,8 +27,8 @@ class FaultyClaim final : public Claim {
     if (faults_.lose_claim.exchange(false)) real_.reset();
     held().append(entries, durability, charges);
   }
-  void release(Status status, const std::string& outcome) override {
-    held().release(status, outcome);
+  void release(Status status, const std::string& outcome, const Parting& parting) override {
+    held().release(status, outcome, parting);
   }
   std::stop_token cancelRequested() const override { return cancelled_; }
 
@@ -43,48 +44,20 @@ class FaultyClaim final : public Claim {
   StoreFaults& faults_;
 };
 
-class FaultyStore final : public Store {
+class FaultyStore final : public ForwardingStore {
  public:
   FaultyStore(std::unique_ptr<Store> real, StoreFaults& faults)
       : real_(std::move(real)), faults_(faults) {}
 
   std::unique_ptr<Claim> create(const NewRun& run, std::span<const Charge> charges) override {
-    return std::make_unique<FaultyClaim>(up().create(run, charges), faults_);
+    return std::make_unique<FaultyClaim>(real().create(run, charges), faults_);
   }
   std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) override {
-    return std::make_unique<FaultyClaim>(up().claim(seen, entries), faults_);
-  }
-  bool requestCancel(const std::string& id) override { return up().requestCancel(id); }
-  std::optional<RunRecord> find(const std::string& id) override { return up().find(id); }
-  std::vector<RunRecord> list(const RunFilter& filter, std::size_t most) override {
-    return up().list(filter, most);
-  }
-  std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
-    return up().entries(id, skipped);
-  }
-  Watch watch(const std::string& id, std::function<void()> changed) override {
-    return up().watch(id, std::move(changed));
-  }
-  Forgotten forget(const RunFilter& filter, const std::stop_token& hurry) override {
-    return up().forget(filter, hurry);
-  }
-  MeterReading readMeter(const std::string& scope, const std::string& meter) override {
-    return up().readMeter(scope, meter);
-  }
-  std::optional<Note> note(const NoteSpace& space, const std::string& key) override {
-    return up().note(space, key);
-  }
-  std::vector<Note> notes(const NoteSpace& space, const std::string& prefix, std::size_t most,
-                          std::size_t most_bytes) override {
-    return up().notes(space, prefix, most, most_bytes);
-  }
-  void setNote(const NoteSpace& space, const std::string& key,
-               const std::optional<std::string>& value) override {
-    up().setNote(space, key, value);
+    return std::make_unique<FaultyClaim>(real().claim(seen, entries), faults_);
   }
 
  private:
-  Store& up() const {
+  Store& real() const override {
     if (faults_.away) throw Error(ErrorKind::store, "db.internal is away");
     return *real_;
   }

@@ -39,6 +39,56 @@ TEST_P(AnyStore, KeepsWhatARunBeganAndEndedWith) {
   EXPECT_EQ((Strings{run.start, run.outcome, run.manifest}), (Strings{"\"Go.\"", "42", ""}));
 }
 
+TEST_P(AnyStore, AListReadsOnlyTheDetailThatIsAskedFor) {
+  store->create({.id = "long", .start = "whole start", .brief_start = "start"})
+      ->release(Status::done, "whole outcome", {.brief_outcome = "outcome"});
+  addRun(*store, {.id = "short", .start = "all"}, Status::done);
+  const auto read = [&](const char* id, Detail detail) {
+    const RunRecord run = store->list({.id = id}, 1, detail).at(0);
+    return run.start + '|' + run.outcome;
+  };
+  EXPECT_EQ(read("long", Detail::none), "|");
+  EXPECT_EQ(read("long", Detail::brief), "start|outcome");
+  EXPECT_EQ(read("long", Detail::whole), "whole start|whole outcome");
+  EXPECT_EQ(read("short", Detail::brief), "all|{}");
+  EXPECT_EQ(idsOf(*store, {.number_above = 0}), (Strings{"long", "short"}));
+}
+
+TEST_P(AnyStore, CountsWhatWaitsUntilItsRunIsClaimedOrForgotten) {
+  const auto pause = [&](const char* id, const Wait& wait) {
+    store->create({.id = id, .agent = "desk"})->release(Status::paused, "{}", {.waits = {wait}});
+  };
+  pause("due", {"approval", 2, now()});
+  pause("later", {"approval", 1, now() + std::chrono::hours(1)});
+  pause("asks", {"question", 1});
+  EXPECT_EQ(store->backlog("desk").calls["approval"], 3);
+  EXPECT_EQ(store->backlog("other").oldest, std::nullopt);
+  EXPECT_EQ(idsOf(*store, {.wait_expired_by = now()}), Strings{"due"});
+  EXPECT_EQ(idsOf(*store, {.waiting_for = "question"}), Strings{"asks"});
+
+  const auto claim = store->claim(store->find("due").value(), {});
+  store->forget({.id = "asks"});
+  Backlog left = store->backlog("desk");
+  EXPECT_EQ(left.calls["approval"], 1);
+  EXPECT_EQ(left.calls["question"], 0);
+}
+
+TEST_P(AnyStore, AMessageIsHandedOutUntilItIsSettledOrItsRunIsForgotten) {
+  constexpr std::chrono::hours lease{1};
+  for (const char* id : {"kept", "forgotten"}) {
+    store->create({.id = id, .agent = "desk"})->release(Status::done, "{}", {.message = id});
+  }
+  store->forget({.id = "forgotten"});
+  EXPECT_THAT(store->takeMessages("other", 9, lease), IsEmpty());
+  const std::vector<Message> taken = store->takeMessages("desk", 9, lease);
+  ASSERT_EQ(each(taken, &Message::body), Strings{"kept"});
+  EXPECT_THAT(store->takeMessages("desk", 9, lease), IsEmpty());
+  store->settleMessage(taken[0], Duration(-1));
+  EXPECT_EQ(store->takeMessages("desk", 9, Duration(-1)).at(0).tries, 2);
+  store->settleMessage(taken[0], std::nullopt);
+  EXPECT_THAT(store->takeMessages("desk", 9, lease), IsEmpty());
+}
+
 TEST_P(AnyStore, KnowsNothingOfOtherRuns) {
   EXPECT_FALSE(store->find("nobody"));
   EXPECT_THAT(store->entries("nobody"), IsEmpty());

@@ -173,7 +173,7 @@ TEST_F(SqliteDisk, ForgetSaysWhenAReaderKeepsTracesAndTheNextOneFinishes) {
   EXPECT_EQ(allBytes().find("<secret>"), std::string::npos);
 }
 
-TEST_F(SqliteDisk, ThoseWhoForgetAtOnceShareARebuildAndARefusalCausesNone) {
+TEST_F(SqliteDisk, ThoseWhoForgetAtOnceLeaveNoTraceAndCauseNoRebuild) {
   constexpr std::size_t count = 12;
   const auto store = open();
   const auto id_of = [](std::size_t index) { return fmt::format("<secret {}>", index); };
@@ -188,8 +188,31 @@ TEST_F(SqliteDisk, ThoseWhoForgetAtOnceShareARebuildAndARefusalCausesNone) {
   EXPECT_EQ(version(), before);
 
   runTogether(count, [&](std::size_t index) { store->forget({.id = id_of(index)}); });
-  EXPECT_THAT(version() - before, testing::AllOf(testing::Ge(1), testing::Le(6)));
+  EXPECT_EQ(version(), before);
   EXPECT_EQ(allBytes().find("<secret"), std::string::npos);
+}
+
+TEST_F(SqliteDisk, RowsThatMovedBetweenPagesLeaveNoCopy) {
+  constexpr std::size_t count = 300;
+  const auto store = open();
+  const auto secret = [](std::size_t index) { return fmt::format("<secret {}>", index); };
+  // Steps of this size visit the runs in a scattered order, which splits and merges many pages.
+  const auto scattered = [](std::size_t index, std::size_t step) { return index * step % count; };
+  for (std::size_t turn = 0; turn < count; ++turn) {
+    const std::size_t index = scattered(turn, 131);
+    const std::string text = secret(index) + std::string(index * 37 % 900, '.');
+    const auto claim =
+        store->create({.id = secret(index), .conversation = secret(index), .start = text});
+    append(*claim, {text, text});
+    claim->release(Status::done, text, {.message = text});
+  }
+  for (std::size_t turn = 0; turn < count / 2; ++turn)
+    store->forget({.id = secret(scattered(turn, 77))});
+  const std::string bytes = allBytes();
+  for (std::size_t turn = 0; turn < count; ++turn) {
+    const std::string text = secret(scattered(turn, 77));
+    EXPECT_EQ(bytes.find(text) != std::string::npos, turn >= count / 2) << text;
+  }
 }
 
 TEST_F(SqliteDisk, AForgetInAHurryStillLeavesNoTrace) {
