@@ -59,3 +59,6 @@ set_source_files_properties(
   routes/console_routes.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
                                        COMPILE_OPTIONS -Wno-overlength-strings)
 target_include_directories(mortise_serve SYSTEM PRIVATE ${MORTISE_PROTOZERO_DIR})
+
+# GCC warns that ThreadSanitizer does not follow the fences in Asio. Its queues also take a mutex.
+target_compile_options(mortise_serve PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
