@@ -51,7 +51,7 @@ find_package(PostgreSQL 12 QUIET)
 mortise_feature(POSTGRES "the PostgreSQL store" "libpq 12" PostgreSQL_FOUND)
 
 pkg_check_modules(xml2 QUIET IMPORTED_TARGET libxml-2.0)
-mortise_feature(HTML "the fetch and web plugins" "libxml2" xml2_FOUND)
+mortise_feature(HTML "mortise-reader and the fetch and web plugins" "libxml2" xml2_FOUND)
 
 pkg_check_modules(utf8proc QUIET IMPORTED_TARGET libutf8proc)
 find_library(MORTISE_STEMMER stemmer)
@@ -60,6 +60,15 @@ mortise_feature(DOCUMENTS "the documents plugin" "libstemmer, utf8proc and MORTI
 
 pkg_check_modules(poppler QUIET IMPORTED_TARGET poppler-cpp)
 mortise_feature(PDF "the reading of PDF" "poppler-cpp" poppler_FOUND)
+
+pkg_check_modules(zip QUIET IMPORTED_TARGET libzip)
+mortise_feature(OFFICE "the reading of office files" "libzip" zip_FOUND)
+
+pkg_check_modules(gmime QUIET IMPORTED_TARGET gmime-3.0)
+mortise_feature(MAIL "the reading of mail" "GMime 3" gmime_FOUND)
+
+pkg_check_modules(yaml QUIET IMPORTED_TARGET yaml-cpp)
+mortise_feature(SKILLS "the skills plugin" "yaml-cpp" yaml_FOUND)
 
 find_library(MORTISE_CCTZ cctz)
 mortise_feature(CLOCK "the clock plugin" "cctz" MORTISE_CCTZ)

@@ -1,11 +1,11 @@
 # mortise_add_layer(NAME [USES layer...] [LINKS library...] SOURCES file...)
 #
-# Makes the current folder of host/ the library mortise_NAME. It may include only from itself and
+# Makes the current folder of host/ or lib/ the library mortise_NAME. It may include only from itself and
 # from what it USES, directly or not. The libraries that it LINKS stay private to it.
 function(mortise_add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;SOURCES")
   add_library(mortise_${name} STATIC ${arg_SOURCES})
-  target_include_directories(mortise_${name} PUBLIC ${PROJECT_SOURCE_DIR}/host)
+  target_include_directories(mortise_${name} PUBLIC ..)
   target_link_libraries(mortise_${name} PUBLIC mortise_sdk fmt::fmt PRIVATE ${arg_LINKS})
   target_precompile_headers(mortise_${name} REUSE_FROM mortise_host_headers)
 

@@ -1,7 +1,4 @@
-mortise_precompile(mortise_host_headers)
-
-# Each layer uses only those above it in this list.
-add_subdirectory(base)
+# Each layer uses only lib/, and those above it in this list.
 add_subdirectory(types)
 add_subdirectory(manifest)
 add_subdirectory(net)
@@ -21,3 +18,6 @@ if(MORTISE_HAS_CLI)
 endif()
 add_subdirectory(gen)
 add_subdirectory(worker)
+if(MORTISE_HAS_HTML)
+  add_subdirectory(reader)
+endif()

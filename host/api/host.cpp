@@ -346,7 +346,7 @@ Json Host::forget(const Json& input, const Callback& /*callback*/) {
   if (filter == store::RunFilter()) {
     throw Error(ErrorKind::usage, "say what to forget: a `run`, a `scope` or `older_than_ms`");
   }
-  const store::Forgotten gone = supervisor_.store().forget(filter);
+  const store::Forgotten gone = supervisor_.forget(filter);
   return JsonObject{
       {"runs", gone.runs}, {"notes", gone.notes}, {"still_running", gone.still_running}};
 }

@@ -1,7 +1,7 @@
 mortise_add_layer(
   eval
-  USES run
-  LINKS mortise_formats mortise_plugin
+  USES formats run
+  LINKS mortise_plugin
   SOURCES assistant.cpp
           evaluation.cpp
           generator.cpp

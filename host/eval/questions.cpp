@@ -4,14 +4,14 @@
 #include <numeric>
 #include <random>
 
-#include <formats/csv.hpp>
-#include <formats/encoding.hpp>
-
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
 #include "base/system/file.hpp"
 #include "base/units.hpp"
+#include "formats/encoding.hpp"
+#include "formats/tables/csv.hpp"
+#include "formats/tables/table_finder.hpp"
 #include "types/signature/parse.hpp"
 #include "types/validate/validate.hpp"
 
@@ -60,11 +60,11 @@ std::string columnName(std::string_view header) {
 }
 
 /// A cell holds JSON where its column needs more than a text.
-JsonObject recordOf(const formats::Row& row, const formats::Row& columns) {
+JsonObject recordOf(const formats::Cells& row, const std::vector<std::string>& columns) {
   JsonObject record;
   JsonArray answers;
   for (std::size_t index = 0; index < std::min(row.size(), columns.size()); ++index) {
-    const std::string& cell = row[index];
+    const std::string& cell = row[index].text;
     const std::string& column = columns[index];
     if (cell.empty()) continue;
     if (column == "answers") {
@@ -97,23 +97,17 @@ class QuestionReader {
   }
 
   void readTable(std::string_view text) {
-    std::string_view table = text;
-    const char separator = formats::findShape(table).separator;
-    formats::RowReader reader(table, separator);
-    const auto next_row = [&] {
-      const std::size_t read = text.size() - reader.unread().size();
-      line_ += static_cast<std::size_t>(std::ranges::count(text.substr(0, read), '\n'));
-      text = reader.unread();
-      return reader.next();
-    };
-
-    formats::Row columns;
-    while (auto row = next_row()) {
+    formats::CsvReader reader(text);
+    separator_ = reader.separator();
+    std::vector<std::string> columns;
+    while (auto row = reader.next()) {
+      line_ = reader.line();
       if (columns.empty()) {  // a title or a note may stand above the header
-        std::ranges::transform(*row, row->begin(), columnName);
-        if (std::ranges::count(*row, "question") > 0) columns = std::move(*row);
-      } else if (formats::filledCells(*row) > 0) {
-        addRow(std::move(*row), columns);
+        std::ranges::transform(row->cells, std::back_inserter(columns), columnName,
+                               &formats::Cell::text);
+        if (std::ranges::count(columns, "question") == 0) columns.clear();
+      } else if (formats::filledCells(row->cells) > 0) {
+        addRow(std::move(row->cells), columns);
       }
     }
     if (columns.empty()) {
@@ -122,6 +116,7 @@ class QuestionReader {
   }
 
   std::vector<Question> finish() {
+    settleNumbers();
     if (faults_.empty() && questions_.empty()) faults_.add({file_}, "there are no questions in it");
     faults_.throwIfAny();
     return std::move(questions_);
@@ -130,8 +125,32 @@ class QuestionReader {
  private:
   Place place() const { return {file_, line_, 1}; }
 
-  void addRow(formats::Row row, const formats::Row& columns) {
-    while (row.back().empty()) row.pop_back();
+  /// All the answers together tell what one such as "1,200" means.
+  void settleNumbers() {
+    formats::Evidence evidence;
+    for (const Question& question : questions_) {
+      for (const std::string& answer : question.answers) {
+        if (const auto number = formats::readNumber(answer)) evidence.add(*number);
+      }
+    }
+    for (Question& question : questions_) {
+      question.numbers = evidence.convention().value_or(question.numbers);
+      line_ = question.place.line;
+      for (const std::string& answer : question.answers) {
+        const auto number = formats::readNumber(answer);
+        if (number && number->american.empty()) question.numbers = formats::Convention::european;
+        if (!number || !number->isAmbiguous() || evidence.conventionFor(answer, separator_))
+          continue;
+        fault(
+            fmt::format("the answer {} may mean {} or {}; write it with no mark between "
+                        "thousands, or with more or fewer than three decimals",
+                        answer, number->american, number->european));
+      }
+    }
+  }
+
+  void addRow(formats::Cells row, const std::vector<std::string>& columns) {
+    while (row.back().text.empty()) row.pop_back();
     if (row.size() <= columns.size()) {
       add([&] { return recordOf(row, columns); });
       return;
@@ -203,6 +222,7 @@ class QuestionReader {
   }
 
   std::string file_;
+  std::string separator_ = ",";
   types::TypePtr type_ = types::parseType(record_shape);
   std::size_t line_ = 1;
   std::vector<Question> questions_;

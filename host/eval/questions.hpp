@@ -10,6 +10,7 @@
 #include <mortise/json.hpp>
 
 #include "base/diagnostics.hpp"
+#include "formats/tables/values.hpp"
 
 namespace mortise::eval {
 
@@ -24,8 +25,9 @@ struct ExpectedCall {
 struct Question {
   std::string id;
   std::string text;
-  std::vector<std::string> answers;                ///< any one of them is right
-  std::optional<std::vector<ExpectedCall>> calls;  ///< if empty, there must be no call
+  std::vector<std::string> answers;                             ///< any one of them is right
+  std::optional<std::vector<ExpectedCall>> calls;               ///< if empty, there must be no call
+  formats::Convention numbers = formats::Convention::american;  ///< how its file spells them
   JsonObject context;
   bool draft = false;
   Place place;

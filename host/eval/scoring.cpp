@@ -129,6 +129,22 @@ bool matchesOne(const std::string& accepted, const std::string& answer, Method m
   }
 }
 
+/// An accepted answer that is a number, less its currency and in the plain spelling. Brackets are
+/// more likely those of a choice than those of a loss.
+std::string plainAnswer(const std::string& accepted, formats::Convention convention) {
+  const auto number = accepted.starts_with('(') ? std::nullopt : formats::readNumber(accepted);
+  const bool has_word = number && !number->unit.empty() && !words(number->unit).empty();
+  return number && !has_word ? number->under(convention) : accepted;
+}
+
+/// Where a file has decimal commas, a model may answer in either spelling.
+std::vector<std::string> readingsOf(std::string_view answer, formats::Convention convention) {
+  using enum formats::Convention;
+  std::vector<std::string> readings{withoutCitations(answer)};
+  if (convention == american) return readings;
+  return {withPlainNumbers(readings[0], american), withPlainNumbers(readings[0], european)};
+}
+
 /// Why `method` cannot score `question`; empty if it can.
 std::string whyUnscorable(Method method, const Question& question) {
   if (method == Method::calls && !question.calls) return "--score calls needs `calls`";
@@ -221,10 +237,12 @@ void checkScorable(std::span<const Question> questions, Method method) {
 }
 
 double f1Of(const Question& question, std::string_view answer) {
-  const Chain chain = readChain(withoutCitations(answer));
   double best = 0;
-  for (const std::string& accepted : question.answers) {
-    best = std::max(best, f1Against(accepted, chain));
+  for (const std::string& reading : readingsOf(answer, question.numbers)) {
+    const Chain chain = readChain(reading);
+    for (const std::string& accepted : question.answers) {
+      best = std::max(best, f1Against(plainAnswer(accepted, question.numbers), chain));
+    }
   }
   return best;
 }
@@ -232,7 +250,15 @@ double f1Of(const Question& question, std::string_view answer) {
 bool answerMatches(const Question& question, std::string_view answer, Method method) {
   const std::string bare = withoutCitations(answer);
   return std::ranges::any_of(question.answers, [&](const std::string& accepted) {
-    return matchesOne(accepted, bare, method);
+    const std::string plain = plainAnswer(accepted, question.numbers);
+    if (method == Method::pattern || method == Method::contains || !isNumber(plain)) {
+      return matchesOne(accepted, bare, method);
+    }
+    // "1,2" may have been meant as a list.
+    if (method != Method::number && comparable(accepted) == comparable(bare)) return true;
+    return std::ranges::any_of(
+        readingsOf(answer, question.numbers),
+        [&](const std::string& reading) { return matchesOne(plain, reading, method); });
   });
 }
 

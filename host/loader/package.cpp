@@ -94,7 +94,8 @@ JsonObject Package::setup(const std::string& name, const Json& config,
   return {{"instance", name},
           {"config", config},
           {"folder", folder.string()},
-          {"plugin_folder", manifest_.folder.string()}};
+          {"plugin_folder", manifest_.folder.string()},
+          {"host_folder", hostFolder().string()}};
 }
 
 Json Package::check(const JsonObject& input, const manifest::Setting& setting,

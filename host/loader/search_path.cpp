@@ -18,7 +18,7 @@ std::vector<fs::path> searchFolders() {
   for (const std::string_view folder : split(listed, ':')) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
-  folders.push_back(installedPrefix() / "lib/mortise/plugins");
+  folders.push_back(hostFolder() / "plugins");
   return folders;
 }
 
@@ -31,6 +31,10 @@ bool holdsPlugin(const fs::path& folder) {
 
 fs::path installedPrefix() {
   return hostLocation().parent_path().parent_path();
+}
+
+fs::path hostFolder() {
+  return installedPrefix() / "lib/mortise";
 }
 
 fs::path findManifest(const fs::path& path) {
@@ -52,7 +56,7 @@ std::optional<fs::path> findPlugin(const std::string& name) {
 
 bool isBundled(const fs::path& folder) {
   std::error_code ignored;
-  return equivalent(folder / "..", installedPrefix() / "lib/mortise/plugins", ignored);
+  return equivalent(folder / "..", hostFolder() / "plugins", ignored);
 }
 
 std::vector<std::string> pluginNames() {

@@ -11,6 +11,9 @@ namespace mortise::loader {
 /// The folder that holds the host's bin/, lib/ and share/, wherever it has been moved to.
 std::filesystem::path installedPrefix();
 
+/// The folder of the programs that the host and its plugins start, such as mortise-worker.
+std::filesystem::path hostFolder();
+
 /// `path`, unless it is no file and is the name of a bundled manifest, such as "thermostat".
 std::filesystem::path findManifest(const std::filesystem::path& path);
 

@@ -1,4 +1,17 @@
 # Files as people save them, for the host and for the bundled plugins.
-add_library(mortise_formats STATIC csv.cpp encoding.cpp)
-target_include_directories(mortise_formats PUBLIC ..)
-target_link_libraries(mortise_formats PUBLIC mortise_sdk PRIVATE PkgConfig::uchardet)
+mortise_add_layer(
+  formats
+  USES base
+  LINKS mortise_plugin PkgConfig::uchardet
+  SOURCES encoding.cpp
+          kinds.cpp
+          markdown.cpp
+          plain.cpp
+          reader.cpp
+          tables/csv.cpp
+          tables/dates.cpp
+          tables/grid.cpp
+          tables/numbers.cpp
+          tables/table_finder.cpp
+          wire.cpp
+          writing.cpp)

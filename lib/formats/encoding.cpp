@@ -90,6 +90,7 @@ std::string encodingFor(std::string_view charset) {
   if (label == "iso-8859-1" || label == "latin1") return "windows-1252";
   if (label == "gb2312" || label == "gbk") return "gb18030";
   if (label == "shift_jis" || label == "x-sjis") return "cp932";
+  if (label == "euc-kr" || label == "uhc" || label == "ks_c_5601-1987") return "cp949";
   return label;
 }
 
@@ -112,6 +113,23 @@ std::string toUtf8(std::string_view bytes, std::string_view charset) {
   std::string text = decode(bytes, charset);
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   return isUtf8(text) ? text : mendUtf8(text);
+}
+
+std::string toPlainText(std::string bytes, std::string_view charset) {
+  // Some exports pad their text with NULs, but binary data has other control characters too.
+  const std::string_view sample = std::string_view(bytes).substr(0, sample_bytes);
+  if (isBinary(bytes) && sample.find_first_of("\1\2\3\4\5\6\b\x1A\xFF") != std::string::npos) {
+    throw Unreadable("it is not text");
+  }
+  const bool plain = !bytes.starts_with(byte_order_mark) &&
+                     bytes.find_first_of("\0\x1B"sv) == std::string::npos && isUtf8(bytes);
+  if (!plain) bytes = toUtf8(bytes, charset);
+  for (const auto& [odd, usual] : {std::pair{"\r\n", "\n"}, {"\u00A0", " "}}) {
+    if (bytes.find(odd) != std::string::npos) bytes = replaceAll(bytes, odd, usual);
+  }
+  std::ranges::replace(bytes, '\0', ' ');
+  std::ranges::replace(bytes, '\r', '\n');
+  return bytes;
 }
 
 bool isLegacyCharset(std::string_view charset) {

@@ -1,10 +1,10 @@
 # Code that several bundled plugins share, and that third parties do not need.
-add_library(mortise_plugin_common STATIC sqlite.cpp web_api.cpp)
+add_library(mortise_plugin_common STATIC reading.cpp root.cpp sqlite.cpp web_api.cpp)
 target_include_directories(mortise_plugin_common PUBLIC ..)
-target_link_libraries(mortise_plugin_common PUBLIC mortise_plugin mortise_formats mortise_sqlite)
+target_link_libraries(mortise_plugin_common PUBLIC mortise_plugin mortise_base mortise_formats mortise_sqlite)
 target_compile_options(mortise_plugin_common PRIVATE -ffunction-sections -fdata-sections)
 
+# The plugins that read files start this program.
 if(MORTISE_HAS_HTML)
-  target_sources(mortise_plugin_common PRIVATE html.cpp)
-  target_link_libraries(mortise_plugin_common PRIVATE PkgConfig::xml2)
+  add_dependencies(mortise_plugin_common mortise-reader)
 endif()

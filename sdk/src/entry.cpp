@@ -55,7 +55,8 @@ mortise_status serve(Handler handler, const Operation& operation, mortise_text j
 Setup readSetup(const Json& input) {
   return {.instance = std::string(textField(input, "instance")),
           .folder = textField(input, "folder"),
-          .plugin_folder = textField(input, "plugin_folder")};
+          .plugin_folder = textField(input, "plugin_folder"),
+          .host_folder = textField(input, "host_folder")};
 }
 
 Query readQuery(const Json& input) {
@@ -114,7 +115,8 @@ Result resultOf(const Answer& answer) {
 Result resultOf(const Check& check) {
   return jsonResult({{"faults", writeFindings(check.faults)},
                      {"warnings", writeFindings(check.warnings)},
-                     {"strategies", JsonArray(check.strategies.begin(), check.strategies.end())}});
+                     {"strategies", JsonArray(check.strategies.begin(), check.strategies.end())},
+                     {"instructions", check.instructions}});
 }
 
 }  // namespace mortise::detail

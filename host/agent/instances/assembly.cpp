@@ -28,6 +28,11 @@ std::vector<std::string> namesOf(const std::vector<Tool>& tools) {
   return names;
 }
 
+/// Instructions that no operator wrote must not be filled with a run's values.
+std::string asLiteral(std::string_view instructions) {
+  return replaceAll(instructions, "${", "$ {");
+}
+
 Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& owner,
                   std::shared_ptr<loader::Instance> instance) {
   return {.signature = declared.signature,
@@ -193,7 +198,7 @@ class Assembler {
     }
     if (!is_open) keepChosen(settings, tools);
     // What a server says is text, and must not be read as ${context.NAME}.
-    addTools(std::move(tools), settings, replaceAll(list.instructions, "${", "$ {"));
+    addTools(std::move(tools), settings, asLiteral(list.instructions));
   }
 
   /// From the pool, or else from `start`, which may give null.
@@ -228,7 +233,12 @@ class Assembler {
     const auto config = fitted(settings.config, *plugin.config, "config", findings_.faults);
     if (!config) return started;
     const JsonObject setup = package->setup(settings.name, *config, manifest_.source.folder);
-    package->check(setup, settings.config, findings_.faults, findings_.warnings);
+    const Json checked =
+        package->check(setup, settings.config, findings_.faults, findings_.warnings);
+    if (const std::string_view more = textField(checked, "instructions"); !more.empty()) {
+      started->plugin.instructions =
+          fmt::format("{}\n\n{}", trim(plugin.instructions), asLiteral(more));
+    }
     try {
       if (findings_.faults.empty())
         started->instance = startInstance(*package, settings, setup, environment_.prefers_workers);

@@ -153,8 +153,7 @@ int cancelCommand(const Options& options, Console& console) {
 
 int forgetCommand(const Options& options, Console& console) {
   const run::Supervisor supervisor(openStore(options));
-  const auto [runs, notes, still_running] =
-      supervisor.store().forget(forgetFilter(options, supervisor));
+  const auto [runs, notes, still_running] = supervisor.forget(forgetFilter(options, supervisor));
   if (options.json) {
     console.printLine(
         writeJson(JsonObject{{"runs", runs}, {"notes", notes}, {"still_running", still_running}}));
@@ -164,8 +163,8 @@ int forgetCommand(const Options& options, Console& console) {
   }
   if (options.scope && options.run.empty() && !options.older_than) {
     console.tellLine(Tone::waiting,
-                     "Files that plugins keep for this scope, such as its documents and their "
-                     "index, are not in the store and remain; see docs/documents.md.");
+                     "Its indexes are erased too. The files in its own folders, such as its "
+                     "documents, remain.");
   }
   if (still_running == 0) return exit_status::done;
   console.tellLine(Tone::bad, fmt::format("mortise: {} still running; cancel first, then forget",

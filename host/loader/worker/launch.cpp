@@ -19,7 +19,7 @@ JsonArray pathsAsJson(const Paths& paths) {
 /// The start of every command line of mortise-worker: the program, and the sandbox as JSON. The
 /// paths in `own` are readable whatever the sandbox says.
 std::vector<std::string> workerCommand(const manifest::Sandbox& sandbox, const Paths& own) {
-  const std::filesystem::path program = installedPrefix() / "lib/mortise/mortise-worker";
+  const std::filesystem::path program = hostFolder() / "mortise-worker";
   std::error_code ignored;
   if (!exists(program, ignored)) {
     throw Error(ErrorKind::manifest, "{} is missing; install the whole of Mortise again",
@@ -35,7 +35,8 @@ std::vector<std::string> workerCommand(const manifest::Sandbox& sandbox, const P
 }  // namespace
 
 ProcessOptions workerFor(const manifest::PluginManifest& plugin, const Placement& placement) {
-  auto command = workerCommand(placement.sandbox, {plugin.folder, plugin.library});
+  auto command = workerCommand(placement.sandbox,
+                               {plugin.folder, plugin.library, hostFolder() / "mortise-reader"});
   command.insert(command.end(), {"serve", plugin.library.string()});
   return {.command = std::move(command),
           .environment = placement.prefers_worker ? hostEnvironment() : placement.env,

@@ -7,6 +7,7 @@
 
 #include "base/concurrency/threads.hpp"
 #include "base/random.hpp"
+#include "base/system/scope_files.hpp"
 #include "run/policy/exposure.hpp"
 #include "run/stored_forms.hpp"
 
@@ -168,6 +169,14 @@ Report Supervisor::end(const store::RunRecord& record, store::Status status, Fai
   release(*store_->claim(record, {}), report, requestOf(record), record.agent);
   if (report.ended()) announceEndOf(record, status);
   return report;
+}
+
+store::Forgotten Supervisor::forget(const store::RunFilter& filter) const {
+  const store::Forgotten gone = store_->forget(filter);
+  if (filter.scope && filter == store::RunFilter{.scope = filter.scope}) {
+    eraseScopeIndexes(*filter.scope);
+  }
+  return gone;
 }
 
 void Supervisor::drain(const Cancellation& patience) {

@@ -87,6 +87,9 @@ class Supervisor {
   Report end(const store::RunRecord& record, store::Status status, Failure reason,
              const std::string& cancelled_by = "");
 
+  /// As Store::forget. If `filter` names only a scope, that scope's indexes go too.
+  store::Forgotten forget(const store::RunFilter& filter) const;
+
   /// From now until it is drained, it picks up interrupted runs.
   void recover(RecoveryPolicy policy) { recovery_.emplace(*this, std::move(policy)); }
 

@@ -103,7 +103,7 @@ void eraseScope(Call& call) {
       if (error.kind() != ErrorKind::conflict && error.kind() != ErrorKind::not_found) throw;
     }
   });
-  const store::Forgotten gone = store.forget({.scope = call.id});
+  const store::Forgotten gone = call.backend.supervisor().forget({.scope = call.id});
   if (gone.still_running > 0) {
     throw Error(ErrorKind::conflict,
                 "{} of its runs are still under way; stop its clients, and send this again",

@@ -31,7 +31,7 @@ constexpr std::string_view unfinished =
 }  // namespace
 
 Collection::Collection(const std::filesystem::path& index_file, const Settings& settings)
-    : index_(index_file), analyser_(settings.language), encoding_(settings.encoding) {}
+    : index_(index_file), analyser_(settings.language), settings_(settings) {}
 
 std::vector<Hit> Collection::search(const std::vector<Root>& roots, const Query& query,
                                     const Context& context) {
@@ -85,7 +85,7 @@ Collection::Refreshed Collection::refresh(const std::vector<Root>& roots, const 
     listing = listFiles(roots, effort);  // whoever had the lock may have seen newer files
     changes = findChanges(index_, listing);
     refreshed.changed = changes.stale.size() + changes.gone.size();
-    refreshed.complete = applyChanges(index_, analyser_, encoding_, listing, changes, effort);
+    refreshed.complete = applyChanges(index_, analyser_, settings_, listing, changes, effort);
     changes = findChanges(index_, listing);
   }
   effort.checkCancelled();

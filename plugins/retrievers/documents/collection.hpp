@@ -16,9 +16,13 @@ namespace mortise::documents {
 /// One scope's files with their index, for one thread at a time.
 class Collection {
  public:
+  /// `settings` must outlive it.
   Collection(const std::filesystem::path& index_file, const Settings& settings);
 
   const std::filesystem::path& indexFile() { return index_.database().file(); }
+
+  /// Whether its file has been erased since it was opened, as when its scope was forgotten.
+  bool isErased() { return index_.isErased(); }
 
   /// Indexes what has changed, for as long as the call can spare, and then searches.
   std::vector<Hit> search(const std::vector<Root>& roots, const Query& query,
@@ -46,7 +50,7 @@ class Collection {
 
   Index index_;
   Analyser analyser_;
-  std::string encoding_;
+  const Settings& settings_;
   std::set<std::string> warned_;
   Clock::time_point next_refresh_;
   Clock::time_point next_embedding_;  // later than now while the embedder is taken to be away

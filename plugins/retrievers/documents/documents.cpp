@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <list>
 #include <mutex>
 
@@ -14,8 +15,8 @@ namespace {
 class Documents {
  public:
   Documents(const Config& config, const Setup& setup)
-      : settings_{setup.folder, config.paths, config.language, config.encoding.value_or(""),
-                  config.index} {}
+      : settings_{setup.folder, config.paths,     config.language, config.encoding.value_or(""),
+                  config.index, setup.host_folder} {}
 
   static void check(const Config& config, Check& check) {
     const Settings settings{check.setup.folder, config.paths};
@@ -28,9 +29,7 @@ class Documents {
       check.faults.push_back({"must be one of " + join(languages, ", "), {"language"}});
     }
     if (config.encoding && !formats::isLegacyCharset(*config.encoding)) {
-      check.faults.push_back(
-          {"expected a name such as big5 or windows-1251; UTF-8 and UTF-16 need none",
-           {"encoding"}});
+      check.faults.push_back({std::string(formats::charset_advice), {"encoding"}});
     }
   }
 
@@ -55,7 +54,7 @@ class Documents {
   std::invoke_result_t<Work, Collection&> use(const Places& places, const Context& context,
                                               const Work& work) {
     try {
-      std::list<Collection> held = take(places.index_file);
+      std::list<Collection> held = take(places, context);
       auto result = mendingDamage(held.front(), context, work);
       const std::scoped_lock lock(mutex_);
       idle_.splice(idle_.begin(), held);
@@ -82,13 +81,21 @@ class Documents {
   }
 
   /// A list of one.
-  std::list<Collection> take(const std::filesystem::path& index_file) {
+  std::list<Collection> take(const Places& places, const Context& context) {
     std::list<Collection> held;
     std::unique_lock lock(mutex_);
-    const auto idle = std::ranges::find(idle_, index_file, &Collection::indexFile);
+    idle_.remove_if(std::mem_fn(&Collection::isErased));
+    const auto idle = std::ranges::find(idle_, places.index_file, &Collection::indexFile);
     if (idle != idle_.end()) held.splice(held.end(), idle_, idle);
     lock.unlock();
-    if (held.empty()) held.emplace_back(index_file, settings_);
+    if (!held.empty()) return held;
+    held.emplace_back(places.index_file, settings_);
+    if (places.is_of_scope && !linkFromCache(places.index_file, context.scope())) {
+      context.log(Severity::warning,
+                  fmt::format("forgetting the scope will not erase {}, since no link to it can be "
+                              "made under XDG_CACHE_HOME; let this plugin write there",
+                              places.index_file.native()));
+    }
     return held;
   }
 

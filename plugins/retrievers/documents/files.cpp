@@ -1,7 +1,6 @@
 #include "files.hpp"
 
 #include <cerrno>
-#include <thread>
 #include <unordered_set>
 
 #include <fcntl.h>
@@ -9,7 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "readers/readers.hpp"
+#include "common/stamp.hpp"
+#include "formats/blocks.hpp"
+#include "formats/kinds.hpp"
 
 namespace mortise::documents {
 namespace {
@@ -18,10 +19,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_file_mebibytes = 256;
 constexpr std::size_t max_entries = 2'000'000;
-
-std::chrono::nanoseconds sinceEpoch(const timespec& time) {
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 /// A shortage is no fault of the file, which must not be dropped from the index for it.
 void failIfShortage(std::string_view path, int error_number) {
@@ -81,7 +78,9 @@ class Lister {
   void addEntry(const std::string& name, const fs::directory_entry& entry) {
     std::error_code error;
     const bool is_folder = entry.is_directory(error);
-    if (!is_folder && kindOf(name) == Kind::unknown) return;
+    // Office programs keep a lock file, such as ~$port.docx, beside one that is open.
+    const bool is_lock = entry.path().filename().native().starts_with("~$");
+    if (!is_folder && (is_lock || formats::kindOfName(name) == formats::Kind::unknown)) return;
     if (entry.is_symlink(error)) {
       addLink(name, entry.path(), is_folder);
     } else if (is_folder) {
@@ -111,10 +110,8 @@ class Lister {
       return;
     }
     if (!paths_.insert(path).second) return;
-    std::string stamp =
-        fmt::format("{} {} {} {}", facts.st_size, facts.st_ino, sinceEpoch(facts.st_mtim).count(),
-                    sinceEpoch(facts.st_ctim).count());
-    listing_.files[name] = {path, std::move(stamp), static_cast<std::uint64_t>(facts.st_size)};
+    listing_.files[name] = {path, common::stampOf(facts),
+                            static_cast<std::uint64_t>(facts.st_size)};
   }
 
   void skip(std::string_view name, std::string_view reason) {
@@ -130,14 +127,7 @@ class Lister {
 
 [[noreturn]] void failToRead(const File& file, int error_number) {
   failIfShortage(file.path, error_number);
-  throw Unreadable(std::generic_category().message(error_number));
-}
-
-/// A file's times move in ticks. Once its tick is over, any further change alters its stamp.
-void awaitNextTick(const struct stat& facts) {
-  constexpr std::chrono::nanoseconds tick = std::chrono::milliseconds(15);
-  const auto age = std::chrono::system_clock::now().time_since_epoch() - sinceEpoch(facts.st_ctim);
-  if (abs(age) < tick) std::this_thread::sleep_for(tick - age);
+  throw formats::Unreadable(std::generic_category().message(error_number));
 }
 
 }  // namespace
@@ -150,7 +140,8 @@ Listing listFiles(const std::vector<Root>& roots, const Effort& effort) {
 
 std::string readBytes(const File& file) {
   if (file.size > max_file_mebibytes << 20U) {
-    throw Unreadable(fmt::format("it is larger than {} MiB; split it", max_file_mebibytes));
+    throw formats::Unreadable(
+        fmt::format("it is larger than {} MiB; split it", max_file_mebibytes));
   }
   const Stream stream = openStream(file.path, O_RDONLY | O_NONBLOCK);
   struct stat facts{};
@@ -160,9 +151,10 @@ std::string readBytes(const File& file) {
   std::error_code no_proc;
   const fs::path opened =
       fs::read_symlink(fmt::format("/proc/self/fd/{}", fileno(stream.get())), no_proc);
-  if (!no_proc && opened != file.path) throw Unreadable("it was moved while it was being read");
+  if (!no_proc && opened != file.path)
+    throw formats::Unreadable("it was moved while it was being read");
 
-  awaitNextTick(facts);
+  common::awaitNextTick(facts);
   std::string bytes(file.size, '\0');
   bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream.get()));
   if (std::ferror(stream.get()) != 0) failToRead(file, errno);

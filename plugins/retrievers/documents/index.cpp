@@ -10,12 +10,14 @@
 
 #include <mortise/text.hpp>
 
+#include "places.hpp"
+
 namespace mortise::documents {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Raise it with any change to the tables, the readers, the passages or the terms.
+/// Raise it with any change to the tables or the terms.
 constexpr int format_version = 1;
 
 constexpr std::string_view schema = R"(
@@ -44,8 +46,7 @@ constexpr std::string_view schema = R"(
 /// SQLite would let others read a file that it made. Closing a descriptor of ours on the file would
 /// drop this process's locks, so it is made without one where the file system allows that.
 fs::path createPrivately(const fs::path& file) {
-  fs::path folder;
-  for (const fs::path& name : file.parent_path()) ::mkdir((folder /= name).c_str(), S_IRWXU);
+  createPrivateFolder(file.parent_path());
   if (::mknod(file.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0) == 0 || errno == EEXIST) return file;
   if (!openStream(file, O_RDONLY | O_CREAT | O_EXCL) && errno != EEXIST) failToKeep(file);
   return file;
@@ -66,6 +67,12 @@ Index::WriteLock Index::lock(const Effort& effort) const {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return stream;
+}
+
+bool Index::isErased() {
+  int moved = 0;
+  sqlite3_file_control(database_.handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
 }
 
 bool Index::isOfThisFormat() {

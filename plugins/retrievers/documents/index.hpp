@@ -54,6 +54,8 @@ class Index {
   /// Gives null if another kept the lock until `effort` was spent.
   WriteLock lock(const Effort& effort) const;
 
+  bool isErased();
+
   /// False if it is new, or of another version.
   bool isOfThisFormat();
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <mortise/result.hpp>
 
@@ -38,10 +39,7 @@ Pattern patternOf(const Settings& settings, const std::string& path) {
 
 fs::path indexFolder(const Settings& settings) {
   if (settings.index) return settings.folder / *settings.index;
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache && *cache == '/') return fs::path(cache) / "mortise/documents";
-  const char* home = std::getenv("HOME");
-  if (home && *home == '/') return fs::path(home) / ".cache/mortise/documents";
+  if (auto cache = indexCache()) return *cache;
   throw ToolError("there is no place for the index; set XDG_CACHE_HOME, or `index` in the config");
 }
 
@@ -63,20 +61,37 @@ Places placesFor(const Settings& settings, std::string_view scope) {
     }
     places.roots.push_back(root);
   }
-  // The scope is spelt out, so that no choice of one can collide with another's fingerprint.
-  const std::string tenant = common::scopeComponent(scope);
-  if (has_own && tenant.size() > max_scope_bytes) {
+  if (has_own && scopeComponent(scope).size() > max_scope_bytes) {
     throw ToolError(fmt::format("as a file's name, a scope has at most {} bytes", max_scope_bytes));
   }
   const std::uint64_t print = fingerprint({key, settings.language, settings.encoding});
-  places.index_file = indexFolder(settings) / fmt::format("{:016x}-{}.db", print, tenant);
+  places.index_file = indexFolder(settings) / scopeIndexName(print, scope);
 
   // An index outlives its scope's folder, so that the passages are deleted from it too.
   std::error_code ignored;
   if (!has_own && !exists(places.index_file, ignored)) {
     places.index_file.replace_filename(fmt::format("{:016x}.db", print));
+    places.is_of_scope = false;
   }
   return places;
+}
+
+bool linkFromCache(const fs::path& index_file, std::string_view scope) {
+  const auto cache = indexCache();
+  if (!cache) return false;
+  createPrivateFolder(*cache);
+  std::error_code error;
+  if (equivalent(*cache, index_file.parent_path(), error)) return true;
+  // The same settings may have had other folders, and each of those indexes keeps its link.
+  const fs::path target = absolute(index_file);
+  const fs::path link = *cache / scopeIndexName(fingerprint({target.native()}), scope);
+  create_symlink(target, link, error);
+  return equivalent(link, target, error);
+}
+
+void createPrivateFolder(const fs::path& folder) {
+  fs::path reached;
+  for (const fs::path& name : folder) ::mkdir((reached /= name).c_str(), S_IRWXU);
 }
 
 std::string faultInPath(const Settings& settings, const std::string& path) {

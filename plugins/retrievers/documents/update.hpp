@@ -25,7 +25,7 @@ Changes findChanges(Index& index, const Listing& listing);
 /// The caller has the index's lock. Work is committed in batches, and a passage that the index
 /// already has is kept, so little is done twice after a stop or an edit. Returns false if `effort`
 /// was spent first.
-bool applyChanges(Index& index, Analyser& analyser, std::string_view encoding,
+bool applyChanges(Index& index, Analyser& analyser, const Settings& settings,
                   const Listing& listing, const Changes& changes, const Effort& effort);
 
 }  // namespace mortise::documents

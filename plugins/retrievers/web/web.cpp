@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "common/html.hpp"
 #include "common/web_api.hpp"
+#include "readers/html.hpp"
 #include "web.gen.hpp"
 
 namespace {
@@ -74,8 +74,8 @@ std::string braveFault(const Json& reply) {
 std::vector<Hit> braveHits(const Json& reply) {
   auto hits = hitsIn(arrayField(mortise::field(reply, "web"), "results"), "description");
   for (Hit& hit : hits) {  // both have entities, but only the text has tags
-    hit.title = common::readHtml(mortise::replaceAll(hit.title, "<", "&lt;")).text;
-    hit.text = common::readHtml(hit.text).text;
+    hit.title = mortise::readers::readHtml(mortise::replaceAll(hit.title, "<", "&lt;")).text;
+    hit.text = mortise::readers::readHtml(hit.text).text;
   }
   return hits;
 }

@@ -1,7 +1,7 @@
 // The host follows the redirects and keeps the guard, since only it sees the addresses.
 #include <fmt/format.h>
 
-#include "common/html.hpp"
+#include "common/reading.hpp"
 #include "common/web_api.hpp"
 #include "fetch.gen.hpp"
 #include "formats/encoding.hpp"
@@ -28,23 +28,25 @@ std::string_view cureFor(int status) {
   return "The page is not open to this tool; use another.";
 }
 
-common::Page pageOf(const mortise::HttpResponse& response) {
-  const auto header = response.headers.find("content-type");
-  const std::string type = header == response.headers.end() ? "" : header->second;
-  const std::string_view body = response.body;
-  if (formats::isBinary(body) || body.starts_with("%PDF-")) {
-    throw ToolError(fmt::format("This is not text but {}. Look for an HTML version.",
-                                type.empty() ? "a file" : mortise::shorten(type, max_label_bytes)));
-  }
+/// PDFs and office files are told by their contents.
+formats::Kind kindOf(std::string_view type, std::string_view body) {
+  if (mortise::containsIgnoringCase(type, "message/rfc822")) return formats::Kind::mail;
   const bool is_html = type.empty() ? mortise::trim(body).starts_with('<')
                                     : mortise::containsIgnoringCase(type, "html");
+  return is_html ? formats::Kind::html : formats::Kind::text;
+}
+
+formats::Text textOf(const mortise::HttpResponse& response, formats::Reader& reader) {
+  const auto header = response.headers.find("content-type");
+  const std::string type = header == response.headers.end() ? "" : header->second;
   try {
-    if (!is_html) return {.text = formats::toUtf8(body, formats::charsetOf(type))};
-    return common::readHtml(body, formats::charsetOf(type));
-  } catch (const common::HtmlError& error) {
-    throw ToolError(fmt::format("Cannot read the page: {}. Use another.", error.what()));
-  } catch (const formats::EncodingError&) {
-    throw ToolError("Cannot read the page: its encoding cannot be told. Use another.");
+    return reader.text({.kind = kindOf(type, response.body),
+                        .bytes = response.body,
+                        .charset = std::string(formats::charsetOf(type))});
+  } catch (const formats::Unreadable& error) {
+    const std::string what =
+        type.empty() ? "" : fmt::format(" ({})", mortise::shorten(type, max_label_bytes));
+    throw ToolError(fmt::format("Cannot read the page{}: {}. Use another.", what, error.what()));
   }
 }
 
@@ -70,7 +72,8 @@ std::vector<std::string_view> partsOf(std::string_view text, std::size_t max_byt
 
 class Fetch {
  public:
-  explicit Fetch(Config config) : config_(std::move(config)) {}
+  Fetch(Config config, const mortise::Setup& setup)
+      : config_(std::move(config)), host_folder_(setup.host_folder) {}
 
   static void check(const Config& config, mortise::Check& check) {
     for (std::size_t index = 0; index < config.hosts.size(); ++index) {
@@ -83,9 +86,10 @@ class Fetch {
 
   std::string fetchPage(const FetchPage& args, mortise::Context& context) const {
     const mortise::HttpResponse response = download(args.url, context);
-    const common::Page page = pageOf(response);
+    formats::Reader reader = common::readerFor(host_folder_, context);
+    const formats::Text page = textOf(response, reader);
     const auto parts =
-        partsOf(mortise::trim(page.text), static_cast<std::size_t>(config_.part_bytes));
+        partsOf(mortise::trim(page.body), static_cast<std::size_t>(config_.part_bytes));
     if (parts.empty()) throw ToolError("The page has no text; it may need scripts. Use another.");
     if (args.part > std::ssize(parts)) {
       throw ToolError(fmt::format("The page ends with part {}.", parts.size()));
@@ -117,6 +121,7 @@ class Fetch {
   }
 
   Config config_;
+  std::filesystem::path host_folder_;
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
+#include "common/reading.hpp"
+#include "common/root.hpp"
 #include "common/scoped_path.hpp"
 #include "files.gen.hpp"
-#include "root.hpp"
 #include "search.hpp"
 
 namespace mortise::files {
@@ -24,36 +25,10 @@ std::string describe(const Entry& entry) {
   return entry.name + " (special)";
 }
 
-std::size_t countLines(std::string_view text) {
-  return std::ranges::count(text, '\n') + (text.ends_with('\n') ? 0 : 1);
-}
-
-/// `text`, from a line and a column on.
-std::string_view textFrom(std::string_view text, std::int64_t line, std::int64_t column) {
-  const std::size_t lines = countLines(text);
-  if (std::cmp_greater(line, lines)) {
-    throw ToolError(fmt::format("the file ends at line {}. Start at or before it.", lines));
-  }
-  for (; line > 1; --line) text.remove_prefix(text.find('\n') + 1);
-  for (std::int64_t at = 1; at < column; ++at) {
-    if (text.empty() || text.front() == '\n') {
-      throw ToolError(fmt::format("that line ends at column {}. Start at or before it.", at));
-    }
-    text.remove_prefix(firstCharacter(text).size);
-  }
-  return text;
-}
-
-/// The start of `text`. It ends with a line, unless that would waste half the room.
-std::string_view firstPart(std::string_view text, std::size_t bytes) {
-  const std::string_view part = cutUtf8(text, bytes);
-  const std::size_t whole_lines = part.rfind('\n') + 1;
-  return part.size() < text.size() && whole_lines > bytes / 2 ? part.substr(0, whole_lines) : part;
-}
-
 class Files {
  public:
-  Files(Config config, const Setup& setup) : config_(std::move(config)), folder_(setup.folder) {}
+  Files(Config config, const Setup& setup)
+      : config_(std::move(config)), folder_(setup.folder), host_folder_(setup.host_folder) {}
 
   static void check(const Config& config, Check& check) {
     if (common::holdsScope(config.root)) return;
@@ -87,19 +62,16 @@ class Files {
 
   std::string readFile(const ReadFile& args, const Context& context) const {
     if (isUnused(context)) throw ToolError("there are no files yet.");
-    const std::string text = Root(rootOf(context)).readText(tidyPath(args.path));
-    if (text.empty()) return "[The file is empty.]";
-    const std::string_view rest = textFrom(text, args.line, args.column);
-    const std::string_view part = firstPart(rest, static_cast<std::size_t>(config_.part_bytes));
-    if (part.size() == rest.size()) return std::string(part);
-    const Position next = positionOf(text, text.size() - rest.size() + part.size());
-    return fmt::format("{}\n[More follows, up to line {}. Read on with line {}, column {}.]", part,
-                       countLines(text), next.line, next.column);
+    formats::Reader reader = common::readerFor(host_folder_, context);
+    const std::string text = Root(rootOf(context)).readText(tidyPath(args.path), reader);
+    return common::partOfText(text, args.line, args.column,
+                              static_cast<std::size_t>(config_.part_bytes));
   }
 
   std::string searchFiles(const SearchFiles& args, const Context& context) const {
     if (isUnused(context)) return no_files;
-    return search(Root(rootOf(context)), tidyPath(args.path), args.query, context);
+    formats::Reader reader = common::readerFor(host_folder_, context);
+    return search(Root(rootOf(context)), tidyPath(args.path), args.query, reader, context);
   }
 
   std::string writeFile(const WriteFile& args, const Context& context) const {
@@ -127,6 +99,7 @@ class Files {
 
   Config config_;
   std::filesystem::path folder_;
+  std::filesystem::path host_folder_;
 };
 
 }  // namespace

@@ -26,11 +26,11 @@ std::string excerptOf(std::string_view line, std::size_t match) {
 
 class Search {
  public:
-  Search(const Root& root, std::string_view query, const Context& context)
-      : root_(root), query_(toLower(query)), context_(context) {}
+  Search(const Root& root, std::string_view query, formats::Reader& reader, const Context& context)
+      : root_(root), query_(toLower(query)), reader_(reader), context_(context) {}
 
   void inFile(const std::string& path) {
-    const std::string text = root_.readText(path);
+    const std::string text = root_.readText(path, reader_);
     const std::string lowered = toLower(text);
     bytes_ += text.size();
     std::size_t start = 0;  // of the line after the last match
@@ -83,7 +83,7 @@ class Search {
   void inFolder(const std::string& folder) {
     for (const Entry& entry : root_.list(folder)) {
       stopped_ = matches_.size() > max_matches || bytes_ > max_searched_bytes ||
-                 ++entries_ > Root::max_entries || context_.cancelled();
+                 ++entries_ > Root::max_entries || context_.cancelled() || patience_.requested();
       if (stopped_) return;
       const std::string path = tidyPath(folder + "/" + entry.name);
       const bool is_folder = entry.kind == Entry::Kind::folder;
@@ -110,7 +110,10 @@ class Search {
 
   const Root& root_;
   std::string query_;
+  formats::Reader& reader_;
   const Context& context_;
+  // Documents take long to read, so it answers with what it has before its call would time out.
+  Cancellation patience_ = Cancellation().within(context_.timeLeft().value_or(Duration::max()) / 2);
   std::deque<std::string> folders_;
   std::vector<std::string> matches_;
   std::size_t bytes_ = 0;
@@ -122,8 +125,8 @@ class Search {
 }  // namespace
 
 std::string search(const Root& root, const std::string& path, std::string_view query,
-                   const Context& context) {
-  Search walk(root, query, context);
+                   formats::Reader& reader, const Context& context) {
+  Search walk(root, query, reader, context);
   if (root.isFolder(path)) {
     walk.inTree(path);
   } else {

@@ -7,10 +7,12 @@
 #include <mortise/text.hpp>
 #include <mortise/text_file.hpp>
 
+#include "base/units.hpp"
+#include "formats/encoding.hpp"
+
 namespace mortise::sql {
 namespace {
 
-constexpr int mebibyte = 1 << 20;
 constexpr int max_script_bytes = 4 * mebibyte;
 constexpr int max_memory_bytes = 256 * mebibyte;
 
@@ -20,6 +22,7 @@ constexpr int max_columns = 200;
 constexpr int max_instructions = 100'000;
 constexpr int max_pattern_bytes = 500;
 
+constexpr std::size_t max_caveat_bytes = 2000;
 constexpr int instructions_between_checks = 50;
 
 constexpr std::string_view blanks = " \t\r\n";
@@ -47,15 +50,6 @@ bool onlyReads(int action, const char* first, const char* second) {
   }
 }
 
-int authorizeQuery(void* denied, int action, const char* first, const char* second,
-                   const char* /*database*/, const char* /*trigger*/) {
-  if (onlyReads(action, first, second)) return SQLITE_OK;
-  // To set up a function such as json_each, SQLite compiles an update that it never runs.
-  if (action == SQLITE_UPDATE && isAmong(first, {"sqlite_master"})) return SQLITE_IGNORE;
-  *static_cast<bool*>(denied) = true;
-  return SQLITE_DENY;
-}
-
 /// A dump starts with a pragma, and some pragmas act on the whole process.
 int authorizeScript(void* /*data*/, int action, const char* first, const char* second,
                     const char* /*database*/, const char* /*trigger*/) {
@@ -63,8 +57,8 @@ int authorizeScript(void* /*data*/, int action, const char* first, const char* s
   return is_guarded && !onlyReads(action, first, second) ? SQLITE_IGNORE : SQLITE_OK;
 }
 
-std::string readScript(const std::filesystem::path& file) {
-  auto script = readTextUpTo(file, max_script_bytes);
+std::string readScript(const Source& source) {
+  auto script = readTextUpTo(source.file, max_script_bytes);
   if (!script) {
     throw ToolError(fmt::format("a script may have {} MiB; make a database of it with sqlite3.",
                                 max_script_bytes / mebibyte));
@@ -74,7 +68,7 @@ std::string readScript(const std::filesystem::path& file) {
     throw ToolError(fmt::format("the script cannot be read: line {} holds a NUL.",
                                 positionOf(*script, nul).line));
   }
-  return std::move(*script);
+  return formats::toUtf8(*script, source.encoding);
 }
 
 /// The offset of the first word from `at` on, past blanks and comments.
@@ -98,13 +92,12 @@ std::string linesOf(std::string_view script, std::size_t start, std::size_t end)
 
 }  // namespace
 
-Reader::Reader(const std::filesystem::path& file, std::chrono::duration<double> time_limit,
-               const Context& context)
-    : time_limit_(time_limit), context_(context) {
-  std::error_code ignored;
-  if (!is_regular_file(file, ignored)) throw ToolError("there is no database file.");
+Reader::Reader(Source source, std::chrono::duration<double> time_limit, const Context& context)
+    : source_(std::move(source)), time_limit_(time_limit), context_(context) {
   try {
-    open(file);
+    open();
+  } catch (const formats::Unreadable& error) {
+    throw ToolError(fmt::format("the script cannot be read: {}, or set `encoding`.", error.what()));
   } catch (const common::SqliteError& error) {
     const std::string cause = why_stopped_.empty() ? error.what() : why_stopped_;
     throw ToolError("the database cannot be read: " + cause);
@@ -113,21 +106,58 @@ Reader::Reader(const std::filesystem::path& file, std::chrono::duration<double> 
   sqlite3_limit(handle, SQLITE_LIMIT_COLUMN, max_columns);
   sqlite3_limit(handle, SQLITE_LIMIT_VDBE_OP, max_instructions);
   sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, max_pattern_bytes);
-  sqlite3_set_authorizer(handle, authorizeQuery, &denied_);
+  sqlite3_set_authorizer(handle, authorize, this);
 }
 
-void Reader::open(const std::filesystem::path& file) {
-  const bool is_script = file.extension() == ".sql";
-  database_.emplace(is_script ? ":memory:" : absolute(file),
-                    is_script ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+int Reader::authorize(void* self, int action, const char* first, const char* second,
+                      const char* /*database*/, const char* /*trigger*/) {
+  Reader& reader = *static_cast<Reader*>(self);
+  if (action == SQLITE_READ && reader.source_.imported && first) {
+    reader.read_.insert({{first, ""}, {first, second ? second : ""}});
+  }
+  if (onlyReads(action, first, second)) return SQLITE_OK;
+  // To set up a function such as json_each, SQLite compiles an update that it never runs.
+  if (action == SQLITE_UPDATE && isAmong(first, {"sqlite_master"})) return SQLITE_IGNORE;
+  reader.denied_ = true;
+  return SQLITE_DENY;
+}
+
+std::string Reader::caveats() const {
+  if (!source_.imported) return {};
+  std::vector<std::string> said;
+  for (const auto& [subject, caveat] : source_.imported->caveats) {
+    // A query that reads no column, as count(*) does, gives the table's name as it spelt it.
+    const bool is_read = std::ranges::any_of(read_, [&](const Subject& read) {
+      return equalsIgnoringCase(read.first, subject.first) && read.second == subject.second;
+    });
+    const std::string& name = subject.second.empty() ? subject.first : subject.second;
+    if (is_read && !caveat.empty()) said.push_back(fmt::format("{}: {}.", name, caveat));
+  }
+  const std::string& warnings = source_.imported->warnings;
+  if (!warnings.empty()) said.push_back(fmt::format("In this file, {}.", warnings));
+  return shorten(join(said, " "), max_caveat_bytes);
+}
+
+void Reader::open() {
+  const bool is_script = equalsIgnoringCase(source_.file.extension().native(), ".sql");
+  const bool in_memory = is_script || source_.imported;
+  database_.emplace(in_memory ? ":memory:" : absolute(source_.file),
+                    in_memory ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
   sqlite3* handle = database_->handle();
+  if (source_.imported) {
+    // Calls share the image, which SQLite promises not to change.
+    const std::string& image = source_.imported->image;
+    auto* bytes = reinterpret_cast<unsigned char*>(const_cast<char*>(image.data()));
+    database_->check(sqlite3_deserialize(handle, "main", bytes, std::ssize(image),
+                                         std::ssize(image), SQLITE_DESERIALIZE_READONLY));
+  }
   sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, max_value_bytes);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   // Otherwise a misspelt "column" is taken for a string, and the query quietly answers wrongly.
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_progress_handler(handle, instructions_between_checks, mustStop, this);
-  if (is_script) runScript(readScript(file));
+  if (is_script) runScript(readScript(source_));
   // Listing the tables connects the virtual ones, which compile writes that they will not run.
   database_->runScript("PRAGMA query_only = ON; PRAGMA table_list");
 }

@@ -1,10 +1,15 @@
 #include <cmath>
+#include <mutex>
 
 #include <fmt/format.h>
 
 #include <mortise/suggest.hpp>
 
+#include "base/concurrency/lru_cache.hpp"
+#include "common/reading.hpp"
 #include "common/scoped_path.hpp"
+#include "common/stamp.hpp"
+#include "formats/encoding.hpp"
 #include "reader.hpp"
 #include "sql.gen.hpp"
 
@@ -55,15 +60,28 @@ std::vector<Table> tablesOf(Reader& reader) {
   return tables;
 }
 
+std::string stampOf(const std::filesystem::path& file) {
+  struct stat facts{};
+  ::stat(file.c_str(), &facts);
+  common::awaitNextTick(facts);
+  return common::stampOf(facts);
+}
+
 class Sql {
  public:
-  Sql(Config config, const Setup& setup) : config_(std::move(config)), folder_(setup.folder) {}
+  Sql(Config config, Setup setup) : config_(std::move(config)), setup_(std::move(setup)) {}
 
   static void check(const Config& config, Check& check) {
+    if (config.encoding && !formats::isLegacyCharset(*config.encoding)) {
+      check.faults.push_back({std::string(formats::charset_advice), {"encoding"}});
+    }
     if (common::holdsScope(config.path)) return;
     const std::filesystem::path file = check.setup.folder / config.path;
     try {
-      const Reader reader(file, std::chrono::duration<double>(config.max_seconds), check.context);
+      const Reader reader = Sql(config, check.setup).open(file, check.context);
+      if (const std::string caveats = reader.caveats(); !caveats.empty()) {
+        check.warnings.push_back({fmt::format("{}: {}", file.string(), caveats), {"path"}});
+      }
     } catch (const std::runtime_error& error) {
       check.faults.push_back({fmt::format("{}: {}", file.string(), error.what()), {"path"}});
     }
@@ -109,13 +127,54 @@ class Sql {
       }
       result.rows.push_back(std::move(row));
     }
+    if (const std::string caveats = reader.caveats(); !caveats.empty()) {
+      result.note = result.note ? *result.note + ' ' + caveats : caveats;
+    }
     return result;
   }
 
  private:
+  /// The last import of one file.
+  struct Kept {
+    std::mutex mutex;
+    std::string stamp;
+    std::shared_ptr<const Imported> imported;
+  };
+
   Reader open(const Context& context) const {
-    return {common::scopedPath(folder_, config_.path, context.scope()),
-            std::chrono::duration<double>(config_.max_seconds), context};
+    return open(common::scopedPath(setup_.folder, config_.path, context.scope()), context);
+  }
+
+  Reader open(const std::filesystem::path& file, const Context& context) const {
+    std::error_code ignored;
+    if (!is_regular_file(file, ignored)) throw ToolError("there is no database file.");
+    return {{file, config_.encoding.value_or(""),
+             isSpreadsheet(file) ? importOf(file, context) : nullptr},
+            std::chrono::duration<double>(config_.max_seconds),
+            context};
+  }
+
+  /// It is made again whenever the file has changed.
+  std::shared_ptr<const Imported> importOf(const std::filesystem::path& file,
+                                           const Context& context) const {
+    const std::shared_ptr<Kept> kept = imports_.get(file);
+    const std::scoped_lock lock(kept->mutex);
+    const std::string stamp = stampOf(file);
+    if (kept->imported && kept->stamp == stamp) return kept->imported;
+
+    ImportSettings settings{.encoding = config_.encoding.value_or("")};
+    if (config_.decimal) {
+      settings.decimal = toJson(*config_.decimal) == "," ? formats::Convention::european
+                                                         : formats::Convention::american;
+    }
+    formats::Reader reader = common::readerFor(setup_.host_folder, context);
+    try {
+      kept->imported = std::make_shared<Imported>(importFile(file, settings, reader));
+    } catch (const formats::Unreadable& error) {
+      throw ToolError(fmt::format("the file cannot be read: {}.", error.what()));
+    }
+    kept->stamp = stamp;
+    return kept->imported;
   }
 
   std::vector<Json> cellsOf(sqlite3_stmt* row) const {
@@ -127,7 +186,8 @@ class Sql {
   }
 
   Config config_;
-  std::filesystem::path folder_;
+  Setup setup_;
+  mutable LruCache<std::filesystem::path, Kept> imports_{8};
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Setup {
   std::string instance;                 ///< its name in the agent manifest
   std::filesystem::path folder;         ///< the agent manifest's, for paths in the settings
   std::filesystem::path plugin_folder;  ///< where plugin.toml is
+  std::filesystem::path host_folder;    ///< where the host's own programs are
 };
 
 struct Query {
@@ -43,6 +44,9 @@ struct Check {
 
   /// The path of each option that is itself a strategy, for the host to load and check in turn.
   std::vector<JsonArray> strategies;
+
+  /// Text for the model that depends on the settings. It follows `instructions` of plugin.toml.
+  std::string instructions;
 };
 
 }  // namespace mortise

@@ -1,0 +1,22 @@
+# Loading the shared spdlog would add a twentieth to every start, and one file uses it.
+mortise_add_layer(
+  base
+  LINKS mortise_plugin spdlog::spdlog_header_only Threads::Threads
+  SOURCES base64.cpp
+          concurrency/cancellation.cpp
+          concurrency/periodic_task.cpp
+          concurrency/threads.cpp
+          diagnostics.cpp
+          error.cpp
+          log.cpp
+          numerals.cpp
+          percent.cpp
+          random.cpp
+          system/file.cpp
+          system/process.cpp
+          system/scope_files.cpp
+          system/stream.cpp
+          units.cpp
+          version.cpp)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                   MORTISE_VERSION="${PROJECT_VERSION}")

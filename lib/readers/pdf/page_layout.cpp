@@ -1,0 +1,246 @@
+#include "readers/pdf/page_layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <ranges>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <mortise/text.hpp>
+
+#include "formats/tables/table_finder.hpp"
+
+namespace mortise::readers {
+namespace {
+
+// Distances, in heights of a line.
+constexpr double least_cell_gap = 0.6;  // a space has about a quarter
+constexpr double least_prose_width = 12;
+constexpr double most_row_gap = 2.5;
+constexpr double most_wrap_gap = 0.5;
+
+/// Words on one line with no wide gap between them.
+struct Phrase {
+  std::string text;
+  Box box;
+  std::vector<std::size_t> words;
+
+  bool isLong() const { return box.width() > least_prose_width * box.height(); }
+};
+
+using Line = std::vector<Phrase>;
+
+/// What starts an item of a list, such as "•" or "2.", or else every list would be a table.
+bool isListMarker(std::string_view text) {
+  const bool is_symbol = (text.front() & 0x80) != 0 && firstCharacter(text).code >= U'‐' &&
+                         firstCharacter(text).code < U'⺀';
+  const bool is_private = firstCharacter(text).code >= 0xE000 && firstCharacter(text).code < 0xF900;
+  if (countCharacters(text) == 1)
+    return is_symbol || is_private || text == "-" || text == "*" || text == "·";
+  return text.size() <= 4 && (text.ends_with('.') || text.ends_with(')'));
+}
+
+Line phrasesOf(const std::vector<Word>& words, std::vector<std::size_t> indexes) {
+  std::ranges::sort(indexes, {}, [&](std::size_t at) { return words[at].box.left; });
+  Line line;
+  for (const std::size_t at : indexes) {
+    const Word& word = words[at];
+    const double gap =
+        line.empty() ? 0 : (word.box.left - line.back().box.right) / word.box.height();
+    const bool is_item = line.size() == 1 && isListMarker(line.front().text);
+    if (line.empty() || (gap > least_cell_gap && !is_item)) {
+      line.push_back({word.text, word.box, {at}});
+      continue;
+    }
+    Phrase& phrase = line.back();
+    phrase.text.append(gap > 0.1 ? " " : "").append(word.text);
+    phrase.box.right = std::max(phrase.box.right, word.box.right);
+    phrase.words.push_back(at);
+  }
+  return line;
+}
+
+/// From the top down, across the whole page.
+std::vector<Line> linesOf(const std::vector<Word>& words) {
+  std::vector<std::size_t> order;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const Word& word = words[at];
+    const bool has_size =
+        word.box.height() > 0 && std::isfinite(word.box.height() + word.box.width());
+    if (word.upright && has_size && !word.text.empty()) order.push_back(at);
+  }
+  std::ranges::sort(order, {}, [&](std::size_t at) { return words[at].box.middle(); });
+  std::vector<Line> lines;
+  for (auto first = order.begin(); first != order.end();) {
+    const Box& box = words[*first].box;
+    const auto end = std::find_if(first + 1, order.end(), [&](std::size_t at) {
+      return words[at].box.middle() - box.middle() > box.height() * 0.4;
+    });
+    lines.push_back(phrasesOf(words, {first, end}));
+    first = end;
+  }
+  return lines;
+}
+
+/// On a page with columns of prose, a table in one of them shares its lines with the other.
+void dropColumnsOfProse(std::vector<Line>& lines) {
+  constexpr int least_lines = 3;
+  const auto edge_of = [](const Phrase& phrase) { return std::round(phrase.box.left / 4); };
+  std::map<double, int> lines_by_edge;
+  for (const Line& line : lines) {
+    if (line.size() < 2 || !std::ranges::all_of(line, &Phrase::isLong)) continue;
+    for (const Phrase& phrase : line) ++lines_by_edge[edge_of(phrase)];
+  }
+  for (Line& line : lines) {
+    std::erase_if(line, [&](const Phrase& phrase) {
+      return phrase.isLong() && lines_by_edge[edge_of(phrase)] >= least_lines;
+    });
+  }
+  std::erase_if(lines, [](const Line& line) { return line.empty(); });
+}
+
+bool overlap(const Box& one, const Box& other) {
+  return one.left < other.right && other.left < one.right;
+}
+
+/// Lines that follow one another and agree on their columns.
+class Stack {
+ public:
+  /// Returns false, and changes nothing, if the line does not go on with these.
+  bool add(const Line& line) {
+    if (lines_.empty() ? line.size() < 2 : !follows(line)) return false;
+    std::vector<Box> columns = columns_;
+    std::set<double> used;
+    for (const Phrase& phrase : line) {
+      const auto meets = [&](const Box& column) { return overlap(column, phrase.box); };
+      if (std::ranges::count_if(columns, meets) > 1) return false;
+      auto column = std::ranges::find_if(columns, meets);
+      if (column == columns.end()) column = columns.insert(column, phrase.box);
+      if (used.contains(column->left)) return false;
+      column->left = std::min(column->left, phrase.box.left);
+      column->right = std::max(column->right, phrase.box.right);
+      used.insert(column->left);
+    }
+    std::ranges::sort(columns, {}, &Box::left);
+    columns_ = std::move(columns);
+    lines_.push_back(&line);
+    return true;
+  }
+
+  std::size_t size() const { return lines_.size(); }
+
+  bool isTable() const {
+    const auto rows = static_cast<std::size_t>(
+        std::ranges::count_if(lines_, [](const Line* line) { return line->size() > 1; }));
+    if (rows < 2 || rows + columns_.size() < 5) return false;
+    std::vector<std::size_t> short_phrases(columns_.size());
+    for (const Line* line : lines_) {
+      for (const Phrase& phrase : *line) short_phrases[columnOf(phrase)] += phrase.isLong() ? 0 : 1;
+    }
+    return std::ranges::max(short_phrases) >= std::max<std::size_t>(2, rows * 3 / 4);
+  }
+
+  PageTable table() const {
+    PageTable table;
+    const double row_pitch = usualPitch();
+    for (std::size_t at = 0; at < lines_.size(); ++at) {
+      if (at == 0 || !isWrapped(at, row_pitch)) table.rows.emplace_back(columns_.size());
+      for (const Phrase& phrase : *lines_[at]) {
+        std::string& text = table.rows.back()[columnOf(phrase)].text;
+        text.append(text.empty() ? "" : " ").append(phrase.text);
+        table.words.insert(table.words.end(), phrase.words.begin(), phrase.words.end());
+      }
+    }
+    return table;
+  }
+
+ private:
+  bool follows(const Line& line) const {
+    const Box& above = lines_.back()->front().box;
+    const double gap = (line.front().box.top - above.bottom) / above.height();
+    if (line.size() > 1) return gap < most_row_gap;
+    const auto meets = [&](const Box& column) { return overlap(column, line.front().box); };
+    return gap < most_wrap_gap && std::ranges::any_of(columns_, meets);
+  }
+
+  std::size_t columnOf(const Phrase& phrase) const {
+    const auto after = std::ranges::upper_bound(columns_, phrase.box.left, {}, &Box::left);
+    return static_cast<std::size_t>(after - columns_.begin()) - 1;
+  }
+
+  double pitchAt(std::size_t at) const {
+    return lines_[at]->front().box.middle() - lines_[at - 1]->front().box.middle();
+  }
+
+  bool isFull(const Line& line) const {
+    return columnOf(line.front()) == 0 && 2 * line.size() > columns_.size();
+  }
+
+  /// The median distance from a full line to the line above it.
+  double usualPitch() const {
+    std::vector<double> pitches;
+    for (std::size_t at = 1; at < lines_.size(); ++at) {
+      if (isFull(*lines_[at])) pitches.push_back(pitchAt(at));
+    }
+    std::ranges::sort(pitches);
+    return pitches.empty() ? 0 : pitches[pitches.size() / 2];
+  }
+
+  /// Whether a line holds the rest of cells that began above it. Rows have padding between them,
+  /// and the lines of a cell have none.
+  bool isWrapped(std::size_t at, double row_pitch) const {
+    const Line& line = *lines_[at];
+    const bool has_values = std::ranges::any_of(
+        line, [](const Phrase& phrase) { return formats::holdsValue({phrase.text}); });
+    if (has_values && line.size() > 1) return false;
+    if (pitchAt(at) < 0.9 * row_pitch && line.size() < columns_.size()) return true;
+    return line.size() == 1 && columnOf(line.front()) > 0 && !has_values;
+  }
+
+  std::vector<const Line*> lines_;
+  std::vector<Box> columns_;  // from left to right, with gaps between them
+};
+
+/// A header at the left of a wide column does not overlap the numbers at its right.
+void joinHeadersToCells(std::vector<formats::Cells>& rows) {
+  const auto has_cells = [&](std::size_t column) {
+    return std::ranges::any_of(rows | std::views::drop(1), [&](const formats::Cells& row) {
+      return !row[column].text.empty();
+    });
+  };
+  formats::Cells& header = rows.front();
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    if (header[column].text.empty() || has_cells(column)) continue;
+    for (const std::size_t beside : {column + 1, column - 1}) {
+      if (beside >= header.size() || !header[beside].text.empty()) continue;
+      header[beside] = header[column];
+      for (formats::Cells& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+      --column;
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<PageTable> findTables(const std::vector<Word>& words) {
+  std::vector<Line> lines = linesOf(words);
+  dropColumnsOfProse(lines);
+  std::vector<PageTable> tables;
+  for (std::size_t at = 0; at < lines.size();) {
+    Stack stack;
+    while (at + stack.size() < lines.size() && stack.add(lines[at + stack.size()])) continue;
+    at += std::max<std::size_t>(stack.size(), 1);
+    if (!stack.isTable()) continue;
+    tables.push_back(stack.table());
+    joinHeadersToCells(tables.back().rows);
+  }
+  return tables;
+}
+
+}  // namespace mortise::readers

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <fmt/format.h>
+#include <poppler-document.h>
+#include <poppler-page-renderer.h>
+#include <poppler-page.h>
+
+#include <mortise/text.hpp>
+
+#include "formats/tables/table_finder.hpp"
+#include "readers/pdf/page_layout.hpp"
+#include "readers/readers.hpp"
+
+namespace mortise::readers {
+namespace {
+
+constexpr std::size_t most_text_on_scan = 200;  // such as a stamped header and a page's number
+
+std::string utf8Of(const poppler::ustring& text) {
+  const poppler::byte_array bytes = text.to_utf8();
+  return std::string(trim(mendUtf8({bytes.data(), bytes.size()})));
+}
+
+std::unique_ptr<poppler::document> openPdf(std::string_view bytes) {
+  poppler::set_debug_error_function([](const std::string& /*message*/, void* /*data*/) {}, nullptr);
+  std::unique_ptr<poppler::document> pdf(
+      poppler::document::load_from_raw_data(bytes.data(), static_cast<int>(bytes.size())));
+  if (!pdf) throw Unreadable("it is damaged, or is no PDF");
+  if (pdf->is_locked()) throw Unreadable("it needs a password");
+  return pdf;
+}
+
+/// In the order of reading.
+std::vector<Word> wordsOn(const poppler::page& page) {
+  std::vector<Word> words;
+  for (const poppler::text_box& word : page.text_list()) {
+    const poppler::rectf box = word.bbox();
+    words.push_back({utf8Of(word.text()),
+                     {box.left(), box.right(), box.top(), box.bottom()},
+                     word.rotation() == 0,
+                     word.has_space_after()});
+  }
+  return words;
+}
+
+/// The share of a page that is drawn on, apart from its words. A small picture of it tells.
+double inkOn(const poppler::page& page, const std::vector<Word>& words) {
+  constexpr double pixels_on_long_side = 300;
+  constexpr int least_contrast = 24;
+  const poppler::rectf size = page.page_rect();
+  const double scale = pixels_on_long_side / std::max({size.width(), size.height(), 1.0});
+  poppler::page_renderer renderer;
+  renderer.set_image_format(poppler::image::format_gray8);
+  const poppler::image image = renderer.render_page(&page, 72 * scale, 72 * scale);
+  if (!image.is_valid()) return 0;
+
+  std::array<std::size_t, 256> pixels_by_shade{};
+  for (int y = 0; y < image.height(); ++y) {
+    const char* row = image.const_data() + std::ptrdiff_t{y} * image.bytes_per_row();
+    for (int x = 0; x < image.width(); ++x) {
+      const bool in_word = std::ranges::any_of(words, [&](const Word& word) {
+        return x + 2 > word.box.left * scale && x - 1 < word.box.right * scale &&
+               y + 2 > word.box.top * scale && y - 1 < word.box.bottom * scale;
+      });
+      if (!in_word) ++pixels_by_shade.at(static_cast<unsigned char>(row[x]));
+    }
+  }
+  const auto paper = std::ranges::max_element(pixels_by_shade) - pixels_by_shade.begin();
+  std::size_t inked = 0;
+  for (int shade = 0; const std::size_t pixels : pixels_by_shade) {
+    if (std::abs(shade++ - paper) > least_contrast) inked += pixels;
+  }
+  return static_cast<double>(inked) / (image.width() * image.height());
+}
+
+/// Beside some text, a little ink is more likely a logo or a rule.
+bool looksScanned(const poppler::page& page, const std::vector<Word>& words) {
+  std::size_t bytes = 0;
+  for (const Word& word : words) bytes += word.text.size();
+  return bytes <= most_text_on_scan && inkOn(page, words) > (words.empty() ? 0.0005 : 0.01);
+}
+
+std::string_view gapBetween(const Word& last, const Word& next) {
+  const double height = last.box.height();
+  const double drop = next.box.top - last.box.top;
+  if (std::abs(drop) < height / 2) {
+    return last.space_after || next.box.left > last.box.right + height / 5 ? " " : "";
+  }
+  return drop < 0 || drop > 1.6 * height ? "\n\n" : "\n";
+}
+
+class PdfReader {
+ public:
+  explicit PdfReader(const BlockSink& sink) : sink_(sink) {}
+
+  /// Returns whether it has anything on it.
+  bool readPage(const poppler::page& page, std::size_t number) {
+    const std::vector<Word> words = wordsOn(page);
+    std::vector<PageTable> tables = findTables(words);
+    const bool scanned = tables.empty() && looksScanned(page, words);
+    if (scanned) {
+      sink_(Warning{"it is a scan or a picture, whose words are not read; ocrmypdf adds them",
+                    number});
+    }
+    if (!tables.empty()) {
+      readAround(words, tables);
+    } else if (!words.empty()) {
+      last_header_.clear();
+      // Poppler's own text joins hyphenated words, and turns round lines that run to the left.
+      sink_(Prose{utf8Of(page.text({}, poppler::page::non_raw_non_physical_layout))});
+    }
+    return scanned || !words.empty();
+  }
+
+ private:
+  /// Each table stands where the first of its words does.
+  void readAround(const std::vector<Word>& words, std::vector<PageTable>& tables) {
+    std::vector<PageTable*> table_of(words.size());
+    for (PageTable& table : tables) {
+      for (const std::size_t word : table.words) table_of[word] = &table;
+    }
+    std::string prose;
+    const Word* last = nullptr;
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      if (!table_of[at]) {
+        prose.append(prose.empty() ? "" : gapBetween(*last, words[at])).append(words[at].text);
+        last = &words[at];
+      } else if (!table_of[at]->rows.empty()) {
+        if (!prose.empty()) sink_(Prose{std::exchange(prose, {})});
+        readTable(std::exchange(table_of[at]->rows, {}), table_of[at] == tables.data());
+      }
+    }
+    if (!prose.empty()) sink_(Prose{std::move(prose)});
+  }
+
+  /// A table that runs on from the last page need not repeat its header.
+  void readTable(std::vector<formats::Cells> rows, bool is_first_on_page) {
+    const bool runs_on = is_first_on_page && last_header_.size() == rows.front().size() &&
+                         std::ranges::any_of(rows.front(), formats::holdsValue);
+    if (runs_on) rows.insert(rows.begin(), last_header_);
+    const BlockSink noting = [&](Block block) {
+      if (const auto* table = std::get_if<formats::Table>(&block)) {
+        last_header_.clear();
+        for (const auto& column : table->columns) last_header_.push_back({labelOf(column)});
+      }
+      sink_(std::move(block));
+    };
+    formats::TableFinder finder(noting, {}, runs_on ? 1 : 0);
+    for (std::size_t number = 0; formats::Cells & row : rows)
+      finder.add({++number, std::move(row)});
+    finder.finish();
+  }
+
+  const BlockSink& sink_;
+  formats::Cells last_header_;
+};
+
+}  // namespace
+
+void readPdf(const Input& input, const BlockSink& sink) {
+  const auto pdf = openPdf(input.bytes);
+  const std::string title = utf8Of(pdf->get_title());
+  PdfReader reader(sink);
+  bool has_content = input.pages_done > 0;
+  for (std::size_t number = input.pages_done + 1; std::cmp_less_equal(number, pdf->pages());
+       ++number) {
+    const std::unique_ptr<poppler::page> page(pdf->create_page(static_cast<int>(number - 1)));
+    if (!page) throw Unreadable(fmt::format("it is damaged from page {} on", number));
+    sink(Document{.place = fmt::format("page={}", number), .title = title, .page = number});
+    has_content |= reader.readPage(*page, number);
+  }
+  if (!has_content) throw Unreadable("it holds no text");
+}
+
+}  // namespace mortise::readers

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include <mortise/context.hpp>
+#include <mortise/result.hpp>
+
+#include "formats/reader.hpp"
+
+namespace mortise::common {
+
+/// For one call of a tool. It gives up when the call is cancelled.
+inline formats::Reader readerFor(const std::filesystem::path& host_folder, const Context& context) {
+  return {host_folder, [&context] {
+            if (context.cancelled()) throw ToolError("the call was cancelled.");
+          }};
+}
+
+/// At most `max_bytes` of a file's text, from a line and a column on, and then where the next part
+/// starts. Throws a ToolError if the text has no such place.
+std::string partOfText(std::string_view text, std::int64_t line, std::int64_t column,
+                       std::size_t max_bytes);
+
+}  // namespace mortise::common

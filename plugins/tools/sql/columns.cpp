@@ -1,0 +1,247 @@
+#include "columns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <mortise/language.hpp>
+#include <mortise/text.hpp>
+
+namespace mortise::sql {
+namespace {
+
+using formats::Cell;
+using formats::Convention;
+using formats::Readings;
+
+constexpr std::size_t max_quoted_bytes = 40;
+
+enum class Content { text, number, date, flag };
+
+const Cell& cellOf(const formats::Row& row, std::size_t column) {
+  static const Cell none;
+  return column < row.cells.size() ? row.cells[column] : none;
+}
+
+std::optional<bool> flagOf(std::string_view text) {
+  if (equalsIgnoringCase(text, "true")) return true;
+  return equalsIgnoringCase(text, "false") ? std::optional(false) : std::nullopt;
+}
+
+/// What a first pass finds in a column.
+struct Survey {
+  Content content = Content::text;
+  std::string unit;  // the commonest among its numbers
+  formats::Evidence numbers;
+  formats::Evidence dates;
+};
+
+/// A column is of the kind that most of its cells are, unless one is a code.
+Survey surveyColumn(const RawTable& table, std::size_t column) {
+  Survey survey;
+  std::map<Content, std::size_t> counts;
+  std::map<std::string, std::size_t> units;
+  std::size_t filled = 0;
+  for (const formats::Row& row : table.rows) {
+    const Cell& cell = cellOf(row, column);
+    if (formats::isCode(cell.text)) return {};
+    if (!cell.number && formats::isMissingValue(cell.text)) continue;
+    ++filled;
+    if (cell.number) {
+      ++counts[Content::number];
+    } else if (const auto number = formats::readNumber(cell.text)) {
+      ++counts[Content::number];
+      if (!number->unit.empty()) ++units[number->unit];
+      survey.numbers.add(*number);
+    } else if (const auto date = formats::readDate(cell.text)) {
+      ++counts[Content::date];
+      survey.dates.add(*date);
+    } else if (flagOf(cell.text)) {
+      ++counts[Content::flag];
+    }
+  }
+  for (const auto& [content, count] : counts) {
+    if (2 * count > filled) survey.content = content;
+  }
+  const auto commonest =
+      std::ranges::max_element(units, {}, [](auto& unit) { return unit.second; });
+  if (commonest != units.end()) survey.unit = commonest->first;
+  return survey;
+}
+
+Value numberValue(double number) {
+  constexpr double exact_below = 9e15;
+  if (number != std::floor(number) || std::abs(number) > exact_below) return number;
+  return static_cast<std::int64_t>(number);
+}
+
+/// Nothing if it is out of range.
+std::optional<Value> numberValue(std::string_view plain) {
+  std::int64_t whole = 0;
+  if (std::from_chars(plain.begin(), plain.end(), whole).ptr == plain.end()) return whole;
+  double real = 0;
+  if (std::from_chars(plain.begin(), plain.end(), real).ec != std::errc()) return std::nullopt;
+  return numberValue(real);
+}
+
+class ColumnTyper {
+ public:
+  ColumnTyper(const RawTable& table, std::size_t column, const NumberSpelling& spelling)
+      : table_(table), column_(column), spelling_(spelling), survey_(surveyColumn(table, column)) {}
+
+  TypedColumn type() {
+    TypedColumn typed{.unit = survey_.content == Content::number ? survey_.unit : ""};
+    typed.values.reserve(table_.rows.size());
+    for (const formats::Row& row : table_.rows) typed.values.push_back(valueOf(row));
+    const auto is_real = [](const Value& value) { return std::holds_alternative<double>(value); };
+    const std::map<Content, const char*> types{
+        {Content::text, "TEXT"},
+        {Content::number, std::ranges::any_of(typed.values, is_real) ? "REAL" : "INTEGER"},
+        {Content::date, "DATE"},
+        {Content::flag, "BOOLEAN"}};
+    typed.type = types.at(survey_.content);
+    if (misfits_ > 0) {
+      typed.caveat =
+          fmt::format("{} of its cells {} left as text, which sums and comparisons get wrong; {}",
+                      misfits_, misfits_ == 1 ? "is" : "are", first_misfit_);
+    }
+    return typed;
+  }
+
+ private:
+  Value valueOf(const formats::Row& row) {
+    const Cell& cell = cellOf(row, column_);
+    if (survey_.content == Content::text) return cell.text.empty() ? Value() : cell.text;
+    if (!cell.number && formats::isMissingValue(cell.text)) return {};
+    std::string_view why;
+    if (survey_.content == Content::number) {
+      if (auto number = numberIn(cell, row.number)) return std::move(*number);
+    } else if (survey_.content == Content::flag) {
+      if (const auto flag = flagOf(cell.text)) return std::int64_t{*flag};
+    } else if (const auto date = formats::readDate(cell.text)) {
+      const auto convention = survey_.dates.convention();
+      if (convention || !date->isAmbiguous()) return date->under(convention.value_or(Convention()));
+      why = ", and no date shows whether the day or the month comes first";
+    }
+    if (misfits_++ == 0) {
+      first_misfit_ =
+          fmt::format("row {} has {:?}{}", row.number, shorten(cell.text, max_quoted_bytes), why);
+    }
+    return cell.text;
+  }
+
+  std::optional<Value> numberIn(const Cell& cell, std::size_t row) const {
+    if (cell.number) return numberValue(*cell.number);
+    const auto number = formats::readNumber(cell.text);
+    if (!number || (!number->unit.empty() && number->unit != survey_.unit)) return std::nullopt;
+    return numberValue(
+        number->under(number->isAmbiguous() ? conventionOf(cell, *number, row) : Convention()));
+  }
+
+  Convention conventionOf(const Cell& cell, const Readings& number, std::size_t row) const {
+    auto convention = spelling_.stated;
+    if (!convention) convention = survey_.numbers.convention();
+    if (!convention)
+      convention = spelling_.evidence.conventionFor(cell.text, table_.head.separator);
+    if (convention) return *convention;
+    throw formats::Unreadable(fmt::format(
+        "in row {} of {}, {} may mean {} or {}, and the other numbers do not show which; "
+        "set `decimal` to \".\" or \",\"",
+        row, table_.name, cell.text, number.american, number.european));
+  }
+
+  const RawTable& table_;
+  std::size_t column_;
+  const NumberSpelling& spelling_;
+  Survey survey_;
+  std::size_t misfits_ = 0;
+  std::string first_misfit_;
+};
+
+double amountOf(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  const auto* real = std::get_if<double>(&value);
+  return real ? *real : 0;
+}
+
+bool namesTotal(const std::string& text) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"total",         "totals", "subtotal",    "totaal", "totale", "sum",   "summe",
+       "zwischensumme", "gesamt", "gesamtsumme", "summa",  "suma",   "итого", "всего",
+       "合计",          "总计",   "小计",        "合計",   "總計",   "小計",  "합계"});
+  return std::ranges::any_of(words(cutUtf8(text, 100)), [&](const std::string& word) {
+    return std::ranges::count(names, word) > 0;
+  });
+}
+
+/// Whether a row says that it is a total, or has lost the label that the row above has.
+bool isLabelledAsTotal(const std::vector<TypedColumn>& columns, std::size_t row) {
+  bool has_text = false;
+  bool above_has_text = false;
+  for (const TypedColumn& column : columns) {
+    const auto* text = std::get_if<std::string>(&column.values[row]);
+    if (text && namesTotal(*text)) return true;
+    has_text |= text != nullptr;
+    above_has_text |= row > 0 && std::holds_alternative<std::string>(column.values[row - 1]);
+  }
+  return above_has_text && !has_text && row + 1 == columns.front().values.size();
+}
+
+}  // namespace
+
+void NumberSpelling::learnFrom(const RawTable& table) {
+  for (std::size_t column = 0, width = widthOf(table); column < width; ++column) {
+    const Survey survey = surveyColumn(table, column);
+    if (survey.content == Content::number) evidence.add(survey.numbers);
+  }
+}
+
+std::size_t widthOf(const RawTable& table) {
+  std::size_t width = table.head.columns.size();
+  for (const formats::Row& row : table.rows) width = std::max(width, row.cells.size());
+  return width;
+}
+
+TypedColumn typeColumn(const RawTable& table, std::size_t column, const NumberSpelling& spelling) {
+  return ColumnTyper(table, column, spelling).type();
+}
+
+std::vector<std::size_t> findTotals(const std::vector<TypedColumn>& columns, std::size_t rows) {
+  std::vector<std::size_t> totals;
+  std::vector<double> of_all(columns.size());
+  std::vector<double> of_group(columns.size());  // since the last total
+  for (std::size_t row = 0; row < rows; ++row) {
+    bool adds_up = false;
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      const double amount = amountOf(columns[column].values[row]);
+      const auto is_near = [&](double sum) {
+        return std::abs(sum - amount) <= 1e-4 * std::abs(amount);
+      };
+      adds_up |= amount != 0 && (is_near(of_all[column]) || is_near(of_group[column]));
+    }
+    if (adds_up && isLabelledAsTotal(columns, row)) {
+      totals.push_back(row);
+      std::ranges::fill(of_group, 0);
+      continue;
+    }
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      of_all[column] += amountOf(columns[column].values[row]);
+      of_group[column] += amountOf(columns[column].values[row]);
+    }
+  }
+  return totals;
+}
+
+}  // namespace mortise::sql
