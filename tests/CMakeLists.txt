@@ -36,6 +36,8 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(sdk)
+add_subdirectory(lib/base)
+add_subdirectory(lib/formats)
 add_subdirectory(host)
 add_subdirectory(fuzz)
 add_subdirectory(plugins/strategies)

@@ -121,8 +121,8 @@ std::string toPlainText(std::string bytes, std::string_view charset) {
   if (isBinary(bytes) && sample.find_first_of("\1\2\3\4\5\6\b\x1A\xFF") != std::string::npos) {
     throw Unreadable("it is not text");
   }
-  const bool plain = !bytes.starts_with(byte_order_mark) &&
-                     bytes.find_first_of("\0\x1B"sv) == std::string::npos && isUtf8(bytes);
+  const bool plain =
+      !bytes.starts_with(byte_order_mark) && bytes.find('\0') == std::string::npos && isUtf8(bytes);
   if (!plain) bytes = toUtf8(bytes, charset);
   for (const auto& [odd, usual] : {std::pair{"\r\n", "\n"}, {"\u00A0", " "}}) {
     if (bytes.find(odd) != std::string::npos) bytes = replaceAll(bytes, odd, usual);

@@ -54,9 +54,13 @@ void TableLayout::startCell(bool is_header, formats::Span span) {
 void TableLayout::finish() {
   std::erase_if(rows_, [](const PlacedRow& row) { return row.cells.empty(); });
   const auto is_wide = [](const PlacedRow& row) { return row.cells.size() > 1; };
-  if (arranges_ || rows_.size() < 2 || std::ranges::none_of(rows_, is_wide)) return;
+  if (arranges_ || std::ranges::none_of(rows_, is_wide)) return;
+  // One row of long texts is the columns of a page.
+  constexpr std::size_t longest_lone_row = 200;
+  const std::size_t start = rows_.front().cells.front().start;
+  if (rows_.size() == 1 && layout_->text().size() - start > longest_lone_row) return;
   const std::string table = asMarkdown();
-  layout_->truncate(rows_.front().cells.front().start);
+  layout_->truncate(start);
   if (table.empty()) return;
   layout_->breakLines(2);
   layout_->mark("");

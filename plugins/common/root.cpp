@@ -178,10 +178,11 @@ std::string Root::readBytes(const std::string& path, std::size_t max_bytes) cons
   const File file = streamOf(openBeneath(path, O_RDONLY | O_NONBLOCK | O_NOCTTY), "r", path);
   if (::fstat(::fileno(file.get()), &status) != 0) failOn(path);
   requireRegular(status, path);
-  if (max_bytes > max_file_bytes && std::cmp_greater(status.st_size, max_file_bytes)) failTooLarge(path);
+  if (std::cmp_greater(status.st_size, max_file_bytes)) failTooLarge(path);
 
   std::string bytes;
-  for (std::string block(block_bytes, '\0'); std::feof(file.get()) == 0 && bytes.size() < max_bytes;) {
+  for (std::string block(block_bytes, '\0');
+       std::feof(file.get()) == 0 && bytes.size() < max_bytes;) {
     bytes.append(block, 0, std::fread(block.data(), 1, block.size(), file.get()));
     if (std::ferror(file.get()) != 0) failOn(path);
     if (bytes.size() > max_file_bytes) failTooLarge(path);
@@ -192,7 +193,8 @@ std::string Root::readBytes(const std::string& path, std::size_t max_bytes) cons
 std::string Root::readText(const std::string& path, formats::Reader& reader) const {
   formats::Input input{kindToRead(path), readBytes(path, block_bytes)};
   // The start of a binary file is enough to have it refused.
-  const bool is_readable = !formats::isBinary(input.bytes) || formats::needsReader(input.bytes, input.kind);
+  const bool is_readable =
+      !formats::isBinary(input.bytes) || formats::needsReader(input.bytes, input.kind);
   if (is_readable && input.bytes.size() == block_bytes) input.bytes = readBytes(path);
   try {
     return reader.text(std::move(input)).body;

@@ -1,9 +1,10 @@
 if(NOT MORTISE_BUILD_FUZZERS)
   mortise_add_test(
     fuzz
-    LINKS mortise_loader mortise_model mortise_plugin
+    LINKS mortise_loader mortise_model mortise_plugin mortise_readers mortise_test_office
     SOURCES calls.cpp
             events.cpp
+            files.cpp
             markers.cpp
             repair.cpp
             schema.cpp
@@ -30,5 +31,8 @@ mortise_add_fuzzer(schema types)
 mortise_add_fuzzer(repair types)
 mortise_add_fuzzer(events model)
 mortise_add_fuzzer(calls model)
+mortise_add_fuzzer(files readers tests/support/office_files.cpp)
+target_include_directories(fuzz_files PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fuzz_files PRIVATE PkgConfig::zip)
 mortise_add_fuzzer(markers base sdk/src/text/markers.cpp sdk/src/text/words.cpp)
 mortise_add_fuzzer(worker base host/loader/outcome.cpp host/loader/worker/channel.cpp)

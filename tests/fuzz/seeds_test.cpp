@@ -23,6 +23,7 @@ TEST(Seeds, HaveThePropertiesThatTheFuzzersCheck) {
   replay("repair", repair);
   replay("events", events);
   replay("calls", calls);
+  replay("files", files);
   replay("markers", markers);
   replay("worker", worker);
 }

@@ -13,6 +13,7 @@ void schema(std::string_view input);
 void repair(std::string_view input);
 void events(std::string_view input);
 void calls(std::string_view input);
+void files(std::string_view input);
 void markers(std::string_view input);
 void worker(std::string_view input);
 

@@ -1,4 +1,3 @@
-add_subdirectory(base)
 add_subdirectory(types)
 add_subdirectory(manifest)
 add_subdirectory(net)

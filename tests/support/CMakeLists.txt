@@ -5,6 +5,10 @@ target_link_libraries(mortise_test_files PUBLIC mortise_base)
 target_compile_definitions(mortise_test_files PRIVATE MORTISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                       MORTISE_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+add_library(mortise_test_office STATIC office_files.cpp)
+target_include_directories(mortise_test_office PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(mortise_test_office PRIVATE fmt::fmt PkgConfig::zip)
+
 add_library(mortise_test_support STATIC http_server.cpp model_server.cpp program.cpp)
 target_link_libraries(mortise_test_support PUBLIC mortise_test_files GTest::gmock)
 target_precompile_headers(mortise_test_support REUSE_FROM mortise_test_headers)

@@ -13,13 +13,13 @@
 
 #include <mortise/text.hpp>
 
+#include "base/numerals.hpp"
 #include "formats/tables/table_finder.hpp"
 
 namespace mortise::readers {
 namespace {
 
 // Distances, in heights of a line.
-constexpr double least_cell_gap = 0.6;  // a space has about a quarter
 constexpr double least_prose_width = 12;
 constexpr double most_row_gap = 2.5;
 constexpr double most_wrap_gap = 0.5;
@@ -45,20 +45,34 @@ bool isListMarker(std::string_view text) {
   return text.size() <= 4 && (text.ends_with('.') || text.ends_with(')'));
 }
 
-Line phrasesOf(const std::vector<Word>& words, std::vector<std::size_t> indexes) {
+/// A space is a quarter of a line's height, but in a typewriter's font as wide as a letter.
+double leastCellGap(const Word& word, double height) {
+  const double letter = word.box.width() / static_cast<double>(countCharacters(word.text));
+  return std::clamp(1.5 * letter, 0.6 * height, 1.3 * height);
+}
+
+/// `extent` is the top and the bottom of the whole line.
+Line phrasesOf(const std::vector<Word>& words, std::vector<std::size_t> indexes,
+               const Box& extent) {
   std::ranges::sort(indexes, {}, [&](std::size_t at) { return words[at].box.left; });
   Line line;
   for (const std::size_t at : indexes) {
     const Word& word = words[at];
-    const double gap =
-        line.empty() ? 0 : (word.box.left - line.back().box.right) / word.box.height();
+    const double gap = line.empty() ? 0 : word.box.left - line.back().box.right;
     const bool is_item = line.size() == 1 && isListMarker(line.front().text);
-    if (line.empty() || (gap > least_cell_gap && !is_item)) {
-      line.push_back({word.text, word.box, {at}});
+    if (line.empty() || (gap > leastCellGap(word, extent.height()) && !is_item)) {
+      line.push_back({word.text, {word.box.left, word.box.right, extent.top, extent.bottom}, {at}});
       continue;
     }
     Phrase& phrase = line.back();
-    phrase.text.append(gap > 0.1 ? " " : "").append(word.text);
+    // The mark of a footnote must not read as one more digit.
+    const bool is_raised = extent.bottom - word.box.bottom > extent.height() / 4;
+    if (is_raised && digitAt(word.text, 0) && digitAt(phrase.text, phrase.text.size() - 1)) {
+      phrase.text += '^';
+    } else if (gap > extent.height() / 10) {
+      phrase.text += ' ';
+    }
+    phrase.text += word.text;
     phrase.box.right = std::max(phrase.box.right, word.box.right);
     phrase.words.push_back(at);
   }
@@ -77,11 +91,15 @@ std::vector<Line> linesOf(const std::vector<Word>& words) {
   std::ranges::sort(order, {}, [&](std::size_t at) { return words[at].box.middle(); });
   std::vector<Line> lines;
   for (auto first = order.begin(); first != order.end();) {
-    const Box& box = words[*first].box;
-    const auto end = std::find_if(first + 1, order.end(), [&](std::size_t at) {
-      return words[at].box.middle() - box.middle() > box.height() * 0.4;
-    });
-    lines.push_back(phrasesOf(words, {first, end}));
+    // The tallest word stands for the line, so that raised and lowered ones stay in it.
+    Box tallest = words[*first].box;
+    auto end = first + 1;
+    for (; end != order.end(); ++end) {
+      const Box& box = words[*end].box;
+      if (tallest.bottom - box.top < 0.45 * std::min(box.height(), tallest.height())) break;
+      if (box.height() > tallest.height()) tallest = box;
+    }
+    lines.push_back(phrasesOf(words, {first, end}, tallest));
     first = end;
   }
   return lines;
@@ -135,9 +153,16 @@ class Stack {
   std::size_t size() const { return lines_.size(); }
 
   bool isTable() const {
-    const auto rows = static_cast<std::size_t>(
-        std::ranges::count_if(lines_, [](const Line* line) { return line->size() > 1; }));
-    if (rows < 2 || rows + columns_.size() < 5) return false;
+    std::size_t rows = 0;
+    std::size_t cells = 0;
+    for (const Line* line : lines_) {
+      if (line->size() < 2) continue;
+      ++rows;
+      cells += line->size();
+    }
+    // Formulas and code line up now and then by chance, but leave many gaps.
+    const std::size_t places = rows * columns_.size();
+    if (rows < 2 || places < 6 || (rows == 2 ? cells < places : 2 * cells <= places)) return false;
     std::vector<std::size_t> short_phrases(columns_.size());
     for (const Line* line : lines_) {
       for (const Phrase& phrase : *line) short_phrases[columnOf(phrase)] += phrase.isLong() ? 0 : 1;

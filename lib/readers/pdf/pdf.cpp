@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,7 +24,8 @@
 namespace mortise::readers {
 namespace {
 
-constexpr std::size_t most_text_on_scan = 200;  // such as a stamped header and a page's number
+constexpr std::size_t most_text_on_scan = 200;     // such as a stamped header and a page's number
+constexpr std::size_t most_text_in_margins = 120;  // the foot of one page and the head of the next
 
 std::string utf8Of(const poppler::ustring& text) {
   const poppler::byte_array bytes = text.to_utf8();
@@ -39,6 +41,22 @@ std::unique_ptr<poppler::document> openPdf(std::string_view bytes) {
   return pdf;
 }
 
+/// The dots that lead the eye from a label to its value would join the two.
+void dropLeaders(std::vector<Word>& words) {
+  constexpr std::size_t least_dots = 4;
+  for (auto first = words.begin(); first != words.end(); ++first) {
+    auto end = first;
+    std::size_t dots = 0;
+    for (; end != words.end() && end->text.find_first_not_of('.') == std::string::npos; ++end) {
+      dots += end->text.size();
+    }
+    if (dots < least_dots) continue;
+    for (Word& word : std::span(first, end)) word.text.clear();
+    first = end - 1;
+  }
+  std::erase_if(words, [](const Word& word) { return word.text.empty(); });
+}
+
 /// In the order of reading.
 std::vector<Word> wordsOn(const poppler::page& page) {
   std::vector<Word> words;
@@ -49,6 +67,7 @@ std::vector<Word> wordsOn(const poppler::page& page) {
                      word.rotation() == 0,
                      word.has_space_after()});
   }
+  dropLeaders(words);
   return words;
 }
 
@@ -114,9 +133,8 @@ class PdfReader {
     if (!tables.empty()) {
       readAround(words, tables);
     } else if (!words.empty()) {
-      last_header_.clear();
       // Poppler's own text joins hyphenated words, and turns round lines that run to the left.
-      sink_(Prose{utf8Of(page.text({}, poppler::page::non_raw_non_physical_layout))});
+      giveProse(utf8Of(page.text({}, poppler::page::non_raw_non_physical_layout)));
     }
     return scanned || !words.empty();
   }
@@ -135,16 +153,22 @@ class PdfReader {
         prose.append(prose.empty() ? "" : gapBetween(*last, words[at])).append(words[at].text);
         last = &words[at];
       } else if (!table_of[at]->rows.empty()) {
-        if (!prose.empty()) sink_(Prose{std::exchange(prose, {})});
-        readTable(std::exchange(table_of[at]->rows, {}), table_of[at] == tables.data());
+        giveProse(std::exchange(prose, {}));
+        readTable(std::exchange(table_of[at]->rows, {}));
       }
     }
-    if (!prose.empty()) sink_(Prose{std::move(prose)});
+    giveProse(std::move(prose));
   }
 
-  /// A table that runs on from the last page need not repeat its header.
-  void readTable(std::vector<formats::Cells> rows, bool is_first_on_page) {
-    const bool runs_on = is_first_on_page && last_header_.size() == rows.front().size() &&
+  void giveProse(std::string text) {
+    bytes_since_table_ += text.size();
+    if (!text.empty()) sink_(Prose{std::move(text)});
+  }
+
+  /// A table that runs on, after a gap or on the next page, need not repeat its header.
+  void readTable(std::vector<formats::Cells> rows) {
+    const bool may_run_on = std::exchange(bytes_since_table_, 0) <= most_text_in_margins;
+    const bool runs_on = may_run_on && last_header_.size() == rows.front().size() &&
                          std::ranges::any_of(rows.front(), formats::holdsValue);
     if (runs_on) rows.insert(rows.begin(), last_header_);
     const BlockSink noting = [&](Block block) {
@@ -162,6 +186,7 @@ class PdfReader {
 
   const BlockSink& sink_;
   formats::Cells last_header_;
+  std::size_t bytes_since_table_ = 0;
 };
 
 }  // namespace

@@ -127,7 +127,7 @@ std::vector<Hit> Collection::findHits(const std::string& query,
   const sqlite::Transaction snapshot(index_.database(), sqlite::Transaction::Access::read);
   const std::size_t depth = meaning ? std::max(top, least_fused) : top;
   Ranking ranking = rankByWords(index_, analyser_, query, depth);
-  if (meaning) ranking = fuse(ranking, rankByMeaning(index_, *meaning, depth), top);
+  if (meaning) ranking = fuse(ranking, cosinesTo(index_, *meaning), top);
 
   std::vector<Hit> hits;
   for (const Scored& scored : ranking) {

@@ -128,17 +128,19 @@ bool embedPassages(Index& index, const std::string& model, const Effort& effort)
   }
 }
 
-Ranking rankByMeaning(Index& index, const Meaning& query, std::size_t top) {
-  std::vector<Scored> scores;
-  sqlite::Query rows =
-      index.database().query("SELECT passage, vector FROM vectors WHERE model = ?", query.model);
+std::vector<Scored> cosinesTo(Index& index, const Meaning& query) {
+  const double query_length = std::sqrt(dot(query.vector, query.vector));
+  std::vector<Scored> cosines;
+  sqlite::Query rows = index.database().query(
+      "SELECT passage, vector FROM vectors WHERE model = ? ORDER BY passage", query.model);
   while (rows.next()) {
     const std::string_view bytes = rows.view(1);
     const std::span vector(reinterpret_cast<const std::int8_t*>(bytes.data()), bytes.size());
     const double product = vector.size() == query.vector.size() ? dot(vector, query.vector) : 0;
-    if (product > 0) scores.push_back({rows.integer(0), product / std::sqrt(dot(vector, vector))});
+    const double lengths = query_length * std::sqrt(dot(vector, vector));
+    cosines.push_back({rows.integer(0), product == 0 ? 0 : product / lengths});
   }
-  return bestOf(scores, top);
+  return cosines;
 }
 
 }  // namespace mortise::documents

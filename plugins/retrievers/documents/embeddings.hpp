@@ -30,7 +30,7 @@ std::optional<Meaning> meaningOf(const std::string& text, const Context& context
 /// first. Throws EmbedderAway.
 bool embedPassages(Index& index, const std::string& model, const Effort& effort);
 
-/// By cosine, over every passage. Those that have nothing in common with the query are left out.
-Ranking rankByMeaning(Index& index, const Meaning& query, std::size_t top);
+/// Of every passage, in the order of their ids.
+std::vector<Scored> cosinesTo(Index& index, const Meaning& query);
 
 }  // namespace mortise::documents

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <span>
 
-#include <mortise/detail/ranking.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise::documents {
@@ -25,6 +25,10 @@ constexpr std::size_t hits_followed = 3;
 constexpr std::int64_t max_namesakes = 4;  // a title that more have names none of them
 
 constexpr std::int64_t least_postings_read = 50'000;
+
+// What a standard deviation of closeness in meaning is worth, in points of BM25.
+constexpr double least_meaning_weight = 0.2;
+constexpr double most_meaning_weight = 3;
 
 struct QueryTerm {
   std::int64_t occurrences = 0;
@@ -154,6 +158,46 @@ class WordSearch {
   std::map<std::string, double> weights_;  // of the terms that were scored
 };
 
+/// Models differ in the range of their cosines, so each is measured against all the others.
+class Spread {
+ public:
+  explicit Spread(const std::vector<Scored>& cosines) {
+    const auto count = static_cast<double>(cosines.size());
+    for (const Scored& cosine : cosines) mean_ += cosine.score / count;
+    double variance = 0;
+    for (const Scored& cosine : cosines) variance += std::pow(cosine.score - mean_, 2) / count;
+    deviation_ = std::max(std::sqrt(variance), 1e-6);
+  }
+
+  double deviations(double cosine) const { return (cosine - mean_) / deviation_; }
+
+ private:
+  double mean_ = 0;
+  double deviation_ = 0;
+};
+
+double cosineOf(PassageId passage, const std::vector<Scored>& cosines) {
+  const auto at = std::ranges::lower_bound(cosines, passage, {}, &Scored::passage);
+  return at != cosines.end() && at->passage == passage ? at->score : 0;
+}
+
+/// From 0 to 1. A model that cannot read the language gives cosines that are mere noise. One that
+/// can puts the best hits by words near the query, or puts some passage nearer than chance would.
+double graspOf(const Ranking& by_words, const std::vector<Scored>& cosines, const Spread& spread) {
+  constexpr std::size_t hits_compared = 10;
+  const auto leaders = std::span(by_words).first(std::min(by_words.size(), hits_compared));
+  double agreement = 0;
+  for (const Scored& leader : leaders) {
+    agreement +=
+        spread.deviations(cosineOf(leader.passage, cosines)) / static_cast<double>(leaders.size());
+  }
+  // The greatest of n normal values is seldom above this.
+  const double by_chance = std::sqrt(2 * std::log(static_cast<double>(cosines.size()) + 1));
+  const double lead =
+      spread.deviations(std::ranges::max(cosines, {}, &Scored::score).score) / by_chance;
+  return std::clamp(std::max(agreement - 1, (lead - 1.1) / 0.3), 0.0, 1.0);
+}
+
 }  // namespace
 
 Ranking rankByWords(Index& index, Analyser& analyser, std::string_view query, std::size_t top) {
@@ -164,26 +208,25 @@ Ranking rankByWords(Index& index, Analyser& analyser, std::string_view query, st
   return bestOf(search.scores(), top);
 }
 
-Ranking fuse(const Ranking& by_words, const Ranking& by_meaning, std::size_t top) {
-  std::set<PassageId> found;
-  for (const Scored& scored : by_words) found.insert(scored.passage);
-  for (const Scored& scored : by_meaning) found.insert(scored.passage);
-  const std::vector<PassageId> passages(found.begin(), found.end());
-
-  const auto by_position = [&](const Ranking& ranking) {
-    std::vector<double> spread(passages.size());
-    for (const auto& [passage, score] : ranking) {
-      const auto at = std::ranges::lower_bound(passages, passage) - passages.begin();
-      spread[static_cast<std::size_t>(at)] = score;
-    }
-    return spread;
-  };
-  std::vector<Scored> scores;
-  scores.reserve(passages.size());
-  for (const double score : fuseScores(by_position(by_words), by_position(by_meaning))) {
-    scores.push_back({passages[scores.size()], score});
+Ranking fuse(const Ranking& by_words, const std::vector<Scored>& cosines, std::size_t top) {
+  if (cosines.empty()) return bestOf(by_words, top);
+  const Spread spread(cosines);
+  const double weight =
+      std::lerp(least_meaning_weight, most_meaning_weight, graspOf(by_words, cosines, spread));
+  std::map<PassageId, double> scores;
+  for (const auto& [passage, score] : by_words) scores[passage] = score;
+  for (const auto& [passage, cosine] : bestOf(cosines, top)) {
+    if (cosine > 0) scores.try_emplace(passage);
   }
-  return bestOf(scores, top);
+  std::vector<Scored> fused;
+  fused.reserve(scores.size());
+  for (const auto& [passage, score] : scores) {
+    const double cosine = cosineOf(passage, cosines);
+    // The last term orders those that are no nearer than the average.
+    fused.push_back(
+        {passage, score + weight * std::max(spread.deviations(cosine), 0.0) + cosine / 1000});
+  }
+  return bestOf(fused, top);
 }
 
 Ranking bestOf(const std::vector<Scored>& scores, std::size_t top) {

@@ -96,6 +96,17 @@ std::optional<Value> numberValue(std::string_view plain) {
   return numberValue(real);
 }
 
+double amountOf(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  const auto* real = std::get_if<double>(&value);
+  return real ? *real : 0;
+}
+
+/// From 1954 to 2119, or else no value.
+bool isDayCount(const Value& value) {
+  return value.index() == 0 || (amountOf(value) > 20'000 && amountOf(value) < 80'000);
+}
+
 class ColumnTyper {
  public:
   ColumnTyper(const RawTable& table, std::size_t column, const NumberSpelling& spelling)
@@ -112,6 +123,8 @@ class ColumnTyper {
         {Content::date, "DATE"},
         {Content::flag, "BOOLEAN"}};
     typed.type = types.at(survey_.content);
+    typed.may_count_days =
+        survey_.content == Content::number && std::ranges::all_of(typed.values, isDayCount);
     if (misfits_ > 0) {
       typed.caveat =
           fmt::format("{} of its cells {} left as text, which sums and comparisons get wrong; {}",
@@ -169,12 +182,6 @@ class ColumnTyper {
   std::size_t misfits_ = 0;
   std::string first_misfit_;
 };
-
-double amountOf(const Value& value) {
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
-  const auto* real = std::get_if<double>(&value);
-  return real ? *real : 0;
-}
 
 bool namesTotal(const std::string& text) {
   constexpr auto names = std::to_array<std::string_view>(

@@ -25,8 +25,9 @@ using Value = std::variant<std::monostate, std::int64_t, double, std::string>;
 struct TypedColumn {
   std::string type;  ///< such as "REAL"
   std::string unit;
-  std::vector<Value> values;  ///< one for each row
-  std::string caveat;         ///< what a query on it may get wrong, or else empty
+  std::vector<Value> values;    ///< one for each row
+  bool may_count_days = false;  ///< as a spreadsheet does for a date that has lost its format
+  std::string caveat;           ///< what a query on it may get wrong, or else empty
 };
 
 /// How a file spells its numbers.

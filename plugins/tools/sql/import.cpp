@@ -165,6 +165,7 @@ class TableWriter {
     if (index >= header.size() && !header.empty() && typed.caveat.empty()) {
       typed.caveat = "it has no header, so perhaps a value holds the separator and has no quotes";
     }
+    if (typed.may_count_days) imported_.day_counts.emplace(name_, name);
     std::vector<std::string> remarks;
     if (is_named && labelOf(header[index]) != name) remarks.push_back(labelOf(header[index]));
     if (!typed.unit.empty()) remarks.push_back("in " + typed.unit);

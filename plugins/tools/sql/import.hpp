@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -18,6 +19,7 @@ using Subject = std::pair<std::string, std::string>;
 struct Imported {
   std::string image;                       ///< as sqlite3_serialize gives it
   std::map<Subject, std::string> caveats;  ///< for whoever reads that table or column
+  std::set<Subject> day_counts;            ///< columns of numbers that may be dates
   std::string warnings;                    ///< about the whole file
 };
 

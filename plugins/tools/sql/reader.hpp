@@ -57,6 +57,7 @@ class Reader {
   std::string why_stopped_;
   bool denied_ = false;
   std::set<Subject> read_;
+  bool works_on_dates_ = false;
   std::optional<common::SqliteFile> database_;
 };
 

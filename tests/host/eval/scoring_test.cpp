@@ -41,6 +41,23 @@ TEST(Questions, ATableIsReadAsSpreadsheetsSaveIt) {
   }
 }
 
+TEST(Questions, NumbersAreSpeltAsTheWholeFileSpellsThem) {
+  const auto questions =
+      questionsIn("q.csv", "question;answer\nA?;12,50\nB?;1.200\nC?;1 209,75 €\n");
+  const auto is_right = [&](std::size_t at, std::string_view reply) {
+    return answerMatches(questions.at(at), reply, Method::automatic);
+  };
+  for (const char* reply : {"12.5", "Das macht 12,50 Euro."})
+    EXPECT_TRUE(is_right(0, reply)) << reply;
+  for (const char* reply : {"50", "3,50", "1250"}) EXPECT_FALSE(is_right(0, reply)) << reply;
+  for (const char* reply : {"1200", "1.200", "1,200"}) EXPECT_TRUE(is_right(1, reply)) << reply;
+  EXPECT_FALSE(is_right(1, "1.2"));
+  EXPECT_TRUE(is_right(2, "Es sind 1.209,75."));
+  EXPECT_THAT([] { questionsIn("q.csv", "question;answer\nA?;1,200\n"); },
+              testing::ThrowsMessage<Error>(
+                  HasSubstr("q.csv:2:1: the answer 1,200 may mean 1200 or 1.200")));
+}
+
 TEST(Questions, EachFaultHasItsLineAndItsCure) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "no column is named question"},

@@ -2,9 +2,11 @@
 #include <atomic>
 #include <csignal>
 #include <fstream>
+#include <random>
 
 #include "common/sqlite.hpp"
 #include "plugins/retrievers/documents_fixture.hpp"
+#include "support/office_files.hpp"
 
 namespace mortise::test {
 namespace {
@@ -128,6 +130,81 @@ TEST_F(DocumentIndex, AScopesPassagesGoWithItsFolder) {
   EXPECT_THAT(found("plan"), IsEmpty());
   EXPECT_THAT(readFile(indexFile()), testing::Not(says("Plan of Ann")));
   EXPECT_EQ(numberFrom("SELECT count(*) FROM passages"), 0);
+}
+
+TEST_F(DocumentIndex, ForgettingAScopeErasesItsIndexesWhereverTheyAre) {
+  const auto holders = [&](const std::string& word) {
+    std::vector<std::string> files;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path())) {
+      if (is_regular_file(entry.symlink_status()) &&
+          readFile(entry).find(word) != std::string::npos) {
+        files.push_back(entry.path().filename());
+      }
+    }
+    return files;
+  };
+  set("plugins.documents.config.paths=['tenants/${scope}']");
+  folder.write("tenants/ann/a.md", "Plan walrus.");
+  folder.write("tenants/jo-ann/a.md", "Plan badger.");
+  for (const char* place : {"cache/mortise/documents", "elsewhere", "later"}) {
+    set(fmt::format("plugins.documents.config.index={}", place));
+    for (const char* scope : {"ann", "jo-ann"}) mortise({"index", "AGENT", "--scope", scope});
+  }
+  ASSERT_EQ(holders("walrus").size(), 4);
+  EXPECT_EQ(mortise({"forget", "--scope", "ann", "--older-than", "1d"}).status, 0);
+  EXPECT_EQ(holders("walrus").size(), 4);
+  EXPECT_EQ(mortise({"forget", "--scope", "ann"}).status, 0);
+  EXPECT_THAT(holders("walrus"), ElementsAre("a.md"));
+  EXPECT_EQ(holders("badger").size(), 4);
+}
+
+TEST_F(DocumentIndex, ARunningHostLetsGoOfAnErasedIndex) {
+  set("plugins.documents.config.paths=['tenants/${scope}']");
+  request.scope = "ann";
+  folder.write("tenants/ann/a.md", "Plan walrus.");
+  EXPECT_THAT(resultOf("searchDocuments", R"({"query": "plan"})"), says("walrus"));
+  supervisor.forget({.scope = "ann"});
+  EXPECT_EQ(indexFile(), "");
+  EXPECT_THAT(resultOf("searchDocuments", R"({"query": "plan"})"), says("walrus"));
+  EXPECT_EQ(numberFrom("SELECT count(*) FROM passages"), 1);
+}
+
+TEST_F(DocumentIndex, AHalfReadPdfGoesOnAfterItsLastPage) {
+  write("a.pdf", pdfOf({"Walrus.", "Badger.", "Otter."}));
+  index();
+  // As a kill leaves it, but with a first page that reading it again would replace.
+  numberFrom("UPDATE files SET stamp = stamp || ' pages 1', warning = 'page 1: a scan'");
+  numberFrom("UPDATE passages SET text = 'Kept.', fingerprint = 0 WHERE place = 'page=1'");
+  numberFrom("UPDATE passages SET fingerprint = 1 WHERE place = 'page=3'");
+  EXPECT_THAT(found("walrus badger otter"), UnorderedElementsAre("Kept.", "Badger.", "Otter."));
+  EXPECT_THAT(warnings, says("page 1: a scan"));
+  EXPECT_EQ(numberFrom("SELECT last_serial FROM totals"), 4);
+
+  numberFrom("UPDATE files SET stamp = stamp || ' pages 1'");
+  write("a.pdf", pdfOf({"Heron."}));
+  EXPECT_THAT(found("heron badger otter"), ElementsAre("Heron."));
+}
+
+/// Its model gives each text a vector of noise, as one does for a language that it cannot read.
+TEST_F(DocumentIndex, AModelThatGraspsNothingLeavesTheBestHitInPlace) {
+  const HttpServer model([](const HttpRequest& asked, HttpResponder& out) {
+    JsonArray data;
+    const Json body = parseJson(asked.body);
+    for (const Json& input : arrayField(body, "input")) {
+      std::mt19937_64 random(std::hash<std::string>()(toText(input)));
+      JsonArray vector(32);
+      for (Json& number : vector) number = std::normal_distribution<double>(1)(random);
+      data.emplace_back(JsonObject{{"embedding", vector}});
+    }
+    out.answerJson(writeJson(JsonObject{{"data", data}}));
+  });
+  configure(fmt::format("[models.embeddings]\nurl = '{}'\nname = 'e'", model.url("/v1")));
+  writeRecords(200);
+  ASSERT_THAT(index(), says("vectors: e/32"));
+  for (int number = 0; number < 40; ++number) {
+    EXPECT_THAT(resultOf("searchDocuments", fmt::format(R"({{"query": "figs in n{}"}})", number)),
+                testing::StartsWith(fmt::format("[1] crates (docs/crates.jsonl#{})", number)));
+  }
 }
 
 /// Its model knows one thing: that a bike is a bicycle.

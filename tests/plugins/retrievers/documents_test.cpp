@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "plugins/retrievers/documents_fixture.hpp"
+#include "support/office_files.hpp"
 
 namespace mortise::test {
 namespace {
@@ -13,26 +14,6 @@ using testing::UnorderedElementsAre;
 
 using DocumentReading = DocumentsFixture;
 using DocumentRanking = DocumentsFixture;
-
-/// With no table of its objects' places, which a reader then works out.
-std::string pdfOf(const std::vector<std::string>& pages) {
-  std::string objects;
-  std::string kids;
-  for (int number = 3; const std::string& text : pages) {
-    const std::string content = "BT /F 12 Tf 20 100 Td (" + text + ") Tj ET";
-    objects += fmt::format(
-        "{} 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Contents {} 0 R/Resources"
-        "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n"
-        "{} 0 obj <</Length {}>> stream\n{}\nendstream endobj\n",
-        number, number + 1, number + 1, content.size(), content);
-    kids += fmt::format("{} 0 R ", number);
-    number += 2;
-  }
-  return fmt::format(
-      "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"
-      "2 0 obj <</Type/Pages/Kids[{}]/Count {}>> endobj\n{}trailer <</Root 1 0 R>>\n%%EOF\n",
-      kids, pages.size(), objects);
-}
 
 TEST_F(DocumentReading, MarkdownIsCutAtHeadingsButNotInCode) {
   write("guide.md",
@@ -68,7 +49,7 @@ TEST_F(DocumentReading, APageGivesOnlyWhatAReaderSees) {
 
 TEST_F(DocumentReading, ATablesRowStaysOneLine) {
   write("sizes.html", "<table><tr><th>Size<th>Price<tr><td> <p>Small</p> <td><div>5</div></table>");
-  EXPECT_EQ(best("small"), "| Size | Price\n| Small | 5");
+  EXPECT_EQ(best("small"), "| Size | Price |\n|---|---|\n| Small | 5 |");
 }
 
 TEST_F(DocumentReading, AHitInAPdfNamesItsPage) {
@@ -88,6 +69,51 @@ TEST_F(DocumentReading, ARowIsTheSameHoweverASpreadsheetSavedIt) {
     EXPECT_THAT(found("brass"), ElementsAre("name: Bell\nnote: Loud, and \"brass\"")) << table;
   }
   EXPECT_EQ(best("brass", "url"), "docs/stock.csv#row=4");
+}
+
+TEST_F(DocumentReading, AHitNamesItsSlideOrItsSheetAndRow) {
+  write("deck.pptm", readFile(sourceDir() / "tests/files/library.pptx"));
+  write("book.xlsx", readFile(sourceDir() / "tests/files/library.xlsx"));
+  write("~$book.xlsx", "a lock");
+  EXPECT_EQ(best("dolphins", "url"), "docs/deck.pptm#slide=2");
+  EXPECT_EQ(best("00073", "url"), "docs/book.xlsx#sheet=Trips&row=2");
+  EXPECT_EQ(best("00073", "title"), "book > Trips");
+  EXPECT_THAT(found("otter"), testing::Contains("Pier: North\nBoat: Otter\nSeats: 112"));
+  EXPECT_THAT(warnings, testing::AllOf(says("Wages is hidden"), testing::Not(says("~$"))));
+}
+
+TEST_F(DocumentReading, EachPassageOfATableHasItsHeaderAndWholeRows) {
+  std::string table = "Our bolts:\n\n| Part | Shelf |\n| --- | --- |\n";
+  for (int number = 0; number < 200; ++number)
+    table += fmt::format("| Bolt {0} | A{0} |\n", number);
+  write("parts.md", table + "\nThat is all.");
+  std::size_t rows = 0;
+  for (const std::string& passage : found("shelf")) {
+    EXPECT_THAT(passage, says("| Part | Shelf |\n|---|---|\n| Bolt"));
+    EXPECT_LE(passage.size(), 1500);
+    rows += split(passage, 'A').size() - 1;
+  }
+  EXPECT_EQ(rows, 200);
+  EXPECT_THAT(best("A0"), testing::StartsWith("Our bolts:"));
+}
+
+TEST_F(DocumentReading, EachPassageOfALongRowHasItsLabel) {
+  std::string log;
+  for (int day = 0; day < 200; ++day) log += "All was well. ";
+  write("a.csv", fmt::format("Boat,Log,Fault\nHeron,{},leak\n", log));
+  write("b.md", fmt::format("Boat|Log|Fault\n-|-|-\nOtter|{}|rust\n", log));
+  EXPECT_THAT(best("leak"),
+              testing::AllOf(testing::StartsWith("Boat: Heron\n"), says("Fault: leak")));
+  EXPECT_THAT(best("rust"),
+              testing::AllOf(testing::StartsWith("Boat: Otter\n"), says("Fault: rust")));
+}
+
+TEST_F(DocumentReading, APluginInASandboxCanStartItsReader) {
+  write("a.docx", readFile(sourceDir() / "tests/files/library.docx"));
+  create_directory(folder.path() / "index");
+  set("plugins.documents.config.index=index");
+  configure("isolation = 'process'\nsandbox = { read = ['docs'], write = ['index'] }");
+  EXPECT_THAT(best("puffin"), says("| South | Puffin | 36 |"));
 }
 
 TEST_F(DocumentReading, ALineOfJsonIsADocumentAndABadOneIsNamed) {

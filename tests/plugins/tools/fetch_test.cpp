@@ -1,3 +1,4 @@
+#include "support/office_files.hpp"
 #include "support/site_fixture.hpp"
 
 namespace mortise::test {
@@ -68,7 +69,8 @@ TEST_F(Fetch, ModernMarkupIsRead) {
       "<pre>\n x</pre></main></html>End",
       200, html);
   EXPECT_EQ(resultOf("fetchPage", page("/")),
-            "T (" + site.url("/") + ")\n\na b < c\n\n| 1 | 2\n\n```\n x\n```\n\nEnd");
+            "T (" + site.url("/") +
+                ")\n\na b < c\n\n|  |  |\n|---|---|\n| 1 | 2 |\n\n```\n x\n```\n\nEnd");
 }
 
 TEST_F(Fetch, APrivateAddressIsRefusedUnlessAllowed) {
@@ -109,7 +111,7 @@ TEST_F(Fetch, WhatCannotBeReadSaysWhatToDo) {
   serve("Gone", 404);
   EXPECT_THAT(errorOf("fetchPage", page("/gone")), says("404", "check the URL"));
   serve("%PDF-1.7", 200, {{"Content-Type", "application/pdf"}});
-  EXPECT_THAT(errorOf("fetchPage", page("/pdf")), says("application/pdf", "HTML version"));
+  EXPECT_THAT(errorOf("fetchPage", page("/pdf")), says("application/pdf", "it is damaged"));
   serve("<script>draw()</script>", 200, html);
   EXPECT_THAT(errorOf("fetchPage", page("/app")), says("no text"));
   serve(std::string(8 * mebibyte + 1, 'x'));
@@ -127,6 +129,14 @@ TEST_F(Fetch, AHostThatCouldNeverFitIsAFault) {
   }
   set("plugins.fetch.config.hosts=[]");
   EXPECT_THAT(loadingFault(), says("at least 1"));
+}
+
+TEST_F(Fetch, APdfOrAnOfficeFileIsToldByItsContents) {
+  allowPrivate();
+  serve(pdfOf({"Oil the chain."}), 200, {{"Content-Type", "application/octet-stream"}});
+  EXPECT_THAT(resultOf("fetchPage", page("/a")), testing::EndsWith("[page 1]\n\nOil the chain."));
+  serve(readFile(sourceDir() / "tests/files/library.xlsx"), 200, html);
+  EXPECT_THAT(resultOf("fetchPage", page("/b")), says("| North | Otter | 112 |"));
 }
 
 }  // namespace

@@ -185,5 +185,20 @@ TEST_F(FilesTool, EachScopeHasAFolderOfItsOwn) {
   expectOutsideUntouched();
 }
 
+TEST_F(FilesTool, ReadsAndSearchesDocumentsButDoesNotReplaceThem) {
+  const std::string word = readFile(sourceDir() / "tests/files/library.docx");
+  folder.write("root/ferries.docx", word);
+  folder.write("root/robot.msg", "int32 speed");
+  folder.write("root/page.html", "<p>Hello</p>");
+  EXPECT_THAT(resultOf("readFile", at("ferries.docx")),
+              says("# Ferries", "| North | Otter | 112 |"));
+  EXPECT_THAT(found("puffin"), says("ferries.docx:9:"));
+  EXPECT_THAT(errorOf("writeFile", put("ferries.docx")), says("would be lost"));
+  EXPECT_EQ(readFile(folder.path() / "root/ferries.docx"), word);
+  EXPECT_EQ(resultOf("readFile", at("page.html")), "<p>Hello</p>");
+  EXPECT_EQ(resultOf("readFile", at("robot.msg")), "int32 speed");
+  EXPECT_THAT(resultOf("writeFile", put("robot.msg")), says("Replaced"));
+}
+
 }  // namespace
 }  // namespace mortise::test

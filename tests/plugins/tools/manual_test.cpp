@@ -9,7 +9,7 @@ namespace {
 using ToolManual = AgentFixture;
 
 TEST_F(ToolManual, EachManifestLoadsWithNoWarning) {
-  for (const std::string name : {"calculator", "clock", "files", "memory", "sql"}) {
+  for (const std::string name : {"calculator", "clock", "files", "memory", "skills", "sql"}) {
     useShipped(name + ".toml");
     EXPECT_THAT(agent()->warnings(), testing::IsEmpty()) << name;
   }
