@@ -129,6 +129,8 @@ class QuestionReader {
   void settleNumbers() {
     formats::Evidence evidence;
     for (const Question& question : questions_) {
+      // Where commas separate, an answer such as "1,2" is more likely a list than evidence.
+      if (separator_ == ",") break;
       for (const std::string& answer : question.answers) {
         if (const auto number = formats::readNumber(answer)) evidence.add(*number);
       }

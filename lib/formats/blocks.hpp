@@ -55,8 +55,9 @@ BOOST_DESCRIBE_STRUCT(Table, (), (columns, of_records, separator))
 struct Cell {
   std::string text;              ///< as it is shown
   std::optional<double> number;  ///< if the file itself stores it as a number
+  bool is_copy = false;          ///< it repeats a cell that is merged over it
 };
-BOOST_DESCRIBE_STRUCT(Cell, (), (text, number))
+BOOST_DESCRIBE_STRUCT(Cell, (), (text, number, is_copy))
 
 using Cells = std::vector<Cell>;
 

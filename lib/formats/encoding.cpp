@@ -86,7 +86,7 @@ std::string detectedCharset(std::string_view bytes) {
 std::string encodingFor(std::string_view charset) {
   std::string label = toLower(trim(charset));
   if (label.find_first_not_of(charset_letters) != std::string::npos) return {};
-  if (label.starts_with("utf") || label.ends_with("ascii")) return {};
+  if ((label.starts_with("utf") && label != "utf-7") || label.ends_with("ascii")) return {};
   if (label == "iso-8859-1" || label == "latin1") return "windows-1252";
   if (label == "gb2312" || label == "gbk") return "gb18030";
   if (label == "shift_jis" || label == "x-sjis") return "cp932";
@@ -121,8 +121,9 @@ std::string toPlainText(std::string bytes, std::string_view charset) {
   if (isBinary(bytes) && sample.find_first_of("\1\2\3\4\5\6\b\x1A\xFF") != std::string::npos) {
     throw Unreadable("it is not text");
   }
-  const bool plain =
-      !bytes.starts_with(byte_order_mark) && bytes.find('\0') == std::string::npos && isUtf8(bytes);
+  // Some encodings use only the bytes of ASCII, so a declared one is never passed over.
+  const bool plain = charset.empty() && !bytes.starts_with(byte_order_mark) &&
+                     bytes.find('\0') == std::string::npos && isUtf8(bytes);
   if (!plain) bytes = toUtf8(bytes, charset);
   for (const auto& [odd, usual] : {std::pair{"\r\n", "\n"}, {"\u00A0", " "}}) {
     if (bytes.find(odd) != std::string::npos) bytes = replaceAll(bytes, odd, usual);

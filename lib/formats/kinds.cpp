@@ -43,10 +43,15 @@ Kind kindOfName(std::string_view name) {
 Kind kindOfContents(std::string_view bytes, Kind named) {
   if (bytes.starts_with("%PDF-")) return Kind::pdf;
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) return Kind::office;
-  const bool is_page = named == Kind::csv && !isBinary(bytes) &&
-                       containsIgnoringCase(bytes.substr(0, 4096), "<table") &&
-                       bytes.find('<') == bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  return is_page ? Kind::html : named;
+  if (named != Kind::csv) return named;
+
+  // Programs export markup under a table's name, perhaps in UTF-16.
+  std::string start(bytes.substr(0, 4096));
+  std::erase(start, '\0');
+  if (start.find('<') != start.find_first_not_of(" \t\r\n\xEF\xBB\xBF\xFF\xFE")) return named;
+  if (containsIgnoringCase(start, "<workbook")) return Kind::office;
+  return containsIgnoringCase(start, "<table") || containsIgnoringCase(start, "<html") ? Kind::html
+                                                                                       : named;
 }
 
 bool isPacked(Kind kind) {

@@ -98,8 +98,7 @@ void TextWriter::add(const Block& block) {
 }
 
 Text TextWriter::finish() && {
-  const std::string warnings = warnings_.text();
-  if (!warnings.empty()) text_.body.insert(0, fmt::format("[Warning: {}.]\n\n", warnings));
+  text_.warnings = warnings_.text();
   return std::move(text_);
 }
 

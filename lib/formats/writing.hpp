@@ -34,10 +34,13 @@ class Warnings {
 struct Text {
   std::string title;
   std::string body;
+  std::string warnings;
+
+  /// A paragraph to put before the body, where a limit on size cannot cut it off. It may be empty.
+  std::string preface() const { return warnings.empty() ? "" : "[Warning: " + warnings + ".]\n\n"; }
 };
 
-/// Each page, slide or sheet starts with a line such as "[page 3]". Warnings come first, where a
-/// limit on the text's size cannot cut them off.
+/// Each page, slide or sheet starts with a line such as "[page 3]".
 class TextWriter {
  public:
   void add(const Block& block);

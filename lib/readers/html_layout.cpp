@@ -54,11 +54,12 @@ void TableLayout::startCell(bool is_header, formats::Span span) {
 void TableLayout::finish() {
   std::erase_if(rows_, [](const PlacedRow& row) { return row.cells.empty(); });
   const auto is_wide = [](const PlacedRow& row) { return row.cells.size() > 1; };
-  if (arranges_ || std::ranges::none_of(rows_, is_wide)) return;
-  // One row of long texts is the columns of a page.
-  constexpr std::size_t longest_lone_row = 200;
+  if (std::ranges::none_of(rows_, is_wide)) return;
+  // With no header, a few rows of long texts are the parts of a page.
+  constexpr std::size_t longest_few_rows = 500;
   const std::size_t start = rows_.front().cells.front().start;
-  if (rows_.size() == 1 && layout_->text().size() - start > longest_lone_row) return;
+  const bool is_prose = rows_.size() <= 3 && layout_->text().size() - start > longest_few_rows;
+  if ((arranges_ || is_prose) && !headerRows()) return;
   const std::string table = asMarkdown();
   layout_->truncate(start);
   if (table.empty()) return;
@@ -67,14 +68,17 @@ void TableLayout::finish() {
   layout_->addVerbatim(table);
 }
 
-/// An empty corner above the rows' own headers is often a <td>.
-std::size_t TableLayout::headerRows() const {
+/// Nothing if it has no <th> or <thead>, and 0 if only its rows have headers. An empty corner above
+/// those is often a <td>.
+std::optional<std::size_t> TableLayout::headerRows() const {
   const auto is_data = [](const PlacedRow& row) {
     const auto named = row.cells | std::views::drop(row.cells.size() > 1 ? 1 : 0);
     return !row.in_head && !std::ranges::all_of(named, &PlacedCell::is_header);
   };
   const auto data = std::ranges::find_if(rows_, is_data);
-  return data == rows_.end() ? 0 : static_cast<std::size_t>(data - rows_.begin());
+  if (data == rows_.end() || (data == rows_.begin() && !data->cells.front().is_header))
+    return std::nullopt;
+  return data - rows_.begin();
 }
 
 std::string TableLayout::asMarkdown() const {

@@ -65,7 +65,7 @@ class TableLayout {
     bool in_head = false;
   };
 
-  std::size_t headerRows() const;
+  std::optional<std::size_t> headerRows() const;
   std::string asMarkdown() const;
 
   Layout* layout_;

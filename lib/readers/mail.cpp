@@ -65,7 +65,7 @@ class MailReader {
     addMessage(message);
     std::vector<std::string> names;
     names.reserve(attachments_.size());
-    for (GMimePart* part : attachments_) names.push_back(orEmpty(g_mime_part_get_filename(part)));
+    for (GMimePart* part : attachments_) names.push_back(nameOf(part));
     if (!names.empty()) sink_(Prose{"Attached: " + join(names, ", ")});
     for (std::size_t at = 0; at < names.size(); ++at) readAttachment(names[at], attachments_[at]);
   }
@@ -115,19 +115,27 @@ class MailReader {
     return hasType(object, "text", "plain") || hasType(object, "text", "html");
   }
 
+  /// Its type stands in for a name that it lacks.
+  static std::string nameOf(GMimePart* part) {
+    if (const char* name = g_mime_part_get_filename(part)) return mendUtf8(name);
+    return orEmpty(
+        g_mime_content_type_get_media_subtype(g_mime_object_get_content_type(GMIME_OBJECT(part))));
+  }
+
   void addLeaf(GMimeObject* object) {
     GMimePart* part = GMIME_PART(object);
-    if (g_mime_part_get_filename(part)) {
+    // A picture that the body shows is mostly a logo.
+    if (hasType(object, "image", "*") && g_mime_part_get_content_id(part)) return;
+    if (g_mime_part_get_filename(part) || !isBody(object)) {
       attachments_.push_back(part);
-    } else if (isBody(object)) {
-      const bool is_html = hasType(object, "text", "html");
-      readFile(
-          inputOf(part, is_html ? formats::Kind::html : formats::Kind::text),
-          [&](Block block) {
-            if (!std::holds_alternative<Document>(block)) sink_(std::move(block));
-          },
-          depth_ + 1);
+      return;
     }
+    const bool is_html = hasType(object, "text", "html");
+    const BlockSink in_body = [&](Block block) {
+      if (!std::holds_alternative<Document>(block)) sink_(std::move(block));
+    };
+    readFile(inputOf(part, is_html ? formats::Kind::html : formats::Kind::text), in_body,
+             depth_ + 1);
   }
 
   Input inputOf(GMimePart* part, formats::Kind kind) const {
@@ -137,8 +145,6 @@ class MailReader {
   }
 
   void readAttachment(const std::string& name, GMimePart* part) {
-    const formats::Kind kind = formats::kindOfName(name);
-    if (kind == formats::Kind::unknown) return;
     const std::string place = "attachment=" + name;
     const std::string title = subject_.empty() ? name : fmt::format("{} > {}", subject_, name);
     const auto warn = [&](std::string_view text) {
@@ -158,7 +164,8 @@ class MailReader {
     sink_(Document{.place = place, .title = title});
     try {
       if (depth_ >= deepest_attachment) throw Unreadable("it is nested too deeply");
-      readFile(inputOf(part, kind), within, depth_ + 1);
+      if (hasType(GMIME_OBJECT(part), "image", "*")) throw Unreadable("pictures are not read");
+      readFile(inputOf(part, formats::kindOfName(name)), within, depth_ + 1);
     } catch (const Unreadable& error) {
       warn(error.what());
     }

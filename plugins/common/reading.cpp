@@ -42,6 +42,18 @@ std::string_view firstPart(std::string_view text, std::size_t bytes) {
 
 }  // namespace
 
+formats::Text TextCache::text(formats::Input input, const Context& context) const {
+  formats::Reader reader = readerFor(host_folder_, context);
+  if (!needsReader(input.bytes, input.kind)) return reader.text(std::move(input));
+  // The scope is in the key, so that no collision of hashes can give away another's text.
+  const auto kept = kept_.get(fmt::format("{} {} {} {:?} {}", input.bytes.size(),
+                                          std::hash<std::string>()(input.bytes), nameOf(input.kind),
+                                          input.charset, context.scope()));
+  const std::scoped_lock lock(kept->mutex);
+  if (!kept->text) kept->text = reader.text(std::move(input));
+  return *kept->text;
+}
+
 std::string partOfText(std::string_view text, std::int64_t line, std::int64_t column,
                        std::size_t max_bytes) {
   if (text.empty()) return "[The file is empty.]";

@@ -9,6 +9,7 @@
 #include <mortise/context.hpp>
 #include <mortise/result.hpp>
 
+#include "base/concurrency/lru_cache.hpp"
 #include "formats/reader.hpp"
 
 namespace mortise::common {
@@ -19,6 +20,25 @@ inline formats::Reader readerFor(const std::filesystem::path& host_folder, const
             if (context.cancelled()) throw ToolError("the call was cancelled.");
           }};
 }
+
+/// Reads files for an instance's calls, and keeps the last few documents, since a model asks for a
+/// long one part by part. Any number of threads may use it.
+class TextCache {
+ public:
+  explicit TextCache(std::filesystem::path host_folder) : host_folder_(std::move(host_folder)) {}
+
+  /// As Reader::text.
+  formats::Text text(formats::Input input, const Context& context) const;
+
+ private:
+  struct Kept {
+    std::mutex mutex;
+    std::optional<formats::Text> text;
+  };
+
+  std::filesystem::path host_folder_;
+  mutable LruCache<std::string, Kept> kept_{4};
+};
 
 /// At most `max_bytes` of a file's text, from a line and a column on, and then where the next part
 /// starts. Throws a ToolError if the text has no such place.

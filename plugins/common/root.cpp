@@ -190,14 +190,15 @@ std::string Root::readBytes(const std::string& path, std::size_t max_bytes) cons
   return bytes;
 }
 
-std::string Root::readText(const std::string& path, formats::Reader& reader) const {
+formats::Text Root::readText(const std::string& path,
+                             const std::function<formats::Text(formats::Input)>& convert) const {
   formats::Input input{kindToRead(path), readBytes(path, block_bytes)};
   // The start of a binary file is enough to have it refused.
   const bool is_readable =
       !formats::isBinary(input.bytes) || formats::needsReader(input.bytes, input.kind);
   if (is_readable && input.bytes.size() == block_bytes) input.bytes = readBytes(path);
   try {
-    return reader.text(std::move(input)).body;
+    return convert(std::move(input));
   } catch (const formats::Unreadable& error) {
     throw ToolError(fmt::format("Cannot read {}: {}.", path, error.what()));
   }

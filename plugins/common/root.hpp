@@ -12,6 +12,7 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+
 #include "formats/reader.hpp"
 
 namespace mortise::common {
@@ -42,8 +43,9 @@ class Root {
   /// Of a regular file. It stops once it has `max_bytes`, or a little more.
   std::string readBytes(const std::string& path, std::size_t max_bytes = SIZE_MAX) const;
 
-  /// The same, for a file of any kind that `reader` can read.
-  std::string readText(const std::string& path, formats::Reader& reader) const;
+  /// The same, for a file of any kind that `convert` can read.
+  formats::Text readText(const std::string& path,
+                         const std::function<formats::Text(formats::Input)>& convert) const;
 
   /// Readers see the old file or the new one, even after a crash. Returns whether it is new.
   /// A PDF, an office file or a mail is not replaced.

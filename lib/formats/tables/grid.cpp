@@ -24,7 +24,7 @@ void Grid::put(std::size_t column, Cell cell, Span span) {
   }
   if (cell.text.empty()) return;
   ++filled_;
-  origins_[column] = {std::move(cell), across, last_row};
+  origins_[column] = {std::move(cell), across, number_, last_row};
 }
 
 void Grid::extendDown(std::size_t column, std::size_t across) {
@@ -45,7 +45,9 @@ Row Grid::finishRow() {
   const bool is_alone = std::ranges::count_if(origins_, reaches) == 1;
   for (const auto& [column, origin] : origins_ | std::views::filter(reaches)) {
     row.cells.resize(column);
-    row.cells.resize(column + (is_alone ? 1 : origin.across), origin.cell);
+    row.cells.resize(column + (is_alone ? 1 : origin.across),
+                     {origin.cell.text, origin.cell.number, true});
+    row.cells[column].is_copy = origin.first_row != number_;
   }
   return row;
 }

@@ -40,6 +40,7 @@ class Grid {
   struct Origin {
     Cell cell;
     std::size_t across = 1;
+    std::size_t first_row = 0;
     std::size_t last_row = 0;
   };
 

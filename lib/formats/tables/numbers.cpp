@@ -30,6 +30,14 @@ bool isDigits(std::string_view text) {
   return text.find_first_not_of(decimal_digits) == std::string_view::npos;
 }
 
+/// Such as 192.168.100.200, which would read as a number with points between its thousands.
+bool isNetworkAddress(std::string_view text) {
+  return std::ranges::count(text, '.') == 3 && std::ranges::all_of(split(text, '.'), [](auto part) {
+           return !part.empty() && isDigits(part) &&
+                  (part.size() < 3 || (part.size() == 3 && part <= "255"));
+         });
+}
+
 std::string withPlainSigns(std::string_view text) {
   std::string plain = foldCase(trim(text));
   for (const auto& [odd, usual] :
@@ -180,6 +188,7 @@ std::string withPlainNumbers(std::string_view text, Convention convention) {
 }
 
 bool isCode(std::string_view text) {
+  if (isNetworkAddress(text)) return true;
   constexpr std::size_t shortest_telephone = 9;
   if (text.starts_with('+')) {
     return text.size() >= shortest_telephone &&
@@ -190,8 +199,9 @@ bool isCode(std::string_view text) {
 }
 
 bool isMissingValue(std::string_view text) {
-  constexpr auto markers = std::to_array<std::string_view>(
-      {"", "-", "--", "–", "—", "n/a", "n.a.", "na", "nan", "null", "none", "#n/a", "#name?"});
+  constexpr auto markers =
+      std::to_array<std::string_view>({"", "-", "--", "–", "—", "n/a", "n.a.", "na", "nan", "null",
+                                       "none", "tba", "tbc", "tbd", "?", "#n/a", "#name?"});
   return (text.starts_with('#') && text.ends_with('!')) ||
          std::ranges::any_of(markers,
                              [&](auto marker) { return equalsIgnoringCase(text, marker); });

@@ -22,6 +22,7 @@ namespace {
 
 constexpr std::size_t rows_ahead = 50;
 constexpr std::size_t most_notes_above = 25;
+constexpr std::size_t most_header_rows = 4;
 
 using Rows = std::deque<Row>;
 
@@ -38,13 +39,11 @@ bool hasValues(const Row& row) {
   return std::ranges::any_of(row.cells, holdsValue);
 }
 
-/// Whether it could be a header. Years often head columns.
+/// Whether it could be a header. A note such as "Account:, Ann Lee" has colons in only some cells.
 bool isLabels(const Row& row) {
-  return std::ranges::none_of(row.cells, [](const Cell& cell) {
-    const bool is_year =
-        cell.text.size() == 4 && (cell.text.starts_with("19") || cell.text.starts_with("20"));
-    return !is_year && holdsValue(cell);
-  });
+  const auto colons =
+      std::ranges::count_if(row.cells, [](const Cell& cell) { return cell.text.ends_with(':'); });
+  return mayBeHeader(row.cells) && (colons == 0 || std::cmp_equal(colons, widthOf(row)));
 }
 
 bool followsGap(const Rows& rows, std::size_t at) {
@@ -104,7 +103,7 @@ std::optional<std::size_t> findLabels(const Rows& rows, std::size_t usual) {
     const std::size_t width = widthOf(rows[at]);
     gap_since_best |= followsGap(rows, at);
     if (!isLabels(rows[at])) {
-      data_began |= width >= usual;
+      data_began |= width >= usual && !mayBeHeader(rows[at].cells);
       if (data_began && best) break;
     } else if (width >= std::min<std::size_t>(usual, 2) && (!data_began || followsGap(rows, at))) {
       const std::size_t to_beat = best ? widthOf(rows[*best]) : 0;
@@ -181,6 +180,22 @@ bool hasSecondRow(const Rows& rows, std::size_t at) {
   return words > 0;
 }
 
+/// How many rows the header has from `at` on.
+std::size_t headerDepth(const Rows& rows, std::size_t at) {
+  if (hasSecondRow(rows, at)) return 2;
+  const bool has_third = at + 2 < rows.size() && !followsGap(rows, at + 1) &&
+                         isLabels(rows[at + 1]) && hasSpans(rows[at], rows[at + 1]) &&
+                         hasSecondRow(rows, at + 1);
+  return has_third ? 3 : 1;
+}
+
+/// In a text, a short table of two columns of words is mostly a form, with a label in each row.
+bool isForm(const Rows& rows) {
+  constexpr std::size_t longest_form = 15;
+  const std::vector<bool> has_values = columnsOfValues(rows, 0);
+  return has_values.size() == 2 && rows.size() <= longest_form && !has_values[0] && !has_values[1];
+}
+
 /// With no spans in the upper row, the lower one can only qualify its names, as units do.
 std::vector<Column> columnsOf(const Row& upper, const Row& lower) {
   const bool has_groups = hasSpans(upper, lower) || widthOf(lower) > widthOf(upper);
@@ -221,6 +236,14 @@ bool holdsValue(const Cell& cell) {
          readDate(cell.text);
 }
 
+bool mayBeHeader(const Cells& cells) {
+  return std::ranges::none_of(cells, [](const Cell& cell) {
+    const bool is_year =
+        cell.text.size() == 4 && (cell.text.starts_with("19") || cell.text.starts_with("20"));
+    return !is_year && holdsValue(cell);
+  });
+}
+
 void TableFinder::add(Row row) {
   while (!row.cells.empty() && row.cells.back().text.empty()) row.cells.pop_back();
   if (row.cells.empty()) return;
@@ -254,39 +277,54 @@ void TableFinder::advance() {
 }
 
 void TableFinder::startTable() {
-  if (const std::size_t marked = std::min(std::exchange(header_rows_, 0), rows_.size())) {
-    const std::size_t count = std::min<std::size_t>(marked, 2);
-    takeHeader(marked - count, count);
+  if (const auto marked = std::exchange(header_rows_, std::nullopt)) {
+    const std::size_t rows = std::min(*marked, rows_.size());
+    const std::size_t count = std::min(rows, most_header_rows);
+    takeHeader(rows - count, count);
+    return;
+  }
+  if (!table_.of_records && isForm(rows_)) {
+    takeHeader(0, 0);
     return;
   }
   const std::size_t usual = usualWidth(rows_);
   if (const auto names = findLabels(rows_, usual)) {
-    if (hasSecondRow(rows_, *names)) {
-      takeHeader(*names, 2);
-    } else {
-      hasGroupRow(rows_, *names) ? takeHeader(*names - 1, 2) : takeHeader(*names, 1);
+    const std::size_t first = hasGroupRow(rows_, *names) ? *names - 1 : *names;
+    const bool is_close_call = first > 0 && !followsGap(rows_, first) &&
+                               isLabels(rows_[first - 1]) && widthOf(rows_[first - 1]) > 1 &&
+                               !precedesValues(rows_, *names);
+    if (is_close_call) {
+      warn(rows_[first],
+           "is taken for the header, and the shorter row above it for a note; if that is wrong, "
+           "name every column");
     }
+    takeHeader(first, *names - first + headerDepth(rows_, *names));
     return;
   }
   const auto is_full = [&](const Row& row) { return 3 * widthOf(row) >= 2 * usual; };
   const auto first = static_cast<std::size_t>(std::ranges::find_if(rows_, is_full) - rows_.begin());
-  if (differsFromNext(rows_, first)) {
-    takeHeader(first, 1);
-    return;
+  const bool has_header = differsFromNext(rows_, first);
+  if (!has_header) {
+    warn(rows_[first],
+         "looks like data, so its table is read with no header; put the columns' names above it");
   }
-  if (table_.of_records) {
-    sink_(
-        Warning{fmt::format("row {} looks like data, so its table is read with no header; "
-                            "put the columns' names above it",
-                            rows_[first].number)});
-  }
-  takeHeader(first, 0);
+  takeHeader(first, has_header ? 1 : 0);
+}
+
+/// A table in a text is shown row by row, so a wrong guess at its header misleads nobody.
+void TableFinder::warn(const Row& row, std::string_view doubt) const {
+  if (table_.of_records) sink_(Warning{fmt::format("row {} {}", row.number, doubt)});
 }
 
 void TableFinder::takeHeader(std::size_t first, std::size_t count) {
   for (; first > 0; --first) takeNote();
   table_.columns.clear();
-  if (count > 0) table_.columns = columnsOf(rows_[0], count == 2 ? rows_[1] : Row());
+  if (count > 0) table_.columns = columnsOf(rows_[0], {});
+  for (std::size_t lower = 1; lower < count; ++lower) {
+    Row upper;
+    for (const Column& column : table_.columns) upper.cells.push_back({labelOf(column)});
+    table_.columns = columnsOf(upper, rows_[lower]);
+  }
   has_values_ = columnsOfValues(rows_, count);
   header_.clear();
   for (; count > 0; --count, rows_.pop_front()) header_.push_back(std::move(rows_.front().cells));
@@ -299,8 +337,7 @@ void TableFinder::takeHeader(std::size_t first, std::size_t count) {
 void TableFinder::takeNote() {
   std::vector<std::string> texts;
   for (Cell& cell : rows_.front().cells) {
-    const bool is_merged = !texts.empty() && texts.back() == cell.text;
-    if (!cell.text.empty() && !is_merged) texts.push_back(std::move(cell.text));
+    if (!cell.text.empty() && !cell.is_copy) texts.push_back(std::move(cell.text));
   }
   sink_(Prose{join(texts, " ")});
   rows_.pop_front();
@@ -314,19 +351,21 @@ bool TableFinder::repeatsHeader(const Row& row) const {
   });
 }
 
-/// Whether, after any titles, there are labels where this table has values, and then new values.
+/// Whether, after any titles, there are labels that this table's columns would not take.
 bool TableFinder::isAtNewHeader() const {
   const auto labels = std::ranges::find_if(rows_, [](const Row& row) { return widthOf(row) > 1; });
-  if (labels == rows_.end() || !isLabels(*labels) || repeatsHeader(*labels)) return false;
-  if (!precedesValues(rows_, static_cast<std::size_t>(labels - rows_.begin()))) return false;
-  std::size_t heads_values = 0;
-  for (std::size_t column = 0; column < labels->cells.size(); ++column) {
-    const Cell& cell = labels->cells[column];
-    if (!holdsValue(cellAt(labels[1], column))) continue;
-    if (isMissingValue(cell.text)) return false;
-    if (!holdsValue(cell)) ++heads_values;
-  }
-  return heads_values > 0 || countWordsOverValues(*labels, has_values_) > 0;
+  const auto at = static_cast<std::size_t>(labels - rows_.begin());
+  if (at + 1 >= rows_.size() || !isLabels(*labels) || repeatsHeader(*labels)) return false;
+  if (followsGap(rows_, at + 1)) return false;  // the file is double-spaced
+  const std::size_t words = countWordsOverValues(*labels, has_values_);
+  const bool has_title = at > 0;
+  const bool has_other_shape = columnsOfValues(rows_, at + 1) != has_values_;
+  if (words > 1 || (words == 1 && (has_title || has_other_shape))) return true;
+  if (words == 1)
+    warn(*labels, "is read as data; if it is the header of another table, put a title above it");
+  // A table of words may be followed by one of values.
+  return words == 0 && has_other_shape &&
+         countWordsOverValues(*labels, columnsOfValues(rows_, at + 1)) > 0;
 }
 
 }  // namespace mortise::formats

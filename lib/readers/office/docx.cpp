@@ -1,3 +1,4 @@
+#include <charconv>
 #include <cstddef>
 #include <map>
 #include <set>
@@ -5,6 +6,8 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include <mortise/text.hpp>
 
 #include "readers/office/docx_styles.hpp"
 #include "readers/office/office.hpp"
@@ -29,6 +32,40 @@ std::vector<Node> membersOf(Node node, std::string_view name) {
     }
   }
   return members;
+}
+
+Look lookOf(Node properties) {
+  return {properties.child("vertAlign").attribute("val") == "superscript",
+          isOn(properties.child("strike")) || isOn(properties.child("dstrike"))};
+}
+
+/// A character of the font Symbol or Wingdings, or U+FFFD for one that is seldom used.
+std::string symbolOf(Node symbol) {
+  constexpr std::u32string_view capitals = U"ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ";
+  constexpr std::u32string_view small = U"αβχδεφγηιϕκλμνοπθρστυϖωξψζ";
+  static const std::map<unsigned, char32_t> signs{
+      {0x2D, U'−'}, {0xA3, U'≤'}, {0xA5, U'∞'}, {0xAE, U'→'}, {0xB0, U'°'},
+      {0xB1, U'±'}, {0xB3, U'≥'}, {0xB4, U'×'}, {0xB7, U'•'}, {0xB8, U'÷'},
+      {0xB9, U'≠'}, {0xBB, U'≈'}, {0xD6, U'√'}};
+  static const std::map<unsigned, char32_t> dingbats{{0x6F, U'☐'}, {0xA8, U'☐'}, {0xE0, U'→'},
+                                                     {0xFB, U'✗'}, {0xFC, U'✓'}, {0xFD, U'☒'},
+                                                     {0xFE, U'☑'}};
+  const std::string_view digits = symbol.attribute("char");
+  unsigned code = 0;
+  std::from_chars(digits.begin(), digits.end(), code, 16);
+  code &= 0xFFU;
+
+  char32_t character = U'\uFFFD';
+  const std::string_view font = symbol.attribute("font");
+  if (font == "Wingdings" && dingbats.contains(code)) character = dingbats.at(code);
+  if (font == "Symbol") {
+    if (signs.contains(code)) character = signs.at(code);
+    if (code - 'A' < capitals.size()) character = capitals[code - 'A'];
+    if (code - 'a' < small.size()) character = small[code - 'a'];
+  }
+  std::string text;
+  appendCharacter(text, character);
+  return text;
 }
 
 class DocxReader {
@@ -89,15 +126,19 @@ class DocxReader {
     const bool is_deleted = static_cast<bool>(properties.child("rPr").child("del"));
     const std::string marker = is_deleted ? "" : styles_.nextMarker(properties);
     Paragraph paragraph;
-    readInline(node, paragraph, false);
+    readInline(node, paragraph, {});
     std::move(paragraph).give(styles_.headingLevel(properties), marker, sink);
   }
 
-  void readInline(Node node, Paragraph& paragraph, bool raised) {
+  void readInline(Node node, Paragraph& paragraph, Look look) {
     for (const Node child : node.children()) {
       const std::string_view name = child.name();
       if (name == "t") {
-        paragraph.add(child.text(), raised);
+        paragraph.add(child.text(), look);
+      } else if (name == "sym") {
+        paragraph.add(symbolOf(child), look);
+      } else if (child.isAmong({"num", "den", "sup", "sub", "rad"})) {
+        readOperand(child, paragraph);
       } else if (child.isAmong({"tab", "ptab", "br", "cr"})) {
         paragraph.add(name.ends_with("tab") ? "\t" : "\n");
       } else if (name == "noBreakHyphen") {
@@ -109,20 +150,28 @@ class DocxReader {
         readBlock(child, paragraph.sideSink());
       } else if (name == "r") {
         const Node properties = child.child("rPr");
-        if (styles_.isHidden(properties)) continue;
-        readInline(child, paragraph,
-                   properties.child("vertAlign").attribute("val") == "superscript");
+        if (!styles_.isHidden(properties)) readInline(child, paragraph, lookOf(properties));
       } else if (!isUnseenInWord(child)) {
-        readInline(child, paragraph, raised);
+        readInline(child, paragraph, look);
       }
     }
+  }
+
+  /// Part of an equation, as it would be typed on one line.
+  void readOperand(Node node, Paragraph& paragraph) {
+    static const std::map<std::string_view, std::string_view> openings{
+        {"num", "("}, {"den", "/("}, {"sup", "^("}, {"sub", "_("}, {"rad", "√("}};
+    if (!node.descendant("t")) return;
+    paragraph.add(openings.at(node.name()));
+    readInline(node, paragraph, {});
+    paragraph.add(")");
   }
 
   void readTable(Node table, const BlockSink& sink) {
     std::vector<Node> rows = membersOf(table, "tr");
     std::erase_if(rows, [](Node row) { return static_cast<bool>(row.child("trPr").child("del")); });
-    // A table around other tables arranges the page.
-    if (table.descendant("tbl")) {
+    // A table of one or two rows around other tables arranges the page.
+    if (rows.size() <= 2 && table.descendant("tbl")) {
       for (const Node row : rows) readBlock(row, sink);
       return;
     }

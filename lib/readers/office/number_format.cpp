@@ -39,9 +39,53 @@ std::string clockText(std::int64_t seconds) {
   return seconds % 60 == 0 ? text : fmt::format("{}:{:02}", text, seconds % 60);
 }
 
-// Only the first section counts. The others are for negative numbers, zero and text.
 NumberFormat::NumberFormat(std::string_view code) {
-  for (code = cutUtf8(code, max_code_bytes); !code.empty() && code.front() != ';';) {
+  code = cutUtf8(code, max_code_bytes);
+  for (sections_.emplace_back(code); !code.empty() && sections_.size() < 3;) {
+    code.remove_prefix(1);
+    sections_.emplace_back(code);
+  }
+}
+
+formats::Cell NumberFormat::show(double value, bool counts_from_1904) const {
+  const auto shown = [&](const FormatSection& section, double number) {
+    formats::Cell cell = section.show(number, counts_from_1904);
+    if (cell.number) cell.number = value;
+    return cell;
+  };
+  const FormatSection& first = sections_.front();
+  if (first.appliesTo(value).has_value()) {
+    const auto applies = [&](const FormatSection& section) {
+      return section.appliesTo(value).value_or(true);
+    };
+    const auto found = std::ranges::find_if(sections_, applies);
+    return shown(found == sections_.end() ? first : *found, value);
+  }
+  // Another section matters only if it has words of its own, such as "DR" or "No".
+  const std::size_t own = value == 0 ? 2 : 1;
+  const bool differs = value <= 0 && own < sections_.size() && !sections_[own].words().empty() &&
+                       sections_[own].words() != first.words();
+  return differs ? shown(sections_[own], std::abs(value)) : shown(first, value);
+}
+
+std::optional<bool> FormatSection::appliesTo(double value) const {
+  const std::size_t start = condition_.find_first_not_of("<>=");
+  if (start == std::string::npos) return std::nullopt;
+  double bound = 0;
+  std::from_chars(condition_.data() + start, condition_.data() + condition_.size(), bound);
+  char relation = '=';
+  if (value != bound) relation = value < bound ? '<' : '>';
+  return condition_.find(relation) < start;
+}
+
+std::string FormatSection::words() const {
+  std::string text = before_ + after_;
+  std::erase_if(text, [](char c) { return c == '-' || c == '(' || c == ')' || c == ' '; });
+  return text;
+}
+
+FormatSection::FormatSection(std::string_view& code) {
+  while (!code.empty() && code.front() != ';') {
     if (equalsIgnoringCase(code.substr(0, 7), "general")) {
       general_ = true;
       addSymbol('#');
@@ -78,20 +122,22 @@ NumberFormat NumberFormat::builtIn(std::size_t id) {
   return NumberFormat(id == 46 ? "[h]" : "");
 }
 
-void NumberFormat::addLiteral(std::string_view text) {
+void FormatSection::addLiteral(std::string_view text) {
   (digits_.empty() ? before_ : after_) += text;
 }
 
-/// A currency, as in `[$€-407]`, or elapsed time. Colours and conditions make no difference.
-void NumberFormat::addBracket(std::string_view inside) {
+/// A currency, as in `[$€-407]`, a condition, or elapsed time. Colours make no difference.
+void FormatSection::addBracket(std::string_view inside) {
   if (inside.starts_with('$')) {
     addLiteral(inside.substr(1, inside.find('-') - 1));
+  } else if (inside.find_first_of("<>=") == 0) {
+    condition_ = inside;
   } else if (!inside.empty() && inside.find_first_not_of("hHmMsS") == std::string_view::npos) {
     time_ = elapsed_ = true;
   }
 }
 
-void NumberFormat::addSymbol(char symbol) {
+void FormatSection::addSymbol(char symbol) {
   const auto is = [&](std::string_view symbols) {
     return symbols.find(symbol) != std::string_view::npos;
   };
@@ -115,8 +161,9 @@ void NumberFormat::addSymbol(char symbol) {
   }
 }
 
-formats::Cell NumberFormat::show(double value, bool counts_from_1904) const {
+formats::Cell FormatSection::show(double value, bool counts_from_1904) const {
   if (date_ || time_ || month_or_minute_) return showMoment(value, counts_from_1904);
+  if (digits_.empty() && !general_ && !words().empty()) return {std::string(trim(before_)), value};
   // Commas after the digits scale them, which the plain number says better.
   if (digits_.empty() || after_.starts_with(',') || (general_ && digits_.size() > 1)) {
     return {generalText(value), value};
@@ -129,7 +176,7 @@ formats::Cell NumberFormat::show(double value, bool counts_from_1904) const {
   return {std::string(trim(text)), is_pattern ? std::nullopt : std::optional(value)};
 }
 
-std::string NumberFormat::showDigits(double value) const {
+std::string FormatSection::showDigits(double value) const {
   if (general_ || value >= 1e15) return generalText(value);
   // A spreadsheet rounds a half up, as its decimal digits would have it.
   std::string text =
@@ -150,10 +197,15 @@ std::string NumberFormat::showDigits(double value) const {
   return text + pattern;
 }
 
-formats::Cell NumberFormat::showMoment(double value, bool counts_from_1904) const {
+formats::Cell FormatSection::showMoment(double value, bool counts_from_1904) const {
   using namespace std::chrono;
   if (value < 0 || value > last_day) return {generalText(value), value};
   const std::int64_t total = std::llround(value * seconds_per_day);
+  if (time_ && !date_ && most_decimals_ > 0) {
+    const std::int64_t thousandths = std::llround(value * seconds_per_day * 1000);
+    return {fmt::format("{}:{:02}.{:03}", clockText(thousandths / 60'000 * 60),
+                        thousandths / 1000 % 60, thousandths % 1000)};
+  }
   if (time_ && !date_) return {clockText(elapsed_ ? total : total % seconds_per_day)};
 
   // The first spreadsheets took 1900 for a leap year, so counts before its March are one less.

@@ -10,15 +10,17 @@
 
 namespace mortise::readers {
 
-/// Shows a number much as a spreadsheet does, but in one spelling for every locale: with a decimal
-/// point, no groups of thousands, and dates as 2031-03-17.
-class NumberFormat {
+/// One of the parts of a format that semicolons separate.
+class FormatSection {
  public:
-  /// `code` is such as `#,##0.00 "kg"`.
-  explicit NumberFormat(std::string_view code = {});
+  /// Takes it off the start of `code`.
+  explicit FormatSection(std::string_view& code);
 
-  /// One of those that a file names by a number alone.
-  static NumberFormat builtIn(std::size_t id);
+  /// Nothing if it has no condition, such as `[<=9999999]`.
+  std::optional<bool> appliesTo(double value) const;
+
+  /// Its words, without those that only mark a number as negative.
+  std::string words() const;
 
   formats::Cell show(double value, bool counts_from_1904) const;
 
@@ -29,6 +31,7 @@ class NumberFormat {
   formats::Cell showMoment(double value, bool counts_from_1904) const;
   std::string showDigits(double value) const;
 
+  std::string condition_;
   std::string before_;  // literal text
   std::string digits_;  // "#", "0" and ".", with any literal text between them
   std::string after_;
@@ -42,6 +45,22 @@ class NumberFormat {
   bool month_or_minute_ = false;
   bool time_ = false;
   bool elapsed_ = false;  // its hours go past 24
+};
+
+/// Shows a number much as a spreadsheet does, but in one spelling for every locale: with a decimal
+/// point, no groups of thousands, and dates as 2031-03-17.
+class NumberFormat {
+ public:
+  /// `code` is such as `#,##0.00 "kg"`.
+  explicit NumberFormat(std::string_view code = {});
+
+  /// One of those that a file names by a number alone.
+  static NumberFormat builtIn(std::size_t id);
+
+  formats::Cell show(double value, bool counts_from_1904) const;
+
+ private:
+  std::vector<FormatSection> sections_;  // for positive numbers, negative ones and zero
 };
 
 /// "09:45", or "09:45:30" if there are seconds.

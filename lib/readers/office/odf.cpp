@@ -48,6 +48,7 @@ std::string clockOf(std::string_view period) {
 struct OdfStyles {
   std::set<std::string, std::less<>> hidden;
   std::set<std::string, std::less<>> raised;
+  std::set<std::string, std::less<>> struck;
   std::set<std::string, std::less<>> titles{"Title"};
   std::set<std::string, std::less<>> numbered_lists;
 
@@ -61,6 +62,7 @@ struct OdfStyles {
     }
     if (position.starts_with("super") || position.find_first_of("123456789") == 0)
       raised.insert(name);
+    if (text.attribute("text-line-through-style") == "solid") struck.insert(name);
     if (titles.contains(style.attribute("parent-style-name"))) titles.insert(name);
     if (!style.child("list-level-style-number").attribute("num-format").empty()) {
       numbered_lists.insert(name);
@@ -176,7 +178,7 @@ class OdfReader {
       const std::size_t as_title = styles_.titles.contains(node.attribute("style-name")) ? 1 : 0;
       const std::string marker = std::exchange(marker_, {});
       Paragraph paragraph;
-      readInline(node, paragraph, false);
+      readInline(node, paragraph, {});
       const std::size_t level = node.name() == "h" ? node.count("outline-level", 1) : as_title;
       std::move(paragraph).give(level, level > 0 ? "" : marker, sink);
     } else if (node.name() == "list") {
@@ -207,12 +209,12 @@ class OdfReader {
     marker_.clear();
   }
 
-  void readInline(Node node, Paragraph& paragraph, bool raised) {
+  void readInline(Node node, Paragraph& paragraph, Look look) {
     for (const Node child : node.children()) {
       if (child.name().empty()) {
         std::string text(child.text());
         std::ranges::replace(text, '\n', ' ');  // as in HTML, only an element breaks a line
-        paragraph.add(text, raised);
+        paragraph.add(text, look);
       } else if (child.isAmong({"s", "tab"})) {
         paragraph.add(child.name() == "s" ? " " : "\t");
       } else if (child.name() == "line-break") {
@@ -223,8 +225,10 @@ class OdfReader {
       } else if (child.child("p") || child.isAmong({"frame", "g"})) {  // a shape, with its own text
         readBlock(child, paragraph.sideSink());
       } else if (!isHidden(child)) {
+        const std::string_view style = child.attribute("style-name");
         readInline(child, paragraph,
-                   raised || styles_.raised.contains(child.attribute("style-name")));
+                   {look.raised || styles_.raised.contains(style),
+                    look.struck || styles_.struck.contains(style)});
       }
     }
   }

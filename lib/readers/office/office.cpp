@@ -19,11 +19,13 @@
 namespace mortise::readers {
 namespace {
 
+constexpr const char* other_format =
+    "its format is not read; save it as DOCX, XLSX, PPTX, EML or PDF";
+
 std::string joinedCells(const formats::Cells& cells, std::string_view gap) {
   std::vector<std::string> texts;
   for (const Cell& cell : cells) {
-    const bool is_merged = !texts.empty() && texts.back() == cell.text && gap == "\n";
-    if (!cell.text.empty() && !is_merged) texts.push_back(cell.text);
+    if (!cell.text.empty() && !cell.is_copy) texts.push_back(cell.text);
   }
   return join(texts, gap);
 }
@@ -35,7 +37,7 @@ std::string joinedCells(const formats::Cells& cells, std::string_view gap) {
     throw Unreadable("it needs a password");
   }
   if (bytes.empty()) throw Unreadable("it is empty");
-  throw Unreadable("its format is not read; save it as DOCX, XLSX, PPTX, EML or PDF");
+  throw Unreadable(other_format);
 }
 
 void readOpenDocument(Package& package, std::string_view type, const BlockSink& sink) {
@@ -46,16 +48,14 @@ void readOpenDocument(Package& package, std::string_view type, const BlockSink& 
                                                       : readOds(package, sink);
 }
 
-void readPackage(std::string_view bytes, const BlockSink& sink) {
-  if (!bytes.starts_with("PK")) refuseOtherFormat(bytes);
-  Package package(bytes);
+void readPackage(Package& package, const BlockSink& sink) {
   if (const std::string type = package.unpack("mimetype");
       type.starts_with("application/vnd.oasis.opendocument.")) {
     readOpenDocument(package, type, sink);
     return;
   }
   const std::string main = package.relationshipsOf("").ofType("officeDocument");
-  if (!main.ends_with(".xml")) refuseOtherFormat(bytes);
+  if (!main.ends_with(".xml")) throw Unreadable(other_format);
   const std::string root(package.requiredXml(main).next().name());
   if (root == "document") {
     readDocx(package, main, sink);
@@ -64,19 +64,25 @@ void readPackage(std::string_view bytes, const BlockSink& sink) {
   } else if (root == "presentation") {
     readPptx(package, main, sink);
   } else {
-    refuseOtherFormat(bytes);
+    throw Unreadable(other_format);
   }
 }
 
 }  // namespace
 
 void readOffice(std::string_view bytes, const BlockSink& sink) {
-  bool has_text = false;
-  readPackage(bytes, [&](Block block) {
-    has_text |= !std::holds_alternative<Document>(block);
+  constexpr std::size_t few_blocks = 3;
+  if (!bytes.starts_with("PK")) refuseOtherFormat(bytes);
+  Package package(bytes);
+  std::size_t blocks = 0;
+  readPackage(package, [&](Block block) {
+    if (!std::holds_alternative<Document>(block)) ++blocks;
     sink(std::move(block));
   });
-  if (!has_text) throw Unreadable("it holds no text, and pictures are not read");
+  if (blocks == 0) throw Unreadable("it holds no text, and pictures are not read");
+  if (blocks <= few_blocks && package.hasPictures()) {
+    sink(Warning{"it has little but pictures, whose words are not read"});
+  }
 }
 
 formats::TableFinder startSheet(std::string_view name, const BlockSink& sink) {
@@ -100,7 +106,8 @@ void giveTable(std::vector<formats::Row> rows, std::size_t header_rows, const Bl
     for (const formats::Row& row : rows) sink(Prose{joinedCells(row.cells, "\n")});
     return;
   }
-  formats::TableFinder finder(sink, {}, header_rows < rows.size() ? header_rows : 0);
+  const bool is_marked = header_rows > 0 && header_rows < rows.size();
+  formats::TableFinder finder(sink, {}, is_marked ? std::optional(header_rows) : std::nullopt);
   for (formats::Row& row : rows) finder.add(std::move(row));
   finder.finish();
 }
@@ -131,20 +138,23 @@ std::string textOfBody(Node body) {
       if (node.name() != "p") continue;
       Paragraph paragraph;
       for (const Node run : node.children()) {
-        const bool raised = run.child("rPr").count("baseline", 0) > 0;
-        paragraph.add(run.name() == "br" ? "\n" : run.child("t").text(), raised);
+        const Node properties = run.child("rPr");
+        const Look look{properties.count("baseline", 0) > 0,
+                        properties.attribute("strike").ends_with("lStrike")};
+        paragraph.add(run.name() == "br" ? "\n" : run.child("t").text(), look);
       }
       std::move(paragraph).give(0, "", sink);
     }
   });
 }
 
-void Paragraph::add(std::string_view text, bool raised) {
+void Paragraph::add(std::string_view text, Look look) {
   if (text.empty()) return;
-  const bool is_exponent = raised && !raised_ && digitAt(text_, text_.size() - 1) &&
+  if (look.struck != look_.struck) text_ += "~~";
+  const bool is_exponent = look.raised && !look_.raised && digitAt(text_, text_.size() - 1) &&
                            (digitAt(text, 0) || text.starts_with('-') || text.starts_with("−"));
   text_.append(is_exponent ? "^" : "").append(text);
-  raised_ = raised;
+  look_ = look;
 }
 
 void Paragraph::addNote(std::size_t number, std::string_view text) {
@@ -153,7 +163,7 @@ void Paragraph::addNote(std::size_t number, std::string_view text) {
 }
 
 void Paragraph::give(std::size_t level, std::string_view marker, const BlockSink& sink) && {
-  const std::string text = replaceAll(text_, "\u00A0", " ");
+  const std::string text = replaceAll(text_, "\u00A0", " ") + (look_.struck ? "~~" : "");
   if (!trim(text).empty()) {
     const std::string marked = fmt::format("{}{}", marker, trim(text));
     if (level == 0) {

@@ -40,11 +40,18 @@ std::string flattened(const std::function<void(const BlockSink&)>& read);
 /// The paragraphs of a shape's `txBody`, a line each.
 std::string textOfBody(Node body);
 
+/// What of a run's look changes its meaning.
+struct Look {
+  bool raised = false;
+  bool struck = false;
+};
+
 /// A paragraph, as it is put together from its runs.
 class Paragraph {
  public:
-  /// A raised number after a digit is marked, or else 10² would read as 102.
-  void add(std::string_view text, bool raised = false);
+  /// A raised number after a digit is marked, or else 10² would read as 102. Struck text is
+  /// marked as in Markdown.
+  void add(std::string_view text, Look look = {});
 
   /// It is cited here as "[3]", and follows the paragraph.
   void addNote(std::size_t number, std::string_view text);
@@ -61,7 +68,7 @@ class Paragraph {
   std::string text_;
   std::string notes_;
   std::vector<Block> beside_;
-  bool raised_ = false;
+  Look look_;  // of the last run
 };
 
 }  // namespace mortise::readers

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -82,6 +83,14 @@ XmlStream Package::requiredXml(const std::string& part) {
   std::string text = unpack(part);
   if (text.empty()) failAsDamaged();
   return {std::move(text), part};
+}
+
+bool Package::hasPictures() const {
+  for (zip_int64_t index = zip_get_num_entries(archive_.get(), 0); index-- > 0;) {
+    const char* name = zip_get_name(archive_.get(), static_cast<zip_uint64_t>(index), 0);
+    if (name && (std::strstr(name, "/media/") || std::strstr(name, "Pictures/"))) return true;
+  }
+  return false;
 }
 
 Relationships Package::relationshipsOf(const std::string& part) {

@@ -50,6 +50,8 @@ class Package {
   /// The same, for a part without which the file would be read short.
   XmlStream requiredXml(const std::string& part);
 
+  bool hasPictures() const;
+
   /// Those of the package itself, if `part` is empty.
   Relationships relationshipsOf(const std::string& part);
 

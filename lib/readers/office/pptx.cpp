@@ -59,7 +59,12 @@ class SlideReader {
 
   void read() {
     XmlStream slide = package_.requiredXml(part_);
-    const Node shapes = slide.root().descendant("spTree");
+    const Node root = slide.root();
+    if (root.attribute("show") == "0" || root.attribute("show") == "false") {
+      sink_(Warning{"its hidden slides are left out"});
+      return;
+    }
+    const Node shapes = root.descendant("spTree");
     for (const Node shape : shapes.children()) {
       const std::string title = isTitleShape(shape) ? textOfBody(shape.child("txBody")) : "";
       if (!title.empty()) sink_(Heading{1, replaceAll(title, "\n", " ")});

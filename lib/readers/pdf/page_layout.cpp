@@ -22,6 +22,7 @@ namespace {
 // Distances, in heights of a line.
 constexpr double least_prose_width = 12;
 constexpr double most_row_gap = 2.5;
+constexpr double most_padding_gap = 1.2;
 constexpr double most_wrap_gap = 0.5;
 
 /// Words on one line with no wide gap between them.
@@ -37,12 +38,11 @@ using Line = std::vector<Phrase>;
 
 /// What starts an item of a list, such as "•" or "2.", or else every list would be a table.
 bool isListMarker(std::string_view text) {
-  const bool is_symbol = (text.front() & 0x80) != 0 && firstCharacter(text).code >= U'‐' &&
-                         firstCharacter(text).code < U'⺀';
-  const bool is_private = firstCharacter(text).code >= 0xE000 && firstCharacter(text).code < 0xF900;
-  if (countCharacters(text) == 1)
-    return is_symbol || is_private || text == "-" || text == "*" || text == "·";
-  return text.size() <= 4 && (text.ends_with('.') || text.ends_with(')'));
+  const char32_t first = firstCharacter(text).code;
+  const bool is_symbol = (first >= U'‐' && first < U'⺀') || (first >= 0xE000 && first < 0xF900);
+  if (countCharacters(text) == 1) return is_symbol || text == "-" || text == "*" || text == "·";
+  const bool is_counter = text.size() == 2 || digitAt(text, 0) || text.starts_with('(');
+  return is_counter && text.size() <= 4 && (text.ends_with('.') || text.ends_with(')'));
 }
 
 /// A space is a quarter of a line's height, but in a typewriter's font as wide as a letter.
@@ -59,8 +59,8 @@ Line phrasesOf(const std::vector<Word>& words, std::vector<std::size_t> indexes,
   for (const std::size_t at : indexes) {
     const Word& word = words[at];
     const double gap = line.empty() ? 0 : word.box.left - line.back().box.right;
-    const bool is_item = line.size() == 1 && isListMarker(line.front().text);
-    if (line.empty() || (gap > leastCellGap(word, extent.height()) && !is_item)) {
+
+    if (line.empty() || gap > leastCellGap(word, extent.height())) {
       line.push_back({word.text, {word.box.left, word.box.right, extent.top, extent.bottom}, {at}});
       continue;
     }
@@ -75,6 +75,12 @@ Line phrasesOf(const std::vector<Word>& words, std::vector<std::size_t> indexes,
     phrase.text += word.text;
     phrase.box.right = std::max(phrase.box.right, word.box.right);
     phrase.words.push_back(at);
+  }
+  if (line.size() == 2 && isListMarker(line.front().text)) {
+    line.front().text += ' ' + line.back().text;
+    line.front().box.right = line.back().box.right;
+    std::ranges::copy(line.back().words, std::back_inserter(line.front().words));
+    line.pop_back();
   }
   return line;
 }
@@ -122,10 +128,6 @@ void dropColumnsOfProse(std::vector<Line>& lines) {
   std::erase_if(lines, [](const Line& line) { return line.empty(); });
 }
 
-bool overlap(const Box& one, const Box& other) {
-  return one.left < other.right && other.left < one.right;
-}
-
 /// Lines that follow one another and agree on their columns.
 class Stack {
  public:
@@ -171,10 +173,11 @@ class Stack {
   }
 
   PageTable table() const {
-    PageTable table;
-    const double row_pitch = usualPitch();
+    PageTable table{.columns = columns_};
+    const std::optional<double> wrap_gap = widestWrapGap();
     for (std::size_t at = 0; at < lines_.size(); ++at) {
-      if (at == 0 || !isWrapped(at, row_pitch)) table.rows.emplace_back(columns_.size());
+      if (at == 0 || !isWrapped(at, table.rows.back(), wrap_gap))
+        table.rows.emplace_back(columns_.size());
       for (const Phrase& phrase : *lines_[at]) {
         std::string& text = table.rows.back()[columnOf(phrase)].text;
         text.append(text.empty() ? "" : " ").append(phrase.text);
@@ -190,7 +193,9 @@ class Stack {
     const double gap = (line.front().box.top - above.bottom) / above.height();
     if (line.size() > 1) return gap < most_row_gap;
     const auto meets = [&](const Box& column) { return overlap(column, line.front().box); };
-    return gap < most_wrap_gap && std::ranges::any_of(columns_, meets);
+    // Unless cells are aligned at the top, a row may start with a line of one of its later cells.
+    const bool may_start_row = !meets(columns_.front()) && gap < most_padding_gap;
+    return (gap < most_wrap_gap || may_start_row) && std::ranges::any_of(columns_, meets);
   }
 
   std::size_t columnOf(const Phrase& phrase) const {
@@ -198,33 +203,33 @@ class Stack {
     return static_cast<std::size_t>(after - columns_.begin()) - 1;
   }
 
-  double pitchAt(std::size_t at) const {
-    return lines_[at]->front().box.middle() - lines_[at - 1]->front().box.middle();
+  /// Above a line, in heights of a line.
+  double gapAt(std::size_t at) const {
+    const Box& above = lines_[at - 1]->front().box;
+    return (lines_[at]->front().box.top - above.bottom) / above.height();
   }
 
-  bool isFull(const Line& line) const {
-    return columnOf(line.front()) == 0 && 2 * line.size() > columns_.size();
+  /// Rows have padding between them, and the lines of a cell have none. Nothing if all gaps are
+  /// alike.
+  std::optional<double> widestWrapGap() const {
+    std::vector<double> gaps;
+    for (std::size_t at = 1; at < lines_.size(); ++at) gaps.push_back(std::max(gapAt(at), 0.0));
+    const auto [least, most] = std::ranges::minmax(gaps);
+    if (least > most_wrap_gap || most - least < 0.2) return std::nullopt;
+    return least + std::min((most - least) / 2, 0.35);
   }
 
-  /// The median distance from a full line to the line above it.
-  double usualPitch() const {
-    std::vector<double> pitches;
-    for (std::size_t at = 1; at < lines_.size(); ++at) {
-      if (isFull(*lines_[at])) pitches.push_back(pitchAt(at));
-    }
-    std::ranges::sort(pitches);
-    return pitches.empty() ? 0 : pitches[pitches.size() / 2];
-  }
-
-  /// Whether a line holds the rest of cells that began above it. Rows have padding between them,
-  /// and the lines of a cell have none.
-  bool isWrapped(std::size_t at, double row_pitch) const {
+  /// Whether a line holds more of the cells of `row`, which is above it.
+  bool isWrapped(std::size_t at, const formats::Cells& row, std::optional<double> wrap_gap) const {
     const Line& line = *lines_[at];
-    const bool has_values = std::ranges::any_of(
-        line, [](const Phrase& phrase) { return formats::holdsValue({phrase.text}); });
-    if (has_values && line.size() > 1) return false;
-    if (pitchAt(at) < 0.9 * row_pitch && line.size() < columns_.size()) return true;
-    return line.size() == 1 && columnOf(line.front()) > 0 && !has_values;
+    const auto is_value = [](const Phrase& phrase) { return formats::holdsValue({phrase.text}); };
+    const bool has_values = std::ranges::any_of(line, is_value);
+    if (has_values && line.size() > 1 && std::ranges::any_of(row, formats::holdsValue))
+      return false;
+    if (!wrap_gap) return line.size() == 1 && columnOf(line.front()) > 0 && !has_values;
+    const bool are_whole =
+        line.size() == columns_.size() && formats::filledCells(row) == columns_.size();
+    return gapAt(at) < *wrap_gap && !are_whole;
   }
 
   std::vector<const Line*> lines_;
@@ -232,7 +237,8 @@ class Stack {
 };
 
 /// A header at the left of a wide column does not overlap the numbers at its right.
-void joinHeadersToCells(std::vector<formats::Cells>& rows) {
+void joinHeadersToCells(PageTable& table) {
+  std::vector<formats::Cells>& rows = table.rows;
   const auto has_cells = [&](std::size_t column) {
     return std::ranges::any_of(rows | std::views::drop(1), [&](const formats::Cells& row) {
       return !row[column].text.empty();
@@ -245,6 +251,7 @@ void joinHeadersToCells(std::vector<formats::Cells>& rows) {
       if (beside >= header.size() || !header[beside].text.empty()) continue;
       header[beside] = header[column];
       for (formats::Cells& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+      table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(column));
       --column;
       break;
     }
@@ -263,7 +270,7 @@ std::vector<PageTable> findTables(const std::vector<Word>& words) {
     at += std::max<std::size_t>(stack.size(), 1);
     if (!stack.isTable()) continue;
     tables.push_back(stack.table());
-    joinHeadersToCells(tables.back().rows);
+    joinHeadersToCells(tables.back());
   }
   return tables;
 }

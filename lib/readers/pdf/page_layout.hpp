@@ -21,6 +21,11 @@ struct Box {
   double middle() const { return (top + bottom) / 2; }
 };
 
+/// From side to side.
+inline bool overlap(const Box& one, const Box& other) {
+  return one.left < other.right && other.left < one.right;
+}
+
 struct Word {
   std::string text;
   Box box;
@@ -29,6 +34,7 @@ struct Word {
 };
 
 struct PageTable {
+  std::vector<Box> columns;
   std::vector<formats::Cells> rows;
   std::vector<std::size_t> words;  ///< the indexes of those in it
 };

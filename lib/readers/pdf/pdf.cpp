@@ -24,7 +24,7 @@
 namespace mortise::readers {
 namespace {
 
-constexpr std::size_t most_text_on_scan = 200;     // such as a stamped header and a page's number
+constexpr std::size_t most_text_on_scan = 600;     // such as a stamped header and a page's number
 constexpr std::size_t most_text_in_margins = 120;  // the foot of one page and the head of the next
 
 std::string utf8Of(const poppler::ustring& text) {
@@ -101,11 +101,13 @@ double inkOn(const poppler::page& page, const std::vector<Word>& words) {
   return static_cast<double>(inked) / (image.width() * image.height());
 }
 
-/// Beside some text, a little ink is more likely a logo or a rule.
+/// The more text there is, the likelier it is that some ink is a logo or a figure.
 bool looksScanned(const poppler::page& page, const std::vector<Word>& words) {
   std::size_t bytes = 0;
   for (const Word& word : words) bytes += word.text.size();
-  return bytes <= most_text_on_scan && inkOn(page, words) > (words.empty() ? 0.0005 : 0.01);
+  const double least_ink =
+      words.empty() ? 0.0005 : std::max(0.01, 1e-4 * static_cast<double>(bytes));
+  return bytes <= most_text_on_scan && inkOn(page, words) > least_ink;
 }
 
 std::string_view gapBetween(const Word& last, const Word& next) {
@@ -125,6 +127,7 @@ class PdfReader {
   bool readPage(const poppler::page& page, std::size_t number) {
     const std::vector<Word> words = wordsOn(page);
     std::vector<PageTable> tables = findTables(words);
+    is_on_new_page_ = true;
     const bool scanned = tables.empty() && looksScanned(page, words);
     if (scanned) {
       sink_(Warning{"it is a scan or a picture, whose words are not read; ocrmypdf adds them",
@@ -154,7 +157,8 @@ class PdfReader {
         last = &words[at];
       } else if (!table_of[at]->rows.empty()) {
         giveProse(std::exchange(prose, {}));
-        readTable(std::exchange(table_of[at]->rows, {}));
+        readTable(*table_of[at]);
+        table_of[at]->rows.clear();
       }
     }
     giveProse(std::move(prose));
@@ -165,27 +169,45 @@ class PdfReader {
     if (!text.empty()) sink_(Prose{std::move(text)});
   }
 
-  /// A table that runs on, after a gap or on the next page, need not repeat its header.
-  void readTable(std::vector<formats::Cells> rows) {
-    const bool may_run_on = std::exchange(bytes_since_table_, 0) <= most_text_in_margins;
-    const bool runs_on = may_run_on && last_header_.size() == rows.front().size() &&
-                         std::ranges::any_of(rows.front(), formats::holdsValue);
+  /// Whether a table is the rest of the last one, and so need not repeat its header.
+  bool runsOn(const PageTable& table) const {
+    const bool is_next = bytes_since_table_ <= (is_on_new_page_ ? most_text_in_margins : 0);
+    if (!is_next || last_header_.empty() ||
+        !std::ranges::equal(table.columns, last_.columns, overlap))
+      return false;
+    const formats::Cells& first = table.rows.front();
+    const auto is_alike = [](const Cell& one, const Cell& other) {
+      return one.text.empty() || other.text.empty() || holdsValue(one) == holdsValue(other);
+    };
+    const bool has_years = std::ranges::any_of(first, formats::holdsValue) && mayBeHeader(first);
+    return std::ranges::equal(first, last_.rows.back(), is_alike) &&
+           (!has_years || mayBeHeader(last_.rows.back()));
+  }
+
+  void readTable(const PageTable& table) {
+    const bool runs_on = runsOn(table);
+    last_ = {table.columns, {table.rows.back()}};
+    bytes_since_table_ = 0;
+    is_on_new_page_ = false;
+    std::vector<formats::Cells> rows = table.rows;
     if (runs_on) rows.insert(rows.begin(), last_header_);
     const BlockSink noting = [&](Block block) {
-      if (const auto* table = std::get_if<formats::Table>(&block)) {
+      if (const auto* head = std::get_if<formats::Table>(&block)) {
         last_header_.clear();
-        for (const auto& column : table->columns) last_header_.push_back({labelOf(column)});
+        for (const auto& column : head->columns) last_header_.push_back({labelOf(column)});
       }
       sink_(std::move(block));
     };
-    formats::TableFinder finder(noting, {}, runs_on ? 1 : 0);
+    formats::TableFinder finder(noting, {}, runs_on ? std::optional(1) : std::nullopt);
     for (std::size_t number = 0; formats::Cells & row : rows)
       finder.add({++number, std::move(row)});
     finder.finish();
   }
 
   const BlockSink& sink_;
+  PageTable last_;  // with only its last row
   formats::Cells last_header_;
+  bool is_on_new_page_ = false;  // since that table
   std::size_t bytes_since_table_ = 0;
 };
 

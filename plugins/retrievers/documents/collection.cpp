@@ -47,7 +47,7 @@ std::vector<Hit> Collection::search(const std::vector<Root>& roots, const Query&
 
 std::string Collection::build(const std::vector<Root>& roots, const Context& context) {
   const Effort effort(context, 1);
-  const Refreshed refreshed = refresh(roots, effort);
+  const Refreshed refreshed = refresh(roots, effort, Retry::yes);
   if (!refreshed.complete) throw ToolError(std::string(unfinished));
   std::string summary = fmt::format("files: {}, changed: {}, passages: {}", refreshed.files,
                                     refreshed.changed, index_.totals().passages);
@@ -68,14 +68,15 @@ void Collection::discard(const Context& context) {
   next_refresh_ = {};
 }
 
-Collection::Refreshed Collection::refresh(const std::vector<Root>& roots, const Effort& effort) {
+Collection::Refreshed Collection::refresh(const std::vector<Root>& roots, const Effort& effort,
+                                          Retry retry) {
   if (!index_.isOfThisFormat()) {
     const Index::WriteLock lock = lockOrThrow(effort);
     if (!index_.isOfThisFormat()) index_.reset();
   }
   const Clock::time_point began = Clock::now();
   Listing listing = listFiles(roots, effort);
-  Changes changes = findChanges(index_, listing);
+  Changes changes = findChanges(index_, listing, retry);
   const Clock::duration look = Clock::now() - began;
 
   Refreshed refreshed;
@@ -83,7 +84,7 @@ Collection::Refreshed Collection::refresh(const std::vector<Root>& roots, const 
     const Index::WriteLock lock = index_.lock(effort);
     if (!lock) return {.complete = false};
     listing = listFiles(roots, effort);  // whoever had the lock may have seen newer files
-    changes = findChanges(index_, listing);
+    changes = findChanges(index_, listing, retry);
     refreshed.changed = changes.stale.size() + changes.gone.size();
     refreshed.complete = applyChanges(index_, analyser_, settings_, listing, changes, effort);
     changes = findChanges(index_, listing);

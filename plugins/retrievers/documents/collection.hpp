@@ -10,6 +10,7 @@
 #include "embeddings.hpp"
 #include "index.hpp"
 #include "places.hpp"
+#include "update.hpp"
 
 namespace mortise::documents {
 
@@ -41,7 +42,7 @@ class Collection {
     std::size_t changed = 0;
   };
 
-  Refreshed refresh(const std::vector<Root>& roots, const Effort& effort);
+  Refreshed refresh(const std::vector<Root>& roots, const Effort& effort, Retry retry = Retry::no);
   Index::WriteLock lockOrThrow(const Effort& effort);
   std::optional<Meaning> prepareMeaning(const std::string& query, const Context& context);
   std::vector<Hit> findHits(const std::string& query, const std::optional<Meaning>& meaning,

@@ -28,6 +28,9 @@ constexpr int reading_version = 2;
 /// After the stamp of a file that was left half done, and before the number of its pages that are.
 constexpr std::string_view pages_mark = " pages ";
 
+/// After the stamp of a file that could not be read.
+constexpr std::string_view failure_mark = " failed";
+
 struct StoredPassage {
   PassageId id = 0;
   std::size_t page = 0;
@@ -45,6 +48,12 @@ struct FileWork {
 
 std::string stampOf(const File& file) {
   return fmt::format("{} {}", reading_version, file.stamp);
+}
+
+bool isCurrent(std::string_view stored, const File& file, Retry retry) {
+  if (retry == Retry::no && stored.ends_with(failure_mark))
+    stored.remove_suffix(failure_mark.size());
+  return stored == stampOf(file);
 }
 
 /// 0 unless `text` starts with `prefix`.
@@ -129,6 +138,7 @@ class Updater {
                     .pages_done = work_.pages_done},
                    take);
     } catch (const formats::Unreadable& error) {
+      work_.stamp += failure_mark;
       const bool needs_encoding = dynamic_cast<const formats::EncodingError*>(&error) != nullptr;
       work_.warnings.add({fmt::format("skipped{}: {}{}", has_begun ? " in part" : "", error.what(),
                                       needs_encoding ? ", or set `encoding`" : "")});
@@ -264,7 +274,7 @@ class Updater {
 
 }  // namespace
 
-Changes findChanges(Index& index, const Listing& listing) {
+Changes findChanges(Index& index, const Listing& listing, Retry retry) {
   Changes changes;
   auto file = listing.files.begin();
   sqlite::Query rows =
@@ -276,7 +286,7 @@ Changes findChanges(Index& index, const Listing& listing) {
     }
     if (file == listing.files.end() || file->first != name) {
       changes.gone.push_back(rows.integer(1));
-    } else if (stampOf((file++)->second) != rows.view(2)) {
+    } else if (!isCurrent(rows.view(2), (file++)->second, retry)) {
       changes.stale.emplace_back(name);
     } else if (!rows.view(3).empty()) {
       changes.warnings.push_back(rows.text(0) + ": " + rows.text(3));

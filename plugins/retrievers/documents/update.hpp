@@ -20,7 +20,10 @@ struct Changes {
   bool none() const { return stale.empty() && gone.empty(); }
 };
 
-Changes findChanges(Index& index, const Listing& listing);
+/// Whether a file that could not be read is stale. Its reader may only have been short of time.
+enum class Retry { no, yes };
+
+Changes findChanges(Index& index, const Listing& listing, Retry retry = Retry::no);
 
 /// The caller has the index's lock. Work is committed in batches, and a passage that the index
 /// already has is kept, so little is done twice after a stop or an edit. Returns false if `effort`

@@ -36,13 +36,15 @@ formats::Kind kindOf(std::string_view type, std::string_view body) {
   return is_html ? formats::Kind::html : formats::Kind::text;
 }
 
-formats::Text textOf(const mortise::HttpResponse& response, formats::Reader& reader) {
+formats::Text textOf(const mortise::HttpResponse& response, const common::TextCache& texts,
+                     const mortise::Context& context) {
   const auto header = response.headers.find("content-type");
   const std::string type = header == response.headers.end() ? "" : header->second;
   try {
-    return reader.text({.kind = kindOf(type, response.body),
-                        .bytes = response.body,
-                        .charset = std::string(formats::charsetOf(type))});
+    return texts.text({.kind = kindOf(type, response.body),
+                       .bytes = response.body,
+                       .charset = std::string(formats::charsetOf(type))},
+                      context);
   } catch (const formats::Unreadable& error) {
     const std::string what =
         type.empty() ? "" : fmt::format(" ({})", mortise::shorten(type, max_label_bytes));
@@ -73,7 +75,7 @@ std::vector<std::string_view> partsOf(std::string_view text, std::size_t max_byt
 class Fetch {
  public:
   Fetch(Config config, const mortise::Setup& setup)
-      : config_(std::move(config)), host_folder_(setup.host_folder) {}
+      : config_(std::move(config)), texts_(setup.host_folder) {}
 
   static void check(const Config& config, mortise::Check& check) {
     for (std::size_t index = 0; index < config.hosts.size(); ++index) {
@@ -86,11 +88,11 @@ class Fetch {
 
   std::string fetchPage(const FetchPage& args, mortise::Context& context) const {
     const mortise::HttpResponse response = download(args.url, context);
-    formats::Reader reader = common::readerFor(host_folder_, context);
-    const formats::Text page = textOf(response, reader);
+    const formats::Text page = textOf(response, texts_, context);
     const auto parts =
         partsOf(mortise::trim(page.body), static_cast<std::size_t>(config_.part_bytes));
-    if (parts.empty()) throw ToolError("The page has no text; it may need scripts. Use another.");
+    if (parts.empty())
+      throw ToolError(page.preface() + "The page has no text; it may need scripts. Use another.");
     if (args.part > std::ssize(parts)) {
       throw ToolError(fmt::format("The page ends with part {}.", parts.size()));
     }
@@ -103,7 +105,8 @@ class Fetch {
     if (parts.size() > 1) head += fmt::format("\nPart {} of {}.", args.part, parts.size());
     if (args.part < std::ssize(parts))
       head += fmt::format(" For more, ask for part {}.", args.part + 1);
-    return fmt::format("{}\n\n{}", head, parts[static_cast<std::size_t>(args.part - 1)]);
+    return fmt::format("{}\n\n{}{}", head, page.preface(),
+                       parts[static_cast<std::size_t>(args.part - 1)]);
   }
 
  private:
@@ -121,7 +124,7 @@ class Fetch {
   }
 
   Config config_;
-  std::filesystem::path host_folder_;
+  common::TextCache texts_;
 };
 
 }  // namespace

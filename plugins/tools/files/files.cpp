@@ -62,10 +62,12 @@ class Files {
 
   std::string readFile(const ReadFile& args, const Context& context) const {
     if (isUnused(context)) throw ToolError("there are no files yet.");
-    formats::Reader reader = common::readerFor(host_folder_, context);
-    const std::string text = Root(rootOf(context)).readText(tidyPath(args.path), reader);
-    return common::partOfText(text, args.line, args.column,
-                              static_cast<std::size_t>(config_.part_bytes));
+    const formats::Text text =
+        Root(rootOf(context)).readText(tidyPath(args.path), [&](formats::Input input) {
+          return texts_.text(std::move(input), context);
+        });
+    return text.preface() + common::partOfText(text.body, args.line, args.column,
+                                               static_cast<std::size_t>(config_.part_bytes));
   }
 
   std::string searchFiles(const SearchFiles& args, const Context& context) const {
@@ -100,6 +102,7 @@ class Files {
   Config config_;
   std::filesystem::path folder_;
   std::filesystem::path host_folder_;
+  common::TextCache texts_{host_folder_};
 };
 
 }  // namespace

@@ -30,7 +30,9 @@ class Search {
       : root_(root), query_(toLower(query)), reader_(reader), context_(context) {}
 
   void inFile(const std::string& path) {
-    const std::string text = root_.readText(path, reader_);
+    const auto [title, text, warnings] =
+        root_.readText(path, std::bind_front(&formats::Reader::text, &reader_));
+    if (!warnings.empty()) warnings_.add({fmt::format("{}: {}", path, warnings)});
     const std::string lowered = toLower(text);
     bytes_ += text.size();
     std::size_t start = 0;  // of the line after the last match
@@ -68,6 +70,8 @@ class Search {
       lines.push_back(fmt::format(
           "[Not searched: {} hidden, linked, binary, too large or unreadable.]", skipped_));
     }
+    if (const std::string said = warnings_.text(); !said.empty())
+      lines.push_back("[Warning: " + said + ".]");
     return join(lines, "\n");
   }
 
@@ -116,6 +120,7 @@ class Search {
   Cancellation patience_ = Cancellation().within(context_.timeLeft().value_or(Duration::max()) / 2);
   std::deque<std::string> folders_;
   std::vector<std::string> matches_;
+  formats::Warnings warnings_;
   std::size_t bytes_ = 0;
   std::size_t entries_ = 0;
   std::size_t skipped_ = 0;

@@ -18,7 +18,6 @@
 
 #include "common/root.hpp"
 #include "formats/encoding.hpp"
-#include "formats/markdown.hpp"
 
 namespace mortise::skills {
 namespace {
@@ -44,18 +43,30 @@ std::string scalarIn(const YAML::Node& matter, const char* key) {
   return replaceAll(trim(value.Scalar()), "\n", " ");
 }
 
+/// Many skills have a line such as `description: Use when: ...`, which other hosts take.
+std::string withDescriptionQuoted(std::string_view matter) {
+  constexpr std::string_view key = "description: ";
+  std::string yaml;
+  for (const std::string_view line : split(matter, '\n')) {
+    const std::string_view value = line.starts_with(key) ? trim(line.substr(key.size())) : "";
+    const bool needs_quotes =
+        value.find(": ") != std::string_view::npos && value.find_first_of("\"'") != 0;
+    yaml += needs_quotes ? fmt::format("{}'{}'\n", key, replaceAll(value, "'", "''"))
+                         : fmt::format("{}\n", line);
+  }
+  return yaml;
+}
+
 YAML::Node frontMatterOf(std::string_view text) {
-  text = trim(text);
-  const std::string_view matter = formats::takeFrontMatter(text);
+  const std::string_view matter = splitSkill(text).front_matter;
   if (matter.empty()) {
     throw ToolError("it must start with `name` and `description`, between two lines of ---");
   }
   if (matter.size() > max_front_matter_bytes) throw ToolError("its front matter is over 64 KiB");
   try {
-    return YAML::Load(std::string(matter));
+    return YAML::Load(withDescriptionQuoted(matter));
   } catch (const YAML::Exception& error) {
-    throw ToolError(fmt::format("line {}: {}; a value that holds a colon needs quotes",
-                                error.mark.line + 2, error.msg));
+    throw ToolError(fmt::format("line {} is not YAML: {}", error.mark.line + 1, error.msg));
   }
 }
 
@@ -64,7 +75,7 @@ class Finder {
   void addPath(const fs::path& path, std::size_t index) {
     setting_ = {"paths", index};
     if (holdsSkill(path)) {
-      addSkill(path);
+      addSkill(path, catalog_.faults);
       return;
     }
     std::error_code error;
@@ -80,7 +91,7 @@ class Finder {
           {fmt::format("neither {} nor a folder in it has a {}", path.native(), skill_file),
            setting_});
     }
-    for (const fs::path& folder : folders) addSkill(folder);
+    for (const fs::path& folder : folders) addSkill(folder, catalog_.warnings);
   }
 
   Catalog finish() && {
@@ -94,7 +105,7 @@ class Finder {
   }
 
  private:
-  void addSkill(const fs::path& folder) {
+  void addSkill(const fs::path& folder, std::vector<Finding>& if_faulty) {
     const std::string file = (folder / skill_file).lexically_normal();
     try {
       const YAML::Node matter =
@@ -116,7 +127,7 @@ class Finder {
             fmt::format("{} has the name {} too; rename one", known->second.folder.native(), name));
       }
     } catch (const std::runtime_error& error) {
-      catalog_.faults.push_back({fmt::format("{}: {}", file, error.what()), setting_});
+      if_faulty.push_back({fmt::format("{} is not offered: {}", file, error.what()), setting_});
     }
   }
 
@@ -125,6 +136,13 @@ class Finder {
 };
 
 }  // namespace
+
+SkillText splitSkill(std::string_view text) {
+  text = trim(text);
+  const std::size_t end = text.starts_with("---") ? text.find("\n---") : std::string_view::npos;
+  if (end == std::string_view::npos) return {.body = text};
+  return {text.substr(3, end - 3), text.substr(end + 4)};
+}
 
 Catalog findSkills(const fs::path& base, const std::vector<std::string>& paths) {
   Finder finder;

@@ -23,7 +23,16 @@ struct Catalog {
   std::vector<Finding> warnings;
 };
 
-/// Each of `paths`, from `base`, is a skill's folder, or has such folders directly in it.
+struct SkillText {
+  std::string_view front_matter;  ///< empty if there is none
+  std::string_view body;
+};
+
+/// `text` has LF line ends.
+SkillText splitSkill(std::string_view text);
+
+/// Each of `paths`, from `base`, is a skill's folder, or has such folders directly in it. Among
+/// those, a faulty one is a warning, and is left out.
 Catalog findSkills(const std::filesystem::path& base, const std::vector<std::string>& paths);
 
 }  // namespace mortise::skills

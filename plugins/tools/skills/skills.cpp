@@ -17,7 +17,6 @@
 #include "catalog.hpp"
 #include "common/reading.hpp"
 #include "common/root.hpp"
-#include "formats/markdown.hpp"
 #include "skills.gen.hpp"
 
 namespace mortise::skills {
@@ -48,7 +47,7 @@ class Skills {
   Skills(const Config& config, const Setup& setup)
       : skills_(findSkills(setup.folder, config.paths).skills),
         part_bytes_(static_cast<std::size_t>(config.part_bytes)),
-        host_folder_(setup.host_folder) {}
+        texts_(setup.host_folder) {}
 
   static void check(const Config& config, Check& check) {
     Catalog catalog = findSkills(check.setup.folder, config.paths);
@@ -62,10 +61,10 @@ class Skills {
   std::string readSkill(const ReadSkill& args, const Context& context) const {
     const common::Root root(folderOf(args.name));
     const std::string path = common::tidyPath(args.file);
-    formats::Reader reader = common::readerFor(host_folder_, context);
-    std::string text;
+    formats::Text text;
     try {
-      text = root.readText(path, reader);
+      text = root.readText(
+          path, [&](formats::Input input) { return texts_.text(std::move(input), context); });
     } catch (const ToolError&) {
       std::vector<std::string> files = filesOf(root);
       if (path == skill_file || std::ranges::count(files, path) > 0) throw;
@@ -73,8 +72,8 @@ class Skills {
       throw ToolError(
           fmt::format("{} cannot be read. This skill has {}.", path, join(files, ", ")));
     }
-    if (path == skill_file) text = withoutFrontMatter(text, filesOf(root));
-    return common::partOfText(text, args.line, args.column, part_bytes_);
+    if (path == skill_file) text.body = withoutFrontMatter(text.body, filesOf(root));
+    return text.preface() + common::partOfText(text.body, args.line, args.column, part_bytes_);
   }
 
  private:
@@ -88,15 +87,14 @@ class Skills {
   static std::string withoutFrontMatter(const std::string& text,
                                         const std::vector<std::string>& files) {
     const std::string lines = replaceAll(replaceAll(text, "\r\n", "\n"), "\r", "\n");
-    std::string_view body = trim(lines);
-    formats::takeFrontMatter(body);
+    const std::string_view body = splitSkill(lines).body;
     if (files.empty()) return std::string(trim(body));
     return fmt::format("{}\n\n[Its other files: {}]", trim(body), join(files, ", "));
   }
 
   std::map<std::string, Skill> skills_;
   std::size_t part_bytes_;
-  std::filesystem::path host_folder_;
+  common::TextCache texts_;
 };
 
 }  // namespace

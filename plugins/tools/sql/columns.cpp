@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,7 +17,6 @@
 
 #include <fmt/format.h>
 
-#include <mortise/language.hpp>
 #include <mortise/text.hpp>
 
 namespace mortise::sql {
@@ -77,7 +77,12 @@ Survey surveyColumn(const RawTable& table, std::size_t column) {
   }
   const auto commonest =
       std::ranges::max_element(units, {}, [](auto& unit) { return unit.second; });
-  if (commonest != units.end()) survey.unit = commonest->first;
+  // A word beside only some numbers, as in "10 Mio", sets those apart.
+  const bool is_of_all =
+      commonest != units.end() &&
+      (commonest->first.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos ||
+       5 * commonest->second >= 4 * counts[Content::number]);
+  if (is_of_all) survey.unit = commonest->first;
   return survey;
 }
 
@@ -96,15 +101,14 @@ std::optional<Value> numberValue(std::string_view plain) {
   return numberValue(real);
 }
 
-double amountOf(const Value& value) {
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
-  const auto* real = std::get_if<double>(&value);
-  return real ? *real : 0;
-}
-
 /// From 1954 to 2119, or else no value.
 bool isDayCount(const Value& value) {
   return value.index() == 0 || (amountOf(value) > 20'000 && amountOf(value) < 80'000);
+}
+
+bool isClock(const Cell& cell) {
+  return cell.text.find(':') != std::string::npos &&
+         cell.text.find_first_not_of("0123456789:.") == std::string::npos;
 }
 
 class ColumnTyper {
@@ -123,17 +127,43 @@ class ColumnTyper {
         {Content::date, "DATE"},
         {Content::flag, "BOOLEAN"}};
     typed.type = types.at(survey_.content);
-    typed.may_count_days =
-        survey_.content == Content::number && std::ranges::all_of(typed.values, isDayCount);
-    if (misfits_ > 0) {
-      typed.caveat =
-          fmt::format("{} of its cells {} left as text, which sums and comparisons get wrong; {}",
-                      misfits_, misfits_ == 1 ? "is" : "are", first_misfit_);
-    }
+    typed.caveats = caveatsOf(typed.values);
     return typed;
   }
 
  private:
+  std::vector<Caveat> caveatsOf(const std::vector<Value>& values) const {
+    const std::vector<std::string> adding{"sum", "total", "avg"};
+    const auto any_cell = [&](const auto& test) {
+      return std::ranges::any_of(
+          table_.rows, [&](const formats::Row& row) { return test(cellOf(row, column_)); });
+    };
+    std::vector<Caveat> caveats;
+    if (misfits_ > 0) {
+      caveats.push_back(
+          {fmt::format("{} of its cells {} left as text, which sums and comparisons get wrong; {}",
+                       misfits_, misfits_ == 1 ? "is" : "are", first_misfit_)});
+    }
+    if (!guess_.empty()) caveats.push_back({guess_});
+    if (survey_.content == Content::text && any_cell(isClock)) {
+      caveats.push_back(
+          {"it holds times as text, so add up the parts before and after each colon", adding});
+    }
+    if (survey_.content != Content::number) return caveats;
+    if (any_cell(std::mem_fn(&Cell::is_copy))) {
+      caveats.push_back(
+          {"a merged cell's number stands in each row and column that it covers, so a sum counts "
+           "it more than once",
+           adding});
+    }
+    if (std::ranges::all_of(values, isDayCount)) {
+      caveats.push_back(
+          {"if its numbers are a spreadsheet's dates, use date('1899-12-30', N || ' days')",
+           {"date", "datetime", "strftime"}});
+    }
+    return caveats;
+  }
+
   Value valueOf(const formats::Row& row) {
     const Cell& cell = cellOf(row, column_);
     if (survey_.content == Content::text) return cell.text.empty() ? Value() : cell.text;
@@ -155,7 +185,7 @@ class ColumnTyper {
     return cell.text;
   }
 
-  std::optional<Value> numberIn(const Cell& cell, std::size_t row) const {
+  std::optional<Value> numberIn(const Cell& cell, std::size_t row) {
     if (cell.number) return numberValue(*cell.number);
     const auto number = formats::readNumber(cell.text);
     if (!number || (!number->unit.empty() && number->unit != survey_.unit)) return std::nullopt;
@@ -163,11 +193,17 @@ class ColumnTyper {
         number->under(number->isAmbiguous() ? conventionOf(cell, *number, row) : Convention()));
   }
 
-  Convention conventionOf(const Cell& cell, const Readings& number, std::size_t row) const {
+  Convention conventionOf(const Cell& cell, const Readings& number, std::size_t row) {
     auto convention = spelling_.stated;
     if (!convention) convention = survey_.numbers.convention();
     if (!convention)
       convention = spelling_.evidence.conventionFor(cell.text, table_.head.separator);
+    const bool is_guess =
+        !spelling_.stated && !spelling_.evidence.convention() && table_.head.separator != ",";
+    if (convention && is_guess && !survey_.numbers.convention() && guess_.empty()) {
+      guess_ = fmt::format("{} is read as {}; if it means {}, set `decimal` to \",\"", cell.text,
+                           number.american, number.european);
+    }
     if (convention) return *convention;
     throw formats::Unreadable(fmt::format(
         "in row {} of {}, {} may mean {} or {}, and the other numbers do not show which; "
@@ -181,30 +217,8 @@ class ColumnTyper {
   Survey survey_;
   std::size_t misfits_ = 0;
   std::string first_misfit_;
+  std::string guess_;  // at the first number that nothing but the separator spoke for
 };
-
-bool namesTotal(const std::string& text) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"total",         "totals", "subtotal",    "totaal", "totale", "sum",   "summe",
-       "zwischensumme", "gesamt", "gesamtsumme", "summa",  "suma",   "итого", "всего",
-       "合计",          "总计",   "小计",        "合計",   "總計",   "小計",  "합계"});
-  return std::ranges::any_of(words(cutUtf8(text, 100)), [&](const std::string& word) {
-    return std::ranges::count(names, word) > 0;
-  });
-}
-
-/// Whether a row says that it is a total, or has lost the label that the row above has.
-bool isLabelledAsTotal(const std::vector<TypedColumn>& columns, std::size_t row) {
-  bool has_text = false;
-  bool above_has_text = false;
-  for (const TypedColumn& column : columns) {
-    const auto* text = std::get_if<std::string>(&column.values[row]);
-    if (text && namesTotal(*text)) return true;
-    has_text |= text != nullptr;
-    above_has_text |= row > 0 && std::holds_alternative<std::string>(column.values[row - 1]);
-  }
-  return above_has_text && !has_text && row + 1 == columns.front().values.size();
-}
 
 }  // namespace
 
@@ -225,30 +239,10 @@ TypedColumn typeColumn(const RawTable& table, std::size_t column, const NumberSp
   return ColumnTyper(table, column, spelling).type();
 }
 
-std::vector<std::size_t> findTotals(const std::vector<TypedColumn>& columns, std::size_t rows) {
-  std::vector<std::size_t> totals;
-  std::vector<double> of_all(columns.size());
-  std::vector<double> of_group(columns.size());  // since the last total
-  for (std::size_t row = 0; row < rows; ++row) {
-    bool adds_up = false;
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      const double amount = amountOf(columns[column].values[row]);
-      const auto is_near = [&](double sum) {
-        return std::abs(sum - amount) <= 1e-4 * std::abs(amount);
-      };
-      adds_up |= amount != 0 && (is_near(of_all[column]) || is_near(of_group[column]));
-    }
-    if (adds_up && isLabelledAsTotal(columns, row)) {
-      totals.push_back(row);
-      std::ranges::fill(of_group, 0);
-      continue;
-    }
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      of_all[column] += amountOf(columns[column].values[row]);
-      of_group[column] += amountOf(columns[column].values[row]);
-    }
-  }
-  return totals;
+double amountOf(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  const auto* real = std::get_if<double>(&value);
+  return real ? *real : 0;
 }
 
 }  // namespace mortise::sql

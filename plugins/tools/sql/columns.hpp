@@ -22,12 +22,17 @@ struct RawTable {
 
 using Value = std::variant<std::monostate, std::int64_t, double, std::string>;
 
+/// What a query may get wrong.
+struct Caveat {
+  std::string text;
+  std::vector<std::string> functions;  ///< if any, only a query that calls one of them may
+};
+
 struct TypedColumn {
   std::string type;  ///< such as "REAL"
   std::string unit;
-  std::vector<Value> values;    ///< one for each row
-  bool may_count_days = false;  ///< as a spreadsheet does for a date that has lost its format
-  std::string caveat;           ///< what a query on it may get wrong, or else empty
+  std::vector<Value> values;  ///< one for each row
+  std::vector<Caveat> caveats;
 };
 
 /// How a file spells its numbers.
@@ -43,7 +48,7 @@ std::size_t widthOf(const RawTable& table);
 /// Throws Unreadable for a number that could be read in two ways.
 TypedColumn typeColumn(const RawTable& table, std::size_t column, const NumberSpelling& spelling);
 
-/// The indexes of the rows that only add up others. A sum that included them would be double.
-std::vector<std::size_t> findTotals(const std::vector<TypedColumn>& columns, std::size_t rows);
+/// 0 unless it is a number.
+double amountOf(const Value& value);
 
 }  // namespace mortise::sql

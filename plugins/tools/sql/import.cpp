@@ -23,6 +23,7 @@
 #include "common/root.hpp"
 #include "common/sqlite.hpp"
 #include "formats/tables/table_finder.hpp"
+#include "totals.hpp"
 
 namespace mortise::sql {
 namespace {
@@ -137,22 +138,26 @@ class TableWriter {
     totals_ = findTotals(columns_, raw.rows.size());
   }
 
-  void write(sqlite::Database& database, const std::string& notes) {
+  /// Totals go to a table of their own, which takes its name from `names`.
+  void write(sqlite::Database& database, UniqueNames& names, const std::string& notes) {
     if (columns_.empty()) return;
-    std::string& caveat = imported_.caveats[{name_, ""}];
-    if (!totals_.empty()) {
-      caveat = fmt::format(
-          "row {}{} only adds up others, and is left out", raw_.rows[totals_.front()].number,
-          totals_.size() > 1 ? fmt::format(", like {} more,", totals_.size() - 1) : "");
+    std::string remarks = asComment(notes);
+    const auto add_caveat = [&](const std::vector<std::size_t>& rows, const std::string& what) {
+      const std::string more =
+          rows.size() > 1 ? fmt::format(", like {} more,", rows.size() - 1) : "";
+      const std::string text =
+          fmt::format("row {}{} {}", raw_.rows[rows.front()].number, more, what);
+      imported_.caveats.insert({{name_, ""}, {text}});
+      remarks += asComment(text);
+    };
+    if (!totals_.doubtful.empty())
+      add_caveat(totals_.doubtful, "calls itself a total, but does not add up, and is kept");
+    if (!totals_.sure.empty()) {
+      const std::string apart = names.add(name_ + "_totals");
+      add_caveat(totals_.sure, "only adds up others, so it is in the table " + apart);
+      writeTable(database, apart, "", true);
     }
-    std::string sql = fmt::format("CREATE TABLE {} ({}{}", quotedName(name_), asComment(notes),
-                                  asComment(caveat));
-    for (const auto& [definition, remark] : definitions_) {
-      const bool is_last = &definition == &definitions_.back().first;
-      sql += fmt::format("\n  {}{}{}", definition, is_last ? "" : ",", asComment(remark));
-    }
-    database.runScript(sql + "\n)");
-    insertRows(database);
+    writeTable(database, name_, remarks, false);
   }
 
  private:
@@ -162,24 +167,35 @@ class TableWriter {
     const auto is_null = [](const Value& value) { return value.index() == 0; };
     if (!is_named && std::ranges::all_of(typed.values, is_null)) return;
     const std::string name = names_.add(wantedName(header, index));
-    if (index >= header.size() && !header.empty() && typed.caveat.empty()) {
-      typed.caveat = "it has no header, so perhaps a value holds the separator and has no quotes";
+    if (index >= header.size() && !header.empty()) {
+      typed.caveats.push_back(
+          {"it has no header, so perhaps a value holds the separator and has no quotes"});
     }
-    if (typed.may_count_days) imported_.day_counts.emplace(name_, name);
     std::vector<std::string> remarks;
     if (is_named && labelOf(header[index]) != name) remarks.push_back(labelOf(header[index]));
     if (!typed.unit.empty()) remarks.push_back("in " + typed.unit);
-    if (!typed.caveat.empty()) remarks.push_back(imported_.caveats[{name_, name}] = typed.caveat);
+    for (const Caveat& caveat : typed.caveats) {
+      imported_.caveats.insert({{name_, name}, caveat});
+      if (caveat.functions.empty()) remarks.push_back(caveat.text);
+    }
     definitions_.emplace_back(fmt::format("{} {}", quotedName(name), typed.type),
                               join(remarks, "; "));
     columns_.push_back(std::move(typed));
   }
 
-  void insertRows(sqlite::Database& database) const {
-    const std::string sql = fmt::format("INSERT INTO {} VALUES ({})", quotedName(name_),
+  void writeTable(sqlite::Database& database, const std::string& name, const std::string& remarks,
+                  bool of_totals) const {
+    std::string creation = fmt::format("CREATE TABLE {} ({}", quotedName(name), remarks);
+    for (const auto& [definition, remark] : definitions_) {
+      const bool is_last = &definition == &definitions_.back().first;
+      creation += fmt::format("\n  {}{}{}", definition, is_last ? "" : ",", asComment(remark));
+    }
+    database.runScript(creation + "\n)");
+
+    const std::string sql = fmt::format("INSERT INTO {} VALUES ({})", quotedName(name),
                                         join(std::vector<std::string>(columns_.size(), "?"), ","));
     for (std::size_t row = 0; row < raw_.rows.size(); ++row) {
-      if (std::ranges::binary_search(totals_, row)) continue;
+      if (std::ranges::binary_search(totals_.sure, row) != of_totals) continue;
       sqlite::Query insert = database.query(sql);
       sqlite3_stmt* statement = insert.handle();
       for (int at = 0; const TypedColumn& column : columns_) {
@@ -204,7 +220,7 @@ class TableWriter {
   UniqueNames names_;
   std::vector<TypedColumn> columns_;
   std::vector<std::pair<std::string, std::string>> definitions_;  // each with its remark
-  std::vector<std::size_t> totals_;
+  Totals totals_;
 };
 
 std::string imageOf(const sqlite::Database& database) {
@@ -242,15 +258,16 @@ Imported importFile(const std::filesystem::path& file, const ImportSettings& set
   common::SqliteFile database(":memory:", SQLITE_OPEN_READWRITE);
   sqlite::Transaction transaction(database);
   UniqueNames names;
-  for (RawTable& table : gathered.tables) {
-    const std::string name = names.add(table.name);
+  std::vector<std::string> given;  // first, so that no table of totals takes a sheet's name
+  given.reserve(gathered.tables.size());
+  for (const RawTable& table : gathered.tables) given.push_back(names.add(table.name));
+  for (std::size_t at = 0; RawTable & table : gathered.tables) {
+    const std::string& name = given[at++];
     TableWriter(table, name, spelling, imported)
-        .write(database, gathered.notes_by_sheet[table.name]);
+        .write(database, names, gathered.notes_by_sheet[table.name]);
     table.rows = {};
     if (equalsIgnoringCase(name, table.name)) continue;
-    std::string& caveat = imported.caveats[{table.name, ""}];
-    if (caveat.size() < max_notes_bytes)
-      caveat += fmt::format("{}more rows are in the table {}", caveat.empty() ? "" : "; ", name);
+    imported.caveats.insert({{table.name, ""}, {"more rows are in the table " + name}});
   }
   transaction.commit();
   imported.image = imageOf(database);

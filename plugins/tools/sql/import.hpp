@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 
+#include "columns.hpp"
 #include "formats/reader.hpp"
 #include "formats/tables/values.hpp"
 
@@ -18,8 +18,7 @@ using Subject = std::pair<std::string, std::string>;
 
 struct Imported {
   std::string image;                       ///< as sqlite3_serialize gives it
-  std::map<Subject, std::string> caveats;  ///< for whoever reads that table or column
-  std::set<Subject> day_counts;            ///< columns of numbers that may be dates
+  std::multimap<Subject, Caveat> caveats;  ///< for whoever reads that table or column
   std::string warnings;                    ///< about the whole file
 };
 

@@ -115,8 +115,7 @@ int Reader::authorize(void* self, int action, const char* first, const char* sec
   if (action == SQLITE_READ && reader.source_.imported && first) {
     reader.read_.insert({{first, ""}, {first, second ? second : ""}});
   }
-  reader.works_on_dates_ |=
-      action == SQLITE_FUNCTION && isAmong(second, {"date", "datetime", "strftime"});
+  if (action == SQLITE_FUNCTION) reader.functions_.insert(toLower(second));
   if (onlyReads(action, first, second)) return SQLITE_OK;
   // To set up a function such as json_each, SQLite compiles an update that it never runs.
   if (action == SQLITE_UPDATE && isAmong(first, {"sqlite_master"})) return SQLITE_IGNORE;
@@ -133,14 +132,11 @@ std::string Reader::caveats() const {
       return equalsIgnoringCase(read.first, subject.first) && read.second == subject.second;
     });
     const std::string& name = subject.second.empty() ? subject.first : subject.second;
-    if (is_read && !caveat.empty()) said.push_back(fmt::format("{}: {}.", name, caveat));
-  }
-  for (const Subject& column : source_.imported->day_counts) {
-    if (!works_on_dates_ || !read_.contains(column)) continue;
-    said.push_back(
-        fmt::format("{0} holds numbers. If they are a spreadsheet's dates, use date('1899-12-30', "
-                    "{0} || ' days').",
-                    column.second));
+    const bool applies = caveat.functions.empty() ||
+                         std::ranges::any_of(caveat.functions, [&](const std::string& function) {
+                           return functions_.contains(function);
+                         });
+    if (is_read && applies) said.push_back(fmt::format("{}: {}.", name, caveat.text));
   }
   const std::string& warnings = source_.imported->warnings;
   if (!warnings.empty()) said.push_back(fmt::format("In this file, {}.", warnings));

@@ -57,7 +57,7 @@ class Reader {
   std::string why_stopped_;
   bool denied_ = false;
   std::set<Subject> read_;
-  bool works_on_dates_ = false;
+  std::set<std::string> functions_;  // that were called
   std::optional<common::SqliteFile> database_;
 };
 

@@ -58,6 +58,13 @@ TEST(Questions, NumbersAreSpeltAsTheWholeFileSpellsThem) {
                   HasSubstr("q.csv:2:1: the answer 1,200 may mean 1200 or 1.200")));
 }
 
+TEST(Questions, AListAmongTheAnswersChangesNoOtherNumber) {
+  const auto questions = questionsIn("q.csv", "question,answer\nA?,3.141\nB?,\"1,2\"\n");
+  EXPECT_FALSE(answerMatches(questions[0], "3141", Method::automatic));
+  EXPECT_TRUE(answerMatches(questions[0], "3.1410", Method::automatic));
+  EXPECT_TRUE(answerMatches(questions[1], "1, 2", Method::automatic));
+}
+
 TEST(Questions, EachFaultHasItsLineAndItsCure) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "no column is named question"},

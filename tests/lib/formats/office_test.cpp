@@ -69,6 +69,14 @@ TEST(Docx, GivesOnlyWhatItsReaderSees) {
             "Seventy\n\nBox");
 }
 
+TEST(Docx, KeepsTheMeaningOfSymbolsStruckTextAndEquations) {
+  const std::string body = fmt::format(
+      "<p><r><rPr><strike/></rPr><t>100</t></r>{}<r><sym font='Symbol' "
+      "char='F06D'/></r>{}<f><num>{}</num><den>{}</den></f></p>",
+      run("80 "), run("g "), run("1"), run("2"));
+  EXPECT_EQ(textOf("a.docx", docxOf(body)), "~~100~~80 μg (1)/(2)");
+}
+
 TEST(Docx, NumbersClausesAndFindsHeadingsInAnyLanguage) {
   const auto item = [](int level) {
     return fmt::format("<p><pPr><numPr><ilvl val='{}'/><numId val='1'/></numPr></pPr>{}</p>", level,
@@ -98,22 +106,26 @@ TEST(Xlsx, ShowsANumberByItsFormat) {
                from_1904));
     return text.substr(text.rfind('\n') + 1);
   };
-  for (const auto& [code, value, expected] :
-       std::vector<std::array<std::string, 3>>{{"General", "0.30000000000000004", "0.3"},
-                                               {"0.00", "1.005", "1.01"},
-                                               {"#,##0.0#;[Red](0)", "-1234.5", "-1234.5"},
-                                               {"[$€-407]0.00", "3", "€3.00"},
-                                               {"0 \"days\"", "3", "3 days"},
-                                               {"0\\h", "3", "3h"},
-                                               {"000-0000", "120034", "012-0034"},
-                                               {"0.00E+00", "1500", "1500"},
-                                               {"#,##0,\"k\"", "1500", "1500"},
-                                               {"0.0%", "0.125", "12.5%"},
-                                               {"[$-409]mmm\\ d, yyyy", "47924", "2031-03-17"},
-                                               {"d/m/yy", "1", "1900-01-01"},
-                                               {"yyyy-mm-dd hh:mm", "47924.75", "2031-03-17 18:00"},
-                                               {"[h]:mm", "1.5", "36:00"},
-                                               {"mm:ss", "0.0006944444", "00:01"}}) {
+  for (const auto& [code, value, expected] : std::vector<std::array<std::string, 3>>{
+           {"General", "0.30000000000000004", "0.3"},
+           {"0.00", "1.005", "1.01"},
+           {"#,##0.0#;[Red](0)", "-1234.5", "-1234.5"},
+           {"[$€-407]0.00", "3", "€3.00"},
+           {"0 \"days\"", "3", "3 days"},
+           {"0\\h", "3", "3h"},
+           {"000-0000", "120034", "012-0034"},
+           {"0.00E+00", "1500", "1500"},
+           {"#,##0,\"k\"", "1500", "1500"},
+           {"0.0%", "0.125", "12.5%"},
+           {"[$-409]mmm\\ d, yyyy", "47924", "2031-03-17"},
+           {"d/m/yy", "1", "1900-01-01"},
+           {"yyyy-mm-dd hh:mm", "47924.75", "2031-03-17 18:00"},
+           {"[h]:mm", "1.5", "36:00"},
+           {"mm:ss", "0.0006944444", "00:01"},
+           {"mm:ss.00", "0.0000711806", "00:00:06.150"},
+           {"0\" CR\";0\" DR\"", "-5", "5 DR"},
+           {"\"Yes\";\"Yes\";\"No\"", "0", "No"},
+           {"[&lt;=9999999]###-####;(###) ###-####", "5551234567", "(555) 123-4567"}}) {
     EXPECT_EQ(shown(code, value), "| " + expected + " |") << code;
   }
   EXPECT_EQ(shown("d/m/yy", "0", true), "| 1904-01-01 |");
@@ -191,10 +203,16 @@ TEST(Mail, IsDecodedWithItsAttachments) {
                    "filename=a.csv\r\nContent-Transfer-Encoding: base64\r\n\r\nQSxCCngsMQo=\r\n"
                    "--m\r\nContent-Type: image/png; name=logo.png\r\n\r\npixels\r\n"
                    "--m\r\nContent-Type: application/pdf; name=b.pdf\r\n\r\nbroken\r\n--m--\r\n"),
-            "[Warning: its attachment b.pdf: it is damaged, or is no PDF.]\n\nFrom: "
-            "shop@example.com\nSubject: мир\n\n"
-            "Crème\n\nAttached: a.csv, logo.png, b.pdf\n\n[attachment a.csv]\n\n| A | B "
-            "|\n|---|---|\n| x | 1 |\n\n[attachment b.pdf]");
+            "[Warning: its attachment logo.png: pictures are not read. its attachment b.pdf: it is "
+            "damaged, or is no PDF.]\n\n"
+            "From: shop@example.com\nSubject: мир\n\nCrème\n\nAttached: a.csv, logo.png, "
+            "b.pdf\n\n[attachment a.csv]\n\n"
+            "| A | B |\n|---|---|\n| x | 1 |\n\n[attachment logo.png]\n\n[attachment b.pdf]");
+}
+
+TEST(Mail, MayBeInAnEncodingOfSevenBits) {
+  EXPECT_EQ(textOf("a.eml", "Content-Type: text/plain; charset=iso-2022-jp\n\n\x1B$B$3$s\x1B(B"),
+            "こん");
 }
 
 TEST(Mail, FromARealWriterIsRead) {

@@ -52,6 +52,24 @@ TEST(Pdf, AWrappedCellStaysInItsRowAndTheNextPageKeepsTheHeader) {
                    "[page 2]\n\n| Job | Price |\n|---|---|\n| Tar | 5 |"));
 }
 
+TEST(Pdf, ARowMayStartWithALineOfALaterCell) {
+  const std::string page =
+      linesAt(50, 700, 18, {{"Plan", "Holds", "Price"}, {"", "one seat and"}}) +
+      linesAt(50, 671, 18, {{"Basic", "no more", "10"}, {"Pro", "all", "20"}});
+  EXPECT_THAT(pagesText({page}), says("| Basic | one seat and no more | 10 |\n| Pro | all | 20 |"));
+}
+
+TEST(Pdf, AnotherTableKeepsItsOwnHeaderAndOneOfWordsRunsOn) {
+  const std::string staff =
+      linesAt(50, 700, 18, {{"Name", "Desk", "Town"}, {"Ann", "Sales", "York"}});
+  EXPECT_THAT(
+      pagesText({staff, linesAt(50, 700, 18, {{"Item", "2030", "2031"}, {"Rent", "5", "6"}})}),
+      says("[page 2]\n\n| Item | 2030 | 2031 |\n|---|"));
+  EXPECT_THAT(
+      pagesText({staff, linesAt(50, 700, 18, {{"Bo", "Shop", "Hull"}, {"Cy", "Shop", "Bath"}})}),
+      says("[page 2]\n\n| Name | Desk | Town |\n|---|---|---|\n| Bo |"));
+}
+
 TEST(Pdf, ProseListsAndCodeAreNoTables) {
   const std::vector<std::vector<std::string>> left(5,
                                                    {"the left column goes on and on for a line"});

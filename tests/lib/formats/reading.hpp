@@ -18,7 +18,8 @@ inline std::string textOf(std::string_view name, std::string bytes) {
   } catch (const formats::Unreadable& error) {
     return std::string("unreadable: ") + error.what();
   }
-  return std::move(writer).finish().body;
+  const formats::Text text = std::move(writer).finish();
+  return text.preface() + text.body;
 }
 
 inline std::string sample(const std::string& name) {

@@ -25,7 +25,7 @@ std::string shown(const std::optional<formats::Readings>& value) {
 TEST(Headers, AreFoundUnderTitlesAndNotes) {
   for (const std::string above :
        {"", "Stock\n", "Stock,,\n,,\n", "Report,Stock\n", "Exported,2031-03-17\n",
-        "Exported,2031-03-17,12:00\n\n", "By:,Ann\nFor:,Bo\n\n", ",Stock,\n"}) {
+        "Exported,2031-03-17,12:00\n\n", "By:,Ann\nFor:,Bo\n\n", ",Stock,\n", "By:,Ann,Bo\n"}) {
     EXPECT_THAT(tablesIn("a.csv", above + "Item,Units,Price\nBell,4,3.50\nPump,2,9\n"),
                 testing::EndsWith("|Item|Units|Price|\n=|Bell|4|3.50|\n|Pump|2|9|\n"))
         << above;
@@ -50,6 +50,10 @@ TEST(Headers, TakeManyShapes) {
            {"Item,Units\nBell,4\n\nStaff\nName,Age\nAnn,31\n",
             "|Item|Units|\n=|Bell|4|\n\nStaff\n\n|Name|Age|\n=|Ann|31|\n"},
            {"A,B,C\nx,1,2\n\nSource: the till\n", "|A|B|C|\n=|x|1|2|\n\nSource: the till\n"},
+           {"Name,Pay\nAnn,1\n\nBo,unknown\n\nCy,3\n",
+            "|Name|Pay|\n=|Ann|1|\n|Bo|unknown|\n|Cy|3|\n"},
+           {"Item,2030,2030,2030,2030\nItem,H1,H1,H2,H2\nItem,In,Out,In,Out\nBell,1,2,3,4\n",
+            "|Item|2030 H1 In|2030 H1 Out|2030 H2 In|2030 H2 Out|\n=|Bell|1|2|3|4|\n"},
            {"Price\n12,50\n9,5\n", "|Price|\n=|12,50|\n|9,5|\n"},
        }) {
     EXPECT_EQ(tablesIn("a.csv", csv), expected) << csv;
@@ -67,6 +71,11 @@ TEST(Tables, KeepTheirColumnsUnderSpans) {
                      "<tr><th>Opens<th>Shuts<tr><td rowspan=2>Quay<td>8<td>18<tr><td "
                      "colspan=2>closed</table>"),
             "Hours\n\n|Shop|Summer Opens|Summer Shuts|\n=|Quay|8|18|\n|Quay|closed|closed|\n");
+}
+
+TEST(Tables, WithALabelInEachRowHaveNoHeader) {
+  EXPECT_EQ(tablesIn("a.html", "<table><tr><th>Name<td>Ann<tr><th>Age<td>31</table>"),
+            "|||\n=|Name|Ann|\n|Age|31|\n");
 }
 
 TEST(Tables, ThatArrangeAPageAreProse) {

@@ -44,18 +44,20 @@ TEST_F(Skills, AWriteAfterReadingOneDoesNotWait) {
   EXPECT_EQ(run().answer, "Done.");
 }
 
-TEST_F(Skills, EachFaultNamesItsFileAndItsCure) {
+TEST_F(Skills, AFaultyOneIsNamedWithItsCureAndLeftOut) {
   folder.write("skills/a/SKILL.md", "Just text.");
   folder.write("skills/b/SKILL.md", "---\nname: b\n---\n");
-  folder.write("skills/c/SKILL.md", "---\nname: c\ndescription: Use when: ever\n---\n");
+  folder.write("skills/c/SKILL.md", "---\nname: c\ndescription: a: b\nx: y: z\n---\n");
   folder.write("skills/d/SKILL.md", "---\nname: Big D\ndescription: x\n---\n");
-  folder.write("skills/e/SKILL.md", "---\nname: refunds\ndescription: x\n---\n");
-  const Finished check = mortise({"check", "AGENT"});
-  EXPECT_EQ(check.status, 2);
-  EXPECT_THAT(check.err,
-              says("a/SKILL.md: it must start with",
-                   "b/SKILL.md: its front matter needs a line `description", "c/SKILL.md: line 3",
-                   "needs quotes", "d/SKILL.md: a name is", "has the name refunds too"));
+  folder.write("skills/s/SKILL.md", "---\nname: refunds\ndescription: x\n---\n");
+  folder.write("skills/t/SKILL.md",
+               "---\n# Ours\nname: t\ndescription: Use when: it's late\n---\n");
+  EXPECT_THAT(mortise({"check", "AGENT"}).err,
+              says("a/SKILL.md is not offered: it must start with", "needs a line `description",
+                   "line 4 is not YAML", "a name is up to", "has the name refunds too"));
+  EXPECT_THAT(agent()->instructions(), testing::EndsWith("{scope}.\n- t: Use when: it's late"));
+  set("plugins.skills.config.paths=['skills/a']");
+  EXPECT_EQ(mortise({"check", "AGENT"}).status, 2);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The sql plugin on CSV files and workbooks.
 #include "support/agent_fixture.hpp"
+#include "support/office_files.hpp"
 
 namespace mortise::test {
 namespace {
@@ -63,7 +64,8 @@ TEST_F(SqlOnSpreadsheets, AResultSaysWhatMayBeWrongWithWhatItRead) {
   EXPECT_THAT(note("SELECT sum(Units) FROM sales"),
               says("Units: 1 of its cells", "row 4 has \"many\""));
   EXPECT_THAT(note("SELECT max(Day) FROM sales"), says("the day or the month"));
-  EXPECT_THAT(note("SELECT date(Due) FROM sales"), says("date('1899-12-30', Due || ' days')"));
+  EXPECT_THAT(note("SELECT date(Due) FROM sales"),
+              says("Due: if its numbers are", "date('1899-12-30', N || ' days')"));
   EXPECT_EQ(rowsOn("", "SELECT date('1899-12-30', Due || ' days') FROM sales LIMIT 1"),
             R"([["2031-03-17"]])");
 }
@@ -74,6 +76,33 @@ TEST_F(SqlOnSpreadsheets, OnlyARowThatSaysItIsATotalAndAddsUpIsLeftOut) {
   const Json answer =
       answerOn("Item,Units\nA,1\nB,2\nSubtotal,3\nC,4\nTotal,7\n", "SELECT count(*) FROM SALES");
   EXPECT_THAT(writeJson(answer), says("[[3]]", "row 4, like 1 more, only adds up others"));
+}
+
+TEST_F(SqlOnSpreadsheets, ATotalMayComeFirstOrBeRoundedAndANameIsNone) {
+  EXPECT_EQ(
+      rowsOn("Name,Sales\nShell,100\nBP,200\nTotal Energies,300\n", "SELECT count(*) FROM sales"),
+      "[[3]]");
+  EXPECT_EQ(rowsOn("Name,Sales\nTotal,301\nA,100\nB,200\n", "SELECT sum(Sales) FROM sales"),
+            "[[300]]");
+  EXPECT_EQ(rowsOn("", "SELECT * FROM sales_totals"), R"([["Total",301]])");
+  EXPECT_THAT(writeJson(answerOn("Name,Sales\nA,1\nTotal,9\n", "SELECT count(*) FROM sales")),
+              says("[[2]]", "does not add up"));
+}
+
+TEST_F(SqlOnSpreadsheets, ASumThatCannotBeRightSaysSo) {
+  EXPECT_THAT(
+      writeJson(answerOn("Day,Hours\nMon,7:30\nTue,8:45\n", "SELECT sum(Hours) FROM sales")),
+      says("times as text"));
+  EXPECT_THAT(writeJson(answerOn("A\tB\nx\t1.200\n", "SELECT B FROM sales")),
+              says("1.200 is read as 1.200; if it means 1200"));
+  EXPECT_EQ(rowsOn("Host,Address\nx,192.168.100.200\n", "SELECT Address FROM sales"),
+            R"([["192.168.100.200"]])");
+  folder.write("sales.csv",
+               xlsxOf("<row><c t='str'><v>Line</v></c><c "
+                      "t='str'><v>Post</v></c></row><row><c><v>1</v></c><c><v>10</v></c></row>"
+                      "<row><c><v>2</v></c></row><mergeCell ref='B2:B3'/>"));
+  EXPECT_THAT(writeJson(answerOn("", "SELECT sum(Post) FROM One")),
+              says("counts it more than once"));
 }
 
 TEST_F(SqlOnSpreadsheets, NamesStayNamesAndTheFileStaysAsItIs) {
