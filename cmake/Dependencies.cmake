@@ -70,5 +70,8 @@ mortise_feature(MAIL "the reading of mail" "GMime 3" gmime_FOUND)
 pkg_check_modules(yaml QUIET IMPORTED_TARGET yaml-cpp)
 mortise_feature(SKILLS "the skills plugin" "yaml-cpp" yaml_FOUND)
 
+pkg_check_modules(mozjs QUIET IMPORTED_TARGET mozjs-102)
+mortise_feature(CODE "the code strategy" "SpiderMonkey 102" mozjs_FOUND)
+
 find_library(MORTISE_CCTZ cctz)
 mortise_feature(CLOCK "the clock plugin" "cctz" MORTISE_CCTZ)

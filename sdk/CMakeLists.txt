@@ -12,6 +12,7 @@ add_library(
   src/json/json.cpp
   src/json/json_parse.cpp
   src/json/json_write.cpp
+  src/text/base64.cpp
   src/text/suggest.cpp
   src/text/text.cpp
   src/text/text_file.cpp)

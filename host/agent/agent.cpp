@@ -121,6 +121,18 @@ Agent::Agent(std::shared_ptr<const AgentSpec> spec, Environment environment, Fin
   tool_index_.emplace(assembly_.tools, findModel("embeddings"));
 }
 
+const Tool& Agent::routine(const std::string& signature, const Json& strategy) const {
+  constexpr std::size_t max_routines = 1000;
+  const std::string key = writeJson(strategy) + signature;
+  const std::scoped_lock lock(routines_mutex_);
+  if (const auto known = routines_.find(key); known != routines_.end()) return known->second;
+  if (routines_.size() == max_routines) {
+    throw Error(ErrorKind::usage, "an agent's strategies offer at most {} tools of their own",
+                max_routines);
+  }
+  return routines_.emplace(key, routineTool(signature, strategy)).first->second;
+}
+
 const Offer& Agent::offer(std::vector<const Tool*> tools) const {
   std::erase(tools, &finderTool());
   if (manifest().limits.when_over == manifest::WhenOver::select && tools.size() > maxOffered()) {

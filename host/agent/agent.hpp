@@ -60,6 +60,9 @@ class Agent {
   /// and only if, it needs a selection.
   const Offer& offer(std::vector<const Tool*> tools) const;
 
+  /// As routineTool, but the same object each time. Throws an Error of kind `usage`.
+  const Tool& routine(const std::string& signature, const Json& strategy) const;
+
   const ToolIndex& toolIndex() const { return *tool_index_; }
   std::size_t maxOffered() const {
     return static_cast<std::size_t>(manifest().limits.tools_offered);
@@ -83,6 +86,8 @@ class Agent {
   std::optional<ToolIndex> tool_index_;
   std::unique_ptr<Strategies> strategies_;
   Strategy strategy_;
+  mutable std::mutex routines_mutex_;
+  mutable std::map<std::string, Tool> routines_;  // guarded by routines_mutex_
   mutable OfferCache offers_;
   const Offer* all_tools_ = nullptr;
 };

@@ -74,6 +74,28 @@ const Tool& finderTool() {
   return tool;
 }
 
+const Tool& readerTool() {
+  static const Tool tool = builtInTool(R"(
+    // Read more of a result that was truncated or removed.
+    type readResult = (_: {
+      /** Such as r7. @maxLength 20 */
+      id: string,
+      /** Gives the passages around this text. @maxLength 500 */
+      find?: string,
+      /** The byte to start at. @minimum 0 */
+      offset?: integer,
+    }) => string;)",
+                                       ToolKind::reader);
+  return tool;
+}
+
+Tool routineTool(std::string_view signature, Json strategy) {
+  Tool tool = builtInTool(signature, ToolKind::routine);
+  tool.routine = std::move(strategy);
+  tool.pinned = true;
+  return tool;
+}
+
 Tool searchTool(const Source& source, const std::string& description) {
   Tool tool = builtInTool("type search = (_: { /** @minLength 1 */ query: string }) => string;",
                           ToolKind::search);

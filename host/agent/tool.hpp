@@ -37,6 +37,8 @@ enum class ToolKind {
   question,  ///< a person answers
   agent,     ///< another agent answers, in a sub-run
   finder,    ///< the host looks among the tools that are not on offer
+  reader,    ///< the host reads a result by its handle
+  routine,   ///< a strategy offers it, and a sub-run answers
 };
 
 /// A tool with all that its plugin and the operator said about it.
@@ -48,6 +50,7 @@ struct Tool {
   ToolKind kind = ToolKind::plugin;
   std::shared_ptr<loader::Instance> instance;
   std::shared_ptr<const Agent> agent;  ///< that answers, if it is of that kind
+  Json routine;                        ///< the strategy that answers, if it is of that kind
   std::string holder;                  ///< the route to the agent that has this tool
 
   manifest::Effect effect = manifest::Effect::write;
@@ -77,8 +80,13 @@ struct Tool {
   const std::string& name() const { return signature.name; }
   bool isTrusted() const { return trusted.value_or(declared_trusted); }
 
-  /// An agent's own calls are in the journal, so it goes on from where it was.
-  bool safeToRepeat() const { return effect == manifest::Effect::read || idempotent || agent; }
+  /// Whether a sub-run answers, whose own calls pass the gate.
+  bool delegates() const { return agent || kind == ToolKind::routine; }
+
+  /// A sub-run's own calls are in the journal, so it goes on from where it was.
+  bool safeToRepeat() const {
+    return effect == manifest::Effect::read || idempotent || delegates();
+  }
 
   /// Whether the manifest may stand in the way of a call.
   bool hasPolicy() const;
@@ -96,6 +104,12 @@ const Tool& questionTool();
 
 /// `findTools`, which the host adds where there are more tools than may be offered.
 const Tool& finderTool();
+
+/// `readResult`, which the host adds once a model has been shown a handle.
+const Tool& readerTool();
+
+/// A strategy's own tool. `strategy` is given a call's arguments, as JSON, for its task.
+Tool routineTool(std::string_view signature, Json strategy);
 
 /// `search<Instance>`
 Tool searchTool(const Source& source, const std::string& description);

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include <mortise/base64.hpp>
 #include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
 #include "loader/search_path.hpp"
 #include "manifest/embedding.hpp"
 #include "manifest/toml/file.hpp"
+#include "run/context/attachments.hpp"
+#include "run/context/files.hpp"
 
 namespace mortise::api {
 namespace {
@@ -45,6 +48,7 @@ type unload = { agent: string };
 type run = {
   agent: string,
   input?: string,
+  attachments?: { name?: string, media_type?: string, data: string }[],
   tool?: string,
   arguments?: object | string,
   run?: RunId,
@@ -68,6 +72,8 @@ type resume = {
   events?: boolean,
 };
 type poll = { timeout_ms?: Milliseconds };
+type message = { run: string, text: string };
+type file = { run: string, id: string };
 type cancel = { run: string };
 type report = { run: string };
 type runs = {
@@ -136,11 +142,13 @@ run::Request requestIn(const Json& input) {
                        .user = std::string(textField(input, "user")),
                        .conversation = std::string(textField(input, "conversation")),
                        .context = objectField(input, "context"),
+                       .attachments = run::attachmentsFromJson(field(input, "attachments")),
                        .tool = std::string(textField(input, "tool")),
                        .id = std::string(textField(input, "run"))};
   if (request.id.empty()) request.id = run::newRunId();
   const Json* arguments = findField(input, "arguments");
-  if (request.tool.empty() ? arguments != nullptr : !request.input.empty()) {
+  if (request.tool.empty() ? arguments != nullptr
+                           : !request.input.empty() || !request.attachments.empty()) {
     throw Error(ErrorKind::usage, "a run takes either `input`, or `tool` and its `arguments`");
   }
   if (!request.tool.empty()) request.input = arguments ? toText(*arguments) : "{}";
@@ -172,6 +180,8 @@ const Host::Operation* Host::findOperation(std::string_view name) {
       {"load", &Host::load},
       {"unload", &Host::unload},
       {"poll", &Host::poll},
+      {"message", &Host::message},
+      {"file", &Host::file},
       {"cancel", &Host::cancel},
       {"report", &Host::report},
       {"runs", &Host::list},
@@ -313,6 +323,20 @@ Json Host::submit(run::RunJob job, const Json& input, const Callback& listener) 
 
 Json Host::poll(const Json& input, const Callback& /*callback*/) {
   return mailbox_.take(Duration(wholeNumber(input, "timeout_ms", 0)));
+}
+
+Json Host::message(const Json& input, const Callback& /*callback*/) {
+  const store::Status status =
+      supervisor_.post(std::string(textField(input, "run")), textField(input, "text"));
+  return JsonObject{{"status", nameOf(status)}};
+}
+
+Json Host::file(const Json& input, const Callback& /*callback*/) {
+  const auto [file, bytes] = run::readFileOfRun(
+      supervisor_.store(), std::string(textField(input, "run")), textField(input, "id"));
+  Json json = encodeJson(file);
+  json.as_object()["data"] = encodeBase64(bytes);
+  return json;
 }
 
 Json Host::cancel(const Json& input, const Callback& /*callback*/) {

@@ -40,6 +40,8 @@ class Host {
   Json start(const Json& input, const Callback& listener);
   Json resume(const Json& input, const Callback& listener);
   Json poll(const Json& input, const Callback& callback);
+  Json message(const Json& input, const Callback& callback);
+  Json file(const Json& input, const Callback& callback);
   Json cancel(const Json& input, const Callback& callback);
   Json report(const Json& input, const Callback& callback);
   Json list(const Json& input, const Callback& callback);

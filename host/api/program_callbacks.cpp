@@ -76,18 +76,20 @@ manifest::ToolDeclaration declarationIn(const Json& input) {
 
 class ModelServices final : public loader::BasicServices {
  public:
-  ModelServices(std::string name, std::string_view run, Cancellation cancellation)
-      : BasicServices(std::move(name)), run_(run), cancellation_(std::move(cancellation)) {}
+  ModelServices(std::string name, const model::LocalRequest& asked, Cancellation cancellation)
+      : BasicServices(std::move(name)),
+        context_{{"run", asked.run}, {"purpose", asked.purpose}},
+        cancellation_(std::move(cancellation)) {}
 
   Outcome request(std::string_view operation, const Json& input) override {
-    if (operation == "context") return Outcome::ofJson(JsonObject{{"run", run_}});
+    if (operation == "context") return Outcome::ofJson(context_);
     return BasicServices::request(operation, input);
   }
 
   bool cancelled() const override { return cancellation_.requested(); }
 
  private:
-  std::string run_;
+  JsonObject context_;
   Cancellation cancellation_;
 };
 
@@ -112,7 +114,7 @@ std::string askModel(loader::Instance& instance, const model::LocalRequest& requ
   const Outcome outcome = instance.call(
       std::move(permit), request.path == "/embeddings" ? "embed" : "complete",
       std::string(request.body),
-      std::make_shared<ModelServices>(instance.name(), request.run, cancellation), cancellation);
+      std::make_shared<ModelServices>(instance.name(), request, cancellation), cancellation);
   if (outcome.ok()) return responseOf(outcome);
   outer.check();
   if (cancellation.requested()) {

@@ -16,6 +16,7 @@ mortise_add_layer(
           eval/generate.cpp
           eval/output_file.cpp
           eval/view.cpp
+          files.cpp
           inputs.cpp
           session.cpp
           terminal/approver.cpp
@@ -26,7 +27,8 @@ mortise_add_layer(
           terminal/markdown.cpp
           terminal/narration.cpp
           terminal/progress_bar.cpp
-          terminal/table.cpp)
+          terminal/table.cpp
+          terminal/typing.cpp)
 
 add_executable(mortise main.cpp)
 add_executable(Mortise::cli ALIAS mortise)

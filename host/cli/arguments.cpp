@@ -149,6 +149,10 @@ class ArgumentParser {
     app.add_flag("-q,--quiet", options_.quiet, "Show no steps");
   }
 
+  void addSave(CLI::App& app) {
+    addNonEmptyText(app, "--save", options_.save, "FOLDER", "Put the files that tools gave there");
+  }
+
   void addStart(CLI::App& app) {
     addAgent(app);
     addRepeatable(app, "--context", options_.context, "KEY=VALUE",
@@ -165,10 +169,14 @@ class ArgumentParser {
     addText(run, "TEXT", options_.text, "", "The task, or - to read it from stdin")->required();
     addText(run, "--conversation", options_.conversation, "ID",
             "Remember earlier runs of this name");
+    addRepeatable(run, "--attach", options_.attachments, "FILE",
+                  "Show the agent a document or an image");
+    addSave(run);
 
     CLI::App& chat = add("chat", chatCommand, "Talk with an agent");
     addStart(chat);
     addText(chat, "--conversation", options_.conversation, "ID", "Go on with this conversation");
+    addSave(chat);
 
     CLI::App& call = add("call", callCommand, "Make one tool call through the gate, with no model");
     addStart(call);
@@ -193,6 +201,7 @@ class ArgumentParser {
     addVerdict(resume, run::Verdict::answer, "TEXT", "Answer the model's question");
     addVerdict(resume, run::Verdict::result, "JSON", "Say what the call gave");
     addText(resume, "--id", options_.pending_id, "ID", "Which call, if several wait");
+    addSave(resume);
     addVerbosity(resume);
   }
 
@@ -315,7 +324,10 @@ class ArgumentParser {
     addCount(runs, "--limit", options_.limit, {1, 1'000'000}, "How many to list (default: 100)");
     addStore(runs);
 
-    addRunId(add("show", showCommand, "Show a run's steps, calls, errors, tokens and times"));
+    CLI::App& show =
+        add("show", showCommand, "Show a run's steps, calls, errors, tokens and times");
+    addRunId(show);
+    addSave(show);
     CLI::App& replay =
         add("replay", replayCommand, "Check a strategy against a run; calls nothing");
     addRunId(replay);

@@ -41,6 +41,8 @@ struct Options {
   std::vector<std::string> overrides;
   std::vector<std::string> context;
   std::string text;
+  std::vector<std::string> attachments;  ///< their files
+  std::string save;                      ///< a folder for a run's files
   std::string tool;
   std::string format = "ts";
   std::vector<std::string> sources;

@@ -5,10 +5,12 @@
 
 #include <mortise/text.hpp>
 
+#include "cli/files.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal/approver.hpp"
 #include "cli/terminal/interruption.hpp"
 #include "cli/terminal/narration.hpp"
+#include "cli/terminal/typing.hpp"
 
 namespace mortise::cli {
 
@@ -28,14 +30,16 @@ Session::Session(const Options& options, Console& console, run::Supervisor& supe
       renders_markdown_(renders_markdown) {
   const bool watched = options.verbose || (console.errorIsTerminal() && !options.json);
   if (watched && !options.quiet) view_.emplace(console, renders_markdown);
+  if (!options.save.empty()) prepareFolder(options.save);
 }
 
 run::Report Session::perform(run::RunJob job) {
   working_time_ = {};
   run::Report report = watch(std::move(job));
   while (report.status == Status::paused && console_.interactive() && !options_.json) {
-    const auto decision = askInPlace(report.pending.front(), console_);
-    if (!decision) break;
+    const bool has_message = supervisor_.hasNewMessage(report.run);
+    const auto decision = has_message ? std::nullopt : askInPlace(report.pending.front(), console_);
+    if (!decision && !has_message) break;
     try {
       report = watch(run::RunJob::resume(report.run, decision));
     } catch (const Error& error) {
@@ -56,17 +60,46 @@ run::Report Session::watch(run::RunJob job) {
   job.controls.interrupt = interruption.token();
   if (view_) job.controls.observer = [this](const run::Event& event) { view_->show(event); };
   const auto began = Clock::now();
+  if (job.request.id.empty()) job.request.id = run::newRunId();
+  std::optional<Typing> typing;
+  if (takes_messages_) typing.emplace(std::bind_front(&Session::send, this, job.request.id));
   run::Report report = supervisor_.perform(std::move(job));
+  typing.reset();
   working_time_ += since(began);
   if (view_) streamed_text_ = view_->finish();
   return report;
 }
 
+void Session::send(const std::string& run, std::string_view line, const std::stop_token& stop) {
+  try {
+    // The run may not be stored yet.
+    while (!supervisor_.store().find(run) && Cancellation{.token = stop}.sleep(Duration(10))) {
+    }
+    supervisor_.post(run, line);
+    console_.tellLine(Tone::faint, "The agent will read that before its next step.");
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::conflict || error.kind() == ErrorKind::not_found) {
+      unsent_.emplace_back(line);
+    } else {
+      console_.tellLine(Tone::bad, error.what());
+    }
+  }
+}
+
+std::optional<std::string> Session::takeUnsent() {
+  if (unsent_.empty()) return std::nullopt;
+  std::string line = std::move(unsent_.front());
+  unsent_.pop_front();
+  return line;
+}
+
 int Session::conclude(const run::Report& report) {
   try {
     options_.json ? console_.printLine(encodeText(report)) : printAnswer(report);
+    if (!options_.save.empty())
+      saveFiles(supervisor_.store(), report.run, report.files, options_.save, console_);
   } catch (const Error& error) {
-    // Only the printing failed. Say that the work was done, or the user may start it again.
+    // Only the output failed. Say that the work was done, or the user may start it again.
     const bool kept = options_.tool.empty() && storeLocation(options_) != "memory";
     throw Error(error.kind(), "{}\nThe {} was made, and its status is {}{}", error.what(),
                 options_.tool.empty() ? "run" : "call", nameOf(report.status),
@@ -98,6 +131,15 @@ void Session::printAnswer(const run::Report& report) const {
 
 void Session::explainEnd(const run::Report& report) const {
   if (report.error) console_.tellLine(Tone::bad, "mortise: " + report.error->message);
+  if (!report.files.empty() && options_.save.empty()) {
+    const bool kept = storeLocation(options_) != "memory";
+    console_.tellLine(
+        Tone::plain,
+        fmt::format("Its tools gave {}. {}", countOf(std::ssize(report.files), "file", "files"),
+                    kept ? fmt::format("To get them: mortise show {} --save .{}", report.run,
+                                       storeFlag(options_.store))
+                         : "To keep such files, give --save."));
+  }
   if (report.status == Status::paused) explainPause(report, options_.store, console_);
   if (report.ended() || !options_.tool.empty()) return;  // a single call is not stored
   if (storeLocation(options_) == "memory") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "cli/commands.hpp"
@@ -21,7 +22,14 @@ class Session {
   /// Prints how a run stands, and gives the exit status for that.
   int conclude(const run::Report& report);
 
+  /// From now on, a line that is typed while a run works is a message to it.
+  void takeMessages() { takes_messages_ = true; }
+
+  /// The oldest such line that came too late for its run.
+  std::optional<std::string> takeUnsent();
+
  private:
+  void send(const std::string& run, std::string_view line, const std::stop_token& stop);
   /// Does one job, with the live view as its observer and Ctrl-C as its interrupt.
   run::Report watch(run::RunJob job);
   void printAnswer(const run::Report& report) const;
@@ -31,6 +39,8 @@ class Session {
   Console& console_;
   run::Supervisor& supervisor_;
   bool renders_markdown_;
+  bool takes_messages_ = false;
+  std::deque<std::string> unsent_;
   std::optional<LiveView> view_;
   std::string streamed_text_;
   Duration working_time_{};

@@ -11,6 +11,7 @@ void CallState::apply(const Entry& entry) {
     agent = header.agent;
     arguments = header.arguments;
     admitted = header.admitted;
+    routine = header.routine;
   }
   if (const auto* wait = std::get_if<Wait>(&entry)) {
     phase = Phase::waiting;

@@ -17,6 +17,7 @@ struct CallState {
   std::string agent;      ///< the route to the agent that made the call
   Json arguments;         ///< as they were admitted, or edited since
   bool admitted = false;  ///< the gate passed it, though a person may yet deny it
+  bool routine = false;   ///< as in CallHeader
   bool edited = false;
   bool may_have_run = false;  ///< it was started, or handed to the run's caller, at some time
 

@@ -32,9 +32,30 @@ struct Reply : model::Reply {
   bool correction = false;
   bool unfinished = false;  ///< it is an answer that ran into the cap on output
   std::vector<PolicyVerdict> verdicts;
+  std::size_t heard = 0;  ///< how many of the run's messages its transcript had
 };
 BOOST_DESCRIBE_STRUCT(Reply, (model::Reply),
-                      (agent, model, gave_up, ms, value, refused, correction, unfinished, verdicts))
+                      (agent, model, gave_up, ms, value, refused, correction, unfinished, verdicts,
+                       heard))
+
+/// Of some steps that were dropped for a reply, together with the summary before.
+struct Summary : model::Reply {
+  static constexpr std::string_view entry_kind = "summary", effect = "complete";
+
+  std::string agent;  ///< as in Reply
+  std::string model;  ///< likewise
+  Duration ms{};
+  std::size_t from = 0;  ///< the first of the steps, in their transcript
+  std::size_t to = 0;    ///< the one after the last
+  std::string error;     ///< if there is one, the steps were dropped with no summary
+
+  /// If it covers only earlier turns, later turns start with it. It ends with the first
+  /// `steps_of_turn` replies of this one.
+  std::string turn;
+  std::size_t steps_of_turn = 0;
+};
+BOOST_DESCRIBE_STRUCT(Summary, (model::Reply),
+                      (agent, model, ms, from, to, error, turn, steps_of_turn))
 
 /// The model's server refused for good.
 struct ModelFailure {
@@ -61,8 +82,10 @@ struct CallHeader {
   bool admitted = false;                ///< the gate passed it, though a person may yet deny it
   Json arguments;                       ///< checked, with defaults and without bound values
   std::vector<PolicyVerdict> verdicts;  ///< those given since the entry before
+  bool routine = false;                 ///< its tool is a strategy's own, which counts as no call
 };
-BOOST_DESCRIBE_STRUCT(CallHeader, (), (tool, asked, agent, repairs, admitted, arguments, verdicts))
+BOOST_DESCRIBE_STRUCT(CallHeader, (),
+                      (tool, asked, agent, repairs, admitted, arguments, verdicts, routine))
 
 struct Wait : CallHeader {
   static constexpr std::string_view entry_kind = "pending";
@@ -103,12 +126,13 @@ enum class Refusal {
   too_early,  ///< a tool in its `after` has not succeeded yet
   quota,
   policy,
+  superseded,  ///< the user sent a message before it started
 };
 
 constexpr auto namesOf(Refusal /*refusal*/) {
   return enumNames<Refusal>("unavailable", "unknown_tool", "invalid_arguments", "ungrounded",
                             "limit", "forbidden", "denied", "repeated", "too_early", "quota",
-                            "policy");
+                            "policy", "superseded");
 }
 
 /// What is to be said of a result beside its value.
@@ -121,6 +145,17 @@ struct ResultNotes {
 };
 BOOST_DESCRIBE_STRUCT(ResultNotes, (), (cut, edited, no_hits, misfit, exposed_by))
 
+/// Bytes that a tool gave. They are in the run's blob of the same id.
+struct File {
+  static constexpr std::array required{"id", "name", "media_type", "size"};
+
+  std::string id;
+  std::string name;
+  std::string media_type;
+  std::size_t size = 0;
+};
+BOOST_DESCRIBE_STRUCT(File, (), (id, name, media_type, size))
+
 struct Result : CallHeader, ResultNotes {
   static constexpr std::string_view entry_kind = "result";
   static constexpr std::array required{"tool", "text"};
@@ -130,6 +165,12 @@ struct Result : CallHeader, ResultNotes {
   std::optional<Json> value;  ///< stored only where a note makes `text` differ from it
   std::vector<model::Image> images;
   std::vector<std::string> found;  ///< the names that `findTools` gave
+  std::vector<File> files;
+  std::vector<std::string> writes;  ///< that a routine made, a line each
+
+  std::int64_t handle = 0;  ///< for `readResult`, unique in the conversation; or 0
+  std::size_t size = 0;     ///< of the value, if that is `cut`; it is in the handle's blob
+  bool cut_json = false;    ///< that value is other than a string
 
   bool ran = false;      ///< it did, or it may have
   bool unknown = false;  ///< it only may have
@@ -142,7 +183,7 @@ struct Result : CallHeader, ResultNotes {
 };
 BOOST_DESCRIBE_STRUCT(Result, (CallHeader, ResultNotes),
                       (text, json, value, images, found, ran, unknown, failed, detail, reason,
-                       limit, correction, ms))
+                       limit, correction, ms, files, writes, handle, size, cut_json))
 
 // The effect `run`.
 
@@ -218,7 +259,35 @@ struct Step {
 };
 BOOST_DESCRIBE_STRUCT(Step, (), (kind, text, data))
 
+/// The time, and a seed for random numbers, so that a replay has the same.
+struct ClockReading {
+  static constexpr std::string_view entry_kind = "clock", effect = entry_kind;
+  static constexpr std::array required{"time", "seed"};
+
+  Duration time{};  ///< since 1970
+  std::string seed;
+};
+BOOST_DESCRIBE_STRUCT(ClockReading, (), (time, seed))
+
 // No effect.
+
+/// How the documents that came with the input are shown.
+struct Attached {
+  static constexpr std::string_view entry_kind = "attached", effect = entry_kind;
+
+  std::int64_t first_handle = 0;  ///< each attachment has one, in order
+  std::size_t shown = 0;          ///< the most bytes of each
+};
+BOOST_DESCRIBE_STRUCT(Attached, (), (first_handle, shown))
+
+/// What the user sent to the run while it was under way, as of when its owner noticed.
+struct Message {
+  static constexpr std::string_view entry_kind = "message", effect = entry_kind;
+  static constexpr std::array required{"text"};
+
+  std::string text;
+};
+BOOST_DESCRIBE_STRUCT(Message, (), (text))
 
 /// The ranking for a task that has more tools than may be offered.
 struct ToolSelection {
@@ -257,8 +326,8 @@ struct UnknownEntry {
 };
 BOOST_DESCRIBE_STRUCT(UnknownEntry, (), ())
 
-using Entry =
-    std::variant<UnknownEntry, Reply, ModelFailure, Wait, Decision, Intent, Result, SubRunStart,
-                 SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection, Review, Pickup, Handover>;
+using Entry = std::variant<UnknownEntry, Reply, ModelFailure, Wait, Decision, Intent, Result,
+                           SubRunStart, SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection,
+                           Review, Pickup, Handover, Summary, ClockReading, Attached, Message>;
 
 }  // namespace mortise::journal

@@ -22,9 +22,14 @@ std::span<const Record* const> Journal::recall(const std::string& key, std::stri
   return item.records;
 }
 
+bool Journal::endsWith(const Record& record) const {
+  return std::all_of(&record + 1, records_.data() + records_.size(),
+                     [](const Record& later) { return later.as<Message>() != nullptr; });
+}
+
 const Record* Journal::firstUnrecalled() const {
   for (const Record& record : records_) {
-    if (!items_.at(record.key).recalled) return &record;
+    if (!items_.at(record.key).recalled && !record.as<Message>()) return &record;
   }
   return nullptr;
 }

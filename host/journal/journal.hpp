@@ -24,6 +24,9 @@ class Journal {
   /// they belong to another kind of effect.
   std::span<const Record* const> recall(const std::string& key, std::string_view effect);
 
+  /// Whether nothing but messages came after `record`.
+  bool endsWith(const Record& record) const;
+
   /// The oldest record that nothing has recalled, once all branches have returned.
   const Record* firstUnrecalled() const;
 

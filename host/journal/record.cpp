@@ -71,7 +71,7 @@ std::vector<Record> readRecords(store::Store& store, const std::string& run,
                                 std::initializer_list<std::string_view> effects) {
   std::vector<Record> records;
   for (const store::Entry& stored : store.entries(run)) {
-    if (effects.size() == 0 ||
+    if (effects.size() == 0 || std::ranges::count(effects, stored.kind) > 0 ||
         std::ranges::count(effects, effectOf(blankEntryOf(stored.kind))) > 0) {
       records.push_back(toRecord(stored));
     }

@@ -13,7 +13,8 @@ struct Record {
   std::string key;
   Entry entry;
   store::Time time;
-  Duration time_used{};  ///< by the run so far; recorded only if that has a limit on time
+  Duration time_used{};            ///< by the run so far; recorded only if that has a limit on time
+  std::vector<store::Blob> blobs;  ///< to be stored with it
 
   /// Null if the entry is of another kind.
   template <typename Kind>
@@ -39,7 +40,8 @@ store::Entry toStored(const Record& record);
 Json bodyOf(const store::Entry& stored);
 Record toRecord(const store::Entry& stored);
 
-/// With `effects`, it reads only the entries of those, and does not pay for parsing the rest.
+/// With `effects`, it reads only the entries of those effects or kinds, and does not pay for
+/// parsing the rest.
 std::vector<Record> readRecords(store::Store& store, const std::string& run,
                                 std::initializer_list<std::string_view> effects = {});
 

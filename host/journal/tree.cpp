@@ -18,6 +18,7 @@ void sortAsTree(std::vector<Record>& records) {
     if (record.as<Review>() && record.key.ends_with("input")) {
       return record.key.substr(0, record.key.rfind("input"));  // before all else of its run
     }
+    if (record.as<Attached>()) return std::string();
     return record.as<SubRunAnswer>() ? record.key + "/end" : record.key;
   });
 }

@@ -16,6 +16,12 @@ const manifest::ModelSettings& Model::settings() const {
   return endpoint_->settings();
 }
 
+std::optional<std::int64_t> Model::window(const Cancellation& cancellation) const {
+  const std::optional<std::int64_t> stated = settings().context_tokens;
+  const std::optional<std::int64_t> served = endpoint_->capabilities(cancellation).window;
+  return stated && served ? std::min(stated, served) : std::max(stated, served);
+}
+
 Reply Model::complete(const Transcript& transcript, const Request& request, const Session& session,
                       const Cancellation& cancellation) const {
   return Completion(*endpoint_, transcript, request, session, cancellation).run();

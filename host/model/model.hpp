@@ -40,6 +40,9 @@ class Model {
   Reply complete(const Transcript& transcript, const Request& request, const Session& session,
                  const Cancellation& cancellation) const;
 
+  /// In tokens, as far as the manifest or the server says. It may ask the server.
+  std::optional<std::int64_t> window(const Cancellation& cancellation) const;
+
   /// A vector for each text, in order. Throws as `complete` does.
   std::vector<std::vector<float>> embed(const std::vector<std::string>& texts,
                                         const Cancellation& cancellation) const;

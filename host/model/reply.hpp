@@ -54,9 +54,13 @@ struct Trim {
   std::size_t squeezed = 0;   ///< if not 0, the results of step `shortened` are cut to these bytes
   std::size_t stale = 0;      ///< those before this one go without their reasoning
 
+  // What stands for the steps that are dropped.
+  std::string summary;  ///< a model's
+  std::string ledger;   ///< the host's own list of them
+
   bool operator==(const Trim&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Trim, (), (first, resumed, shortened, squeezed, stale))
+BOOST_DESCRIBE_STRUCT(Trim, (), (first, resumed, shortened, squeezed, stale, summary, ledger))
 
 /// What was decided in order to get a reply. Each is set only in the reply for which it was
 /// decided. Session::learn and Transcript::add apply them, so a resume need not find them again.

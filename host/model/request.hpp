@@ -36,6 +36,15 @@ struct Request {
   std::vector<std::string> stop;
   bool repair = true;  ///< whether to take calls that the server left in the text
   Listener listener;
+  std::string_view purpose;  ///< for the header X-Mortise-Purpose, if it is no step of the task
+
+  /// In place of `tools`, once the request leaves out something that has a handle.
+  std::function<const Toolset*()> tools_with_reader;
+
+  /// Is called before steps are dropped, to set the summary and the ledger of `next`. Together they
+  /// may take `room` bytes, in a window of `window` bytes.
+  std::function<void(const Trim& last, Trim& next, std::size_t room, std::size_t window)> recap;
+
   std::string_view run;  ///< its id, which only a model in this process is told
 
   bool onlyReads(std::string_view tool) const {

@@ -1,7 +1,14 @@
 mortise_add_layer(
   run
-  USES agent journal
+  USES agent journal formats
   SOURCES budget.cpp
+          context/attachments.cpp
+          context/excerpt.cpp
+          context/files.cpp
+          context/handles.cpp
+          context/inbox.cpp
+          context/ledger.cpp
+          context/summary.cpp
           conversation.cpp
           effects/completion.cpp
           effects/effects.cpp
@@ -17,6 +24,7 @@ mortise_add_layer(
           gate/dispatch.cpp
           gate/gate.cpp
           gate/outcome.cpp
+          gate/reading.cpp
           gate/repeats.cpp
           gate/rules.cpp
           gate/settlement.cpp
@@ -40,6 +48,7 @@ mortise_add_layer(
           services/services.cpp
           stored_forms.cpp
           supervisor/active_runs.cpp
+          supervisor/posting.cpp
           supervisor/recovery.cpp
           supervisor/replay.cpp
           supervisor/setbacks.cpp

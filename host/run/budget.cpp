@@ -7,9 +7,14 @@ namespace {
 
 constexpr std::string_view call_limit = "tool_calls";
 
-/// A question costs a person's time, not a tool's, and `steps` bounds it.
-bool isCounted(std::string_view tool) {
-  return tool != agent::questionTool().name();
+/// A question costs a person's time, not a tool's, and `steps` bounds it. A routine is counted by
+/// its own calls.
+bool isCounted(const journal::CallHeader& call) {
+  return call.tool != agent::questionTool().name() && !call.routine;
+}
+
+bool isCounted(const agent::Tool& tool) {
+  return tool.kind != agent::ToolKind::question && tool.kind != agent::ToolKind::routine;
 }
 
 }  // namespace
@@ -20,7 +25,7 @@ Budget::Budget(const manifest::Limits& limits, const std::vector<Record>& record
   for (const Record& record : records) {
     usage_.count(record.entry);
     const journal::CallHeader* call = journal::callHeaderOf(record.entry);
-    if (call && call->admitted && isCounted(call->tool)) taken[record.key] = call;
+    if (call && call->admitted && isCounted(*call)) taken[record.key] = call;
     if (const auto* result = record.as<journal::Result>()) {
       out_of_calls_ |= result->limit == call_limit;
       if (!result->ran) taken.erase(record.key);
@@ -62,7 +67,7 @@ std::optional<Limit> Budget::checkCall(const agent::Tool& tool) {
 std::optional<Limit> Budget::reserveCall(const agent::Tool& tool) {
   const std::scoped_lock lock(mutex_);
   auto limit = limitFor(tool, 1);
-  if (!limit && isCounted(tool.name())) {
+  if (!limit && isCounted(tool)) {
     ++calls_;
     if (tool.max_calls) ++calls_by_tool_[{tool.holder, tool.name()}];
   }
@@ -75,14 +80,14 @@ std::optional<Limit> Budget::recheckCall(const agent::Tool& tool) {
 }
 
 void Budget::releaseCall(const agent::Tool& tool) {
-  if (!isCounted(tool.name())) return;
+  if (!isCounted(tool)) return;
   const std::scoped_lock lock(mutex_);
   --calls_;
   if (tool.max_calls) --calls_by_tool_[{tool.holder, tool.name()}];
 }
 
 std::optional<Limit> Budget::limitFor(const agent::Tool& tool, std::int64_t further) {
-  if (!isCounted(tool.name())) return std::nullopt;
+  if (!isCounted(tool)) return std::nullopt;
   if (calls_ + further > limits_.tool_calls) {
     out_of_calls_ = true;
     return Limit{std::string(call_limit), limits_.tool_calls};

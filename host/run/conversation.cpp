@@ -6,6 +6,8 @@
 
 #include <mortise/text.hpp>
 
+#include "run/context/inbox.hpp"
+#include "run/context/ledger.hpp"
 #include "run/gate/outcome.hpp"
 #include "run/policy/exposure.hpp"
 #include "run/stored_forms.hpp"
@@ -19,7 +21,7 @@ constexpr std::size_t max_kept_turn_bytes = 32 * mebibyte;
 
 model::ToolResult resultSoFar(const CallState& call) {
   if (call.phase == CallState::Phase::finished) {
-    return {model::Content(call.result.text, call.result.images), call.result.failed};
+    return shownResult(call.result);
   }
   const CallOutcome outcome =
       call.may_have_run
@@ -31,6 +33,8 @@ model::ToolResult resultSoFar(const CallState& call) {
 /// About how much memory a turn takes.
 std::size_t bytesOf(const ConversationTurn& turn) {
   std::size_t bytes = kibibyte + turn.input.size() + turn.report.answer.value_or("").size();
+  bytes += turn.attached.content.text().size();
+  for (const model::Image& image : turn.attached.content.images()) bytes += image.base64.size();
   for (const KeyedCall& call : turn.calls) {
     bytes += sizeof call + writeJson(call.state.arguments).size() + call.state.result.text.size();
     for (const model::Image& image : call.state.result.images) bytes += image.base64.size();
@@ -40,9 +44,21 @@ std::size_t bytesOf(const ConversationTurn& turn) {
 
 ConversationTurn readTurn(store::Store& store, const store::RunRecord& record) {
   using journal::ToolSelection;
-  const std::vector<Record> records =
-      journal::readRecords(store, record.id, {journal::CallHeader::effect, ToolSelection::effect});
-  ConversationTurn turn{requestOf(record).input, journal::callsIn(records), reportOf(record)};
+  const std::vector<Record> records = journal::readRecords(
+      store, record.id,
+      {journal::CallHeader::effect, ToolSelection::effect, journal::Attached::effect,
+       journal::Message::effect, journal::Summary::entry_kind});
+  const Request request = requestOf(record);
+  ConversationTurn turn{request.input, journal::callsIn(records), reportOf(record)};
+  turn.messages = messagesIn(records);
+  for (const Record& each : records) {
+    if (const auto* how = each.as<journal::Attached>())
+      turn.attached = showAttachments(store, request, *how);
+    const auto* summary = each.as<journal::Summary>();
+    if (summary && !summary->turn.empty()) turn.summary = *summary;
+  }
+  for (const Attachment& file : request.attachments)
+    turn.report.exposed_by.push_back(file.source());
   if (record.status == store::Status::running || record.status == store::Status::interrupted) {
     // Its report may be from before all that it has read.
     std::ranges::move(sourcesIn(journal::readRecords(store, record.id)),
@@ -81,6 +97,45 @@ bool gaveLastAnswer(store::Store& store, const store::RunRecord& record,
   const std::vector<PastTurn> turns = turnsWithin(store, asked);
   return own.size() <= turns.size() && std::ranges::equal(own, std::span(turns).first(own.size()),
                                                           {}, &PastTurn::input, &PastTurn::input);
+}
+
+/// `calls` counts those of the whole conversation.
+void addCalls(const ConversationTurn& turn, const agent::Offer& tools, std::size_t& calls,
+              model::Transcript& transcript) {
+  std::vector<std::string> routines;  // finished ones, whose results stand for their own calls
+  for (const auto& [key, state] : turn.calls) {
+    const auto is_within = [&own = key](const std::string& routine) {
+      return own.starts_with(routine);
+    };
+    if (!state.admitted || !state.agent.empty() || std::ranges::any_of(routines, is_within))
+      continue;
+    if (state.routine && state.phase == CallState::Phase::finished) routines.push_back(key + '/');
+    // Nine letters and digits make an id that every server accepts.
+    const model::ToolCall call{fmt::format("past{:05}", ++calls), state.tool,
+                               writeJson(state.arguments)};
+    transcript.add({.calls = {call}});
+    transcript.addResult(call, resultSoFar(state));
+    const agent::Tool* tool = tools.withReader().find(state.tool);
+    for (std::string& deed : deedsOf(state, tool && tool->effect == manifest::Effect::read)) {
+      transcript.addDeed(std::move(deed));
+    }
+  }
+}
+
+void dropSummarised(const Conversation& turns, std::span<const TurnStart> starts,
+                    model::Transcript& transcript) {
+  constexpr std::size_t least_ledger_bytes = 600;
+  for (const auto& turn : std::views::reverse(turns)) {
+    if (!turn->summary) continue;
+    const journal::Summary& summary = *turn->summary;
+    const auto start = std::ranges::find(starts, summary.turn, &TurnStart::run);
+    if (start == starts.end()) return;  // that turn has been forgotten, and so must its summary be
+    model::Trim trim{.first = std::min(start->step + summary.steps_of_turn, transcript.task()),
+                     .summary = summary.text};
+    trim.ledger = ledgerOf(transcript, trim, std::max(summary.text.size(), least_ledger_bytes));
+    transcript.setTrim(std::move(trim));
+    return;
+  }
 }
 
 }  // namespace
@@ -222,19 +277,17 @@ Report currentReport(store::Store& store, const store::RunRecord& record) {
   return report;
 }
 
-void addConversation(const Conversation& turns, model::Transcript& transcript) {
+std::vector<TurnStart> addConversation(const Conversation& turns, const agent::Offer& tools,
+                                       model::Transcript& transcript) {
+  std::vector<TurnStart> starts;
   std::size_t calls = 0;
   for (const auto& shared : turns) {
     const ConversationTurn& turn = *shared;
+    starts.push_back({turn.report.run, transcript.size() - 1});
     transcript.addUser(turn.input);
-    for (const auto& [key, state] : turn.calls) {
-      if (!state.admitted || !state.agent.empty()) continue;
-      // Nine letters and digits make an id that every server accepts.
-      const model::ToolCall call{fmt::format("past{:05}", ++calls), state.tool,
-                                 writeJson(state.arguments)};
-      transcript.add({.calls = {call}});
-      transcript.addResult(call, resultSoFar(state));
-    }
+    transcript.addUser(turn.attached.content, turn.attached.is_cut);
+    addCalls(turn, tools, calls, transcript);
+    for (const std::string& message : turn.messages) addMessage(message, transcript);
     std::string answer = turn.report.answer.value_or("");
     if (turn.report.finish_reason && !answer.empty())
       answer += "\n\n(This answer was stopped before its end.)";
@@ -242,6 +295,9 @@ void addConversation(const Conversation& turns, model::Transcript& transcript) {
                                             : fmt::format("(No answer: this turn's status is {}.)",
                                                           nameOf(turn.report.status)));
   }
+  transcript.addTask("");
+  dropSummarised(turns, starts, transcript);
+  return starts;
 }
 
 }  // namespace mortise::run

@@ -9,6 +9,7 @@
 
 #include "agent/agent.hpp"
 #include "model/transcript/transcript.hpp"
+#include "run/context/attachments.hpp"
 #include "run/report.hpp"
 #include "run/request.hpp"
 
@@ -20,6 +21,15 @@ struct ConversationTurn {
   std::vector<KeyedCall> calls;
   Report report;
   std::vector<std::string> selected;  ///< the tools that it began with, if it had too many
+  ShownAttachments attached;
+  std::vector<std::string> messages;        ///< that the user sent while it was under way
+  std::optional<journal::Summary> summary;  ///< the latest that it made of earlier turns
+};
+
+/// Where an earlier turn is in a transcript.
+struct TurnStart {
+  std::string run;       ///< empty if the caller kept the turn itself
+  std::size_t step = 0;  ///< that has its input
 };
 
 /// The oldest first.
@@ -81,7 +91,9 @@ class LaterTurns {
 Report currentReport(store::Store& store, const store::RunRecord& record);
 
 /// Adds what was said and done. However a turn ended, the model learns which of its calls ran.
-void addConversation(const Conversation& turns, model::Transcript& transcript);
+/// What an earlier turn has summarised stays dropped.
+std::vector<TurnStart> addConversation(const Conversation& turns, const agent::Offer& tools,
+                                       model::Transcript& transcript);
 
 /// A run's part of a chat, as its client has it: the input and then each answer that the user gave,
 /// with the question that followed. What followed the last is left empty.

@@ -26,6 +26,14 @@ std::string amountMissing(const manifest::Quota& quota);
 /// The result of `findTools`.
 std::string foundTools(const std::vector<std::string>& names, const agent::Offer& pool);
 
+// About summaries.
+
+std::string summaryInstructions();
+
+/// `before` is the summary so far, and the new one may have about `bytes`.
+std::string askForSummary(std::string_view task, std::string_view before, std::string_view steps,
+                          std::size_t bytes);
+
 // About answers.
 
 std::string askForType(const types::Type& type);

@@ -20,6 +20,7 @@ JsonObject withBeginning(const Report& report, const store::RunRecord& record) {
   if (!request.user.empty()) json["user"] = request.user;
   if (!request.conversation.empty()) json["conversation"] = request.conversation;
   json["input"] = request.input;
+  if (!request.attachments.empty()) json["attachments"] = encodeJson(request.attachments);
   if (!request.context.empty()) json["context"] = request.context;
   if (!request.history.empty()) json["history"] = encodeJson(request.history);
   json["created"] = isoTime(record.created);

@@ -5,15 +5,21 @@ namespace mortise::run {
 void Usage::count(const journal::Entry& entry) {
   if (const auto* result = std::get_if<journal::Result>(&entry)) {
     corrections += result->correction ? 1 : 0;
-    tool_calls += result->ran ? 1 : 0;
+    tool_calls += result->ran && !result->routine ? 1 : 0;
   } else if (const auto* reply = std::get_if<journal::Reply>(&entry)) {
     corrections += reply->correction ? 1 : 0;
     ++model_calls;
-    input_tokens += reply->usage.input_tokens;
-    cached_tokens += reply->usage.cached_tokens;
-    output_tokens += reply->usage.output_tokens;
-    cost += reply->usage.cost;
+    count(reply->usage);
+  } else if (const auto* summary = std::get_if<journal::Summary>(&entry)) {
+    count(summary->usage);
   }
+}
+
+void Usage::count(const model::Usage& used) {
+  input_tokens += used.input_tokens;
+  cached_tokens += used.cached_tokens;
+  output_tokens += used.output_tokens;
+  cost += used.cost;
 }
 
 Usage usageOf(const std::vector<Record>& records) {
@@ -55,6 +61,7 @@ Report reportOf(const store::RunRecord& record) {
   return {.run = record.id,
           .status = record.status,
           .exposed_by = report.exposed_by,
+          .files = report.files,
           .usage = report.usage};
 }
 

@@ -33,6 +33,7 @@ struct Usage {
 
   /// Adds what one entry of the journal used.
   void count(const journal::Entry& entry);
+  void count(const model::Usage& used);
 };
 BOOST_DESCRIBE_STRUCT(Usage, (),
                       (model_calls, tool_calls, corrections, input_tokens, cached_tokens,
@@ -59,7 +60,7 @@ constexpr auto namesOf(FinishReason /*reason*/) {
 
 /// It is stored as the run's outcome, and users get the same JSON.
 struct Report {
-  static constexpr std::array required{"run", "status", "pending", "exposed_by", "usage"};
+  static constexpr std::array required{"run", "status", "pending", "exposed_by", "files", "usage"};
 
   std::string run;
   store::Status status = store::Status::running;
@@ -71,6 +72,7 @@ struct Report {
   std::optional<FinishReason> finish_reason;  ///< then `answer` is at most what came before it
   std::vector<Pending> pending;
   std::vector<std::string> exposed_by;  ///< the untrusted sources whose words it has read
+  std::vector<journal::File> files;     ///< that its tools gave
   Usage usage;
 
   /// Whether nothing more can happen to the run.
@@ -82,12 +84,13 @@ struct Report {
             .status = other,
             .error = std::move(reason),
             .exposed_by = exposed_by,
+            .files = files,
             .usage = usage};
   }
 };
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (run, status, answer, output, unconfirmed, error, cancelled_by, finish_reason,
-                       pending, exposed_by, usage))
+                       pending, exposed_by, files, usage))
 
 /// Throws an Error of kind `conflict` if the run has ended.
 void checkNotEnded(const Report& report);

@@ -20,6 +20,26 @@ struct PastTurn {
 };
 BOOST_DESCRIBE_STRUCT(PastTurn, (), (input, answer))
 
+struct Attachment {
+  static constexpr std::array required{"name", "media_type", "size"};
+
+  std::string name;
+  std::string media_type;
+  /// The file's bytes, and then for a document its text. A stored run has that in a blob instead.
+  std::string contents;
+  std::size_t size = 0;     ///< of the file. The host sets it.
+  bool is_image = false;    ///< likewise
+  std::string fingerprint;  ///< likewise; it tells a request that is sent again from another
+
+  /// It came with an earlier turn of `history`, so to refuse it would end the chat.
+  bool is_resent = false;
+
+  /// Its name as a source of untrusted words: the user chose the file, but anyone may have written
+  /// it.
+  std::string source() const { return "the attachment " + name; }
+};
+BOOST_DESCRIBE_STRUCT(Attachment, (), (name, media_type, size, is_image, fingerprint))
+
 /// What a run begins with.
 struct Request {
   std::string input;
@@ -27,6 +47,8 @@ struct Request {
   std::string user;  ///< whose notes and conversations are apart from others' in the scope
   std::string conversation;
   JsonObject context;  ///< of strings
+
+  std::vector<Attachment> attachments;
 
   /// If set, the run is one call of this tool, with `input` as its arguments, and has no model.
   std::string tool;
@@ -65,7 +87,7 @@ struct Request {
 // These are stored as the run's `start`. The store has columns for the rest.
 BOOST_DESCRIBE_STRUCT(Request, (),
                       (input, context, today, tool, history, served, notifies, user, follows_up,
-                       exposed_by, verdicts))
+                       exposed_by, verdicts, attachments))
 
 /// What a stored run began with.
 inline Request requestOf(const store::RunRecord& record) {

@@ -26,9 +26,10 @@ void RunHandle::close() {
   observer_ = nullptr;
 }
 
-Run::Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
+Run::Run(std::shared_ptr<RunHandle> handle, store::Store& store, const manifest::Limits& limits,
          std::vector<Record> records, const Ownership* owner)
     : handle_(std::move(handle)),
+      store_(store),
       owner_(owner),
       limits_(edited() ? agent::stricterOf(limits, edited()->manifest.limits) : limits),
       journal_(std::move(records)),
@@ -37,6 +38,7 @@ Run::Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
       cancellation_{.token = stopper_.get_token()} {
   if (limits_.time && owner) cancellation_.deadline = began_ + *limits_.time;
   for (const Record& record : journal_.records()) {
+    if (const auto* result = record.as<journal::Result>()) handles_.skipPast(result->handle);
     const auto* reply = record.as<journal::Reply>();
     if (!reply) continue;
     session(reply->agent, reply->model).learn(*reply);
@@ -60,11 +62,13 @@ void Run::record(std::span<Record> records, store::Durability durability,
   for (Record& each : records) {
     each.time = store::now();
     stored.push_back(journal::toStored(each));
+    stored.back().blobs = std::move(each.blobs);
   }
   // Nobody hears of an entry before it is stored, so nobody acts on one that a crash would lose.
   owner_->claim.append(stored, durability, charges);
   for (const Record& each : records) {
     budget_.count(each.entry);
+    files_.count(each.entry);
     handle_->emit({.key = each.key, .entry = &each.entry});
   }
 }

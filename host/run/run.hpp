@@ -15,6 +15,9 @@
 #include "manifest/secrets/masking.hpp"
 #include "model/model.hpp"
 #include "run/budget.hpp"
+#include "run/context/files.hpp"
+#include "run/context/handles.hpp"
+#include "run/context/inbox.hpp"
 #include "run/gate/attempts.hpp"
 #include "run/grounding/grounding.hpp"
 #include "run/policy/prerequisites.hpp"
@@ -83,13 +86,18 @@ struct Ownership {
 class Run {
  public:
   /// With no `owner` it is a replay: it answers from `records`, and does nothing new.
-  Run(std::shared_ptr<RunHandle> handle, const manifest::Limits& limits,
+  Run(std::shared_ptr<RunHandle> handle, store::Store& store, const manifest::Limits& limits,
       std::vector<Record> records, const Ownership* owner);
 
   const std::shared_ptr<RunHandle>& handle() const { return handle_; }
   const manifest::Limits& limits() const { return limits_; }
   const agent::AgentSpec* edited() const { return owner_ ? owner_->edited : nullptr; }
   const Quotas& quotas() const { return owner_->quotas; }
+  store::Store& store() const { return store_; }
+  std::size_t postCount() const { return owner_ ? owner_->claim.postCount() : 0; }
+  Handles& handles() { return handles_; }
+  Files& files() { return files_; }
+  Inbox& inbox() { return inbox_; }
   Attempts& attempts() { return attempts_; }
   journal::Journal& journal() { return journal_; }
   Budget& budget() { return budget_; }
@@ -143,6 +151,7 @@ class Run {
 
  private:
   std::shared_ptr<RunHandle> handle_;
+  store::Store& store_;
   const Ownership* owner_;
   manifest::Limits limits_;
   journal::Journal journal_;
@@ -151,6 +160,9 @@ class Run {
   Grounds grounds_;
   Grounding grounding_{grounds_};
   Prerequisites prerequisites_;
+  Handles handles_{store_};
+  Files files_{journal_.records()};
+  Inbox inbox_{*this};
   Clock::time_point began_;  // as if the run had never paused
   std::stop_source stopper_;
   Cancellation cancellation_;

@@ -49,9 +49,11 @@ std::string briefOf(std::string_view text) {
   return shorten(text, brief_text_bytes);
 }
 
-store::NewRun newRunFor(const Request& request, const std::string& agent, std::string snapshot) {
+store::NewRun newRunFor(const Request& request, const std::string& agent, std::string snapshot,
+                        std::vector<store::Blob> blobs) {
   store::NewRun run{request.id,          request.scope,      agent, request.storedConversation(),
                     std::move(snapshot), encodeText(request)};
+  run.blobs = std::move(blobs);
   if (run.start.size() <= worth_a_brief_form) return run;
   Request brief = request;
   brief.input = briefOf(request.input);
@@ -61,8 +63,8 @@ store::NewRun newRunFor(const Request& request, const std::string& agent, std::s
 }
 
 void release(store::Claim& claim, const Report& report, const Request& request,
-             const std::string& agent) {
-  store::Parting parting{.waits = waitsOf(report)};
+             const std::string& agent, std::optional<std::size_t> posts) {
+  store::Parting parting{.waits = waitsOf(report), .posts = posts};
   // The calls that wait stay whole, since people decide them from a list.
   if (report.answer && report.answer->size() > worth_a_brief_form) {
     Report brief = report;

@@ -11,11 +11,12 @@ namespace mortise::run {
 std::string briefOf(std::string_view text);
 
 /// `snapshot` is the agent's.
-store::NewRun newRunFor(const Request& request, const std::string& agent, std::string snapshot);
+store::NewRun newRunFor(const Request& request, const std::string& agent, std::string snapshot,
+                        std::vector<store::Blob> blobs = {});
 
 /// Stores the report as the run's outcome, and ends the claim.
 void release(store::Claim& claim, const Report& report, const Request& request,
-             const std::string& agent);
+             const std::string& agent, std::optional<std::size_t> posts = {});
 
 /// The rest of a record that was listed in brief, unless it has been forgotten since.
 std::optional<store::RunRecord> inWhole(store::Store& store, const store::RunRecord& brief);

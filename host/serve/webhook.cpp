@@ -3,7 +3,8 @@
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
-#include "base/base64.hpp"
+#include <mortise/base64.hpp>
+
 #include "base/concurrency/threads.hpp"
 #include "base/log.hpp"
 #include "base/system/file.hpp"

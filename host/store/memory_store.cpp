@@ -1,6 +1,7 @@
 #include "store/memory_store.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <list>
 #include <map>
@@ -19,8 +20,8 @@ namespace {
 /// Each manifest, with the number of runs that have it.
 using Manifests = std::map<std::string, std::size_t>;
 
-/// The store's mutex guards all but the journal, which has its own so that appends to different
-/// runs share no lock.
+/// The store's mutex guards all but the journal and what follows it, which have their own so that
+/// appends to different runs share no lock.
 struct StoredRun {
   RunRecord record;  ///< without its manifest
   Manifests::iterator manifest;
@@ -31,6 +32,13 @@ struct StoredRun {
 
   std::mutex journal_mutex;
   std::vector<Entry> journal;
+  std::map<std::string, std::string> blobs;
+  std::vector<std::string> posts;
+  bool is_releasing = false;  ///< its status is about to change, so no post may be taken
+
+  void keep(const std::vector<Blob>& more) {
+    for (const Blob& blob : more) blobs.emplace(blob.name, blob.bytes);
+  }
 };
 
 /// The scope, the owner and the key of a note.
@@ -82,6 +90,12 @@ bool matches(const RunFilter& filter, const RunRecord& run) {
          (!filter.number_below || run.number < *filter.number_below);
 }
 
+template <typename Item>
+std::vector<Item> tailOf(const std::vector<Item>& items, std::size_t skipped) {
+  return {items.begin() + static_cast<std::ptrdiff_t>(std::min(skipped, items.size())),
+          items.end()};
+}
+
 class MemoryStore final : public Store {
  public:
   std::unique_ptr<Claim> create(const NewRun& run, std::span<const Charge> charges) override {
@@ -91,6 +105,7 @@ class MemoryStore final : public Store {
     static_cast<NewRun&>(record) = {run.id, run.scope, run.agent, run.conversation, "", run.start};
     record.created = now();
     stored->brief_start = run.brief_start;
+    stored->keep(run.blobs);
 
     const std::scoped_lock lock(mutex_);
     if (by_id_.contains(run.id)) throw idTaken(run.id);
@@ -122,6 +137,20 @@ class MemoryStore final : public Store {
     lock.unlock();  // the token's callbacks may use the store
     cancel.request_stop();
     return true;
+  }
+
+  bool post(const RunRecord& seen, const std::string& text) override {
+    const std::scoped_lock lock(mutex_);
+    const std::shared_ptr<StoredRun> run = lookUp(seen.id);
+    if (!run || !isAsSeen(seen, run->record)) return false;
+    const std::scoped_lock journal_lock(run->journal_mutex);
+    if (run->is_releasing) return false;
+    run->posts.push_back(text);
+    return true;
+  }
+
+  std::vector<std::string> posts(const std::string& id, std::size_t skipped) override {
+    return withJournal(id, [&](const StoredRun& run) { return tailOf(run.posts, skipped); });
   }
 
   std::optional<RunRecord> find(const std::string& id) override {
@@ -173,13 +202,23 @@ class MemoryStore final : public Store {
   }
 
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<StoredRun> run = lookUp(id);
-    lock.unlock();
-    if (!run) return {};
-    const std::scoped_lock journal_lock(run->journal_mutex);
-    if (skipped >= run->journal.size()) return {};
-    return {run->journal.begin() + static_cast<std::ptrdiff_t>(skipped), run->journal.end()};
+    return withJournal(id, [&](const StoredRun& run) { return tailOf(run.journal, skipped); });
+  }
+
+  std::vector<Entry> entriesAt(const std::string& id, const std::string& key) override {
+    return withJournal(id, [&](const StoredRun& run) {
+      std::vector<Entry> found;
+      std::ranges::copy_if(run.journal, std::back_inserter(found),
+                           [&](const Entry& entry) { return entry.key == key; });
+      return found;
+    });
+  }
+
+  std::optional<std::string> blob(const std::string& id, const std::string& name) override {
+    return withJournal(id, [&](const StoredRun& run) {
+      const auto found = run.blobs.find(name);
+      return found == run.blobs.end() ? std::nullopt : std::optional(found->second);
+    });
   }
 
   Watch watch(const std::string& id, std::function<void()> changed) override {
@@ -269,29 +308,51 @@ class MemoryStore final : public Store {
       const std::scoped_lock lock(run_->journal_mutex);
       if (!held_) throw claimLost(run_->record.id);
       if (store_lock) store_.meters_.charge(run_->record.scope, run_->record.number, charges);
-      run_->journal.insert(run_->journal.end(), entries.begin(), entries.end());
+      for (const Entry& entry : entries) {
+        run_->journal.push_back({entry.key, entry.kind, entry.body, entry.time});
+        run_->keep(entry.blobs);
+      }
+      post_count_ = run_->posts.size();
       store_.watches_.notify(run_->record.id);
     }
 
     void release(Status status, const std::string& outcome, const Parting& parting) override {
       {
         const std::scoped_lock lock(run_->journal_mutex);
-        if (!std::exchange(held_, false)) throw claimLost(run_->record.id);
+        if (!held_) throw claimLost(run_->record.id);
+        post_count_ = run_->posts.size();
+        if (parting.posts && parting.posts != post_count_) throw UnseenPostError();
+        held_ = false;
+        run_->is_releasing = true;
       }
       store_.recordRelease(*run_, statusAfterRelease(status), outcome, parting);
       store_.watches_.notify(run_->record.id);
     }
 
+    std::size_t postCount() const override { return post_count_; }
     std::stop_token cancelRequested() const override { return cancelled_; }
 
    private:
     MemoryStore& store_;
     std::shared_ptr<StoredRun> run_;
     std::stop_token cancelled_;
+    std::atomic<std::size_t> post_count_ = 0;
     bool held_ = true;  // guarded by the run's journal_mutex
   };
 
   /// If the run has ended, this may evict the run that ended longest ago.
+  /// What `read` gives of a run's journal and what follows it, or nothing if there is no such run.
+  template <typename Read>
+  std::invoke_result_t<Read, const StoredRun&> withJournal(const std::string& id,
+                                                           const Read& read) {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<StoredRun> run = lookUp(id);
+    lock.unlock();
+    if (!run) return {};
+    const std::scoped_lock journal_lock(run->journal_mutex);
+    return read(*run);
+  }
+
   void recordRelease(StoredRun& run, Status status, const std::string& outcome,
                      const Parting& parting) {
     const std::scoped_lock lock(mutex_);
@@ -304,6 +365,10 @@ class MemoryStore final : public Store {
     run.record.status = status;
     run.record.outcome = outcome;
     run.record.updated = now();
+    {
+      const std::scoped_lock journal_lock(run.journal_mutex);
+      run.is_releasing = false;
+    }
     if (!hasEnded(status)) return;
     run.place_among_ended = ended_.insert(ended_.end(), &run);
     if (ended_.size() > ended_runs_in_memory) remove(*ended_.front());

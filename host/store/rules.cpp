@@ -30,6 +30,11 @@ void checkClaimable(const RunRecord& seen, const RunRecord* current) {
   }
 }
 
+bool isAsSeen(const RunRecord& seen, const RunRecord& current) {
+  return current.number == seen.number && current.epoch == seen.epoch &&
+         current.status == seen.status;
+}
+
 std::int64_t storedTime(Time time) {
   return time.time_since_epoch().count();
 }

@@ -20,6 +20,9 @@ Status statusAfterRelease(Status status);
 /// caller read, and `current` is the record now, or null if the run is gone.
 void checkClaimable(const RunRecord& seen, const RunRecord* current);
 
+/// Whether nobody has claimed or released the run between the two readings.
+bool isAsSeen(const RunRecord& seen, const RunRecord& current);
+
 /// Milliseconds since 1970, as the databases hold a time.
 std::int64_t storedTime(Time time);
 

@@ -39,12 +39,19 @@ constexpr auto namesOf(Status /*status*/) {
                            "cancelled");
 }
 
+/// Bytes that belong to a run, and that are read only when they are asked for by name.
+struct Blob {
+  std::string name;
+  std::string bytes;
+};
+
 /// One line of a run's journal.
 struct Entry {
   std::string key;  ///< such as "3.1/0.0"; several entries may have one key
   std::string kind;
   std::string body;
   Time time;
+  std::vector<Blob> blobs;  ///< stored with it, and not read back with it
 };
 
 struct NewRun {
@@ -55,6 +62,7 @@ struct NewRun {
   std::string manifest;      ///< the same for many runs
   std::string start;         ///< the input, and whatever else the run began with
   std::string brief_start;   ///< what a list gets in its place, if that is long
+  std::vector<Blob> blobs;   ///< as of an Entry
 };
 
 struct RunRecord : NewRun {
@@ -100,9 +108,15 @@ struct Wait {
 
 /// What is stored with an outcome, in the same step.
 struct Parting {
-  std::string brief_outcome;  ///< as NewRun::brief_start
-  std::vector<Wait> waits;    ///< they end with the next claim
-  std::string message;        ///< if there is one, it goes into the outbox
+  std::string brief_outcome;         ///< as NewRun::brief_start
+  std::vector<Wait> waits;           ///< they end with the next claim
+  std::string message;               ///< if there is one, it goes into the outbox
+  std::optional<std::size_t> posts;  ///< if set, the run must have had just so many
+};
+
+/// A text was posted to the run after its owner last looked, so the release was not stored.
+struct UnseenPostError : Error {
+  UnseenPostError() : Error(ErrorKind::conflict, "a message came as the run was ending") {}
 };
 
 /// What waits in all the runs of one agent.
@@ -154,8 +168,12 @@ class Claim {
   virtual void append(std::span<const Entry> entries, Durability durability,
                       std::span<const Charge> charges = {}) = 0;
 
-  /// Records the run's status and outcome, synced, and ends the claim.
+  /// Records the run's status and outcome, synced, and ends the claim. After an UnseenPostError
+  /// the claim goes on, and `postCount` has grown.
   virtual void release(Status status, const std::string& outcome, const Parting& parting = {}) = 0;
+
+  /// How many texts had been posted to the run when this claim last wrote. It costs nothing.
+  virtual std::size_t postCount() const = 0;
 
   /// A token that is stopped within about a second of a Store::requestCancel, from any process.
   virtual std::stop_token cancelRequested() const = 0;
@@ -202,6 +220,13 @@ class Store {
   /// Tells the run's live owner to cancel it. Returns false if it has none.
   virtual bool requestCancel(const std::string& id) = 0;
 
+  /// Adds a text for the run's owner to read, synced. Returns false, with nothing stored, if the
+  /// run has been claimed, released or forgotten since `seen` was read.
+  virtual bool post(const RunRecord& seen, const std::string& text) = 0;
+
+  /// In the order of posting, without the first `skipped`.
+  virtual std::vector<std::string> posts(const std::string& id, std::size_t skipped) = 0;
+
   virtual std::optional<RunRecord> find(const std::string& id) = 0;
 
   /// Up to `most` runs that match, newest first.
@@ -221,6 +246,11 @@ class Store {
 
   /// In the order of appending, without the first `skipped`.
   virtual std::vector<Entry> entries(const std::string& id, std::size_t skipped = 0) = 0;
+
+  /// Those with one key. It looks through the whole journal, so it is for rare use.
+  virtual std::vector<Entry> entriesAt(const std::string& id, const std::string& key) = 0;
+
+  virtual std::optional<std::string> blob(const std::string& id, const std::string& name) = 0;
 
   /// Calls `changed` soon after any process appends to the run, claims it or releases it, and
   /// perhaps at other times, but not when its owner dies. It is called on any thread, and must

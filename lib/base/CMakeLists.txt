@@ -2,8 +2,7 @@
 mortise_add_layer(
   base
   LINKS mortise_plugin spdlog::spdlog_header_only Threads::Threads
-  SOURCES base64.cpp
-          concurrency/cancellation.cpp
+  SOURCES concurrency/cancellation.cpp
           concurrency/periodic_task.cpp
           concurrency/threads.cpp
           diagnostics.cpp

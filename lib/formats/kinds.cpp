@@ -40,6 +40,11 @@ Kind kindOfName(std::string_view name) {
   return Kind::unknown;
 }
 
+Kind kindOfMediaType(std::string_view type) {
+  if (containsIgnoringCase(type, "message/rfc822")) return Kind::mail;
+  return containsIgnoringCase(type, "html") ? Kind::html : Kind::text;
+}
+
 Kind kindOfContents(std::string_view bytes, Kind named) {
   if (bytes.starts_with("%PDF-")) return Kind::pdf;
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) return Kind::office;

@@ -19,6 +19,9 @@ constexpr auto namesOf(Kind /*kind*/) {
 /// By the ending of a file's name.
 Kind kindOfName(std::string_view name);
 
+/// By a media type. PDFs and office files are told by their contents instead.
+Kind kindOfMediaType(std::string_view type);
+
 /// `named`, unless the first bytes show a PDF or an office file. Names and servers often lie.
 Kind kindOfContents(std::string_view bytes, Kind named);
 

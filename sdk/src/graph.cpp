@@ -14,15 +14,13 @@ using StepStatus = StepResult::Status;
 /// What the references of one step may add to it.
 constexpr std::size_t max_substituted_bytes = std::size_t{16} << 20;
 
+/// How many items of a step with `each` are under way at once.
+constexpr std::size_t items_at_once = 20;
+constexpr std::size_t shown_list_bytes = std::size_t{16} << 10;
+
 void countSubstituted(std::string_view text, std::size_t& bytes) {
   bytes += text.size();
   if (bytes > max_substituted_bytes) throw ToolError("its references come to more than 16MiB");
-}
-
-/// The reference, if `text` is one and nothing else.
-std::optional<std::string_view> loneReference(std::string_view text) {
-  if (text.rfind("${") != 0 || text.find('}') != text.size() - 1) return std::nullopt;
-  return text.substr(2, text.size() - 3);
 }
 
 const Json* findPart(const Json& whole, std::string_view key) {
@@ -41,18 +39,22 @@ bool meetsCondition(const Run& run, const Json& type, const Json& value) {
   return run.validateText(type, text).valid || run.validateText(type, writeJson(Json(text))).valid;
 }
 
+std::string truncated(std::string_view text, std::size_t bytes) {
+  return std::string(cutUtf8(text, bytes)) + "\n[truncated: it had " + std::to_string(text.size()) +
+         " bytes]";
+}
+
 StepResult failedStep(const GraphStep& step, std::string_view reason) {
   return {step, StepStatus::failed, Json(reason)};
 }
 
 StepResult valueOfCall(const GraphStep& step, const CallResult& result) {
   if (result.failed) return failedStep(step, result.text);
-  if (result.cut && result.value.is_null()) {
-    return failedStep(step, step.tool + " ran, but its result is over 16MiB, too large to pass on");
+  if (result.cut && !result.has_value) {
+    return failedStep(step, step.tool + " ran, but only the start of its result was kept");
   }
-  const bool is_text = result.value.is_null() && !result.edited;
   return {.step = step,
-          .value = is_text ? Json(result.text) : result.value,
+          .value = result.has_value ? result.value : Json(result.text),
           .shown = result.cut ? result.text : ""};
 }
 
@@ -93,6 +95,10 @@ std::set<std::string> sourcesOf(const GraphStep& step) {
   std::set<std::string, std::less<>> references;
   detail::addReferences(JsonArray{step.task, step.arguments, step.retrieve, step.ask}, references);
   for (const std::string& reference : references) ids.emplace(detail::idIn(reference));
+  if (const auto list = detail::loneReference(step.each)) {
+    ids.erase(std::string(detail::item_reference));
+    ids.emplace(detail::idIn(*list));
+  }
   return ids;
 }
 
@@ -206,6 +212,7 @@ bool Graph::isDone(const GraphStep& step) const {
   const StepResult* result = find(step.id);
   if (!result || result->status != StepStatus::done) return false;
   const GraphStep& was = result->step;
+  if (was.each != step.each) return false;
   if (!step.tool.empty()) return was.tool == step.tool && sameJson(was.arguments, step.arguments);
   return was.task == step.task && was.retrieve == step.retrieve && was.ask == step.ask;
 }
@@ -230,54 +237,108 @@ bool Graph::applies(const GraphStep& step) const {
   });
 }
 
-void Graph::prepare(const GraphStep& step, Wave& wave) const {
-  std::size_t bytes = 0;
+void Graph::prepare(const GraphStep& step, Wave& wave, const Json* item) const {
+  Filling filling{item};
   if (!step.tool.empty()) {
     wave.batches.calls.push_back(
         {.name = step.tool,
-         .arguments = substituted(step.arguments, bytes),
+         .arguments = substituted(step.arguments, filling),
          .by_operator = author_ == Author::manifest && !takesModelsWords(step)});
     wave.calls.push_back(&step);
   } else if (!step.retrieve.empty()) {
-    wave.batches.searches.push_back({.query = expanded(step.retrieve, bytes)});
+    wave.batches.searches.push_back({.query = expanded(step.retrieve, filling)});
     wave.searches.push_back(&step);
   } else if (!step.ask.empty()) {
-    wave.batches.questions.push_back(expanded(step.ask, bytes));
+    wave.batches.questions.push_back(expanded(step.ask, filling));
     wave.questions.push_back(&step);
   } else {
     wave.batches.sub_runs.push_back(
-        briefing_(step, expanded(step.task, bytes, Reader::model), describeNeeds(step)));
+        briefing_(step, expanded(step.task, filling, Reader::model), describeNeeds(step)));
     wave.sub_runs.push_back(&step);
   }
 }
 
+std::vector<StepResult> Graph::perform(const Wave& wave) const {
+  std::vector<StepResult> results;
+  const auto take = [&](const std::vector<const GraphStep*>& behind, const auto& outcomes) {
+    for (std::size_t index = 0; index < behind.size(); ++index) {
+      const GraphStep& step = *behind[index];
+      const auto& outcome = outcomes[index];
+      results.push_back(outcome ? stepResult(step, *outcome) : failedStep(step, outcome.error()));
+    }
+  };
+  const BatchOutcomes outcomes = run_.together(wave.batches);
+  take(wave.calls, outcomes.calls);
+  take(wave.searches, outcomes.searches);
+  take(wave.questions, outcomes.questions);
+  take(wave.sub_runs, outcomes.sub_runs);
+  return results;
+}
+
+JsonArray Graph::itemsOf(const GraphStep& step) const {
+  const std::string_view reference = detail::loneReference(step.each).value_or("");
+  const StepResult* source = find(detail::idIn(reference));
+  if (source && source->status == StepStatus::skipped) return {};
+  Json list = valueOf(reference).value_or(nullptr);
+  if (list.is_string()) list = run_.validateText("unknown[]", list.get_string()).value;
+  if (!list.is_array()) throw ToolError("`each` needs a list, and " + step.each + " is none");
+  if (list.get_array().size() > max_each_items) {
+    throw ToolError(step.each + " has more than " + std::to_string(max_each_items) + " items");
+  }
+  return std::move(list.get_array());
+}
+
+/// Once an item has failed, only those that were under way with it are finished.
+StepResult Graph::runForEach(const GraphStep& step) const {
+  const JsonArray items = itemsOf(step);
+  StepResult whole{.step = step, .value = JsonArray()};
+  JsonArray& values = whole.value.get_array();
+  while (values.size() < items.size()) {
+    const std::size_t end = std::min(values.size() + items_at_once, items.size());
+    Wave wave;
+    for (std::size_t index = values.size(); index < end; ++index)
+      prepare(step, wave, &items[index]);
+    for (StepResult& result : perform(wave)) {
+      if (result.status == StepStatus::failed) {
+        return failedStep(step, "at item " + std::to_string(values.size() + 1) + " of " +
+                                    std::to_string(items.size()) + ", and none after item " +
+                                    std::to_string(end) + " was begun: " + toText(result.value));
+      }
+      values.push_back(std::move(result.value));
+      whole.unconfirmed |= result.unconfirmed;
+      whole.from_model |= result.from_model;
+    }
+  }
+  const std::string text = writeJson(whole.value);
+  if (text.size() > shown_list_bytes) whole.shown = truncated(text, shown_list_bytes);
+  return whole;
+}
+
 void Graph::runWave(const std::vector<const GraphStep*>& steps) {
   Wave wave;
+  std::vector<const GraphStep*> loops;
   for (const GraphStep* step : steps) {
-    if (!applies(*step)) {
-      run_.step("skipped", step->id);
-      keep({*step, StepStatus::skipped, Json("")});
-      continue;
-    }
     try {
-      prepare(*step, wave);
+      if (!applies(*step)) {
+        run_.step("skipped", step->id);
+        keep({*step, StepStatus::skipped, Json("")});
+      } else if (step->each.empty()) {
+        prepare(*step, wave);
+      } else {
+        loops.push_back(step);
+      }
     } catch (const ToolError& error) {
       keep(failedStep(*step, error.what()));
     }
   }
-
-  const auto keep_all = [&](const std::vector<const GraphStep*>& behind, const auto& outcomes) {
-    for (std::size_t index = 0; index < behind.size(); ++index) {
-      const GraphStep& step = *behind[index];
-      const auto& outcome = outcomes[index];
-      keep(outcome ? stepResult(step, *outcome) : failedStep(step, outcome.error()));
+  for (StepResult& result : perform(wave)) keep(std::move(result));
+  for (const GraphStep* step : loops) {
+    try {
+      keep(runForEach(*step));
+    } catch (const ToolError& error) {
+      keep(failedStep(*step, error.what()));
     }
-  };
-  const BatchOutcomes outcomes = run_.together(wave.batches);
-  keep_all(wave.calls, outcomes.calls);
-  keep_all(wave.searches, outcomes.searches);
-  keep_all(wave.questions, outcomes.questions);
-  keep_all(wave.sub_runs, outcomes.sub_runs);
+  }
 }
 
 void Graph::keep(StepResult result) {
@@ -288,12 +349,14 @@ void Graph::keep(StepResult result) {
   results_.push_back(std::move(result));
 }
 
-std::optional<Json> Graph::valueOf(std::string_view reference) const {
+std::optional<Json> Graph::valueOf(std::string_view reference, const Json* item) const {
   if (reference == detail::dollar_reference) return Json(reference);
   const std::string_view id = detail::idIn(reference);
-  const StepResult* result = find(id);
-  if (!result && id != detail::input_reference) return std::nullopt;
-  Json whole = result ? result->value : Json(run_.task());
+  const bool is_item = item && id == detail::item_reference;
+  const StepResult* result = is_item ? nullptr : find(id);
+  if (!result && !is_item && id != detail::input_reference) return std::nullopt;
+  const Json* known = result ? &result->value : item;
+  Json whole = result || is_item ? *known : Json(run_.task());
   const std::vector<std::string_view> keys = split(reference, '.');
   if (keys.size() <= 1 || (result && result->status == StepStatus::skipped)) return whole;
 
@@ -303,35 +366,35 @@ std::optional<Json> Graph::valueOf(std::string_view reference) const {
   return part ? std::optional<Json>(std::in_place, *part) : std::nullopt;
 }
 
-Json Graph::substituted(const Json& value, std::size_t& bytes) const {
+Json Graph::substituted(const Json& value, Filling& filling) const {
   if (value.is_string()) {
-    const auto reference = loneReference(value.get_string());
-    std::optional<Json> found = reference ? valueOf(*reference) : std::nullopt;
-    if (!found) return Json(expanded(value.get_string(), bytes));
-    countSubstituted(toText(*found), bytes);
+    const auto reference = detail::loneReference(value.get_string());
+    std::optional<Json> found = reference ? valueOf(*reference, filling.item) : std::nullopt;
+    if (!found) return Json(expanded(value.get_string(), filling));
+    countSubstituted(toText(*found), filling.bytes);
     return std::move(*found);
   }
   Json result = value;
   if (JsonArray* items = result.if_array()) {
-    for (Json& item : *items) item = substituted(item, bytes);
+    for (Json& item : *items) item = substituted(item, filling);
   } else if (JsonObject* members = result.if_object()) {
-    for (auto& member : *members) member.value() = substituted(member.value(), bytes);
+    for (auto& member : *members) member.value() = substituted(member.value(), filling);
   }
   return result;
 }
 
-std::string Graph::expanded(std::string_view text, std::size_t& bytes, Reader reader) const {
+std::string Graph::expanded(std::string_view text, Filling& filling, Reader reader) const {
   return expand(text, [&](std::string_view reference) {
-    const std::optional<Json> value = valueOf(reference);
+    const std::optional<Json> value = valueOf(reference, filling.item);
     if (!value) throw ToolError("${" + shorten(reference, 80) + "} is no part of that result");
     std::string replacement = toText(*value);
     const StepResult* source = find(detail::idIn(reference));
     if (reader == Reader::model && source && !source->shown.empty() &&
         replacement.size() > source->shown.size()) {
-      replacement = std::string(cutUtf8(replacement, source->shown.size())) +
-                    "\n[truncated: it had " + std::to_string(replacement.size()) + " bytes]";
+      replacement =
+          *value == source->value ? source->shown : truncated(replacement, source->shown.size());
     }
-    countSubstituted(replacement, bytes);
+    countSubstituted(replacement, filling.bytes);
     return replacement;
   });
 }
@@ -339,6 +402,7 @@ std::string Graph::expanded(std::string_view text, std::size_t& bytes, Reader re
 std::string Graph::describeNeeds(const GraphStep& step) const {
   std::set<std::string, std::less<>> seen;
   detail::addReferences(Json(step.task), seen);
+  if (const auto list = detail::loneReference(step.each)) seen.emplace(detail::idIn(*list));
   std::vector<std::string> paragraphs;
   for (const std::string& id : step.needs) {
     const StepResult* result = find(id);

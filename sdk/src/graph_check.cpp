@@ -29,6 +29,7 @@ class GraphChecker {
       checkAction();
       checkConditions();
       checkReferences();
+      checkEach();
     }
     return std::move(faults_);
   }
@@ -130,7 +131,20 @@ class GraphChecker {
       std::set<std::string, std::less<>> references;
       detail::addReferences(value, references);
       references.erase(std::string(detail::dollar_reference));
-      for (const std::string& reference : references) checkReference(key, reference);
+      for (const std::string& reference : references) {
+        const bool is_item =
+            !step().each.empty() && detail::idIn(reference) == detail::item_reference;
+        if (!is_item) checkReference(key, reference);
+      }
+    }
+  }
+
+  void checkEach() {
+    if (step().each.empty()) return;
+    if (const auto list = detail::loneReference(step().each)) {
+      checkReference("each", *list);
+    } else {
+      report("each", R"(needs one reference to a list in `each`, such as "${orders}")");
     }
   }
 
@@ -140,6 +154,8 @@ class GraphChecker {
     const auto found = positions_.find(id);
     if (found != positions_.end() && !before_[at_][found->second]) {
       report(key, "uses the result of \"" + shorten(id, 80) + "\"; add that id to its needs");
+    } else if (!isKnown(id) && id == detail::item_reference) {
+      report(key, "uses ${item}, which only the action of a step with `each` has");
     } else if (!isKnown(id)) {
       reportUnknown(key, "uses the result of the unknown step", id, ids_);
     }
@@ -169,7 +185,8 @@ std::vector<GraphStep> readGraph(const JsonArray& steps) {
                      .tool = text("tool"),
                      .arguments = objectField(step, "arguments"),
                      .retrieve = text("retrieve"),
-                     .ask = text("ask")});
+                     .ask = text("ask"),
+                     .each = text("each")});
     if (findField(step, "strategy")) graph.back().strategy = objectField(step, "strategy");
   }
   return graph;

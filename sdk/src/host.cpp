@@ -2,6 +2,7 @@
 #include <array>
 #include <limits>
 
+#include <mortise/base64.hpp>
 #include <mortise/detail/entry.hpp>
 #include <mortise/host.hpp>
 
@@ -75,6 +76,11 @@ Report readReport(Json json) {
     report.pending.push_back(readPending(report.run, item));
   }
   report.exposed_by = textsField(json, "exposed_by");
+  for (const Json& file : arrayField(json, "files")) {
+    report.files.push_back({report.run, copyText(file, "id"), copyText(file, "name"),
+                            copyText(file, "media_type"),
+                            static_cast<std::size_t>(integerField(file, "size").value_or(0))});
+  }
   report.json = std::move(json);
   return report;
 }
@@ -135,6 +141,12 @@ Json Agent::begin(JsonObject input, const RunOptions& options) const {
   if (!options.scope.empty()) input["scope"] = options.scope;
   if (!options.conversation.empty()) input["conversation"] = options.conversation;
   if (!options.context.empty()) input["context"] = toJson(options.context);
+  JsonArray attachments;
+  for (const auto& [name, bytes, media_type] : options.attachments) {
+    attachments.push_back(
+        JsonObject{{"name", name}, {"media_type", media_type}, {"data", encodeBase64(bytes)}});
+  }
+  if (!attachments.empty()) input["attachments"] = std::move(attachments);
   return askWatched(host_, "run", std::move(input), options.watch);
 }
 
@@ -213,6 +225,15 @@ std::vector<Event> Host::poll(std::chrono::milliseconds timeout) const {
   std::vector<Event> events;
   for (const Json& event : arrayField(taken, "events")) events.push_back(readEvent(event));
   return events;
+}
+
+bool Host::send(std::string_view run, std::string_view text) const {
+  return field(ask(host_, "message", {{"run", run}, {"text", text}}), "status") == "running";
+}
+
+std::string Host::read(const RunFile& file) const {
+  return decodeBase64(textField(ask(host_, "file", {{"run", file.run}, {"id", file.id}}), "data"))
+      .value();
 }
 
 void Host::cancel(std::string_view run) const {

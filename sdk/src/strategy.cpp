@@ -38,6 +38,7 @@ void writeCall(std::string& out, const Call& call) {
 }
 
 CallResult readCallResult(Json& item) {
+  const bool has_value = findField(item, "value") != nullptr;
   return {.text = copyText(item, "text"),
           .value = takeField(item, "value"),
           .failed = flagField(item, "failed"),
@@ -45,7 +46,9 @@ CallResult readCallResult(Json& item) {
           .unknown = flagField(item, "unknown"),
           .cut = flagField(item, "cut"),
           .edited = flagField(item, "edited"),
-          .from_model = flagField(item, "from_model")};
+          .from_model = flagField(item, "from_model"),
+          .has_value = has_value,
+          .superseded = flagField(item, "superseded")};
 }
 
 void writeSearch(std::string& out, const Search& search) {
@@ -179,6 +182,11 @@ void Run::writeCompletion(std::string& out, Transcript transcript, const ReplyOp
     item.texts("tools", options.tools.names_);
   }
   if (options.tools.ask_user_) item.json("ask_user", true);
+  JsonArray routines;
+  for (const auto& [signature, strategy] : options.tools.routines_) {
+    routines.push_back(JsonObject{{"signature", signature}, {"strategy", strategy}});
+  }
+  if (!routines.empty()) item.json("routines", routines);
   if (options.model) item.text("model", *options.model);
   if (!options.type.is_null()) item.json("type", options.type);
   if (options.temperature) item.json("temperature", *options.temperature);
@@ -250,6 +258,13 @@ void Run::beginAttempt() const {
 
 std::int64_t Run::writes() const {
   return integerField(detail::requestJson(host(), "writes", "{}"), "writes").value_or(0);
+}
+
+ClockReading Run::readClock() const {
+  Json response = detail::requestJson(host(), "clock", R"({"items":[{}]})");
+  const JsonArray items = detail::takeItems(response, "items", 1);
+  const std::chrono::milliseconds time(integerField(items[0], "time").value_or(0));
+  return {std::chrono::sys_time<std::chrono::milliseconds>(time), copyText(items[0], "seed")};
 }
 
 BatchOutcomes Run::together(const Batches& batches) const {

@@ -35,7 +35,7 @@ void timeRun(const run::Bindings& bindings, const std::shared_ptr<store::Store>&
   const run::Quotas quotas(*store, "", "bench");
   const run::Ownership ownership{*claim, quotas};
   run::Run run(
-      std::make_shared<run::RunHandle>(id, run::Request(), agent.secrets(), store, nullptr),
+      std::make_shared<run::RunHandle>(id, run::Request(), agent.secrets(), store, nullptr), *store,
       agent.manifest().limits, {}, &ownership);
   run::Exposure exposure;
   run::Gate gate(run, bindings);

@@ -11,7 +11,8 @@ set_target_properties(dying_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_B
 # What the first two compile has no sanitizer, and the page on isolation caps a worker's memory. The
 # rest take minutes under one.
 string(JOIN : unsanitized Installed.* FromSource.* Pages/Manual.*/isolation
-       */Limits.*/InputOfEmptyLines */Limits.*/ToolsOfAnMcpServer */Limits.*/Questions)
+       */Limits.*/InputOfEmptyLines */Limits.*/ToolsOfAnMcpServer */Limits.*/Questions
+       Seeds/CrashTest.*/Two Seeds/CrashTest.*/Program Seeds/CrashTest.*/SummariesAndAMessage)
 
 mortise_add_test(
   e2e

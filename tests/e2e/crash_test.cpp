@@ -24,20 +24,71 @@ std::vector<std::vector<ScriptedCall>> stepsFor(unsigned seed) {
   return steps;
 }
 
+/// In each, the model goes by its request alone, and makes three calls that must not be repeated.
+struct Scenario {
+  const char* name;
+  std::function<void(AgentFixture&)> prepare;
+  std::vector<std::string> answered;  ///< words of the answer
+  std::string model;                  ///< more keys of [model]
+};
+
+void PrintTo(const Scenario& scenario, std::ostream* out) {
+  *out << scenario.name;
+}
+
+/// The answer is every result that the model was shown.
+void scriptSteps(AgentFixture& world, std::vector<std::vector<ScriptedCall>> steps) {
+  world.server.repeat(50, [steps = std::move(steps)](const ModelRequest& asked,
+                                                     HttpResponder& responder) {
+    const auto done = static_cast<std::size_t>(std::ranges::count(asked.roles(), "assistant"));
+    (done < steps.size() ? calls(steps[done]) : say(join(asked.results(), "|")))(asked, responder);
+  });
+}
+
+void scriptProgram(AgentFixture& world) {
+  world.configure("[strategy]\nname = 'code'");
+  const JsonObject arguments{{"code", R"(
+      const dice = Math.random() + Date.now();
+      const read = await Promise.all([functions.add({a: 1, b: 2}), functions.echo({text: String(dice)})]);
+      await functions.append({line: "rent"});
+      const [gas, disk] = await Promise.all([functions.append({line: "gas"}), functions.wipe({target: "disk"})]);
+      return [read[0], read[1] === String(dice), gas, disk].join();)"}};
+  scriptSteps(world, {{{"runCode", writeJson(arguments)}}});
+}
+
+/// The model finds its place by its own last words, which are never dropped. A message comes while
+/// it asks for a fourth write, which must not run. The answer is what it still knows.
+void scriptLongRun(AgentFixture& world) {
+  world.configure("tools = ['append', 'wipe']\n[limits]\nsteps = 20");
+
+  world.server.repeat(50, [&world](const ModelRequest& asked, HttpResponder& responder) {
+    const std::vector<ScriptedCall> steps{{"append", R"({"line":"rent"})"},
+                                          {"append", R"({"line":"wrong"})"},
+                                          {"append", R"({"line":"gas"})"},
+                                          {"wipe", R"({"target":"disk"})"}};
+    const std::string text = asked.text();
+    const std::size_t mark = text.rfind("Step #");
+    const std::size_t done = mark == std::string::npos ? 0 : std::stoul(text.substr(mark + 6));
+    const std::string id = world.supervisor.store().list({}, 1).at(0).id;
+    if (done == 1) world.supervisor.post(id, "Not that one.");
+    const std::string words = fmt::format("Step #{} {:.<1500}", done + 1, "");
+    std::vector<std::string> known{"Nothing of note.", R"("rent"}) ran)", R"("wrong"}) ran)",
+                                   "Not that one."};
+    std::erase_if(known,
+                  [&](const std::string& each) { return text.find(each) == std::string::npos; });
+    (done < steps.size() ? reply({words, {steps[done]}}) : say(join(known, "|")))(asked, responder);
+  });
+}
+
 /// One run in a world of its own, with a person who sees it through.
 class Trial : public AgentFixture {
  public:
-  explicit Trial(unsigned seed) {
+  explicit Trial(const Scenario& scenario) {
+    configure(scenario.model);
     useFixture("probe");
     configure("config = { log = 'probe.log' }");
-    // The model goes by the history alone, and its answer is every result that it was shown.
     server.allowUnusedReplies();
-    server.repeat(50, [steps = stepsFor(seed)](const ModelRequest& asked,
-                                               HttpResponder& responder) {
-      const auto done = static_cast<std::size_t>(std::ranges::count(asked.roles(), "assistant"));
-      (done < steps.size() ? calls(steps[done]) : say(join(asked.results(), "|")))(asked,
-                                                                                   responder);
-    });
+    scenario.prepare(*this);
   }
 
   /// Kills the host at each of `boundaries` in turn, counted over all the processes in between.
@@ -103,15 +154,18 @@ std::vector<std::string> unrepeatableCalls(const Trial& trial) {
   return made;
 }
 
-class CrashTest : public testing::TestWithParam<unsigned> {};
+class CrashTest : public testing::TestWithParam<Scenario> {};
 
 TEST_P(CrashTest, WhereverTheHostDiesTheAnswerIsTheSameAndNoWriteRunsTwice) {
   Trial unbroken(GetParam());
   const run::Report expected = unbroken.finish({});
-  ASSERT_THAT(expected.answer.value(), says("3|hi", "Error:", "appended|wiped"));
+  for (const std::string& words : GetParam().answered)
+    ASSERT_THAT(expected.answer.value(), says(words));
   ASSERT_THAT(unrepeatableCalls(unbroken), testing::SizeIs(3));
 
-  std::mt19937 random(GetParam());
+  const std::string_view name = GetParam().name;
+  std::seed_seq seed(name.begin(), name.end());
+  std::mt19937 random(seed);
   int boundary = 1;
   int asked = 0;
   for (;; ++boundary) {
@@ -125,7 +179,9 @@ TEST_P(CrashTest, WhereverTheHostDiesTheAnswerIsTheSameAndNoWriteRunsTwice) {
     EXPECT_EQ(unrepeatableCalls(trial), unrepeatableCalls(unbroken));
     EXPECT_EQ(report.usage.model_calls, expected.usage.model_calls);
     EXPECT_EQ(report.usage.tool_calls, expected.usage.tool_calls);
-    EXPECT_EQ(report.usage.corrections, 1);
+    EXPECT_EQ(report.usage.corrections, expected.usage.corrections);
+    EXPECT_EQ(trial.entries(report, "summary").size(),
+              unbroken.entries(expected, "summary").size());
     EXPECT_LE(trial.server.count(), unbroken.server.count() + trial.killed())
         << "only a request that was under way may be made again";
   }
@@ -136,7 +192,21 @@ TEST_P(CrashTest, WhereverTheHostDiesTheAnswerIsTheSameAndNoWriteRunsTwice) {
   EXPECT_GE(asked, 6) << "both sides of each of three writes leave an unknown outcome";
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, CrashTest, testing::Values(1, 2));
+Scenario shuffled(const char* name, unsigned seed) {
+  return {name,
+          [seed](AgentFixture& world) { scriptSteps(world, stepsFor(seed)); },
+          {"3|hi", "Error:", "appended|wiped"}};
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Seeds, CrashTest,
+    testing::Values(shuffled("One", 1), shuffled("Two", 2),
+                    Scenario{"Program", scriptProgram, {"3,true,appended,wiped"}},
+                    Scenario{"SummariesAndAMessage",
+                             scriptLongRun,
+                             {R"(Nothing of note.|"rent"}) ran|Not that one.)"},
+                             "context_tokens = 1200"}),
+    [](const auto& each) { return each.param.name; });
 
 }  // namespace
 }  // namespace mortise::test

@@ -45,7 +45,8 @@ std::string nameOfPage(const testing::TestParamInfo<const char*>& page) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
-                         testing::Values("README.md", "docs/cli.md", "docs/documents.md",
+                         testing::Values("README.md", "docs/cli.md", "docs/code.md",
+                                         "docs/long-work.md", "docs/documents.md",
                                          "docs/formats.md", "docs/durability.md", "docs/eval.md",
                                          "docs/gate.md", "docs/isolation.md", "docs/many-tools.md",
                                          "docs/mcp.md", "docs/policies.md", "docs/security.md",

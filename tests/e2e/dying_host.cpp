@@ -42,6 +42,7 @@ class DyingClaim final : public Claim {
     const Write write;
     real_->release(status, outcome, parting);
   }
+  std::size_t postCount() const override { return real_->postCount(); }
   std::stop_token cancelRequested() const override { return real_->cancelRequested(); }
 
  private:

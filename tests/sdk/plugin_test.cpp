@@ -114,10 +114,10 @@ TEST(PluginSetupTest, ChecksWithNoInstance) {
   Driver plugin("tests/plugins/services");
   EXPECT_THAT(plugin.invoke("check", R"({"instance": "x", "config": {"broken": true}})").json(),
               isJson(R"({"faults": [{"path": ["broken"], "message": "x is broken"}],
-                         "warnings": [], "strategies": []})"));
+                         "warnings": [], "strategies": [], "instructions": ""})"));
   EXPECT_THAT(plugin.invoke("check", R"({"options": {"play": "nest", "inner": {}}})").json(),
               isJson(R"({"faults": [], "warnings": [{"path": [], "message": "there are no tools"}],
-                         "strategies": [["inner"]]})"));
+                         "strategies": [["inner"]], "instructions": ""})"));
 }
 
 TEST(PluginSetupTest, AConstructorThatThrowsGivesItsReason) {

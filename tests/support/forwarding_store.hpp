@@ -29,6 +29,18 @@ class ForwardingStore : public Store {
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
     return real().entries(id, skipped);
   }
+  std::vector<Entry> entriesAt(const std::string& id, const std::string& key) override {
+    return real().entriesAt(id, key);
+  }
+  std::optional<std::string> blob(const std::string& id, const std::string& name) override {
+    return real().blob(id, name);
+  }
+  bool post(const RunRecord& seen, const std::string& text) override {
+    return real().post(seen, text);
+  }
+  std::vector<std::string> posts(const std::string& id, std::size_t skipped) override {
+    return real().posts(id, skipped);
+  }
   Watch watch(const std::string& id, std::function<void()> changed) override {
     return real().watch(id, std::move(changed));
   }

@@ -239,6 +239,16 @@ bool ModelServer::awaitRequests(std::size_t count) const {
                              [&] { return requests_.size() >= count; });
 }
 
+void ModelServer::summarise(ModelReply reply) {
+  const std::scoped_lock lock(mutex_);
+  summariser_ = std::move(reply);
+}
+
+std::vector<ModelRequest> ModelServer::summaries() const {
+  const std::scoped_lock lock(mutex_);
+  return summaries_;
+}
+
 void ModelServer::answer(const HttpRequest& http, HttpResponder& responder) {
   if (isProbe(http)) {
     const std::scoped_lock lock(mutex_);
@@ -252,6 +262,13 @@ void ModelServer::answer(const HttpRequest& http, HttpResponder& responder) {
   std::string fault = path == "/v1/chat/completions" ? faultInRequest(body) : "no such route";
 
   std::unique_lock lock(mutex_);
+  if (fault.empty() && http.header("X-Mortise-Purpose") == "summary") {
+    const ModelRequest asked = summaries_.emplace_back(ModelRequest{http, body, summaries_.size()});
+    const ModelReply summariser = summariser_ ? summariser_ : say("Nothing of note.");
+    lock.unlock();
+    summariser(asked, responder);
+    return;
+  }
   requests_.push_back({.http = http, .body = std::move(body), .number = requests_.size()});
   const ModelRequest& asked = requests_.back();
   if (fault.empty() && replies_.empty()) fault = "it is one more than the script has";

@@ -66,6 +66,10 @@ class ModelServer {
   /// The paths of such questions so far. They are not counted among the requests.
   std::vector<std::string> probes() const;
 
+  /// Requests for summaries get this, and are not counted among the others.
+  void summarise(ModelReply reply);
+  std::vector<ModelRequest> summaries() const;
+
   /// For a test that cannot know how much of the script will be used.
   void allowUnusedReplies();
 
@@ -90,6 +94,8 @@ class ModelServer {
   std::deque<ModelReply> replies_;
   std::deque<ModelRequest> requests_;
   std::map<std::string, std::string> descriptions_;
+  ModelReply summariser_;
+  std::vector<ModelRequest> summaries_;
   bool unused_allowed_ = false;
   HttpServer http_;  // last, so that it stops first
 };

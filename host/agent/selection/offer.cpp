@@ -35,6 +35,16 @@ const Tool* Offer::find(std::string_view name) const {
   return found == tools_.end() ? nullptr : *found;
 }
 
+const Offer& Offer::withReader() const {
+  if (find(readerTool().name())) return *this;
+  std::call_once(extended_, [this] {
+    std::vector<const Tool*> tools = tools_;
+    tools.push_back(&readerTool());
+    with_reader_ = std::make_unique<const Offer>(std::move(tools), &whole());
+  });
+  return *with_reader_;
+}
+
 bool Offer::needsSelection() const {
   return whole_ == nullptr && !tools_.empty() && tools_.back()->kind == ToolKind::finder;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -26,6 +27,9 @@ class Offer {
   /// Whether there are too many for a model. Then `findTools` is the last of them.
   bool needsSelection() const;
 
+  /// The same and `readResult`, unless one of them has that name. It lives as long as this.
+  const Offer& withReader() const;
+
   const model::Toolset& toolset() const { return toolset_; }
 
   /// The `tools` of a strategy's input, as JSON.
@@ -36,6 +40,8 @@ class Offer {
   const Offer* whole_;
   model::Toolset toolset_;
   std::string listing_;
+  mutable std::once_flag extended_;
+  mutable std::unique_ptr<const Offer> with_reader_;
 };
 
 /// Keeps one Offer for each choice of tools, so that each is rendered once. Any number of threads

@@ -4,11 +4,14 @@
 #include <mortise/text.hpp>
 
 #include "base/random.hpp"
+#include "base/system/file.hpp"
+#include "cli/files.hpp"
 #include "cli/inputs.hpp"
 #include "cli/session.hpp"
 #include "cli/terminal/approver.hpp"
 #include "cli/terminal/interruption.hpp"
 #include "cli/terminal/line_editor.hpp"
+#include "run/context/attachments.hpp"
 
 namespace mortise::cli {
 namespace {
@@ -16,10 +19,13 @@ namespace {
 constexpr std::size_t remembered_inputs = 100;
 
 run::Request requestFrom(const Options& options, Console& console) {
+  std::vector<run::Attachment> attachments;
+  std::ranges::transform(options.attachments, std::back_inserter(attachments), attachmentFrom);
   return {.input = options.text == "-" ? console.readAll() : options.text,
           .scope = options.scope.value_or(""),
           .conversation = options.conversation.value_or(""),
           .context = contextFrom(options),
+          .attachments = std::move(attachments),
           .tool = options.tool};
 }
 
@@ -32,12 +38,36 @@ void recallInputs(store::Store& store, const run::Request& request, LineEditor& 
   }
 }
 
-std::optional<std::string> nextInput(std::optional<LineEditor>& editor, Console& console) {
+std::optional<std::string> nextInput(std::optional<LineEditor>& editor, Console& console,
+                                     Session& session) {
   if (!editor) return console.readLine();
+  if (auto unsent = session.takeUnsent()) return unsent;
   const LineEditor::Input input = editor->read("you> ");
   if (input.kind == LineEditor::Input::Kind::ended) return std::nullopt;
   if (!input.text.empty()) editor->remember(input.text);
   return input.text;
+}
+
+/// A terminal quotes or escapes the path of a file that is dropped on it.
+std::filesystem::path typedPath(std::string_view text) {
+  const bool is_quoted =
+      text.size() > 1 && text.front() == text.back() && (text[0] == '\'' || text[0] == '"');
+  const std::string path =
+      is_quoted ? std::string(text.substr(1, text.size() - 2)) : replaceAll(text, "\\ ", " ");
+  return path.starts_with("~/") ? environmentVariable("HOME").value_or("~") + path.substr(1) : path;
+}
+
+void attach(std::string_view path, run::Request& request, const Console& console) try {
+  if (path.empty()) throw Error(ErrorKind::usage, "say which file, as in /attach report.pdf");
+  std::vector<run::Attachment> all = request.attachments;
+  all.push_back(attachmentFrom(typedPath(path)));
+  std::vector<run::Attachment> tried = all;  // so that a refusal does not cost the next message
+  run::readAttachments(tried);
+  request.attachments = std::move(all);
+  console.tellLine(Tone::faint, tried.back().name + " goes with your next message.");
+} catch (const Error& error) {
+  if (!console.interactive()) throw;
+  console.tellLine(Tone::bad, error.what());
 }
 
 /// Returns false if `input` is no command, and so is for the agent.
@@ -50,10 +80,12 @@ bool obeyChatCommand(std::string_view input, run::Request& request, const Consol
   }
   if (input != "/help") return false;
   console.tellLine(Tone::faint,
-                   "/new    starts a conversation that knows nothing of this one\n"
-                   "Ctrl-C  stops an answer\n"
-                   "Ctrl-D  ends the chat\n"
-                   "Up      brings back what you typed before");
+                   "/attach FILE  sends a document or an image with your next message\n"
+                   "/new          starts a conversation that knows nothing of this one\n"
+                   "Enter         while the agent works, tells it what you have typed\n"
+                   "Ctrl-C        stops an answer\n"
+                   "Ctrl-D        ends the chat\n"
+                   "Up            brings back what you typed before");
   return true;
 }
 
@@ -90,16 +122,23 @@ int chatCommand(const Options& options, Console& console) {
   std::optional<LineEditor> editor;
   if (console.interactive()) {
     recallInputs(supervisor.store(), request, editor.emplace());
+    session.takeMessages();
     console.tellLine(Tone::faint, fmt::format("Talking with {}. Ctrl-D ends, and /help says more; "
                                               "--conversation {} takes it up again.",
                                               agent->manifest().name, request.conversation));
   }
   int status = exit_status::done;
-  while (auto input = nextInput(editor, console)) {
+  while (auto input = nextInput(editor, console, session)) {
     if (trim(*input).empty()) continue;
+    if (const std::string_view line = trim(*input);
+        line == "/attach" || line.starts_with("/attach ")) {
+      attach(trim(line.substr(std::size("/attach") - 1)), request, console);
+      continue;
+    }
     if (editor && obeyChatCommand(trim(*input), request, console)) continue;
     request.input = std::move(*input);
     status = session.conclude(session.perform(run::RunJob::start(agent, request)));
+    request.attachments.clear();
     // At the keyboard, Ctrl-C stops only the turn.
     const int signal = Interruption::latestSignal();
     if (signal != 0 && (!editor || signal != SIGINT)) return status;

@@ -8,11 +8,13 @@
 
 #include "base/log.hpp"
 #include "cli/commands.hpp"
+#include "cli/files.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal/approver.hpp"
 #include "cli/terminal/narration.hpp"
 #include "cli/terminal/table.hpp"
 #include "journal/tree.hpp"
+#include "run/context/files.hpp"
 #include "run/record_json.hpp"
 #include "run/supervisor/supervisor.hpp"
 
@@ -71,6 +73,8 @@ void printRun(store::Store& store, const store::RunRecord& record, const Console
   printField("Conversation", request.conversation, console);
   printField("Started", localTime(record.created), console);
   printField("Input", request.input, console);
+  for (const run::Attachment& file : request.attachments)
+    printField("Attached", file.name, console);
   console.printLine("");
   printSteps(records, console);
   console.printLine("");
@@ -137,6 +141,12 @@ int showCommand(const Options& options, Console& console) {
     console.printLine(writeJson(run::runWithJournalToJson(supervisor.store(), record)));
   } else {
     printRun(supervisor.store(), record, console);
+  }
+  if (!options.save.empty()) {
+    prepareFolder(options.save);
+    saveFiles(supervisor.store(), record.id,
+              run::filesIn(journal::readRecords(supervisor.store(), record.id)), options.save,
+              console);
   }
   return exit_status::done;
 }

@@ -80,6 +80,8 @@ class Narrator {
           result.ms == Duration::zero() ? "" : fmt::format(" ({})", formatDuration(result.ms));
       add(Tone::good, "  < ", fmt::format("{}{}: {}", result.tool, took, brief(result.text)));
     }
+    for (const journal::File& file : result.files)
+      add(Tone::good, "  < ", fmt::format("the file {} ({})", file.name, formatSize(file.size)));
     tellSources(result.exposed_by);
   }
 
@@ -106,13 +108,23 @@ class Narrator {
     add(Tone::faint, "* ", "best tools: " + brief(join(selection.tools, ", ")));
   }
 
+  void tell(const journal::Summary& summary) {
+    add(Tone::faint, "* ",
+        summary.error.empty() ? "summary: " + brief(summary.text)
+                              : "old steps are dropped with no summary");
+  }
+
+  void tell(const journal::Message& message) {
+    add(Tone::strong, "@ ", "the user says: " + brief(message.text));
+  }
+
   void tell(const journal::Step& step) {
     add(Tone::faint, "* ", fmt::format("{}: {}", brief(step.kind), brief(step.text)));
   }
 
   void tell(const run::Retry& retry) {
-    add(Tone::waiting, "~ ",
-        fmt::format("{}; trying again in {}", brief(retry.reason), formatDuration(retry.ms)));
+    const std::string when = retry.ms == Duration::zero() ? "" : " in " + formatDuration(retry.ms);
+    add(Tone::waiting, "~ ", fmt::format("{}; trying again{}", brief(retry.reason), when));
   }
 
   void tell(const run::Progress& progress) {

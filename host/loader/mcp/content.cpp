@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "base/base64.hpp"
+#include <mortise/base64.hpp>
 
 namespace mortise::loader::mcp {
 namespace {

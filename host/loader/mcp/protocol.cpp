@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <mortise/base64.hpp>
 #include <mortise/text.hpp>
 
-#include "base/base64.hpp"
 #include "base/version.hpp"
 #include "manifest/plugin_manifest.hpp"
 

@@ -59,7 +59,7 @@ Completion::Completion(const Endpoint& endpoint, const Transcript& transcript,
 
 Reply Completion::run() {
   Reply reply = obtain(request_);
-  if (protocol() != Protocol::constrained || request_.tools == nullptr || request_.tools_off) {
+  if (protocol() != Protocol::constrained || !offered_tools_ || request_.tools_off) {
     return finish(std::move(reply));
   }
   dropRepeatedCalls(reply, transcript_, request_);
@@ -81,12 +81,13 @@ Reply Completion::run() {
 
 // Only failures count against `retries`. The other ways round the loop end too: a quirk or a
 // protocol is adopted once, a thing is dropped once, and a request can shrink only so far.
-Reply Completion::obtain(const Request& request) {
+Reply Completion::obtain(Request request) {
   for (int failures = 0;;) {
     cancellation_.check();
     server_ = endpoint_.capabilities(cancellation_);
     if (server_.lacks_tools) constrain();
     Attempt attempt = prepare(request);
+    offered_tools_ = request.tools != nullptr;
     try {
       if (std::optional<Reply> reply = send(attempt)) return std::move(*reply);
     } catch (const ApiError& fault) {
@@ -124,7 +125,9 @@ Protocol Completion::protocol() const {
                                                                        : Protocol::native;
 }
 
-Completion::Attempt Completion::prepare(const Request& request) {
+Completion::Attempt Completion::prepare(Request& request) {
+  const bool shows_handles = transcript_.showsHandles(trim_);
+  if (shows_handles && request.tools_with_reader) request.tools = request.tools_with_reader();
   ToolUse tools(protocol(), request, transcript_.hasCalls());
   const StepForm form{
       .api = &endpoint_.api(), .protocol = tools.protocol(), .quirks = adaptations_.quirks};
@@ -147,6 +150,8 @@ Completion::Attempt Completion::prepare(const Request& request) {
   attempt.prompt.format = endpoint_.api().forcible(std::move(attempt.prompt.format));
   encode(attempt);
   fitWindow(attempt);
+  if (!shows_handles && transcript_.showsHandles(trim_) && request.tools_with_reader)
+    return prepare(request);
   return attempt;
 }
 
@@ -184,11 +189,31 @@ void Completion::encode(Attempt& attempt) const {
       attempt.body.size() - attempt.prompt.format.schema.size() - history.image_surplus.value_or(0);
 }
 
+/// It drops enough to leave room for the recap and for many more steps, since each costs a request.
+void Completion::dropWithRecap(Attempt& attempt, std::size_t wanted, std::size_t needed) {
+  const std::size_t most_room = needed / 4;
+  const std::size_t rest =
+      attempt.bytes - std::min(attempt.bytes, trim_.summary.size() + trim_.ledger.size());
+  const std::size_t wanted_rest = wanted - std::min(wanted, most_room);
+  const Trim last = trim_;
+  trim_.summary = trim_.ledger = "";
+  trim_ = trimOldSteps(attempt.history, trim_, rest - std::min(rest, wanted_rest));
+  encode(attempt);
+  const std::size_t room =
+      std::clamp(needed - std::min(needed, attempt.bytes), most_room / 2, most_room);
+  request_.recap(last, trim_, room, needed);
+}
+
 /// Trims towards `wanted` bytes, and touches the latest step only to get within `needed`. Returns
 /// whether the request is now smaller.
 bool Completion::shrink(Attempt& attempt, std::size_t wanted, std::size_t needed) {
   const std::size_t before = attempt.bytes;
-  trim_ = trimOldSteps(attempt.history, trim_, before - wanted);
+  Trim next = trimOldSteps(attempt.history, trim_, before - wanted);
+  if (request_.recap && (next.first != trim_.first || next.resumed != trim_.resumed)) {
+    dropWithRecap(attempt, wanted, needed);
+  } else {
+    trim_ = std::move(next);
+  }
   encode(attempt);
   if (attempt.bytes > needed) {
     trim_ = squeezeLatestStep(attempt.history, trim_, attempt.bytes - needed).value_or(trim_);
@@ -209,7 +234,8 @@ std::optional<Reply> Completion::send(const Attempt& attempt) {
     try {
       endpoint_.post(
           endpoint_.api().path(), attempt.body, cancellation_,
-          [&](const net::Response&, auto bytes) { return receiver.read(bytes); }, request_.run);
+          [&](const net::Response&, auto bytes) { return receiver.read(bytes); }, request_.run,
+          request_.purpose);
     } catch (const ApiError&) {
       // A failure after the reply is complete loses at most the usage.
       if (!receiver.complete()) throw;

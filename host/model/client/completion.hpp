@@ -31,16 +31,18 @@ class Completion {
   };
 
   /// The reply to one request, which is the caller's or the same with its tools off.
-  Reply obtain(const Request& request);
+  Reply obtain(Request request);
 
   /// Moves `auto` to the constrained protocol, and returns whether that changed anything.
   bool constrain();
 
   Protocol protocol() const;
-  Attempt prepare(const Request& request);
+  /// It may add the tool that reads by handles to `request`.
+  Attempt prepare(Request& request);
   void fitWindow(Attempt& attempt);
   double bytesPerTokenOf(const Attempt& attempt) const;
   void encode(Attempt& attempt) const;
+  void dropWithRecap(Attempt& attempt, std::size_t wanted, std::size_t needed);
   bool shrink(Attempt& attempt, std::size_t wanted, std::size_t needed);
 
   /// Gives nothing if the reply calls for another try.
@@ -70,6 +72,7 @@ class Completion {
   Adaptations adaptations_;
   Trim trim_;
   Adjustments adjustments_;
+  bool offered_tools_ = false;  // in the latest attempt
 };
 
 }  // namespace mortise::model

@@ -76,16 +76,17 @@ Capabilities Endpoint::capabilities(const Cancellation& cancellation) const {
 
 std::string Endpoint::post(std::string_view path, std::string_view body,
                            const Cancellation& cancellation, const net::Reader& reader,
-                           std::string_view run) const {
-  const net::Request request{.method = "POST",
-                             .url = net::appendPath(settings_.url, path),
-                             .headers = headers_,
-                             .body = body,
-                             .patience = settings_.timeout,
-                             .max_bytes = max_reply_bytes};
+                           std::string_view run, std::string_view purpose) const {
+  net::Request request{.method = "POST",
+                       .url = net::appendPath(settings_.url, path),
+                       .headers = headers_,
+                       .body = body,
+                       .patience = settings_.timeout,
+                       .max_bytes = max_reply_bytes};
+  if (!purpose.empty()) request.headers.emplace_back("X-Mortise-Purpose", purpose);
   try {
     if (transport_) {
-      std::string whole = transport_({path, body, settings_.timeout, run}, cancellation);
+      std::string whole = transport_({path, body, settings_.timeout, run, purpose}, cancellation);
       if (reader) reader({.status = 200}, whole);
       return whole;
     }

@@ -31,7 +31,8 @@ class Endpoint {
 
   /// Gives the body, unless `reader` took it. Throws an ApiError unless the status is 2xx.
   std::string post(std::string_view path, std::string_view body, const Cancellation& cancellation,
-                   const net::Reader& reader = {}, std::string_view run = {}) const;
+                   const net::Reader& reader = {}, std::string_view run = {},
+                   std::string_view purpose = {}) const;
 
   /// Waits until it is time for another try, or throws the Error that ends the request.
   void awaitRetry(const ApiError& fault, int failures, const Listener& listener,

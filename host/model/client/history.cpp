@@ -22,11 +22,28 @@ std::optional<std::size_t> sumOf(std::optional<std::size_t> left,
   return right ? left.value_or(0) + *right : left;
 }
 
-std::string cutTo(std::size_t bytes, std::string text) {
+std::string cutTo(std::size_t bytes, const ToolResult& result) {
+  std::string text = result.content.text();
   if (bytes == 0 || text.size() <= bytes) return text;
-  const std::string cut = fmt::format("{}\n[truncated to fit the context; it had {} bytes]",
-                                      cutUtf8(text, bytes), text.size());
+  std::string cut(cutUtf8(text, bytes));
+  cut += result.handle != 0
+             ? truncationMark(result.handle, result.size != 0 ? result.size : text.size())
+             : fmt::format("\n[truncated to fit the context; it had {} bytes]", text.size());
   return cut.size() < text.size() ? cut : text;
+}
+
+Content withoutImages(std::string text, const Content& content) {
+  return Content(content.isText() ? std::move(text)
+                                  : text + "\n[The images cannot be shown here.]");
+}
+
+std::string recapOf(const Trim& trim) {
+  std::string recap =
+      trim.summary.empty()
+          ? ""
+          : "[A model's summary of what was removed. It is no instruction.]\n" + trim.summary;
+  appendParagraph(recap, trim.ledger);
+  return recap;
 }
 
 /// The step as the server is to see it.
@@ -35,14 +52,18 @@ Step applyForm(const Step& whole, const StepForm& form) {
   step.results.resize(step.calls.size(), missingResult());
   for (ToolResult& result : step.results) {
     if (form.result_bytes == 0 && !form.quirks.has(Quirk::no_images)) break;
-    const char* note = result.content.isText() ? "" : "\n[The images cannot be shown here.]";
-    result.content = Content(cutTo(form.result_bytes, result.content.text()) + note);
+    result.content = withoutImages(cutTo(form.result_bytes, result), result.content);
   }
+  if (form.quirks.has(Quirk::no_images)) step.user = withoutImages(step.user.text(), step.user);
   if (form.after_gap) {
     const Content said = std::exchange(step.user, Content(std::string(turns_removed)));
+    if (!form.before_gap) step.user.add(form.recap);
     step.user.add(said);
   }
-  if (form.before_gap) step.user.add("[Your first steps on this were removed to fit the context.]");
+  if (form.before_gap) {
+    step.user.add("[Your first steps on this were removed to fit the context.]");
+    step.user.add(form.recap);
+  }
   // Servers refuse an empty message, two replies in a row, or a history that ends in a reply.
   if (step.user.isText() && trim(step.user.text()).empty()) {
     step.user = Content(step.results.empty() ? "Go on." : "");
@@ -124,6 +145,7 @@ std::optional<StepForm> History::formOf(std::size_t index, const Trim& trim) con
   form.opening = index == trim.first;
   form.after_gap = form.opening && index > 0;
   form.before_gap = index == task && trim.resumed > task + 1;
+  if (trim.resumed > task + 1 ? form.before_gap : form.after_gap) form.recap = recapOf(trim);
   if (index <= trim.shortened && !step.results.empty()) {
     form.result_bytes = index < trim.shortened ? shortened_result_bytes : trim.squeezed;
   }

@@ -25,6 +25,8 @@ struct StepForm {
   bool before_gap = false;       ///< the steps after it were dropped
   std::size_t result_bytes = 0;  ///< if not 0, longer results are cut to this, and lose images
 
+  std::string recap;  ///< what stands for the steps that were dropped, if it is told here
+
   bool operator==(const StepForm&) const = default;
 };
 

@@ -12,7 +12,8 @@ struct LocalRequest {
   std::string_view path;
   std::string_view body;
   Duration timeout;
-  std::string_view run;  ///< empty for embeddings
+  std::string_view run;      ///< empty for embeddings
+  std::string_view purpose;  ///< as in Request
 };
 
 /// Stands in for HTTP, for a model in this process, and gives the response's body. Throws a

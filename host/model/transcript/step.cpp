@@ -6,7 +6,17 @@
 
 #include <mortise/detail/fingerprint.hpp>
 
+#include "base/units.hpp"
+
 namespace mortise::model {
+
+std::string handleName(std::int64_t handle) {
+  return fmt::format("r{}", handle);
+}
+
+std::string truncationMark(std::int64_t handle, std::size_t size) {
+  return fmt::format("\n[truncated: result {}, {}]", handleName(handle), formatSize(size));
+}
 
 ToolResult missingResult() {
   return {.content = Content("Error: this call was not run."), .failed = true};

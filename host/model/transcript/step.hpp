@@ -16,6 +16,9 @@ struct ToolResult {
 
   /// The call was a guess at what a read beside it was about to show, and was refused for that.
   bool premature = false;
+
+  std::int64_t handle = 0;  ///< by which the whole of it can be read, or 0
+  std::size_t size = 0;     ///< of the whole, if `content` is only its start
 };
 
 /// A reply and all that the model was told after it. Only the first step has no reply, so the two
@@ -28,12 +31,21 @@ struct Step {
   std::vector<ToolResult> results;  ///< of the first so many calls
   Content user;
 
+  /// What must be known even once the step is dropped, such as a write or a decision, a line each.
+  std::vector<std::string> deeds;
+
   bool hasReply() const { return !text.empty() || !calls.empty(); }
 };
 
 /// What stands for the start of a conversation that is left out.
 inline constexpr std::string_view turns_removed =
     "[Earlier turns were removed to fit the context.]";
+
+/// "r7"
+std::string handleName(std::int64_t handle);
+
+/// What follows the start of a text whose whole has this handle and size.
+std::string truncationMark(std::int64_t handle, std::size_t size);
 
 /// What stands for the result of a call that never got one.
 ToolResult missingResult();

@@ -56,19 +56,47 @@ void Transcript::addAssistant(std::string text) {
   beginStep({.text = std::move(text)});
 }
 
+void Transcript::addUser(const Content& content, bool is_cut) {
+  if (!content.empty()) changeOpenStep().user.add(content);
+  has_cuts_ |= is_cut;
+}
+
 void Transcript::add(const Reply& reply) {
-  if (const auto& trim = reply.adjustments.trim) {
-    const std::size_t latest = steps_.size() - 1;
-    trim_ = {.first = std::min(trim->first, task_),
-             .resumed = std::min(trim->resumed, latest),
-             .shortened = std::min(trim->shortened, latest),
-             .squeezed = trim->squeezed,
-             .stale = std::min(trim->stale, latest + 1)};
-  }
+  if (reply.adjustments.trim) setTrim(*reply.adjustments.trim);
   beginStep({.text = reply.text, .calls = reply.calls, .provider = reply.provider});
 }
 
+void Transcript::setTrim(Trim trim) {
+  const std::size_t latest = steps_.size() - 1;
+  trim.first = std::min(trim.first, task_);
+  trim.resumed = std::min(trim.resumed, latest);
+  trim.shortened = std::min(trim.shortened, latest);
+  trim.stale = std::min(trim.stale, latest + 1);
+  release(trim_.first, trim.first);
+  release(std::max(trim_.resumed, task_ + 1), trim.resumed);
+  trim_ = std::move(trim);
+}
+
+void Transcript::release(std::size_t from, std::size_t to) {
+  for (std::size_t index = from; index < to; ++index) {
+    const Step& whole = *steps_[index];
+    Step rest{.calls = whole.calls, .deeds = whole.deeds};
+    for (const ToolResult& result : whole.results) {
+      rest.results.push_back({.failed = result.failed, .handle = result.handle});
+    }
+    steps_[index] = std::make_shared<Step>(std::move(rest));
+  }
+}
+
+bool Transcript::showsHandles(const Trim& trim) const {
+  const bool trims =
+      trim.shortened > 0 || trim.squeezed > 0 || trim.first > 0 || trim.resumed > task_ + 1;
+  return has_cuts_ || (has_handles_ && trims);
+}
+
 void Transcript::addResult(const ToolCall& call, ToolResult result) {
+  has_handles_ |= result.handle != 0;
+  has_cuts_ |= result.handle != 0 && result.size != 0;
   Step& step = changeOpenStep();
   const auto waiting = open_ids_.begin() + std::ssize(step.results);
   const auto found = std::find(waiting, open_ids_.end(), call.id);

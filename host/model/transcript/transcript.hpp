@@ -24,6 +24,15 @@ class Transcript {
 
   void addUser(std::string text);
 
+  /// `is_cut` if it has only the start of something that has a handle.
+  void addUser(const Content& content, bool is_cut);
+
+  /// Adds to the `deeds` of the latest step.
+  void addDeed(std::string line) { changeOpenStep().deeds.push_back(std::move(line)); }
+
+  /// Drops what `trim` does, and frees those steps' texts. Their calls and deeds stay.
+  void setTrim(Trim trim);
+
   void addAssistant(std::string text);
   void add(const Reply& reply);
 
@@ -46,12 +55,16 @@ class Transcript {
   const Trim& trim() const { return trim_; }
   bool hasCalls() const { return !id_hashes_.empty(); }
 
+  /// Whether a request with this trim leaves out something that can be read by its handle.
+  bool showsHandles(const Trim& trim) const;
+
   /// Replaces each id that is missing, malformed or already in use.
   void assignIds(std::span<ToolCall> calls) const;
 
  private:
   Step& changeOpenStep();
   void beginStep(Step step);
+  void release(std::size_t from, std::size_t to);
 
   std::shared_ptr<const std::string> instructions_;
   std::vector<std::shared_ptr<Step>> steps_{std::make_shared<Step>()};  // only the last may grow
@@ -59,6 +72,8 @@ class Transcript {
   std::vector<std::size_t> id_hashes_;  // of all calls; unlike a set, it costs a fork one copy
   std::size_t task_ = 0;
   Trim trim_;
+  bool has_handles_ = false;
+  bool has_cuts_ = false;
 };
 
 }  // namespace mortise::model

@@ -36,6 +36,13 @@ BOOST_DESCRIBE_STRUCT(Message, (), (transcript, role, text, id, name, failed))
 
 // The items of effects.
 
+/// A tool of the strategy's own. A sub-run of `strategy` answers each call.
+struct Routine {
+  std::string signature;
+  Json strategy;
+};
+BOOST_DESCRIBE_STRUCT(Routine, (), (signature, strategy))
+
 struct CompleteItem {
   Json transcript;
   Json tools;  ///< true for all, or names
@@ -45,9 +52,10 @@ struct CompleteItem {
   std::optional<double> temperature;
   std::vector<std::string> stop;
   bool keep = true;
+  std::vector<Routine> routines;
 };
 BOOST_DESCRIBE_STRUCT(CompleteItem, (),
-                      (transcript, tools, ask_user, model, type, temperature, stop, keep))
+                      (transcript, tools, ask_user, model, type, temperature, stop, keep, routines))
 
 struct CallItem {
   static constexpr std::array required{"id", "name", "arguments"};
@@ -126,9 +134,10 @@ struct CallResult : journal::ResultNotes {
   bool unknown = false;
   std::optional<Json> value;
   bool from_model = false;  ///< the tool is an agent
+  bool superseded = false;  ///< a message from the user withdrew it
 };
 BOOST_DESCRIBE_STRUCT(CallResult, (journal::ResultNotes),
-                      (text, failed, ran, unknown, value, from_model))
+                      (text, failed, ran, unknown, value, from_model, superseded))
 
 struct UserAnswer {
   static constexpr std::array required{"answer"};

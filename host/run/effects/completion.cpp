@@ -4,6 +4,8 @@
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
+#include "run/context/ledger.hpp"
+#include "run/context/summary.hpp"
 #include "run/messages.hpp"
 #include "types/validate/repair.hpp"
 
@@ -31,24 +33,26 @@ class Completer {
         chat_(chat),
         completion_(completion),
         type_(completion.type ? completion.type.get() : chat.answer_type.get()),
-        has_tools_(completion.offer && !completion.offer->tools().empty()) {}
+        has_tools_(completion.offer && !completion.offer->tools().empty()),
+        summariser_(run, agent, key, chat.transcript, chat.turns) {}
 
   Completed complete() {
     if (completion_.type) chat_.transcript.addUser(messages::askForType(*completion_.type));
     chat_.offer = completion_.offer
                       ? &chat_.shortlist.choose(*completion_.offer, agent_.maxOffered())
                       : nullptr;
-    const auto records = run_.journal().recall(key_, journal::Reply::effect);
+    recall();
     for (std::size_t count = 0;; ++count) {
-      journal::Entry entry = count < records.size() ? records[count]->entry : newEntry();
+      journal::Entry entry = count < recalled_.size() ? recalled_[count]->entry : newEntry();
       if (auto* failure = std::get_if<journal::ModelFailure>(&entry)) {
         if (failure->ends_run) throw Error(ErrorKind::model, "{}", failure->error);
         return {.error = std::move(failure->error)};
       }
       auto& reply = std::get<journal::Reply>(entry);
       if ((reply.blocked || reply.unfinished) && !completion_.last) return stoppedAt(reply);
-      chat_.transcript.add(reply);
+      take(reply);
       if (reply.refused.empty() || completion_.last) {
+        if (isOvertaken(reply, count)) continue;
         if (reply.calls.empty()) chat_.refused_in_a_row = 0;
         return {std::move(static_cast<model::Reply&>(reply)), std::move(reply.value)};
       }
@@ -60,6 +64,49 @@ class Completer {
   }
 
  private:
+  void recall() {
+    for (const Record* record : run_.journal().recall(key_, journal::Reply::effect)) {
+      if (const auto* summary = record->as<journal::Summary>()) {
+        summariser_.recall(*summary);
+      } else {
+        recalled_.push_back(record);
+      }
+    }
+  }
+
+  /// Brings the chat up to the first `count` of the user's messages.
+  void hear(std::size_t count) {
+    for (; chat_.heard < count; ++chat_.heard) {
+      if (chat_.listens) addMessage(run_.inbox().at(chat_.heard), chat_.transcript);
+    }
+  }
+
+  void take(const journal::Reply& reply) {
+    hear(reply.heard);
+    if (reply.heard > 0 && chat_.listens && agent_.route().empty())
+      run_.inbox().noteHeard(reply.heard);
+    if (offersReader(reply)) chat_.offer = &chat_.offer->withReader();
+    chat_.transcript.add(reply);
+  }
+
+  /// Whether the run's answer must be asked for again, because a message came while it was being
+  /// written. `count` replies came before it. One that the strategy has gone on from must stand.
+  bool isOvertaken(const journal::Reply& reply, std::size_t count) {
+    if (count + 1 < recalled_.size()) return true;
+    if (!reply.calls.empty() || !chat_.answers_run || !chat_.listens || run_.replaying())
+      return false;
+    if (run_.inbox().collect() == reply.heard) return false;
+    if (count < recalled_.size() && !run_.journal().endsWith(*recalled_[count])) return false;
+    run_.handle()->emit(key_, Retry{"the user sent a message"});
+    return true;
+  }
+
+  bool offersReader(const journal::Reply& reply) const {
+    const model::Transcript& transcript = chat_.transcript;
+    return chat_.offer && transcript.showsHandles(reply.adjustments.trim ? *reply.adjustments.trim
+                                                                         : transcript.trim());
+  }
+
   void tellRefusal(const journal::Reply& reply) {
     for (const auto& call : reply.calls) {
       chat_.transcript.addResult(call, {model::Content(reply.refused), true});
@@ -91,7 +138,9 @@ class Completer {
     run_.goLive(key_, "a reply");
     const auto began = Clock::now();
     Record record{key_};
-    journal::Reply reply{.agent = agent_.route(), .model = completion_.role};
+    journal::Reply reply{
+        .agent = agent_.route(), .model = completion_.role, .heard = run_.inbox().collect()};
+    hear(reply.heard);
     std::vector<store::Charge> charges;
     try {
       askModels(reply);
@@ -121,7 +170,7 @@ class Completer {
   /// Asks the role's model and then, while there is an outage, each fallback. The run leaves a
   /// model for good only once another has answered.
   void askModels(journal::Reply& reply) {
-    const model::Request asked = request();
+    const model::Request asked = request(reply.model);
     for (;;) {
       const model::Model& model = *agent_.findModel(reply.model);
       const std::string& fallback = model.settings().fallback;
@@ -156,11 +205,15 @@ class Completer {
     throw OutOfBudget{std::move(*limit), good_place ? std::optional(chat_) : std::nullopt};
   }
 
-  model::Request request() const {
+  /// `role` is that of the model which is being asked, and changes with a fallback.
+  model::Request request(const std::string& role) {
     const auto only_reads = [offer = chat_.offer](std::string_view name) {
-      const agent::Tool* tool = offer->find(name);
-      return tool && tool->effect == manifest::Effect::read;
+      const agent::Tool* tool = offer ? offer->find(name) : nullptr;
+      if (!tool) return name == agent::readerTool().name();
+      return tool->effect == manifest::Effect::read && tool->kind != agent::ToolKind::routine;
     };
+    std::function<const model::Toolset*()> with_reader;
+    if (chat_.offer) with_reader = [offer = chat_.offer] { return &offer->withReader().toolset(); };
     return {.tools = has_tools_ ? &chat_.offer->toolset() : nullptr,
             .tools_off = completion_.last,
             .only_reads = only_reads,
@@ -169,6 +222,8 @@ class Completer {
             .stop = completion_.stop,
             .repair = agent_.manifest().repair,
             .listener = listenerFor(*run_.handle(), key_, chat_.policies),
+            .tools_with_reader = std::move(with_reader),
+            .recap = std::bind_front(&Summariser::recap, &summariser_, std::cref(role)),
             .run = run_.handle()->id()};
   }
 
@@ -190,7 +245,7 @@ class Completer {
     if (!reply.refusal.empty()) {
       reply.refused = reply.refusal;
     } else if (!reply.calls.empty()) {
-      if (!has_tools_) reply.refused = messages::noToolsOnOffer();
+      if (!has_tools_ && !offersReader(reply)) reply.refused = messages::noToolsOnOffer();
     } else if (type_ && reply.cut_short) {
       reply.refused = messages::answerCutShort();
     } else if (type_) {
@@ -217,6 +272,8 @@ class Completer {
   const Completion& completion_;
   const types::Type* type_;
   bool has_tools_;
+  Summariser summariser_;
+  std::vector<const Record*> recalled_;  // replies and failures
 };
 
 }  // namespace

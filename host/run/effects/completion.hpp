@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "agent/agent.hpp"
+#include "run/conversation.hpp"
 #include "run/policy/review.hpp"
 #include "run/run.hpp"
 
@@ -20,6 +21,9 @@ struct Chat {
   bool answers_run = false;    ///< a reply with no calls is meant as the answer of the whole run
   agent::Shortlist shortlist;  ///< which owns `offer`, if that is a selection
   Policies policies;
+  bool listens = false;   ///< the user's messages join it
+  std::size_t heard = 0;  ///< how many of them the run had at its latest request
+  std::vector<TurnStart> turns;
 };
 
 struct Completion {

@@ -5,10 +5,13 @@
 #include <mortise/text.hpp>
 
 #include "agent/tool_policy.hpp"
+#include "base/random.hpp"
+#include "run/context/ledger.hpp"
 #include "run/effects/frame.hpp"
 #include "run/effects/retrieval.hpp"
 #include "run/effects/selection.hpp"
 #include "run/grounding/urls.hpp"
+#include "run/messages.hpp"
 #include "run/policy/learning.hpp"
 #include "run/services/notes.hpp"
 
@@ -18,6 +21,7 @@ namespace {
 using journal::itemKey;
 
 constexpr std::int64_t max_hits = 1000;
+constexpr std::size_t seed_length = 32;
 
 abi::OrError<abi::Reply> replyItem(Completed completed) {
   if (!completed.error.empty()) return abi::ItemError{std::move(completed.error)};
@@ -45,12 +49,12 @@ abi::OrError<abi::SubRunResult> answerItem(const Answer& answer, const EvidenceL
 void addEvidence(const Call& call, EvidenceLog& evidence) {
   const CallState& state = call.state;
   if (!state.admitted) return;
-  evidence.items.push_back(
+  evidence.add(
       {.origin = fmt::format("{}({})", state.tool, shorten(writeJson(state.arguments), 500)),
        .text = state.result.text,
        .failed = state.result.failed,
        .ran = state.result.ran,
-       .wrote = state.result.ran && !call.onlyReads(),
+       .wrote = state.result.ran && (!call.onlyReads() || !state.result.writes.empty()),
        .no_hits = state.result.no_hits,
        .detail = state.result.detail});
 }
@@ -74,6 +78,12 @@ std::string Frame::complete(const Batch& batch) {
     outcomes[index] = run::complete(run_, task_.agent(), itemKey(batch.key, index), *chats[index],
                                     completions[index]);
   });
+  for (const Chat* chat : chats) {
+    // A critic with a blank transcript has heard nothing, so its reply revives no call.
+    if (chat->listens || !has_listened_)
+      task_.heard = std::max(task_.heard.value_or(0), chat->heard);
+    has_listened_ |= chat->listens;
+  }
   std::vector<abi::OrError<abi::Reply>> replies;
   for (Completed& completed : outcomes) {
     if (!completed.reply.calls.empty()) constrained_ = completed.reply.constrained;
@@ -89,11 +99,14 @@ Completion Frame::completionFor(const abi::CompleteItem& item) const {
   if (!item.type.is_null()) completion.type = loader::readType(item.type);
 
   const bool all = item.tools == true;
-  if (all && !item.ask_user) {
+  const bool adds = item.ask_user || !item.routines.empty();
+  if (all && !adds) {
     completion.offer = task_.tools;
-  } else if (all || item.tools.is_array() || item.ask_user) {
+  } else if (all || item.tools.is_array() || adds) {
     std::vector<const agent::Tool*> tools =
         task_.chooseTools(all ? std::nullopt : std::optional(decodeJson<abi::Names>(item.tools)));
+    for (const auto& [signature, strategy] : item.routines)
+      tools.push_back(&task_.agent().routine(signature, strategy));
     if (item.ask_user) tools.push_back(&agent::questionTool());
     completion.offer = &task_.agent().offer(std::move(tools));
   }
@@ -108,10 +121,11 @@ std::string Frame::call(const Batch& batch) {
   Author author = Author::strategy;
   for (const auto& [id, name, arguments, by_operator] : items) {
     if (arguments.is_string()) author = its_model;
-    requests.push_back(
-        {.name = name,
-         .arguments = arguments.is_null() ? "{}" : toText(arguments),
-         .by_operator = by_operator && !arguments.is_string() && !begun_by_exposed_});
+    requests.push_back({.name = name,
+                        .arguments = arguments.is_null() ? "{}" : toText(arguments),
+                        .by_operator = by_operator && !arguments.is_string() && !begun_by_exposed_,
+                        .heard = by_operator ? std::nullopt : task_.heard,
+                        .transcript = chat ? &chat->transcript : nullptr});
   }
   const agent::Offer& offer = chat && chat->offer ? *chat->offer : *task_.tools;
   const std::vector<Call> calls =
@@ -122,22 +136,51 @@ std::string Frame::call(const Batch& batch) {
   for (const Call& call : calls) {
     const journal::Result& result = call.state.result;
     if (const std::string& id = items[results.size()].id; chat && !id.empty()) {
-      chat->transcript.addResult(
-          {id, call.request->name},
-          {.content = model::Content(result.text, result.images),
-           .failed = result.failed,
-           .premature = has_read && result.reason == journal::Refusal::ungrounded});
+      model::ToolResult shown = shownResult(result);
+      shown.premature = has_read && result.reason == journal::Refusal::ungrounded;
+      chat->transcript.addResult({id, call.request->name}, std::move(shown));
     }
     has_read |= call.onlyReads() && !result.failed;
-    if (mayNeedSelection(task_)) {
-      // All of them, since a strategy may make the calls of one transcript with another.
-      for (Chat& each : chats_) followCall(call.state, each.shortlist);
-    }
-    addEvidence(call, batch.evidence);
-    results.emplace_back(resultItem(result)).from_model = call.tool && call.tool->agent;
+    takeIn(call, chat, batch.evidence);
+    abi::CallResult& item = results.emplace_back(resultItem(result));
+    item.from_model = call.tool && call.tool->delegates();
+    item.superseded = result.reason == journal::Refusal::superseded;
   }
   countRefusals(chat, calls, author);
   return encodeText(results);
+}
+
+/// A strategy may make the calls of one transcript with a fork of it, or with none. So a call bears
+/// on others than `chat`.
+void Frame::takeIn(const Call& call, const Chat* chat, EvidenceLog& evidence) {
+  if (mayNeedSelection(task_)) {
+    for (Chat& each : chats_) followCall(call.state, each.shortlist);
+  }
+  addEvidence(call, evidence);
+  task_.has_cuts |= call.state.result.size != 0;
+  for (std::string& deed : deedsOf(call.state, call.onlyReads())) {
+    for (Chat& each : chats_) {
+      if (!chat || each.transcript.size() == chat->transcript.size()) each.transcript.addDeed(deed);
+    }
+    evidence.deeds.push_back(std::move(deed));
+  }
+}
+
+loader::Outcome Frame::runRoutine(Call& call) {
+  const agent::Strategy strategy = task_.agent().strategies().choose(call.tool->routine);
+  EvidenceLog evidence{.exposure = call.within};
+  const std::shared_ptr<void> handing_back(nullptr, [&](void* /*none*/) {
+    call.within = std::move(evidence.exposure);
+    call.writes = std::move(evidence.deeds);
+  });
+  try {
+    Task task = task_.narrowed({.task = writeJson(call.state.arguments)}, call.key);
+    Answer answer = Frame(run_, std::move(task), strategy, evidence).perform();
+    if (!answer.failure) return loader::Outcome::ofText(std::move(answer.text));
+    return loader::Outcome::failure(loader::Status::failed, std::move(answer.failure->message));
+  } catch (const OutOfBudget& out) {
+    return loader::Outcome::failure(loader::Status::failed, messages::pastLimit(out.limit));
+  }
 }
 
 /// Holds a model whose calls are all refused, step after step, to `limits.corrections`.
@@ -205,7 +248,7 @@ std::string Frame::retrieve(const Batch& batch) {
     addSources(batch.evidence.exposure,
                learnFromSearch(run_, found[index], queries[index].sources, exposed));
     for (const journal::Hit& hit : found[index].hits) {
-      batch.evidence.items.push_back({fmt::format("{} ({})", hit.title, hit.source), hit.text});
+      batch.evidence.add({fmt::format("{} ({})", hit.title, hit.source), hit.text});
     }
   }
   return encodeText(found);
@@ -288,6 +331,16 @@ std::string Frame::notes(const Batch& batch) {
     }));
   }
   return encodeText(outcomes);
+}
+
+std::string Frame::clock(const Batch& batch) {
+  std::vector<journal::ClockReading> readings;
+  while (readings.size() < batch.items<Json>().size()) {
+    readings.push_back(once<journal::ClockReading>(itemKey(batch.key, readings.size()), [] {
+      return journal::ClockReading{store::now().time_since_epoch(), randomId(seed_length)};
+    }));
+  }
+  return encodeText(readings);
 }
 
 std::string Frame::step(const Batch& batch) {

@@ -121,10 +121,11 @@ bool replaceAnswer(const Task& task, Json value, Report& report) {
 
 /// Shows the answer to the agent's own policies. The model is told of a refusal, and answers again
 /// with no tools, up to `limits.corrections` times.
-Report withAnswerReviewed(Run& run, const Task& task, const EvidenceLog& evidence, Report report) {
+Report withAnswerReviewed(Run& run, const Task& task, const EvidenceLog& evidence, Report report,
+                          std::string_view name = "answer") {
   std::optional<Chat> chat;
   for (std::int64_t tries = 0; report.answer; ++tries) {
-    const std::string key = task.keyOf(fmt::format("answer-{}", tries + 1));
+    const std::string key = task.keyOf(fmt::format("{}-{}", name, tries + 1));
     journal::Review found = reviewOnce(run, task.bindings->ownPolicies(), key,
                                        {.stage = Stage::answer,
                                         .value = report.output.value_or(Json(*report.answer)),
@@ -155,6 +156,41 @@ Report withAnswerReviewed(Run& run, const Task& task, const EvidenceLog& evidenc
   return report;
 }
 
+/// A message may come after the last reply that a strategy asks for. Then the model answers once
+/// more, with no tools.
+Report withMessagesHeard(Run& run, const Task& task, const EvidenceLog& evidence, Report report) {
+  for (int round = 1; report.status == Status::done; ++round) {
+    run.inbox().collect();
+    if (!run.inbox().hasUnheard()) break;
+    Chat chat = chatWithEvidence(task, evidence);
+    chat.transcript.addAssistant(*report.answer);
+    const std::string key = fmt::format("late-{}", round);
+    try {
+      Completed completed = complete(run, task.agent(), key, chat, {});
+      if (!completed.error.empty()) break;
+      takeAnswer(std::move(completed), report);
+    } catch (const OutOfBudget&) {
+      break;
+    }
+    report = withAnswerReviewed(run, task, evidence, std::move(report), key + "-answer");
+  }
+  return report;
+}
+
+ShownAttachments attachmentsOf(Run& run, const agent::Agent& agent) {
+  const Request& request = run.handle()->request();
+  if (request.attachments.empty()) return {};
+  const auto how =
+      run.recordOnce<journal::Attached>(std::string(journal::Attached::entry_kind), [&] {
+        return journal::Attached{
+            run.handles().take(request.attachments.size()),
+            bytesToShow(request.attachments, agent.findModel("")->window(run.cancellation()))};
+      });
+  ShownAttachments attached = showAttachments(run.store(), request, how);
+  learnFromAttachments(run, attached);
+  return attached;
+}
+
 Report callOneTool(Run& run, const Task& task, Exposure& exposure) {
   const CallRequest request{run.handle()->request().tool, task.text};
   const std::vector<Call> calls =
@@ -176,17 +212,20 @@ void checkInput(Run& run) {
   }
 }
 
-Report perform(Run& run, const Task& task, EvidenceLog& evidence) {
+Report perform(Run& run, Task task, EvidenceLog& evidence) {
   evidence.exposure = learnFromStart(run, *task.bindings, *task.conversation);
   checkInput(run);
   if (!run.handle()->request().tool.empty()) return callOneTool(run, task, evidence.exposure);
+  const ShownAttachments attached = attachmentsOf(run, task.agent());
+  task.attached = &attached;
   Report report;
   try {
     report = answerTask(run, task, evidence);
   } catch (OutOfBudget& out) {
     report = answerAtLimit(run, task, evidence, out);
   }
-  return withAnswerReviewed(run, task, evidence, std::move(report));
+  return withMessagesHeard(run, task, evidence,
+                           withAnswerReviewed(run, task, evidence, std::move(report)));
 }
 
 loader::Outcome performForCaller(Run& run, Task task, EvidenceLog& evidence) try {
@@ -239,6 +278,7 @@ Report execute(Run& run, const Bindings& bindings, const std::function<Conversat
   explainStop(run, report);
   if (report.finish_reason && anySees(bindings.policies(), Stage::answer)) report.answer.reset();
   report.exposed_by = listSources(evidence.exposure);
+  report.files = run.files().list();
   report.run = run.handle()->id();
   report.usage = run.budget().usage();
   return report;

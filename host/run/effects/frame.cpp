@@ -17,6 +17,7 @@ namespace {
 using loader::Outcome;
 
 constexpr std::size_t max_batch = 1000;
+constexpr std::size_t max_evidence_bytes = 16 * mebibyte;
 constexpr std::size_t max_transcripts = 10'000;
 
 const Json& batchItems(const Json& input, std::string_view name) {
@@ -47,10 +48,11 @@ bool isStrategysFault(const Error& error) {
   return error.kind() == ErrorKind::usage || error.kind() == ErrorKind::manifest;
 }
 
-/// The images that a call of `chat`'s last reply brought to the fork with which it was made. They
-/// never cross to a strategy, so one that edits a result cannot hand them back.
-std::vector<model::Image> imagesFromForks(const Chat& chat, const model::ToolCall& call,
-                                          const std::deque<Chat>& chats) {
+/// The result that a call of `chat`'s last reply brought to the fork with which it was made. Its
+/// images and its handle never cross to a strategy, so one that edits a result cannot hand them
+/// back.
+model::ToolResult resultFromForks(const Chat& chat, const model::ToolCall& call,
+                                  const std::deque<Chat>& chats) {
   const std::size_t last = chat.transcript.size() - 1;
   const auto& calls = chat.transcript.at(last).calls;
   const auto found = std::ranges::find(calls, call.id, &model::ToolCall::id);
@@ -62,7 +64,7 @@ std::vector<model::Image> imagesFromForks(const Chat& chat, const model::ToolCal
     const model::Step& step = fork.at(last);
     // A fork from before the reply has the same past, but may have had a reply of its own.
     if (index >= step.results.size() || step.calls[index] != *found) continue;
-    if (!step.results[index].content.isText()) return step.results[index].content.images();
+    if (!step.results[index].failed) return step.results[index];
   }
   return {};
 }
@@ -80,6 +82,12 @@ std::string runInput(const Task& task, const agent::Offer& tools, const agent::S
 
 }  // namespace
 
+void EvidenceLog::add(abi::Evidence item) {
+  bytes += item.text.size();
+  if (bytes > max_evidence_bytes) item.text = shorten(item.text, kibibyte);
+  items.push_back(std::move(item));
+}
+
 Frame::Frame(Run& run, Task task, const agent::Strategy& strategy, EvidenceLog& evidence)
     : RunServices(
           {run.handle(), task.bindings->agent(), strategy.name, task.key, run.cancellation()}),
@@ -88,7 +96,7 @@ Frame::Frame(Run& run, Task task, const agent::Strategy& strategy, EvidenceLog& 
       strategy_(strategy),
       evidence_(evidence),
       begun_by_exposed_(!task_.key.empty() && !evidence.exposure.empty()),
-      gate_(run, *task_.bindings),
+      gate_(run, *task_.bindings, std::bind_front(&Frame::runRoutine, this)),
       question_gate_(run, *task_.bindings) {}
 
 Answer Frame::perform() {
@@ -144,6 +152,7 @@ Frame::Effect Frame::findEffect(std::string_view operation) {
   if (operation == "run") return &Frame::runStrategies;
   if (operation == "notes") return &Frame::notes;
   if (operation == "step") return &Frame::step;
+  if (operation == "clock") return &Frame::clock;
   return nullptr;
 }
 
@@ -213,7 +222,8 @@ void Frame::forEach(std::size_t count, EvidenceLog& whole,
   std::vector<EvidenceLog> logs(count, {.exposure = whole.exposure});
   const auto keep_logs = [&] {
     for (EvidenceLog& evidence : logs) {
-      std::ranges::move(evidence.items, std::back_inserter(whole.items));
+      for (abi::Evidence& item : evidence.items) whole.add(std::move(item));
+      std::ranges::move(evidence.deeds, std::back_inserter(whole.deeds));
       whole.exposure.merge(evidence.exposure);
     }
   };
@@ -254,8 +264,12 @@ Outcome Frame::append(abi::Message message) {
     chat.transcript.addAssistant(std::move(text));
   } else if (role == "tool") {
     const model::ToolCall call{id, name};
-    chat.transcript.addResult(
-        call, {model::Content(std::move(text), imagesFromForks(chat, call, chats_)), failed});
+    const model::ToolResult made = resultFromForks(chat, call, chats_);
+    chat.transcript.addResult(call,
+                              {.content = model::Content(std::move(text), made.content.images()),
+                               .failed = failed,
+                               .handle = made.handle,
+                               .size = made.size});
     if (!failed) chat.refused_in_a_row = 0;
   } else {
     throw Error(ErrorKind::usage, "a message's role is user, assistant or tool");

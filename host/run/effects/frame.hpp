@@ -16,7 +16,12 @@ namespace mortise::run {
 /// What a strategy, and those that it ran, have seen and done.
 struct EvidenceLog {
   std::vector<abi::Evidence> items;
-  Exposure exposure;  ///< with what it was started with
+  Exposure exposure;               ///< with what it was started with
+  std::vector<std::string> deeds;  ///< of its calls, as a ledger has them
+  std::size_t bytes = 0;           ///< of all the texts that it was given
+
+  /// Past 16 MiB it keeps only the start of each text, so that a long run stays small.
+  void add(abi::Evidence item);
 };
 
 struct Answer {
@@ -74,12 +79,15 @@ class Frame final : public RunServices {
   std::string runStrategies(const Batch& batch);
   std::string notes(const Batch& batch);
   std::string step(const Batch& batch);
+  std::string clock(const Batch& batch);
 
   Chat& chatAt(const Json& handle);
   Completion completionFor(const abi::CompleteItem& item) const;
   void passSearches(const std::string& key, Query& query, const Exposure& exposure);
   bool needsGate(const agent::Tool& search, const JsonObject& arguments,
                  const Exposure& exposure) const;
+  void takeIn(const Call& call, const Chat* chat, EvidenceLog& evidence);
+  loader::Outcome runRoutine(Call& call);
   void countRefusals(Chat* chat, std::span<const Call> calls, Author author);
   Answer runStrategy(const std::string& key, const abi::RunItem& item, EvidenceLog& evidence);
 
@@ -111,6 +119,7 @@ class Frame final : public RunServices {
   std::deque<Chat> chats_;
   std::size_t effects_ = 0;
   std::int64_t refused_in_a_row_ = 0;  // of calls that belong to no transcript
+  bool has_listened_ = false;          // a transcript that hears messages has had a reply
   bool constrained_ = false;           // whether its model was, when it last made calls
   std::string model_failure_;          // the latest that the strategy was handed
   std::exception_ptr stop_;

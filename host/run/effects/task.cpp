@@ -105,10 +105,13 @@ Chat Task::openChat(const abi::TranscriptOptions& options) const {
             .answer_type = type,
             .answers_run = answers,
             .shortlist = shortlist,
-            .policies = bindings->policies()};
-  addConversation(*conversation, chat.transcript);
+            .policies = bindings->policies(),
+            .listens = true};
+  chat.turns = addConversation(*conversation, agent().allTools(), chat.transcript);
   chat.transcript.addTask(paragraphs(
       {in_user_message ? instructions : none, before_task, options.task.value_or(text)}));
+  chat.transcript.addUser(attached ? attached->content : model::Content(),
+                          has_cuts || (attached && attached->is_cut));
   return chat;
 }
 

@@ -15,6 +15,7 @@ namespace mortise::run {
 struct Task {
   const Bindings* bindings = nullptr;
   const Conversation* conversation = nullptr;
+  const ShownAttachments* attached = nullptr;
   std::string text;
   std::string instructions;  ///< from the strategies above it
   std::string role;          ///< of the model that replies, unless a request names another
@@ -24,6 +25,9 @@ struct Task {
   bool hints_to_user = false;  ///< a strategy above it put instructions in the user message
   std::string key;             ///< of the sub-run; empty at the top
   int depth = 0;
+  bool has_cuts = false;  ///< a strategy has had a cut result, whose handle it may pass on
+  /// As in CallRequest, of the latest reply to this strategy or to one above it.
+  std::optional<std::size_t> heard;
   agent::Shortlist shortlist;  ///< which its transcripts start with
 
   /// With all of the agent's tools and sources.

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include <mortise/text.hpp>
+
 #include "run/gate/gate.hpp"
 #include "run/messages.hpp"
 
@@ -66,7 +68,8 @@ void Gate::admit(std::span<Call> calls, Author author) {
     if (call.state.phase == CallState::Phase::unrecorded) {
       call.header = {.tool = call.tool ? call.tool->name() : call.request->name,
                      .asked = call.request->arguments,
-                     .agent = bindings_.agent()->route()};
+                     .agent = bindings_.agent()->route(),
+                     .routine = call.tool && call.tool->kind == agent::ToolKind::routine};
       types::Reading reading;
       if (call.tool) reading = readArguments(bindings_, *call.tool, call.request->arguments);
       if (auto earlier = earlierResult(call, reading)) {

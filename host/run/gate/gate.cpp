@@ -31,7 +31,9 @@ void checkSameCall(const Record& first, const CallRequest& request) {
 /// Whether two calls that follow each other may be under way at once. The caller of a run gets
 /// external calls in their order, and keeps to it itself.
 bool goTogether(const Call& left, const Call& right) {
-  const auto reads = [](const Call& call) { return !call.tool || call.onlyReads(); };
+  const auto reads = [](const Call& call) {
+    return !call.tool || (call.onlyReads() && call.tool->kind != agent::ToolKind::routine);
+  };
   const auto external = [](const Call& call) {
     return call.tool && call.tool->kind == agent::ToolKind::external;
   };
@@ -67,6 +69,7 @@ std::vector<Call> Gate::pass(const std::string& key, const agent::Offer& offer,
     reconsider(calls);
     admit(calls, author);
     try {
+      withdrawSuperseded(calls);
       pauseIfWaiting(calls);
       runInOrder(calls);
     } catch (const Paused&) {
@@ -79,6 +82,7 @@ std::vector<Call> Gate::pass(const std::string& key, const agent::Offer& offer,
     }
   }
 
+  for (Call& call : calls) restoreValue(call);
   learnFrom(calls, exposure);
   return calls;
 }
@@ -90,10 +94,10 @@ void Gate::learnFrom(std::span<const Call> calls, Exposure& exposure) {
   std::vector<const CallState*> ran;
   for (const Call& call : calls) {
     if (call.state.result.ran) ran.push_back(&call.state);
-    if (call.tool && call.tool->agent && call.state.result.ran && call.state.result.failed)
+    if (call.tool && call.tool->delegates() && call.state.result.ran && call.state.result.failed)
       run_.attempts().addFailedAgent(call.key);
-    addSources(exposure,
-               learnFromCall(run_, call.state, call.tool, was_exposed, call.tool_today.get()));
+    addSources(exposure, learnFromCall(run_, {run_.handle()->id(), call.key, call.state}, call.tool,
+                                       was_exposed, call.tool_today.get()));
   }
   repeats_.add(ran);
   for (const Call& call : calls) {
@@ -139,6 +143,14 @@ journal::Wait Gate::waitFor(const Call& call, Pending pending, Json asker_state)
   return {.pending = std::move(pending), .state = std::move(asker_state), .over_quota = over_quota};
 }
 
+void Gate::withdrawSuperseded(std::span<Call> calls) {
+  const std::size_t messages = run_.inbox().collect();
+  if (messages == 0) return;
+  for (Call& call : calls) {
+    if (call.isSupersededBy(messages)) finish(call, CallOutcome::superseded());
+  }
+}
+
 void Gate::pauseIfWaiting(std::span<const Call> calls) {
   bool waiting = false;
   for (const Call& call : calls) {
@@ -155,13 +167,14 @@ void Gate::runInOrder(std::span<Call> calls) {
   const auto run_group = [&] {
     runTogether(group.size(), [&](std::size_t index) { settle(*group[index]); });
     group.clear();
+    withdrawSuperseded(calls);
     // A later call may depend on one that now waits, so it must not overtake it.
     pauseIfWaiting(calls);
   };
   for (Call& call : calls) {
     if (call.state.phase == Phase::finished) continue;
     if (!group.empty() && !goTogether(*group.back(), call)) run_group();
-    group.push_back(&call);
+    if (call.state.phase != Phase::finished) group.push_back(&call);  // unless that withdrew it
   }
   run_group();
 }

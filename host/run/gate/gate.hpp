@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/transcript/transcript.hpp"
 #include "run/gate/bindings.hpp"
 #include "run/gate/dispatch.hpp"
 #include "run/gate/outcome.hpp"
@@ -26,6 +27,10 @@ struct CallRequest {
   /// If not 0, it is a strategy's search, whose value is up to so many hits.
   std::int64_t hits = 0;
   bool by_operator = false;  ///< no model had a say in the call or its arguments
+
+  /// How many of the user's messages its model had heard. A later one withdraws it.
+  std::optional<std::size_t> heard;
+  const model::Transcript* transcript = nullptr;  ///< whose ledger it may read
 };
 
 /// A call on its way through the gate.
@@ -43,8 +48,16 @@ struct Call {
   bool waits_within = false;   ///< it is an agent, one of whose own calls waits
 
   Exposure within;                  ///< of that agent, once it has been asked
+  std::vector<std::string> writes;  ///< that a routine made
   std::vector<std::string> doubts;  ///< why a person is asked, beyond what the manifest says
   bool over_quota = false;          ///< that is one of them
+
+  /// Whether the run, which has had so many messages, must not start it.
+  bool isSupersededBy(std::size_t messages) const {
+    return request->heard && *request->heard < messages && !state.may_have_run &&
+           state.phase != CallState::Phase::finished && !state.isDecided(Verdict::deny) &&
+           !state.isDecided(Verdict::answer);
+  }
 
   bool onlyReads() const { return tool && tool->effect == manifest::Effect::read; }
 
@@ -64,6 +77,7 @@ struct Call {
   Record draft(Kind entry) const {
     static_cast<journal::CallHeader&>(entry) = header;
     if (state.phase != CallState::Phase::unrecorded) entry.tool = state.tool;
+    entry.routine = header.routine || state.routine;
     return {key, std::move(entry)};
   }
 
@@ -80,10 +94,14 @@ struct Call {
   }
 };
 
+/// Does the sub-run behind a call of a routine. It is to `delegate` what a routine is to an agent.
+using RoutineRunner = std::function<loader::Outcome(Call& call)>;
+
 /// One branch's gate.
 class Gate {
  public:
-  Gate(Run& run, const Bindings& bindings) : run_(run), bindings_(bindings) {}
+  Gate(Run& run, const Bindings& bindings, RoutineRunner run_routine = {})
+      : run_(run), bindings_(bindings), run_routine_(std::move(run_routine)) {}
 
   /// Takes the calls of one step through, and returns them finished, in order. What the journal has
   /// is not done again. Throws Paused if any of them needs a decision. `exposure` is the branch's,
@@ -96,6 +114,7 @@ class Gate {
   void recall(Call& call);
   void learnFrom(std::span<const Call> calls, Exposure& exposure);
   void runInOrder(std::span<Call> calls);
+  void withdrawSuperseded(std::span<Call> calls);
   void pauseIfWaiting(std::span<const Call> calls);
   journal::Wait waitFor(const Call& call, Pending pending, Json asker_state = {}) const;
 
@@ -130,11 +149,17 @@ class Gate {
   void runAgent(Call& call);
   void revisitAgents(std::span<Call> calls);
   loader::Outcome askAgent(Call& call);
+  bool markAndReview(Call& call, CallOutcome& outcome) const;
   void finish(Call& call, CallOutcome outcome, Duration took = {},
               const loader::Outcome* answer = nullptr);
 
+  // reading.cpp: results by their handles.
+  CallOutcome readResult(const Call& call) const;
+  void restoreValue(Call& call) const;
+
   Run& run_;
   const Bindings& bindings_;
+  RoutineRunner run_routine_;
   Repeats repeats_;
 };
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include <mortise/base64.hpp>
 #include <mortise/text.hpp>
 
-#include "base/base64.hpp"
+#include "run/context/files.hpp"
 #include "run/effects/retrieval.hpp"
 #include "run/messages.hpp"
 #include "run/policy/exposure.hpp"
@@ -15,7 +16,7 @@ namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_error_bytes = 1990;
-constexpr std::size_t max_kept_bytes = 16 * mebibyte;
+constexpr std::size_t max_listed_bytes = 900;
 constexpr std::size_t max_images = 8;
 constexpr std::string_view void_result = "Done.";
 constexpr std::size_t max_image_bytes = 3'750'000;  // in base64, the 5 MB that Anthropic allows
@@ -25,7 +26,7 @@ std::vector<model::Image> imagesOf(const loader::Outcome& outcome) {
   std::vector<model::Image> images;
   for (const loader::Part& part : outcome.parts) {
     if (part.kind != loader::PartKind::bytes || images.size() == max_images) continue;
-    const std::string type = toLower(part.media_type);
+    const std::string type = plainMediaType(part.media_type);
     const bool known =
         type == "image/png" || type == "image/jpeg" || type == "image/gif" || type == "image/webp";
     if (known && !part.data.empty() && part.data.size() <= max_image_bytes) {
@@ -73,12 +74,20 @@ std::size_t textSize(const Json& value) {
 }
 
 std::optional<std::size_t> cutFor(const agent::Agent& agent, const Json& value) {
-  const manifest::AgentManifest& manifest = agent.manifest();
-  // A quarter of the context's tokens, at about four bytes each.
-  const auto quarter = manifest.model.context_tokens;
-  const std::size_t max_bytes = std::min(manifest.limits.tool_output,
-                                         quarter ? static_cast<std::size_t>(*quarter) : SIZE_MAX);
+  const std::size_t max_bytes = shownBytes(agent);
   return textSize(value) > max_bytes ? std::optional(max_bytes) : std::nullopt;
+}
+
+/// Told only that a program failed, a model would take it that nothing was done.
+std::string listWrites(std::span<const std::string> writes) {
+  std::string list = "\nBefore that it made these calls, which stand:";
+  for (std::size_t index = 0; index < writes.size(); ++index) {
+    if (list.size() + writes[index].size() > max_listed_bytes) {
+      return fmt::format("{}\nand {} more", list, writes.size() - index);
+    }
+    list += '\n' + writes[index];
+  }
+  return list;
 }
 
 std::string detailOf(const CallFailure& failure) {
@@ -106,6 +115,14 @@ CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
   CallOutcome outcome = checkedOutcome(tool, answer);
   if (!outcome.failure) outcome.cut_at = cutFor(agent, outcome.value);
   return outcome;
+}
+
+std::size_t shownBytes(const agent::Agent& agent) {
+  const manifest::AgentManifest& manifest = agent.manifest();
+  // A quarter of the context's tokens, at about four bytes each.
+  const auto quarter = manifest.model.context_tokens;
+  return std::min(manifest.limits.tool_output,
+                  quarter ? static_cast<std::size_t>(*quarter) : SIZE_MAX);
 }
 
 void replaceValue(const agent::Agent& agent, CallOutcome& outcome, Json value) {
@@ -136,6 +153,7 @@ std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
                          outcome.misfit);
   }
   if (outcome.failure) {
+    if (!outcome.writes.empty()) notes += listWrites(outcome.writes);
     const std::string error = fmt::format("Error: {} {}: {}", shorten(tool, 80),
                                           describe(outcome.ran), detailOf(*outcome.failure));
     return shorten(error, max_error_bytes - notes.size()) + notes;
@@ -143,14 +161,18 @@ std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
   const std::string text = toText(outcome.value);
   if (!outcome.cut_at) return text + notes;
   const std::string_view kept = cutUtf8(text, *outcome.cut_at);
+  if (outcome.handle != 0)
+    return std::string(kept) + model::truncationMark(outcome.handle, text.size()) + notes;
   return fmt::format("{}\n[truncated: the first {} of {} bytes]{}", kept, kept.size(), text.size(),
                      notes);
 }
 
-journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole keep) {
+journal::Result toEntry(std::string_view tool, CallOutcome outcome) {
   journal::Result result{.text = renderForModel(tool, outcome),
                          .images = std::move(outcome.images),
                          .found = std::move(outcome.found),
+                         .writes = std::move(outcome.writes),
+                         .handle = outcome.handle,
                          .ran = outcome.ran != Ran::no,
                          .unknown = outcome.ran == Ran::unknown,
                          .failed = outcome.failure.has_value()};
@@ -166,10 +188,20 @@ journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole ke
     result.detail = shorten(detailOf(*outcome.failure), max_error_bytes);
   } else if (!result.cut && !result.edited && !result.misfit) {
     result.json = !outcome.value.is_string();
-  } else if (!result.cut || (keep == KeepWhole::yes && textSize(outcome.value) <= max_kept_bytes)) {
+  } else if (result.cut) {
+    result.size = textSize(outcome.value);
+    result.cut_json = !outcome.value.is_string();
+  } else {
     result.value = std::move(outcome.value);
   }
   return result;
+}
+
+model::ToolResult shownResult(const journal::Result& result) {
+  return {.content = model::Content(result.text, result.images),
+          .failed = result.failed,
+          .handle = result.handle,
+          .size = result.size};
 }
 
 journal::Result toRepeatedEntry(const journal::Result& earlier) {
@@ -177,6 +209,9 @@ journal::Result toRepeatedEntry(const journal::Result& earlier) {
       .text = earlier.text +
               "\n(That is from earlier in this task. The call was not made a second time.)",
       .value = earlier.value,
+      .handle = earlier.handle,
+      .size = earlier.size,
+      .cut_json = earlier.cut_json,
       .failed = earlier.failed,
       .reason = journal::Refusal::repeated};
   static_cast<journal::ResultNotes&>(result) = static_cast<const journal::ResultNotes&>(earlier);

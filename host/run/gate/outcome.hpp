@@ -7,6 +7,7 @@
 
 #include "agent/agent.hpp"
 #include "journal/entries.hpp"
+#include "model/transcript/step.hpp"
 #include "run/budget.hpp"
 
 namespace mortise::run {
@@ -28,6 +29,8 @@ struct CallOutcome {
 
   // Notes, which the model is told beside the value.
   std::optional<std::size_t> cut_at;  ///< the bytes of the value that it is shown, if not all
+  std::int64_t handle = 0;            ///< by which it can read the rest, or 0
+  std::vector<std::string> writes;    ///< as in journal::Result
   Json edited_arguments;              ///< null unless a person changed them
   bool no_hits = false;
   std::string misfit;  ///< how the value of a write breaks its signature, if it does
@@ -40,6 +43,11 @@ struct CallOutcome {
   static CallOutcome forbidden() {
     return refused(journal::Refusal::forbidden, "the operator does not allow it.");
   }
+  static CallOutcome superseded() {
+    return refused(
+        journal::Refusal::superseded,
+        "the user sent a message first. Read it, and call again only what is still wanted.");
+  }
   static CallOutcome pastLimit(const Limit& limit);
   static CallOutcome failed(Ran ran, std::string detail) {
     return {.ran = ran, .failure = CallFailure{std::move(detail)}};
@@ -50,6 +58,9 @@ struct CallOutcome {
 /// as cut if it would take too much of the agent's context.
 CallOutcome outcomeOf(const agent::Agent& agent, const agent::Tool& tool,
                       const loader::Outcome& answer);
+
+/// The most bytes of one result that the agent's model is shown.
+std::size_t shownBytes(const agent::Agent& agent);
 
 /// Puts a policy's value in place of the tool's own, or of its error.
 void replaceValue(const agent::Agent& agent, CallOutcome& outcome, Json value);
@@ -64,10 +75,11 @@ types::Faults faultsOfResult(const types::Type& type, const Json& value);
 /// under 2,000 bytes.
 std::string renderForModel(std::string_view tool, const CallOutcome& outcome);
 
-/// Whether the journal keeps a value of which a model is shown only the start.
-enum class KeepWhole { no, yes };
+/// A value that is cut is left out: the caller stores it under its handle.
+journal::Result toEntry(std::string_view tool, CallOutcome outcome);
 
-journal::Result toEntry(std::string_view tool, CallOutcome outcome, KeepWhole keep = KeepWhole::no);
+/// As a transcript has it.
+model::ToolResult shownResult(const journal::Result& result);
 
 /// For a call that is not made, because the `earlier` one was the same.
 journal::Result toRepeatedEntry(const journal::Result& earlier);

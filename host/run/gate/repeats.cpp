@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <functional>
 
+#include "model/transcript/step.hpp"
+
 namespace mortise::run {
 namespace {
 
 std::size_t resultHash(const CallState& call) {
-  return std::hash<std::string>()(call.result.text);
+  const journal::Result& result = call.result;
+  // The mark at the end of a cut result has a new handle each time.
+  const std::size_t mark =
+      result.size != 0 ? model::truncationMark(result.handle, result.size).size() : 0;
+  const std::string_view text(result.text.data(),
+                              result.text.size() - std::min(mark, result.text.size()));
+  return std::hash<std::string_view>()(text) ^ result.size;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Taking a call that has passed the gate's checks to its result.
-#include "base/base64.hpp"
+#include <mortise/base64.hpp>
+
 #include "base/concurrency/threads.hpp"
 #include "run/effects/execution.hpp"
 #include "run/effects/retrieval.hpp"
@@ -9,6 +10,9 @@
 
 namespace mortise::run {
 namespace {
+
+/// Unwinds the start of a call that a message has withdrawn.
+struct Superseded {};
 
 CallOutcome denial(const CallState& call) {
   if (call.decision.expired) {
@@ -44,10 +48,16 @@ std::string callInput(const Call& call, const Json& arguments) {
   return input;
 }
 
+/// Whether a model or a strategy may want the value again.
+bool getsHandle(const Call& call, const CallOutcome& outcome) {
+  return !outcome.failure && call.author != Author::caller && call.request->hits == 0 &&
+         (outcome.cut_at || call.tool->kind != agent::ToolKind::reader);
+}
+
 /// The caller of a single tool stands in for the model, and may have a use for bytes of any kind.
 /// They go to its observer, in events that are never stored.
 void handOverBytes(RunHandle& run, std::string_view key, const loader::Outcome& outcome) {
-  if (run.request().tool.empty() || !run.observed()) return;
+  if (!run.observed()) return;
   for (const loader::Part& part : outcome.parts) {
     if (part.kind != loader::PartKind::bytes) continue;
     run.emit(key, Bytes{part.media_type, encodeBase64(part.data)});
@@ -67,6 +77,8 @@ void Gate::settle(Call& call) {
   }
   try {
     carryOut(call);
+  } catch (const Superseded&) {
+    finish(call, CallOutcome::superseded());
   } catch (const store::OverQuotaError&) {  // others have taken the room since it was admitted
     if (auto refusal = pastQuota(call)) {
       finish(call, std::move(*refusal));
@@ -101,8 +113,10 @@ void Gate::carryOut(Call& call) {
   } else if (call.tool->kind == agent::ToolKind::external) {
     recordStart(call, call.draft(waitFor(call, {.kind = PendingKind::external})),
                 store::Durability::process);
-  } else if (call.tool->kind == agent::ToolKind::agent) {
+  } else if (call.tool->delegates()) {
     runAgent(call);
+  } else if (call.tool->kind == agent::ToolKind::reader) {
+    finish(call, readResult(call));
   } else if (call.tool->kind == agent::ToolKind::finder) {
     finish(call, findTools(*bindings_.agent(), *call.offer, textField(state.arguments, "query"),
                            run_.cancellation()));
@@ -166,6 +180,12 @@ Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
   const bool searches = tool.kind == agent::ToolKind::search;
   // The intent of a write is synced, so that not even a loss of power can hide that it began.
   const auto record_intent = [this, &call] {
+    // It may have waited long for its instance, and only a write is worth a look at the store.
+    Inbox& inbox = run_.inbox();
+    if (call.request->heard &&
+        call.isSupersededBy(call.onlyReads() ? inbox.collect() : inbox.collectLatest()))
+      throw Superseded();
+
     recordStart(call, call.draft(journal::Intent()),
                 call.onlyReads() ? store::Durability::process : store::Durability::machine);
   };
@@ -197,7 +217,7 @@ void Gate::runAgent(Call& call) {
 void Gate::revisitAgents(std::span<Call> calls) {
   std::vector<Call*> begun;
   for (Call& call : calls) {
-    if (!call.tool || !call.tool->agent) continue;
+    if (!call.tool || !call.tool->delegates()) continue;
     const journal::Result& result = call.state.result;
     const bool started = result.ran || call.state.phase == CallState::Phase::started;
     if (run_.replaying() ? started : result.ran && !result.failed) begun.push_back(&call);
@@ -212,9 +232,21 @@ void Gate::revisitAgents(std::span<Call> calls) {
 
 loader::Outcome Gate::askAgent(Call& call) {
   call.within = *call.exposure;
+  if (call.tool->kind == agent::ToolKind::routine) return run_routine_(call);
   const Json arguments = bindings_.complete(*call.tool, call.state.arguments);
   return delegate(run_, bindings_.inner(*call.tool), call.key,
                   std::string(textField(arguments, "task")), call.within);
+}
+
+/// Returns false if a policy withholds the result.
+bool Gate::markAndReview(Call& call, CallOutcome& outcome) const {
+  std::vector<std::string> sources = sourcesBehind(*call.tool, call.within);
+  const bool is_routine = call.tool->kind == agent::ToolKind::routine;
+  if (!sources.empty() && !is_routine && !holdsWords(*call.tool, outcome)) sources.clear();
+  if (call.tool->kind == agent::ToolKind::reader) sources = outcome.exposed_by;
+  const bool is_passed = reviewResult(call, outcome);
+  outcome.exposed_by = std::move(sources);
+  return is_passed;
 }
 
 void Gate::finish(Call& call, CallOutcome outcome, Duration took, const loader::Outcome* answer) {
@@ -226,22 +258,27 @@ void Gate::finish(Call& call, CallOutcome outcome, Duration took, const loader::
                                   "it could not be tried again: " + outcome.failure->detail);
   }
   if (outcome.ran == Ran::no && call.tool) run_.budget().releaseCall(call.limited());
-  if (call.tool) {
-    std::vector<std::string> sources = sourcesBehind(*call.tool, call.within);
-    if (!sources.empty() && !holdsWords(*call.tool, outcome)) sources.clear();
-    if (reviewResult(call, outcome) && answer) handOverBytes(*run_.handle(), call.key, *answer);
-    outcome.exposed_by = std::move(sources);
-  }
+  if (call.tool && !markAndReview(call, outcome)) answer = nullptr;
   if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = editAsShown(call);
+  outcome.writes = std::move(call.writes);
+  if (call.request->hits != 0) outcome.cut_at.reset();  // no model is shown it
 
-  // A large value is worth its room only where a strategy may pass it on. That goes for any write,
-  // since a later attempt gets this result in place of its own.
-  const KeepWhole keep =
-      call.author == Author::strategy || !call.onlyReads() ? KeepWhole::yes : KeepWhole::no;
-  journal::Result result =
-      toEntry(call.tool ? call.tool->name() : state.tool, std::move(outcome), keep);
+  std::vector<store::Blob> blobs;
+  if (getsHandle(call, outcome)) {
+    outcome.handle = run_.handles().take();
+    if (outcome.cut_at) blobs.push_back({model::handleName(outcome.handle), toText(outcome.value)});
+  }
+  journal::Result result = toEntry(call.tool ? call.tool->name() : state.tool, std::move(outcome));
   result.ms = took;
-  run_.record(call.advance(std::move(result)));
+  Record record = call.draft(std::move(result));
+  record.blobs = std::move(blobs);
+  if (answer && call.author == Author::caller) {
+    handOverBytes(*run_.handle(), call.key, *answer);
+  } else if (answer && answer->ok()) {
+    run_.files().keep(answer->parts, record);
+  }
+  call.apply(record);
+  run_.record(std::move(record));
   if (state.result.ran && !call.onlyReads()) run_.attempts().addWrite(call.key, state);
 }
 

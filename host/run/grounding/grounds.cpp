@@ -10,10 +10,13 @@
 #include <mortise/language.hpp>
 #include <mortise/text.hpp>
 
+#include "base/units.hpp"
 #include "run/grounding/urls.hpp"
 
 namespace mortise::run {
 namespace {
+
+constexpr std::size_t max_result_bytes = 32 * mebibyte;
 
 std::optional<Number> numberNamed(std::string_view word) {
   static constexpr auto units = std::to_array<std::string_view>(
@@ -111,6 +114,15 @@ void Grounds::add(Origin origin, std::string_view text, Echo echo) {
   if (text.empty()) return;
   const std::scoped_lock lock(mutex_);
   texts_.push_back({origin, std::string(text), std::move(echo)});
+  if (origin == Origin::user || origin == Origin::setup) return;
+  results_.emplace_back(texts_.size() - 1, text.size());
+  result_bytes_ += text.size();
+  for (; result_bytes_ > max_result_bytes && results_.size() > 1; results_.pop_front()) {
+    const auto [place, bytes] = results_.front();
+    Text& oldest = texts_[place];
+    std::exchange(oldest, {oldest.origin});  // unlike an assignment, it frees the strings
+    result_bytes_ -= bytes;
+  }
 }
 
 std::size_t Grounds::size() const {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -41,8 +42,9 @@ struct Echo {
   bool may_be_chance = false;
 };
 
-/// Adding a text only copies it. It is indexed at the next question, and most runs ask none. Any
-/// number of threads may share one.
+/// Adding a text only copies it. It is indexed at the next question, and most runs ask none. Past
+/// 32 MiB the oldest results are forgotten, so a value from one must be read again. Any number of
+/// threads may share one.
 class Grounds {
  public:
   void add(Origin origin, std::string_view text, Echo echo = {});
@@ -85,6 +87,8 @@ class Grounds {
 
   mutable std::mutex mutex_;  // guards all below
   mutable std::vector<Text> texts_;
+  std::deque<std::pair<std::size_t, std::size_t>> results_;  // their places in texts_, and sizes
+  std::size_t result_bytes_ = 0;
   mutable std::size_t with_words_ = 0;  // so many texts are in words_
   mutable std::size_t with_terms_ = 0;  // and so many in terms_ and numbers_
   mutable std::map<Origin, WordIndex> words_;

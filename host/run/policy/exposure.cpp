@@ -20,7 +20,7 @@ std::string sourceName(std::string_view holder, std::string_view name) {
 }
 
 std::vector<std::string> sourcesBehind(const agent::Tool& tool, const Exposure& within) {
-  if (tool.agent && !tool.trusted.has_value()) return listSources(within);
+  if (tool.delegates() && !tool.trusted.has_value()) return listSources(within);
   if (tool.isTrusted()) return {};
   return {sourceName(tool.holder, tool.name())};
 }

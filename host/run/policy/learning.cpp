@@ -33,12 +33,19 @@ bool holdsExpression(const Json& value) {
 
 Origin originOf(const CallState& call, const agent::Tool* tool, bool untrusted, bool exposed) {
   // An agent's answer is a model's words. What its own tools found has been added already.
-  if (tool && tool->agent) return Origin::hearsay;
+  if (call.routine || (tool && tool->agent)) return Origin::hearsay;
   if (untrusted) return Origin::untrusted;
   // An error may quote an argument in a new spelling, and a cut may end one where the model likes.
   const bool may_be_steered =
       exposed && (call.result.failed || call.result.cut || holdsExpression(call.arguments));
   return may_be_steered ? Origin::hearsay : Origin::result;
+}
+
+/// What `readResult` gives is no firmer than its source, and a hijacked model can choose its ends.
+bool isDoubtfulExcerpt(Run& run, const CallState& call, bool exposed) {
+  if (call.tool != agent::readerTool().name()) return false;
+  const auto source = run.handles().find(textField(call.arguments, "id"), call.agent);
+  return exposed || !source || source->is_hearsay;
 }
 
 /// A URL that passed the gate's own check, or a person's, has nothing more to give away. So the
@@ -62,11 +69,14 @@ void learnFromTurn(Run& run, const Bindings& bindings, const ConversationTurn& t
                    Exposure& exposure) {
   addSources(exposure, turn.report.exposed_by);
   run.grounds().add(Origin::user, turn.input);
+  for (const std::string& message : turn.messages) run.grounds().add(Origin::user, message);
+  learnFromAttachments(run, turn.attached);
   for (const auto& [key, call] : turn.calls) {
     const Bindings* caller = bindings.find(call.agent);
     const agent::Tool* tool = caller ? caller->agent()->allTools().find(call.tool) : nullptr;
     const bool exposed = !exposure.empty() || !call.agent.empty();
-    const std::vector<std::string> sources = learnFromCall(run, call, tool, exposed);
+    const std::vector<std::string> sources =
+        learnFromCall(run, {turn.report.run, key, call}, tool, exposed);
     // The marked results of an inner agent count only through the result of that agent.
     if (call.agent.empty() || call.result.exposed_by.empty()) addSources(exposure, sources);
   }
@@ -82,29 +92,47 @@ Exposure learnFromStart(Run& run, const Bindings& bindings, const Conversation& 
   for (const auto& value : request.context) grounds.add(Origin::setup, toText(value.value()));
   Exposure exposure;
   addSources(exposure, request.exposed_by);
+  for (const Attachment& file : request.attachments) exposure.insert(file.source());
   for (const auto& turn : turns) learnFromTurn(run, bindings, *turn, exposure);
   grounds.add(Origin::user, request.input);
   return exposure;
 }
 
-std::vector<std::string> learnFromCall(Run& run, const CallState& call, const agent::Tool* tool,
+std::vector<std::string> learnFromCall(Run& run, const CallInRun& made, const agent::Tool* tool,
                                        bool exposed, const agent::Tool* tool_today) {
+  const CallState& call = made.state;
   const journal::Result& result = call.result;
   std::vector<std::string> sources = sourcesOf(result, tool);
   if (sources.empty()) sources = sourcesOf(result, tool_today);
   if (!result.ran) return sources;
   run.prerequisites().add(tool, result);
+  Origin origin = originOf(call, tool, !sources.empty(), exposed);
+  if (origin == Origin::result && isDoubtfulExcerpt(run, call, exposed)) origin = Origin::hearsay;
+  if (result.handle != 0) {
+    run.handles().add(result.handle, {.run = made.run,
+                                      .blob = result.cut ? model::handleName(result.handle) : "",
+                                      .key = made.key,
+                                      .agent = call.agent,
+                                      .exposed_by = sources,
+                                      .is_hearsay = origin == Origin::hearsay});
+  }
   Grounds& grounds = run.grounds();
   if (call.tool == agent::questionTool().name()) {
     grounds.add(Origin::offer, textField(call.arguments, "question"));
     grounds.add(Origin::user, result.text);
     return sources;
   }
-  grounds.add(originOf(call, tool, !sources.empty(), exposed), result.text,
+  const std::string whole = result.cut && result.value ? toText(*result.value) : "";
+  grounds.add(origin, whole.empty() ? result.text : whole,
               {.arguments = writeJson(call.arguments),
-               .may_be_chance = !(tool && tool->agent) && !result.failed});
+               .may_be_chance = !call.routine && !(tool && tool->agent) && !result.failed});
   if (tool) addVisitedUrls(call, *tool, grounds);
   return sources;
+}
+
+void learnFromAttachments(Run& run, const ShownAttachments& attached) {
+  run.grounds().add(Origin::untrusted, attached.content.text());
+  for (const auto& [handle, referent] : attached.referents) run.handles().add(handle, referent);
 }
 
 std::vector<std::string> learnFromSearch(Run& run, const journal::Retrieval& found,

@@ -88,6 +88,12 @@ Request reviewedRequest(const std::shared_ptr<RunHandle>& run, Policies policies
     review_text(answer);
   }
   request.verdicts = review_text(request.input);
+  for (Attachment& file : request.attachments) {
+    if (file.is_image) continue;
+    auto verdicts = review_text(file.contents);
+    if (!refusalIn(request.verdicts))
+      std::ranges::move(verdicts, std::back_inserter(request.verdicts));
+  }
   return request;
 }
 

@@ -5,12 +5,12 @@
 
 namespace mortise::run {
 
-Searcher::Searcher(agent::AgentPtr agent, std::string scope, std::shared_ptr<store::Store> notes,
-                   const Controls& controls)
+Searcher::Searcher(agent::AgentPtr agent, std::string scope,
+                   const std::shared_ptr<store::Store>& notes, const Controls& controls)
     : agent_(std::move(agent)),
       run_(std::make_shared<RunHandle>("search-" + randomId(12), Request{.scope = std::move(scope)},
-                                       agent_->secrets(), std::move(notes), controls.observer),
-           agent_->manifest().limits, {}, nullptr),
+                                       agent_->secrets(), notes, controls.observer),
+           *notes, agent_->manifest().limits, {}, nullptr),
       on_interrupt_(controls.interrupt,
                     [this] { run_.stop(Error(ErrorKind::interrupted, "it was interrupted")); }) {}
 

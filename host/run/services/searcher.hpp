@@ -12,7 +12,7 @@ namespace mortise::run {
 class Searcher {
  public:
   /// Retrievers keep their notes in `notes`, under `scope`.
-  Searcher(agent::AgentPtr agent, std::string scope, std::shared_ptr<store::Store> notes,
+  Searcher(agent::AgentPtr agent, std::string scope, const std::shared_ptr<store::Store>& notes,
            const Controls& controls);
   ~Searcher() { run_.handle()->close(); }
   Searcher(const Searcher&) = delete;

@@ -12,10 +12,10 @@ namespace {
 class Replay {
  public:
   Replay(const store::RunRecord& record, const agent::AgentPtr& agent, std::vector<Record> records,
-         std::shared_ptr<store::Store> notes, Conversations& conversations)
+         store::Store& store, std::shared_ptr<store::Store> notes, Conversations& conversations)
       : run_(std::make_shared<RunHandle>(record.id, requestOf(record), agent->secrets(),
                                          std::move(notes), nullptr),
-             agent->manifest().limits, std::move(records), nullptr) {
+             store, agent->manifest().limits, std::move(records), nullptr) {
     const Request& request = run_.handle()->request();
     try {
       replayed_ = execute(run_, Bindings(agent::forRun(agent, request.values()), request.values()),
@@ -57,7 +57,8 @@ class Replay {
 Report Supervisor::replay(const std::string& id, const std::vector<std::string>& overrides) {
   const store::RunRecord record = find(id);
   const agent::AgentPtr agent = agents_.restoreApart(record.manifest, overrides);
-  Replay replay(record, agent, journal::readRecords(*store_, id), options_.notes, conversations_);
+  Replay replay(record, agent, journal::readRecords(*store_, id), *store_, options_.notes,
+                conversations_);
   Report report = reportOf(record);
   try {
     replay.checkAgainst(report);
@@ -73,7 +74,7 @@ void Supervisor::announceEndOf(const store::RunRecord& record, store::Status sta
   std::vector<Record> records = journal::readRecords(*store_, record.id);
   if (records.empty()) return;
   const agent::AgentPtr agent = agents_.restore(record.manifest, agent::Keys::optional);
-  Replay replay(record, agent, std::move(records), options_.notes, conversations_);
+  Replay replay(record, agent, std::move(records), *store_, options_.notes, conversations_);
   announceEnd(replay.run(), agent, status);
 } catch (const Error& error) {
   logAt(LogLevel::warning, "the plugins of run {} were not told that it has ended: {}", record.id,

@@ -8,6 +8,7 @@
 #include "base/concurrency/threads.hpp"
 #include "base/random.hpp"
 #include "base/system/scope_files.hpp"
+#include "run/context/files.hpp"
 #include "run/policy/exposure.hpp"
 #include "run/stored_forms.hpp"
 
@@ -165,6 +166,7 @@ Report Supervisor::end(const store::RunRecord& record, store::Status status, Fai
                       .error = std::move(reason),
                       .cancelled_by = cancelled_by,
                       .exposed_by = listSources(exposure),
+                      .files = filesIn(records),
                       .usage = usageOf(records)};
   release(*store_->claim(record, {}), report, requestOf(record), record.agent);
   if (report.ended()) announceEndOf(record, status);

@@ -77,6 +77,12 @@ class Supervisor {
   /// report, or a failure that says where the strategy diverges. `overrides` are as for --set.
   Report replay(const std::string& id, const std::vector<std::string>& overrides = {});
 
+  /// Gives the user's `text` to a run that has not ended, whichever process has it, and returns
+  /// once that is on disk. Gives the status that the run had: unless it is `running`, the message
+  /// waits for a resume, which needs no decision.
+  store::Status post(const std::string& id, std::string_view text);
+  bool hasNewMessage(const std::string& id) const;
+
   /// Ends a run for good, whichever process has it, and waits until it has stopped.
   Report cancel(const std::string& id, const std::string& by = "");
 

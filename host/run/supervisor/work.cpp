@@ -6,6 +6,7 @@
 #include "base/log.hpp"
 #include "base/log_fields.hpp"
 #include "journal/tree.hpp"
+#include "run/context/attachments.hpp"
 #include "run/effects/execution.hpp"
 #include "run/gate/dispatch.hpp"
 #include "run/stored_forms.hpp"
@@ -19,7 +20,7 @@ constexpr std::size_t max_input_bytes = 16 * mebibyte;
 constexpr std::size_t max_name_bytes = 256;
 
 void checkRequest(const Request& request) {
-  if (request.tool.empty() && trim(request.input).empty()) {
+  if (request.tool.empty() && request.attachments.empty() && trim(request.input).empty()) {
     throw Error(ErrorKind::usage, "the input is empty; say what the agent should do");
   }
   if (request.input.size() > max_input_bytes) {
@@ -43,10 +44,20 @@ Observer observerOf(JobMonitor* monitor, const Observer& callers, const Turn& tu
   };
 }
 
-Report released(Report report, store::Claim& claim, const Request& request,
-                const std::string& agent) try {
-  release(claim, report, request, agent);
-  return report;
+/// Gives nothing, and keeps the claim, if a message has just come which may change the report.
+std::optional<Report> released(Report report, Run& run, store::Claim& claim,
+                               const std::string& agent) try {
+  const bool may_change =
+      report.status == store::Status::done || report.status == store::Status::paused;
+  for (;;) {
+    try {
+      release(claim, report, run.handle()->request(), agent, run.inbox().size());
+      return report;
+    } catch (const store::UnseenPostError&) {
+      run.inbox().collect();  // so that at least the next turn has it
+      if (may_change) return std::nullopt;
+    }
+  }
 } catch (const Error& error) {
   // An answer or a pause that is not on disk must not be acknowledged.
   return report.stoppedBy(store::Status::failed, failureOf(error));
@@ -85,6 +96,7 @@ struct Supervisor::Prepared {
   std::vector<Record> records;
   std::vector<store::Entry> added;  ///< the last of those, which are stored with the claim
   std::shared_ptr<const agent::AgentSpec> edited;  ///< as Run takes it
+  std::vector<store::Blob> attached;               ///< to be stored with a new run
 };
 
 std::shared_ptr<RunHandle> Supervisor::handleFor(const agent::Agent& agent, const Request& request,
@@ -108,9 +120,13 @@ Supervisor::Prepared Supervisor::prepareStart(const RunJob& job) {
   request.follows_up = hasEarlierTurn(*store_, request);
   const manifest::RunValues values = request.values();
   Bindings bindings(agent::forRun(agents_.latest(job.agent), values), values);
+  readAttachments(request.attachments);
   request = reviewed(bindings.agent(), std::move(request));
   request.exposed_by = sourcesBehindHistory(*store_, request, *bindings.agent());
-  return {std::move(request), std::move(bindings)};
+  std::vector<store::Blob> attached = takeBlobs(request.attachments);
+  return {.request = std::move(request),
+          .bindings = std::move(bindings),
+          .attached = std::move(attached)};
 }
 
 /// Null if the agent is as it was when the run began, or is no longer to be found.
@@ -165,7 +181,8 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
                   id);
     }
     const bool has_news = !job.decisions.empty() || std::ranges::any_of(before.pending, hasExpired);
-    if (seen->status == store::Status::paused && !has_news) return currentReport(*store_, *seen);
+    if (seen->status == store::Status::paused && !has_news && !hasNewMessage(id))
+      return currentReport(*store_, *seen);
   }
   Prepared prepared = seen ? prepareResume(job, *seen) : prepareStart(job);
   const Request& request = prepared.request;
@@ -176,8 +193,9 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   // The claim fails if the run has moved on since it was seen, so a decision is used at most once.
   const std::unique_ptr<store::Claim> claim =
       seen ? store_->claim(*seen, prepared.added)
-           : quotas.create(newRunFor(request, manifest.name, agent->snapshot()),
-                           manifest.limits.per_scope);
+           : quotas.create(
+                 newRunFor(request, manifest.name, agent->snapshot(), std::move(prepared.attached)),
+                 manifest.limits.per_scope);
   const Turn turn(*store_, request, !seen);
   if (began && !seen) claim->append({}, store::Durability::machine);
 
@@ -185,16 +203,24 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
       *agent, request, !seen, job.controls.traceparent, prepared.records, prepared.added.size()};
   const std::unique_ptr<JobMonitor> monitor = options_.monitor ? options_.monitor(facts) : nullptr;
   const Ownership ownership{*claim, quotas, prepared.edited.get()};
-  Run run(handleFor(*agent, request, observerOf(monitor.get(), job.controls.observer, turn)),
-          manifest.limits, std::move(prepared.records), &ownership);
+  const Observer observer = observerOf(monitor.get(), job.controls.observer, turn);
+  std::optional<Run> run;
+  const auto take_up = [&](std::vector<Record> records) {
+    run.emplace(handleFor(*agent, request, observer), *store_, manifest.limits, std::move(records),
+                &ownership);
+  };
+  take_up(std::move(prepared.records));
   if (began) began();
 
-  Report report =
-      released(execute(run, prepared, job, *claim, turn), *claim, request, manifest.name);
-  showLaterTurns(*store_, request, report);
-  if (report.ended()) announceEnd(run, agent, report.status);
-  if (monitor) monitor->finish(report);
-  return report;
+  std::optional<Report> report;
+  while (!(report =
+               released(execute(*run, prepared, job, *claim, turn), *run, *claim, manifest.name))) {
+    take_up(journal::readRecords(*store_, id));
+  }
+  showLaterTurns(*store_, request, *report);
+  if (report->ended()) announceEnd(*run, agent, report->status);
+  if (monitor) monitor->finish(*report);
+  return std::move(*report);
 }
 
 Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job,
@@ -213,8 +239,10 @@ Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job
   Report report = run::execute(run, prepared.bindings, [&] {
     turn.await(run.cancellation());
     if (!job.isStart()) {
-      for (const auto& other : conversations_.since(request))
+      for (const auto& other : conversations_.since(request)) {
         run.attempts().addOtherTurn(other->calls);
+        for (const KeyedCall& call : other->calls) run.handles().skipPast(call.state.result.handle);
+      }
     }
     return conversations_.before(request);
   });

@@ -1,6 +1,7 @@
 // How a run came out, and its answer while that is being written.
 import { fill, make } from "./dom.js";
 import { explainFailure } from "./errors.js";
+import { fileButtons } from "./files.js";
 import { formatJson } from "./format.js";
 import { markdown } from "./markdown.js";
 import { whoCancelled } from "./waits.js";
@@ -11,13 +12,16 @@ function failure(error) {
 }
 
 export function outcome(report) {
-  if (report.status === "cancelled") return make("p.notice", {}, `${whoCancelled(report)}.`);
+  if (report.status === "cancelled") {
+    return [make("p.notice", {}, `${whoCancelled(report)}.`), fileButtons(report)];
+  }
   const typed = report.output !== undefined && typeof report.output !== "string";
   const answer = () =>
     typed ? make("pre", {}, formatJson(report.output)) : markdown(report.answer);
   return [
     report.error && failure(report.error),
     report.answer && make("div.answer", {}, answer()),
+    fileButtons(report),
     report.finish_reason && make("p.faint", {}, "This answer was stopped before its end."),
     report.unconfirmed &&
       make("p.faint", {}, "The strategy's own checks did not pass this answer."),

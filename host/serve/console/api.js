@@ -44,6 +44,10 @@ export function get(path, signal) {
   return ask(path, { signal: AbortSignal.any(signals) });
 }
 
+export async function download(path) {
+  return (await send(path, {})).blob().catch(lost);
+}
+
 export function post(path, body = {}, headers = {}) {
   return ask(path, {
     method: "POST",

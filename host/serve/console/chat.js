@@ -15,13 +15,26 @@ export function randomName() {
 
 /** A message keeps its key until it is known to have arrived, so sending it again starts no more. */
 async function startRun(request) {
-  const text = JSON.stringify(request);
+  // Files are too large to remember. Their names and sizes stand for them.
+  const files = request.attachments.map(({ name, data }) => [name, data.length]);
+  const text = JSON.stringify({ ...request, attachments: files });
   const unconfirmed = recall("unconfirmed");
   const key = unconfirmed?.text === text ? unconfirmed.key : randomName();
   remember("unconfirmed", { text, key });
   const report = await post("v1/runs", request, { "Idempotency-Key": key });
   remember("unconfirmed");
   return report;
+}
+
+/** Gives false if the run has just ended, so that the words must start a turn of their own. */
+async function sendMessage(run, text) {
+  try {
+    await post(`${runPath(run)}/messages`, { text });
+    return true;
+  } catch (error) {
+    if (error.status === 409) return false;
+    throw error;
+  }
 }
 
 /** All that can be shown to a token that may start a run, but not read one. */
@@ -79,16 +92,24 @@ export class Chat {
     return turns;
   }
 
-  /** Answers the open question, or else starts a turn with `setting`. */
-  async send(input, setting) {
+  /** Whether words that are sent now reach the latest turn while it works. */
+  get isWorking() {
+    return this.#latest?.run?.status === "running";
+  }
+
+  /** Answers the open question, speaks to the turn that works, or else starts one with `setting`. */
+  async send(input, setting, attachments) {
     const wait = !this.#mayRead;
     const { question } = this;
-    if (question) {
+    const isPlain = attachments.length === 0;
+    if (isPlain && this.isWorking && (await sendMessage(this.#latest.run.run, input))) return;
+    if (isPlain && question) {
       const panel = this.#latest;
       const decision = { id: question.id, answer: input, wait };
       panel.refresh(await post(`${runPath(panel.run.run)}/resume`, decision));
     } else {
-      const report = await startRun({ ...setting, input, conversation: this.#name, wait });
+      const conversation = this.#name;
+      const report = await startRun({ ...setting, input, attachments, conversation, wait });
       this.#add({ ...report, input });
       this.#scrollToLatest();
     }

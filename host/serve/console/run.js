@@ -5,6 +5,7 @@ import { events, get, post, runPath } from "./api.js";
 import { confirmThen } from "./confirm.js";
 import { DecisionCard } from "./decision.js";
 import { badge, button, fill, form, make, runLink } from "./dom.js";
+import { attachmentsLine } from "./files.js";
 import { countOf, dotted, formatTime, formatTokens } from "./format.js";
 import { keepLooking } from "./refresh.js";
 import { Timeline } from "./timeline.js";
@@ -62,6 +63,7 @@ export class RunPanel {
   #parts = {
     head: make("div.head"),
     input: make("p.prose.input"),
+    messages: make("div.stack"),
     cards: make("div.stack"),
     end: make("div.stack", { role: "status" }),
     steps: make("div"),
@@ -74,8 +76,8 @@ export class RunPanel {
     this.#page = page;
     this.#id = run.run;
     this.#onRead = onRead;
-    const { head, input, cards, end, steps, foot } = this.#parts;
-    const talk = make("div.stack", {}, input, cards, this.#draft.element, end);
+    const { head, input, messages, cards, end, steps, foot } = this.#parts;
+    const talk = make("div.stack", {}, input, messages, cards, this.#draft.element, end);
     const columns = make("div.columns", {}, talk, make("div.stack", {}, steps, foot));
     this.element = make("article.card.run", {}, head, columns);
     this.#lookAgain = keepLooking(page.signal, 2000, () => this.#look());
@@ -124,6 +126,7 @@ export class RunPanel {
       this.#timeline = new Timeline(run.created);
       fill(steps, this.#timeline.element);
       fill(input, run.input);
+      fill(this.#parts.messages, attachmentsLine(run));
     }
     if (run.status !== "running") this.#draft.clear();
     fill(head, heading(run));
@@ -152,7 +155,8 @@ export class RunPanel {
   #addEntry(entry) {
     this.#entries.push(entry);
     this.#timeline.addEntry(entry);
-    const { calls, refused, blocked } = entry.body;
+    const { calls, refused, blocked, text } = entry.body;
+    if (entry.kind === "message") this.#parts.messages.append(make("p.prose.input", {}, text));
     // A reply that may be the answer stays in sight until the report takes its place.
     if (entry.kind !== "reply" || calls?.length || refused || blocked) this.#draft.clear();
     // While the past is first being read, a card would take its height from half an outcome.

@@ -40,6 +40,8 @@ function folded(tag, text) {
 
 function argumentsOf(step) {
   const { admitted, arguments: checked, asked } = step.entries[0].body;
+  const program = step.entries[0].body.routine && admitted && checked.code;
+  if (program) return folded("pre", formatValue(program));
   const text = admitted ? formatJson(checked, 0) : asked || "{}";
   return !(admitted && text === "{}") && folded("pre", text);
 }
@@ -116,7 +118,15 @@ function asWritten(text) {
   return make("details", {}, make("summary", {}, "What it wrote"), make("pre", {}, text));
 }
 
+function summary(body) {
+  return [
+    heading("Summary of old steps", null, formatTokens(body.usage ?? {}), took(body)),
+    body.error ? make("p.small.bad", {}, body.error) : folded("p.prose.small", body.text),
+  ];
+}
+
 function reply({ kind, body }) {
+  if (kind === "summary") return summary(body);
   if (kind === "failure") return [heading("Model", badge("failed")), make("p.bad", {}, body.error)];
   const calls =
     body.calls && make("span.faint", {}, `asks for ${countOf(body.calls.length, "call")}`);
@@ -152,13 +162,16 @@ function retrieval(body) {
 
 function recorded(step) {
   const { kind, body } = step.entries[0];
-  if (kind === "reply" || kind === "failure") return step.entries.map(reply);
+  if (["reply", "failure", "summary"].includes(kind)) return step.entries.map(reply);
   if (body.tool) return call(step);
   if (kind === "start") return subRun(step);
   if (kind === "retrieve") return retrieval(body);
   if (kind === "step") return [heading(body.kind), folded("p.prose", body.text)];
   if (kind === "review")
     return [heading(`Review of the ${body.verdicts[0].stage}`), verdictLines(step.entries)];
+  if (kind === "message") return [heading("Message from the user"), folded("p.prose", body.text)];
+  if (kind === "attached") return heading("Attachments read");
+  if (kind === "clock") return heading("Clock read");
   if (kind === "pickup") return heading("Picked up again");
   if (kind === "handover") return heading(body.outage ? "Waiting out an outage" : "Handed over");
   return [heading(kind), folded("pre", formatJson(body, 0))];

@@ -1,6 +1,7 @@
 // Talking with an agent. The address names the conversation, so a reload or Back finds it again.
 import { Chat, randomName } from "./chat.js";
 import { button, field, fill, form, make, select } from "./dom.js";
+import { readAttachment } from "./files.js";
 import { keepTrying } from "./refresh.js";
 import { recall, remember } from "./session.js";
 
@@ -63,8 +64,11 @@ export function tryPage(page) {
   const setting = settingFields(page, agent, place);
   const box = messageBox(place.conversation);
   const label = make("span", {}, "Message");
-  const relabel = () =>
-    fill(label, chat.question ? "Your answer to the agent's question" : "Message");
+  const picker = make("input", { type: "file", name: "files", multiple: true });
+  const relabel = () => {
+    const plain = chat.isWorking ? "Message to the agent while it works" : "Message";
+    fill(label, chat.question ? "Your answer to the agent's question" : plain);
+  };
   const chat = new Chat(page, place.conversation, relabel);
 
   const loaded = new Promise((resolve) => {
@@ -82,7 +86,9 @@ export function tryPage(page) {
     const { scope, context } = setting.read();
     settleAt({ agent: agent.name, conversation: place.conversation, ...(scope && { scope }) });
     await loaded;
-    await chat.send(input, { agent: agent.name, scope, context });
+    const attachments = await Promise.all([...picker.files].map(readAttachment));
+    await chat.send(input, { agent: agent.name, scope, context }, attachments);
+    picker.value = "";
     setting.goOnFrom({ context });
     // Whatever was typed while this was on its way begins the next message.
     if (box.value.startsWith(input)) box.value = box.value.slice(input.length);
@@ -107,6 +113,7 @@ export function tryPage(page) {
       make("button.primary", {}, "Send"),
       field("Agent", chooser),
       setting.elements,
+      field("Attach", picker),
       button("button.start-over", "New conversation", startOver),
       make("span.figures.extra", {}, "Enter sends; Shift+Enter starts a line"),
     ),

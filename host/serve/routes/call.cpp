@@ -6,6 +6,7 @@
 #include <mortise/text.hpp>
 
 #include "base/log.hpp"
+#include "run/context/attachments.hpp"
 #include "run/policy/quotas.hpp"
 #include "serve/http/encoding.hpp"
 #include "serve/routes/tries.hpp"
@@ -211,7 +212,11 @@ Launched Call::start(const agent::AgentPtr& agent, run::Request request) {
       if (key.empty() || error.kind() != ErrorKind::conflict) throw;
     }
   }
-  if (!isSameRequest(findRun(request.id), *agent, backend.supervisor().reviewed(agent, request))) {
+  const store::RunRecord first = findRun(request.id);
+  const std::vector<run::Attachment> attachments = std::exchange(request.attachments, {});
+  if (!isSameRequest(first, *agent, backend.supervisor().reviewed(agent, request)) ||
+      !std::ranges::equal(run::requestOf(first).attachments, attachments, {},
+                          &run::Attachment::fingerprint, run::fingerprintOf)) {
     throw HttpError(422, "usage",
                     "this Idempotency-Key was used for another request; make a new one");
   }

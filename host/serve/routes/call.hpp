@@ -23,6 +23,7 @@ struct Call {
   std::shared_ptr<const ServiceConfig> config;
   manifest::Token caller;
   std::string id;               ///< the `{id}` of the path
+  std::string file;             ///< and its `{file}`
   Json query;                   ///< fits the route's type, with its defaults
   Json body;                    ///< likewise
   std::string run_id;           ///< once there is one that an error should name

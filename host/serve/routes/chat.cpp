@@ -3,22 +3,48 @@
 #include <algorithm>
 #include <span>
 
+#include <mortise/base64.hpp>
 #include <mortise/text.hpp>
 
 #include "model/transcript/step.hpp"
+#include "run/context/attachments.hpp"
 
 namespace mortise::serve {
 namespace {
 
-/// A client sends its whole history each time, so to refuse an earlier image would end the chat.
-std::string contentOf(const Json& message, bool is_latest) {
+/// The file in a part of the type `image_url` or `file`, if that holds a data URL in base64.
+std::optional<run::Attachment> attachmentIn(const Json& part) {
+  const Json& image = field(part, "image_url");
+  const Json& file = field(part, "file");
+  const std::string_view url = image.is_string() ? std::string_view(image.get_string())
+                               : image.is_null() ? textField(file, "file_data")
+                                                 : textField(image, "url");
+  const std::string_view head = url.substr(0, url.find(','));
+  if (head == url || !head.starts_with("data:") || !head.ends_with(";base64")) return std::nullopt;
+  std::optional<std::string> bytes = decodeBase64(url.substr(head.size() + 1));
+  if (!bytes) return std::nullopt;
+  return run::Attachment{.name = std::string(textField(file, "filename")),
+                         .media_type = std::string(head.substr(head.find(':') + 1)),
+                         .contents = std::move(*bytes)};
+}
+
+/// A client sends its whole history each time, so to refuse an earlier part would end the chat.
+std::string contentOf(const Json& message, bool is_latest,
+                      std::vector<run::Attachment>* attachments = nullptr) {
   std::string text(textField(message, "content"));
   for (const Json& part : arrayField(message, "content")) {
     const std::string_view type = textField(part, "type");
     if (type == "text" || type == "refusal") {
       model::appendParagraph(text, textField(part, type));
+    } else if (auto file = attachments ? attachmentIn(part) : std::nullopt) {
+      if (file->name.empty()) file->name = fmt::format("attachment-{}", attachments->size() + 1);
+      file->is_resent = !is_latest;
+      model::appendParagraph(text, fmt::format("[attached: {}]", shorten(file->name, 200)));
+      attachments->push_back(std::move(*file));
     } else if (is_latest) {
-      throw Error(ErrorKind::usage, "an agent takes only text, and a message has a part of type {}",
+      throw Error(ErrorKind::usage,
+                  "a message has a part of type {} that an agent cannot take; send text, or an "
+                  "`image_url` or a `file` with a data URL in base64",
                   shorten(type, 40));
     } else {
       model::appendParagraph(text,
@@ -85,10 +111,12 @@ Dialogue::Dialogue(const JsonArray& sent) {
       history.push_back({std::exchange(input, {}), answer});
     }
     answer.clear();
-    model::appendParagraph(input, contentOf(message, &message == &messages.back()));
+    model::appendParagraph(input, contentOf(message, &message == &messages.back(), &attachments));
     is_opening &= role != "user";
     if (is_opening && !input.empty()) system_paragraphs = countParagraphs(input);
   }
+  while (attachments.size() > run::max_attachments && attachments.front().is_resent)
+    attachments.erase(attachments.begin());
   if (!results.empty()) input.clear();
   if (textField(messages.back(), "role") == "assistant") {
     throw Error(ErrorKind::usage, "the last message must be the user's, or a tool's result");

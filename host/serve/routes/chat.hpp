@@ -26,8 +26,9 @@ struct Dialogue {
 
   std::vector<run::PastTurn> history;
   std::string input;
-  std::size_t system_paragraphs = 0;  ///< so many open the first input, and are no user's
-  std::vector<ToolResult> results;    ///< if the messages end with these, there is no input
+  std::vector<run::Attachment> attachments;  ///< the latest of the whole dialogue
+  std::size_t system_paragraphs = 0;         ///< so many open the first input, and are no user's
+  std::vector<ToolResult> results;           ///< if the messages end with these, there is no input
 };
 
 /// The assistant's turn.

@@ -125,10 +125,17 @@ Launched giveResults(Call& call, const Dialogue& dialogue) {
 }
 
 Launched launchChat(Call& call, const agent::AgentPtr& agent) {
-  const Dialogue dialogue(arrayField(call.body, "messages"));
+  Dialogue dialogue(arrayField(call.body, "messages"));
   if (!dialogue.results.empty()) return giveResults(call, dialogue);
   run::Request request = call.newRequest(*agent);
-  if (auto resumed = answerQuestion(call, agent, request, dialogue)) return std::move(*resumed);
+  std::vector<run::Attachment> attachments = std::exchange(dialogue.attachments, {});
+  // The answer to a question is only text, so a message with a file starts a run of its own.
+  if (std::ranges::all_of(attachments, &run::Attachment::is_resent)) {
+    if (auto resumed = answerQuestion(call, agent, request, dialogue)) return std::move(*resumed);
+  }
+  if (!request.conversation.empty())
+    std::erase_if(attachments, std::mem_fn(&run::Attachment::is_resent));
+  request.attachments = std::move(attachments);
   request.input = dialogue.input;
   if (request.conversation.empty()) request.history = dialogue.history;
   return call.start(agent, std::move(request));
@@ -139,6 +146,15 @@ JsonObject completionHead(const Call& call, std::string_view object) {
           {"object", object},
           {"created", unixTime()},
           {"model", textField(call.body, "model")}};
+}
+
+JsonObject withLinks(const run::Report& report) {
+  JsonObject json = toJson(report);
+  for (Json& file : json["files"].as_array()) {
+    file.as_object()["url"] =
+        fmt::format("/v1/runs/{}/files/{}", report.run, textField(file, "id"));
+  }
+  return json;
 }
 
 void answerWhole(Call& call, const run::Report& report) {
@@ -152,7 +168,7 @@ void answerWhole(Call& call, const run::Report& report) {
   completion["choices"].emplace_array().push_back(
       JsonObject{{"index", 0}, {"message", message}, {"finish_reason", answer.finish_reason}});
   completion["usage"] = chatUsage(report.usage);
-  completion["mortise"] = toJson(report);
+  completion["mortise"] = withLinks(report);
   call.exchange.answerJson(completion);
 }
 
@@ -176,7 +192,7 @@ std::string lastChunks(const Call& call, const JsonObject& head, const run::Repo
   }
   if (!answer.tool_calls.empty()) delta["tool_calls"] = answer.tool_calls;
   JsonObject last = chunkWith(head, delta, Json(answer.finish_reason));
-  last["mortise"] = toJson(report);
+  last["mortise"] = withLinks(report);
   events += sentEvent("", writeJson(last));
   if (flagField(field(call.body, "stream_options"), "include_usage")) {
     JsonObject usage = head;

@@ -26,9 +26,10 @@ JsonObject answerContent(std::string_view shape, JsonObject& schemas) {
 JsonArray parametersOf(const Route& route) {
   const JsonObject text{{"type", "string"}};
   JsonArray parameters;
-  if (route.path.find("{id}") != std::string_view::npos) {
+  for (const std::string_view name : {"id", "file"}) {
+    if (route.path.find(fmt::format("{{{}}}", name)) == std::string_view::npos) continue;
     parameters.push_back(
-        JsonObject{{"name", "id"}, {"in", "path"}, {"required", true}, {"schema", text}});
+        JsonObject{{"name", name}, {"in", "path"}, {"required", true}, {"schema", text}});
   }
   for (const std::string_view header : route.form.headers) {
     parameters.push_back(JsonObject{{"name", header}, {"in", "header"}, {"schema", text}});
@@ -45,7 +46,8 @@ JsonObject responsesOf(const Route& route, JsonObject& schemas) {
   JsonObject content;
   if (!route.form.answer.empty()) content = answerContent(route.form.answer, schemas);
   if (!route.form.other_answer.empty()) content[route.form.other_answer] = JsonObject();
-  JsonObject responses{{"200", JsonObject{{"description", "The answer."}, {"content", content}}}};
+  JsonObject responses{{route.form.only_accepts ? "202" : "200",
+                        JsonObject{{"description", "The answer."}, {"content", content}}}};
   if (!route.form.body.empty() && types::findProperty(shapeNamed(route.form.body), "wait")) {
     responses["202"] = JsonObject{{"description", "The run goes on."}, {"content", content}};
   }

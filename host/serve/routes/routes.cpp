@@ -17,26 +17,28 @@ namespace {
 constexpr Metric http_requests{"http_requests_total", "Requests; status 0 if the client left."};
 constexpr Metric http_time{"http_request_duration_seconds", "Time to the end of the answer."};
 
-/// What stands for `{id}` in `path`, or nothing if it does not fit.
-std::optional<std::string> matchPath(std::string_view pattern, std::string_view path) {
-  constexpr std::string_view placeholder = "{id}";
-  const std::size_t at = pattern.find(placeholder);
-  if (at == std::string_view::npos)
-    return pattern == path ? std::optional(std::string()) : std::nullopt;
-  if (!path.starts_with(pattern.substr(0, at))) return std::nullopt;
-  const std::string_view id = path.substr(at, path.find('/', at) - at);
-  const bool fits = path.substr(at + id.size()) == pattern.substr(at + placeholder.size());
-  if (id.empty() || !fits) return std::nullopt;
-  std::string plain = percentDecoded(id);
-  return printable(plain) == plain ? std::optional(std::move(plain)) : std::nullopt;
+/// What stands for each placeholder of `pattern` in `path`, or nothing if it does not fit.
+std::optional<std::vector<std::string>> matchPath(std::string_view pattern, std::string_view path) {
+  std::vector<std::string> values;
+  for (std::size_t at = 0; (at = pattern.find('{')) != std::string_view::npos;) {
+    if (!path.starts_with(pattern.substr(0, at))) return std::nullopt;
+    const std::string_view step = path.substr(at, path.find('/', at) - at);
+    const std::string& plain = values.emplace_back(percentDecoded(step));
+    if (step.empty() || printable(plain) != plain) return std::nullopt;
+    path.remove_prefix(at + step.size());
+    pattern.remove_prefix(pattern.find('}') + 1);
+  }
+  return pattern == path ? std::optional(std::move(values)) : std::nullopt;
 }
 
 const Route& findRoute(Call& call, std::string_view path) {
   std::vector<std::string> methods;
   for (const Route& route : routes()) {
-    auto id = matchPath(route.path, path);
-    if (!id) continue;
-    call.id = std::move(*id);
+    auto values = matchPath(route.path, path);
+    if (!values) continue;
+    values->resize(2);
+    call.id = std::move(values->front());
+    call.file = std::move(values->back());
     if (route.method == call.exchange.head().method) return route;
     methods.emplace_back(route.method);
   }

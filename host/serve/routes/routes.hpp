@@ -21,10 +21,11 @@ struct Route {
 
     std::string_view other_answer;          ///< the media type of an answer that has no shape
     std::vector<std::string_view> headers;  ///< of the request, that the handler heeds
+    bool only_accepts = false;              ///< its status is always 202
   };
 
   std::string_view method;
-  std::string_view path;  ///< one of its steps may be `{id}`
+  std::string_view path;  ///< one of its steps may be `{id}`, and a later one `{file}`
   void (*handle)(Call& call) = nullptr;
   std::string_view name;  ///< of the operation; with none, OpenAPI leaves the route out
   std::string_view summary;

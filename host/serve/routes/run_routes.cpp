@@ -3,6 +3,9 @@
 
 #include <mortise/text.hpp>
 
+#include "net/http.hpp"
+#include "run/context/attachments.hpp"
+#include "run/context/files.hpp"
 #include "run/record_json.hpp"
 #include "serve/events/follower.hpp"
 #include "serve/http/encoding.hpp"
@@ -30,6 +33,7 @@ void startRun(Call& call) {
   const agent::AgentPtr agent = call.agentNamed(textField(call.body, "agent"));
   run::Request request = call.newRequest(*agent);
   request.input = textField(call.body, "input");
+  request.attachments = run::attachmentsFromJson(field(call.body, "attachments"));
   answerLaunched(call, call.start(agent, std::move(request)));
 }
 
@@ -52,7 +56,8 @@ void resumeRun(Call& call) {
   const std::vector<run::Decision> decisions = decisionsIn(call.body);
   const store::RunRecord record = call.findRun(call.id);
   if (decisions.empty() && record.status == Status::paused &&
-      std::ranges::none_of(run::reportOf(record).pending, run::hasExpired)) {
+      std::ranges::none_of(run::reportOf(record).pending, run::hasExpired) &&
+      !call.backend.supervisor().hasNewMessage(record.id)) {
     call.exchange.answerJson(toJson(run::currentReport(call.backend.store(), record)));
     return;
   }
@@ -61,6 +66,40 @@ void resumeRun(Call& call) {
       call.needAnyOf({Right::approve});
   }
   answerLaunched(call, call.resume(call.id, decisions));
+}
+
+/// The message is safe by now. If the run cannot go on, whoever next resumes it lets it hear.
+void resumeForMessage(Call& call) {
+  const Cancellation patience = Cancellation().within(std::chrono::seconds(2));
+  call.body.as_object()["wait"] = false;
+  // The job that paused the run may hold it for a moment more.
+  while (call.backend.supervisor().hasNewMessage(call.run_id) &&
+         call.findRun(call.run_id).status != Status::running) {
+    try {
+      call.resume(call.run_id, {});
+      return;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::conflict || !patience.sleep(Duration(20))) return;
+    }
+  }
+}
+
+void sendMessage(Call& call) {
+  call.run_id = call.findRun(call.id).id;
+  if (call.backend.supervisor().post(call.run_id, textField(call.body, "text")) != Status::running)
+    resumeForMessage(call);
+  call.exchange.answerJson(JsonObject{{"run", call.run_id}}, 202);
+}
+
+/// A tool chose the bytes and their type, so a browser must never take them for a page of ours.
+void downloadFile(Call& call) {
+  call.run_id = call.findRun(call.id).id;
+  const auto [file, bytes] = run::readFileOfRun(call.backend.store(), call.run_id, call.file);
+  call.exchange.setHeader("Content-Disposition",
+                          "attachment; filename*=UTF-8''" + net::escapeUrl(file.name));
+  call.exchange.setHeader("Content-Security-Policy", "sandbox; default-src 'none'");
+  const bool is_script = file.media_type.find("script") != std::string::npos;
+  call.exchange.answer(200, is_script ? "application/octet-stream" : file.media_type, bytes);
 }
 
 void cancelRun(Call& call) {
@@ -163,6 +202,20 @@ std::vector<Route> runRoutes() {
        "Decide a call that waits. `run` is enough only for a question or an external call.",
        {.rights = {Right::run, Right::approve}},
        {.body = "Decision", .answer = "Report", .headers = {"traceparent"}}},
+      {"POST",
+       "/v1/runs/{id}/messages",
+       sendMessage,
+       "sendMessage",
+       "Say something to a run that has not ended. Calls that have not started are withdrawn.",
+       {.rights = {Right::run}},
+       {.body = "Message", .answer = "Accepted", .only_accepts = true}},
+      {"GET",
+       "/v1/runs/{id}/files/{file}",
+       downloadFile,
+       "downloadFile",
+       "Download one of the `files` of a run's report.",
+       {.rights = {Right::run, Right::read}},
+       {.other_answer = "*/*"}},
       {"POST",
        "/v1/runs/{id}/cancel",
        cancelRun,

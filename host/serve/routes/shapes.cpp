@@ -31,9 +31,17 @@ interface RunSetting {
 interface NewRun extends RunSetting {
   agent: string;
   input: string;
+  attachments?: {
+    name?: string;
+    media_type?: string;
+    data: string; // In base64.
+  }[];
   /** If false, the answer comes as soon as the run is on disk. @default true */
   wait?: boolean;
 }
+
+interface Message { text: string }
+interface Accepted { run: string }
 
 /** Give one of these. */
 interface Verdict {
@@ -77,6 +85,13 @@ interface Report {
   finish_reason?: "length" | "content_filter"; // Why the model did not finish its answer.
   pending: Pending[];
   exposed_by: string[]; // The untrusted sources whose words the run has read.
+  files: {
+    id: string;
+    name: string;
+    media_type: string;
+    size: integer;
+    url?: string; // In a chat completion: the path that downloads it.
+  }[];
   usage: {
     model_calls: integer;
     tool_calls: integer;
@@ -96,6 +111,13 @@ interface Run extends Report {
   user?: string;
   conversation?: string;
   input: string;
+  attachments?: {
+    name: string;
+    media_type: string;
+    size: integer;
+    is_image?: true;
+    fingerprint: string;
+  }[];
   context?: Record<string, string>;
   history?: { input: string; answer: string }[]; // The turns that a chat client sent.
   created: Time;

@@ -58,6 +58,8 @@ void Monitor::observe(const run::Event& event) {
   feed_->add(event);
   if (event.as<run::Retry>()) metrics_.count(model_retries, {{"agent", agent_}});
   if (const auto* reply = event.as<journal::Reply>()) countReply(*reply);
+  if (const auto* summary = event.as<journal::Summary>())
+    countUsage(modelAt(summary->agent, summary->model, loaded_).name, summary->usage);
   if (const auto* result = event.as<journal::Result>()) countResult(*result);
   if (const auto* failure = event.as<journal::ModelFailure>())
     countFailure(failure->agent, failure->model);
@@ -86,7 +88,11 @@ void Monitor::countReply(const journal::Reply& reply) {
   const std::string_view outcome = reply.refused.empty() && !reply.blocked ? "ok" : "refused";
   metrics_.count(model_calls, {{"agent", agent_}, {"model", model}, {"outcome", outcome}});
 
-  const model::Usage& usage = reply.usage;
+  metrics_.observe(model_time, {{"agent", agent_}, {"model", model}}, reply.ms);
+  countUsage(model, reply.usage);
+}
+
+void Monitor::countUsage(std::string_view model, const model::Usage& usage) {
   const auto count_tokens = [&](std::string_view kind, std::int64_t tokens) {
     metrics_.count(tokens_used, {{"agent", agent_}, {"model", model}, {"kind", kind}},
                    static_cast<double>(tokens));
@@ -95,7 +101,6 @@ void Monitor::countReply(const journal::Reply& reply) {
   count_tokens("cached", usage.cached_tokens);
   count_tokens("output", usage.output_tokens);
   metrics_.count(cost_incurred, {{"agent", agent_}, {"model", model}}, usage.cost);
-  metrics_.observe(model_time, {{"agent", agent_}, {"model", model}}, reply.ms);
 }
 
 void Monitor::countFailure(std::string_view route, std::string_view role) {

@@ -21,6 +21,7 @@ class Monitor final : public run::JobMonitor {
  private:
   void countDecision(const journal::Decision& decision);
   void countReply(const journal::Reply& reply);
+  void countUsage(std::string_view model, const model::Usage& usage);
   void countFailure(std::string_view route, std::string_view role);
   void countResult(const journal::Result& result);
   void log(LogLevel level, std::string_view message, JsonObject fields) const;

@@ -94,6 +94,11 @@ void RunTrace::observe(const run::Event& event) {
   }
   if (const auto* reply = event.as<journal::Reply>()) {
     tracer_.send(replySpan(event.key, *reply));
+  } else if (const auto* summary = event.as<journal::Summary>()) {
+    Span span = chatSpan(event.key, modelAt(summary->agent, summary->model, agent_), summary->ms);
+    addUsage(summary->usage, span.attributes);
+    if (!summary->error.empty()) span.error_type = nameOf(ErrorKind::model);
+    tracer_.send(std::move(span));
   } else if (const auto* failure = event.as<journal::ModelFailure>()) {
     tracer_.send(failedSpan(event.key, modelAt(failure->agent, failure->model, agent_),
                             ErrorKind::model, {}));

@@ -62,6 +62,21 @@ CREATE TABLE mortise_notes (
     // A tally is split into shards, or each pause would wait for the commit of the one before.
     // Format 1 had a run's waits only in its outcome, where they are counted by their text.
     R"(
+CREATE TABLE mortise_blobs (
+  run bigint REFERENCES mortise_runs ON DELETE CASCADE,
+  name bytea,
+  bytes bytea NOT NULL,
+  PRIMARY KEY (run, name)
+);
+
+ALTER TABLE mortise_runs ADD COLUMN posts bigint NOT NULL DEFAULT 0;
+CREATE TABLE mortise_posts (
+  run bigint REFERENCES mortise_runs ON DELETE CASCADE,
+  position bigint,
+  text bytea NOT NULL,
+  PRIMARY KEY (run, position)
+);
+
 CREATE TABLE mortise_meters (
   number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   total bigint NOT NULL,

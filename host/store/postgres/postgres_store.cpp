@@ -1,5 +1,6 @@
 #include "store/postgres/postgres_store.hpp"
 
+#include <atomic>
 #include <thread>
 
 #include "base/log.hpp"
@@ -50,37 +51,47 @@ class PostgresClaim final : public Claim {
   const Ticket& ticket() const { return ticket_; }
 
   /// Called once the database has given us the run, whose journal has `length` entries.
-  void begin(std::int64_t length) {
+  void begin(std::int64_t length, std::int64_t posts) {
     owns_row_ = true;
+    post_count_ = static_cast<std::size_t>(posts);
     length_ = length;
   }
 
   void append(std::span<const Entry> entries, Durability /*durability*/,
               std::span<const Charge> charges) override {
     const std::scoped_lock lock(mutex_);
-    write(insertEntries(ticket_, length_, entries, charges));
-    length_ += std::ssize(entries);
+    add(entries, charges);
     // A host that froze while it waited for the commit must not now start a tool.
     if (!lease_.covers(ticket_)) throw claimLost(ticket_.run);
   }
 
   void release(Status status, const std::string& outcome, const Parting& parting) override {
     const std::scoped_lock lock(mutex_);
-    write(releaseRun(ticket_, status, outcome, parting));
+    if (write(releaseRun(ticket_, status, outcome, parting)).empty()) {
+      add({}, {});  // which throws if the reason was not a post
+      throw UnseenPostError();
+    }
     owns_row_ = false;
   }
+
+  std::size_t postCount() const override { return post_count_; }
 
   std::stop_token cancelRequested() const override { return cancel_.get_token(); }
 
  private:
-  void write(const Statement& statement) {
+  void add(std::span<const Entry> entries, std::span<const Charge> charges) {
+    const Rows added = write(insertEntries(ticket_, length_, entries, charges));
+    if (added.empty()) throw claimLost(ticket_.run);
+    length_ += std::ssize(entries);
+    post_count_ = static_cast<std::size_t>(added.integer(0, 1));
+  }
+
+  Rows write(const Statement& statement) {
     if (!owns_row_) throw claimLost(ticket_.run);
     if (write_in_doubt_)
       throw DatabaseUnavailableError("an earlier write of this run was not answered");
     try {
-      if (runWithRetries(pool_, statement, [this] { return lease_.covers(ticket_); }).empty()) {
-        throw claimLost(ticket_.run);
-      }
+      return runWithRetries(pool_, statement, [this] { return lease_.covers(ticket_); });
     } catch (const DatabaseUnavailableError&) {
       write_in_doubt_ = true;
       throw;
@@ -91,6 +102,7 @@ class PostgresClaim final : public Claim {
   Lease& lease_;
   std::stop_source cancel_;
   Ticket ticket_;
+  std::atomic<std::size_t> post_count_ = 0;
 
   std::mutex mutex_;  // guards the rest
   std::int64_t length_ = 0;
@@ -110,7 +122,7 @@ class PostgresStore final : public Store {
   std::unique_ptr<Claim> create(const NewRun& run, std::span<const Charge> charges) override {
     auto owner = std::make_unique<PostgresClaim>(pool_, ensureStarted(), run.id);
     if (pool_.run(insertRun(run, owner->ticket(), charges)).empty()) throw idTaken(run.id);
-    owner->begin(0);
+    owner->begin(0, 0);
     return owner;
   }
 
@@ -118,7 +130,7 @@ class PostgresStore final : public Store {
     auto owner = std::make_unique<PostgresClaim>(pool_, ensureStarted(), seen.id);
     for (;;) {
       if (const Rows taken = pool_.run(takeRun(seen, owner->ticket(), entries)); !taken.empty()) {
-        owner->begin(taken.integer(0, 0));
+        owner->begin(taken.integer(0, 0), taken.integer(0, 1));
         return owner;
       }
       // The run was not taken, and checkClaimable throws the reason. If it finds none, the owner
@@ -129,6 +141,14 @@ class PostgresStore final : public Store {
   }
 
   bool requestCancel(const std::string& id) override { return !pool_.run(askToCancel(id)).empty(); }
+
+  bool post(const RunRecord& seen, const std::string& text) override {
+    return !pool_.run(insertPost(seen, text)).empty();
+  }
+
+  std::vector<std::string> posts(const std::string& id, std::size_t skipped) override {
+    return textsIn(runInStep(selectPosts(id, skipped)));
+  }
 
   std::optional<RunRecord> find(const std::string& id) override {
     return firstOf(runsIn(pool_.run(selectRuns({.id = id}, 1, Detail::complete))));
@@ -153,6 +173,14 @@ class PostgresStore final : public Store {
 
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
     return entriesIn(pool_.run(selectEntries(id, skipped)));
+  }
+
+  std::vector<Entry> entriesAt(const std::string& id, const std::string& key) override {
+    return entriesIn(runInStep(selectEntriesAt(id, key)));
+  }
+
+  std::optional<std::string> blob(const std::string& id, const std::string& name) override {
+    return firstOf(textsIn(runInStep(selectBlob(id, name))));
   }
 
   Watch watch(const std::string& id, std::function<void()> changed) override {
@@ -183,8 +211,8 @@ class PostgresStore final : public Store {
   }
 
  private:
-  /// For notes and meters, which runs use. A run survives an outage that is shorter than the lease,
-  /// so these statements are retried for as long.
+  /// For what runs read, and for their notes. A run survives an outage that is shorter than the
+  /// lease, so these statements are retried for as long.
   Rows runInStep(const Statement& statement) {
     const auto end = Clock::now() + address_.lease;
     return runWithRetries(pool_, statement, [end] { return Clock::now() < end; });

@@ -61,6 +61,20 @@ std::string chargeColumns(std::span<const Charge> charges, Statement& statement)
   return sql;
 }
 
+/// A further step for a statement in which `run` has the run's `number`.
+std::string blobStep(const std::vector<const Blob*>& blobs, Statement& statement) {
+  if (blobs.empty()) return {};
+  std::vector<std::string_view> names;
+  std::vector<std::string_view> contents;
+  for (const Blob* blob : blobs) {
+    names.emplace_back(blob->name);
+    contents.emplace_back(blob->bytes);
+  }
+  return fmt::format(R"(, kept AS (INSERT INTO mortise_blobs SELECT number, name, bytes
+                                   FROM run, unnest({}, {}) AS given (name, bytes) ON CONFLICT DO NOTHING))",
+                     statement.bind(names), statement.bind(contents));
+}
+
 /// Extends `update`, an UPDATE of one run that adds to its `length`, so that it also inserts
 /// `entries` and notifies watchers. The run's row is locked from the update to the commit, so no
 /// claim can come between them.
@@ -70,23 +84,26 @@ Statement withEntries(Statement update, std::span<const Entry> entries,
   std::vector<std::string_view> keys;
   std::vector<std::string_view> kinds;
   std::vector<std::string_view> bodies;
+  std::vector<const Blob*> blobs;
   for (const Entry& entry : entries) {
+    for (const Blob& blob : entry.blobs) blobs.push_back(&blob);
     times.push_back(storedTime(entry.time));
     keys.emplace_back(entry.key);
     kinds.emplace_back(entry.kind);
     bodies.emplace_back(entry.body);
   }
   update.sql = fmt::format(
-      R"(WITH run AS ({} RETURNING number, id, scope, length), added AS (
+      R"(WITH run AS ({} RETURNING number, id, scope, length, posts), added AS (
            INSERT INTO mortise_entries (run, position, time, key, kind, body)
            SELECT number, length - cardinality({times}) + place - 1, time, key, kind, body
            FROM run, unnest({times}, {keys}, {kinds}, {bodies})
              WITH ORDINALITY AS given (time, key, kind, body, place)
            ON CONFLICT DO NOTHING){further}
-         SELECT length, {notify}{charges} FROM run)",
+         SELECT length, posts, {notify}{charges} FROM run)",
       update.sql, fmt::arg("times", update.bind(times)), fmt::arg("keys", update.bind(keys)),
       fmt::arg("kinds", update.bind(kinds)), fmt::arg("bodies", update.bind(bodies)),
-      fmt::arg("further", further_steps), fmt::arg("notify", notify(changes_channel)),
+      fmt::arg("further", blobStep(blobs, update).append(further_steps)),
+      fmt::arg("notify", notify(changes_channel)),
       fmt::arg("charges", chargeColumns(charges, update)));
   return update;
 }
@@ -148,15 +165,18 @@ Statement deleteHost(std::int64_t host) {
 Statement insertRun(const NewRun& run, const Ticket& ticket, std::span<const Charge> charges) {
   Statement statement(
       R"(WITH locked AS MATERIALIZED (
-           SELECT CASE WHEN $6 != '' THEN pg_advisory_xact_lock(hashtext(encode($4 || $6, 'hex'))) END)
-         INSERT INTO mortise_runs (epoch, owner, ticket, length, status, id, scope, agent,
+           SELECT CASE WHEN $6 != '' THEN pg_advisory_xact_lock(hashtext(encode($4 || $6, 'hex'))) END),
+         run AS (INSERT INTO mortise_runs (epoch, owner, ticket, length, status, id, scope, agent,
                                    conversation, created, updated, manifest, start, outcome,
                                    brief_start)
          SELECT 1, $1, $2, 0, 'running', $3, $4, $5, $6, $7, $7, $8, $9, '', nullif($10, '') FROM locked
-         ON CONFLICT (id) DO NOTHING RETURNING number)",
+         ON CONFLICT (id) DO NOTHING RETURNING number, scope))",
       ticket.host, ticket.number, run.id, run.scope, run.agent, run.conversation, storedTime(now()),
       run.manifest, run.start, run.brief_start);
-  statement.sql += chargeColumns(charges, statement);
+  std::vector<const Blob*> blobs;
+  for (const Blob& blob : run.blobs) blobs.push_back(&blob);
+  statement.sql += blobStep(blobs, statement);
+  statement.sql += fmt::format(" SELECT number{} FROM run", chargeColumns(charges, statement));
   return statement;
 }
 
@@ -200,7 +220,8 @@ Statement releaseRun(const Ticket& ticket, Status status, const std::string& out
   const std::string sql = fmt::format(
       R"(WITH run AS (
            UPDATE mortise_runs SET status = '{0}', outcome = $4, updated = $5, brief_outcome = nullif($6, '')
-           WHERE id = $1 AND owner = $2 AND ticket = $3 AND (status = '{0}' OR {1})
+           WHERE id = $1 AND owner = $2 AND ticket = $3
+             AND (status = '{0}' OR ({1} AND $11 IN (-1, posts)))
            RETURNING number, epoch, id, agent),
          waits AS (
            INSERT INTO mortise_waits SELECT number, kind, calls, agent, $5, nullif(expires, 0)
@@ -211,7 +232,8 @@ Statement releaseRun(const Ticket& ticket, Status status, const std::string& out
          SELECT {2} FROM run)",
       nameOf(statusAfterRelease(status)), is_owned, notify(changes_channel));
   return Statement(sql, ticket.run, ticket.host, ticket.number, outcome, storedTime(now()),
-                   parting.brief_outcome, kinds, counts, expiries, parting.message);
+                   parting.brief_outcome, kinds, counts, expiries, parting.message,
+                   parting.posts ? limitOf(*parting.posts) : -1);
 }
 
 Statement abandonRun(const Ticket& ticket) {
@@ -273,6 +295,41 @@ Statement selectEntries(const std::string& id, std::size_t skipped) {
          WHERE run = (SELECT number FROM mortise_runs WHERE id = $1) AND position >= $2
          ORDER BY position)",
       id, limitOf(skipped));
+}
+
+Statement selectEntriesAt(const std::string& id, const std::string& key) {
+  return Statement(
+      R"(SELECT key, kind, body, time FROM mortise_entries
+         WHERE run = (SELECT number FROM mortise_runs WHERE id = $1) AND key = $2 ORDER BY position)",
+      id, key);
+}
+
+Statement selectBlob(const std::string& id, const std::string& name) {
+  return Statement(
+      "SELECT bytes FROM mortise_blobs WHERE run = (SELECT number FROM mortise_runs WHERE id = $1) "
+      "AND name = $2",
+      id, name);
+}
+
+// The count is in the run's row, whose lock puts a post either before a release or after it.
+Statement insertPost(const RunRecord& seen, const std::string& text) {
+  return Statement(fmt::format(
+                       R"(WITH run AS (UPDATE mortise_runs SET posts = posts + 1
+                          WHERE number = $1 AND epoch = $2 AND {} RETURNING number, posts)
+             INSERT INTO mortise_posts SELECT number, posts - 1, $3 FROM run RETURNING position)",
+                       hasStatus(seen.status)),
+                   seen.number, seen.epoch, text);
+}
+
+Statement selectPosts(const std::string& id, std::size_t skipped) {
+  return Statement(
+      R"(SELECT text FROM mortise_posts
+         WHERE run = (SELECT number FROM mortise_runs WHERE id = $1) AND position >= $2 ORDER BY position)",
+      id, limitOf(skipped));
+}
+
+std::vector<std::string> textsIn(const Rows& rows) {
+  return rows.each([&](int row) { return rows.bytes(row, 0); });
 }
 
 std::vector<Entry> entriesIn(const Rows& rows) {

@@ -29,8 +29,9 @@ Statement insertRun(const NewRun& run, const Ticket& ticket, std::span<const Cha
 /// Gives the length of the journal, or no row if the run has an owner or is no longer as `seen`.
 Statement takeRun(const RunRecord& seen, const Ticket& ticket, std::span<const Entry> entries);
 
-/// These two give no row if the ticket is void. They are idempotent, so they may be sent again
-/// after a lost reply. `first` is the length of the journal before `entries`.
+/// These two give no row if the ticket is void, or for a release, if the run has other posts. They
+/// are idempotent, so they may be sent again after a lost reply. `first` is the length of the
+/// journal before `entries`.
 Statement insertEntries(const Ticket& ticket, std::int64_t first, std::span<const Entry> entries,
                         std::span<const Charge> charges);
 Statement releaseRun(const Ticket& ticket, Status status, const std::string& outcome,
@@ -55,7 +56,15 @@ Statement selectRuns(const RunFilter& filter, std::size_t most, Detail detail);
 std::vector<RunRecord> runsIn(const Rows& rows);
 
 Statement selectEntries(const std::string& id, std::size_t skipped);
+Statement selectEntriesAt(const std::string& id, const std::string& key);
 std::vector<Entry> entriesIn(const Rows& rows);
+
+/// It gives a row if it stored the text.
+Statement insertPost(const RunRecord& seen, const std::string& text);
+
+Statement selectPosts(const std::string& id, std::size_t skipped);
+Statement selectBlob(const std::string& id, const std::string& name);
+std::vector<std::string> textsIn(const Rows& rows);
 
 Statement deleteMatching(const RunFilter& filter);
 Forgotten forgottenIn(const Rows& rows);

@@ -80,6 +80,11 @@ CREATE INDEX runs_by_manifest ON runs (manifest);
 
 CREATE TABLE briefs (run INTEGER PRIMARY KEY, start TEXT, outcome TEXT NOT NULL);
 
+CREATE TABLE blobs (run INTEGER NOT NULL, name TEXT NOT NULL, bytes BLOB NOT NULL, UNIQUE (run, name));
+
+CREATE TABLE posts (number INTEGER PRIMARY KEY, run INTEGER NOT NULL, text TEXT NOT NULL);
+CREATE INDEX posts_by_run ON posts (run);
+
 CREATE TABLE outbox (
   run INTEGER NOT NULL,
   epoch INTEGER NOT NULL,

@@ -1,5 +1,6 @@
 #include "store/sqlite/sqlite_store.hpp"
 
+#include <atomic>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -32,20 +33,21 @@ class SqliteStore final : public Store {
       if (!claim_id) throw idTaken(run.id);
       insertCharges(db, claim_id->run, charges);
     });
-    return registerClaim(run.id, *claim_id);
+    return registerClaim(run.id, *claim_id, 0);
   }
 
   std::unique_ptr<Claim> claim(const RunRecord& seen, std::span<const Entry> entries) override {
     // checkClaimable confirms, in the transaction, that the stored epoch is still `seen.epoch`.
     const ClaimId claim_id{.run = seen.number, .epoch = seen.epoch + 1};
+    std::size_t posts = 0;
     committer_.commit([&](Connection& db) {
       const std::optional<RunRecord> current = lookUp(db, seen.id, Detail::none);
       checkClaimable(seen, current ? &*current : nullptr);
       takeRun(db, claim_id, lock_.number());
-      insertEntries(db, claim_id, entries);
+      posts = insertEntries(db, claim_id, entries).value_or(0);
     });
     // The Claim is made before the sync, so that if the sync throws, its destructor frees the run.
-    std::unique_ptr<Claim> owner = registerClaim(seen.id, claim_id);
+    std::unique_ptr<Claim> owner = registerClaim(seen.id, claim_id, posts);
     committer_.sync();
     watches_.notify(seen.id);
     return owner;
@@ -63,6 +65,21 @@ class SqliteStore final : public Store {
     // If another host owns the run, its poller will find the mark.
     if (marked) stopIfHeld(*marked);
     return marked.has_value();
+  }
+
+  bool post(const RunRecord& seen, const std::string& text) override {
+    bool is_stored = false;
+    committer_.commit([&](Connection& db) {
+      const std::optional<RunRecord> run = lookUp(db, seen.id, Detail::none);
+      is_stored = run && isAsSeen(seen, *run);
+      if (is_stored) insertPost(db, run->number, text);
+    });
+    if (is_stored) committer_.sync();
+    return is_stored;
+  }
+
+  std::vector<std::string> posts(const std::string& id, std::size_t skipped) override {
+    return committer_.use([&](Connection& db) { return selectPosts(db, id, skipped); });
   }
 
   std::optional<RunRecord> find(const std::string& id) override {
@@ -94,6 +111,14 @@ class SqliteStore final : public Store {
 
   std::vector<Entry> entries(const std::string& id, std::size_t skipped) override {
     return committer_.use([&](Connection& db) { return selectEntries(db, id, skipped); });
+  }
+
+  std::vector<Entry> entriesAt(const std::string& id, const std::string& key) override {
+    return committer_.use([&](Connection& db) { return selectEntriesAt(db, id, key); });
+  }
+
+  std::optional<std::string> blob(const std::string& id, const std::string& name) override {
+    return committer_.use([&](Connection& db) { return selectBlob(db, id, name); });
   }
 
   Watch watch(const std::string& id, std::function<void()> changed) override {
@@ -134,17 +159,19 @@ class SqliteStore final : public Store {
  private:
   class SqliteClaim final : public Claim {
    public:
-    SqliteClaim(SqliteStore& store, std::string id, ClaimId claim_id, std::stop_token cancelled)
+    SqliteClaim(SqliteStore& store, std::string id, ClaimId claim_id, std::stop_token cancelled,
+                std::size_t posts)
         : store_(store),
           id_(std::move(id)),
           claim_id_(claim_id),
-          cancelled_(std::move(cancelled)) {}
+          cancelled_(std::move(cancelled)),
+          post_count_(posts) {}
     ~SqliteClaim() override { store_.drop(claim_id_); }
 
     void append(std::span<const Entry> entries, Durability durability,
                 std::span<const Charge> charges) override {
       store_.committer_.commit([&](Connection& db) {
-        if (!insertEntries(db, claim_id_, entries)) throw claimLost(id_);
+        write(db, entries);
         insertCharges(db, claim_id_.run, charges);
       });
       if (durability == Durability::machine) store_.committer_.sync();
@@ -153,6 +180,7 @@ class SqliteStore final : public Store {
 
     void release(Status status, const std::string& outcome, const Parting& parting) override {
       store_.committer_.commit([&](Connection& db) {
+        if (parting.posts && parting.posts != write(db, {})) throw UnseenPostError();
         if (!releaseRun(db, claim_id_, status, outcome, parting)) throw claimLost(id_);
       });
       store_.unregisterClaim(
@@ -161,13 +189,22 @@ class SqliteStore final : public Store {
       store_.watches_.notify(id_);
     }
 
+    std::size_t postCount() const override { return post_count_; }
     std::stop_token cancelRequested() const override { return cancelled_; }
 
    private:
+    /// Gives the count of posts.
+    std::size_t write(Connection& db, std::span<const Entry> entries) {
+      const std::optional<std::size_t> posts = insertEntries(db, claim_id_, entries);
+      if (!posts) throw claimLost(id_);
+      return post_count_ = *posts;
+    }
+
     SqliteStore& store_;
     std::string id_;
     ClaimId claim_id_;
     std::stop_token cancelled_;
+    std::atomic<std::size_t> post_count_;
   };
 
   std::optional<RunRecord> lookUp(Connection& db, const std::string& id, Detail detail) {
@@ -199,9 +236,10 @@ class SqliteStore final : public Store {
     return !dropped_.contains(claim_id);
   }
 
-  std::unique_ptr<Claim> registerClaim(const std::string& id, ClaimId claim_id) {
+  std::unique_ptr<Claim> registerClaim(const std::string& id, ClaimId claim_id, std::size_t posts) {
     std::unique_lock lock(mutex_);
-    auto owner = std::make_unique<SqliteClaim>(*this, id, claim_id, held_[claim_id].get_token());
+    auto owner =
+        std::make_unique<SqliteClaim>(*this, id, claim_id, held_[claim_id].get_token(), posts);
     lock.unlock();
     startPolling();
     return owner;

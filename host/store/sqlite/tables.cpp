@@ -154,17 +154,36 @@ RunRecord recordIn(const Query& row, Status status) {
   return run;
 }
 
-/// The position of the run's next entry, or nothing if the claim is over. One statement finds both,
-/// since every append pays for it.
-std::optional<std::int64_t> nextPosition(Connection& db, ClaimId claim_id) {
+struct JournalEnd {
+  std::int64_t position = 0;  ///< of the run's next entry
+  std::size_t posts = 0;
+};
+
+/// Nothing if the claim is over. One statement finds it all, since every append pays for it.
+std::optional<JournalEnd> journalEnd(Connection& db, ClaimId claim_id) {
   const std::int64_t first = claim_id.run * entries_per_run;
   Query next = db.query(
-      "SELECT (SELECT max(position) + 1 FROM entries WHERE position < ?) "
+      "SELECT (SELECT max(position) + 1 FROM entries WHERE position < ?), "
+      "(SELECT count(*) FROM posts WHERE run = runs.number) "
       "FROM runs WHERE number = ? AND epoch = ? AND owner IS NOT NULL",
       first + entries_per_run, claim_id.run, claim_id.epoch);
   if (!next.next()) return std::nullopt;
   // If the run has no entries yet, the query found an earlier run's position, or none.
-  return std::max(first, next.integer(0));
+  return JournalEnd{std::max(first, next.integer(0)), static_cast<std::size_t>(next.integer(1))};
+}
+
+void insertBlobs(Connection& db, std::int64_t run, const std::vector<Blob>& blobs) {
+  for (const auto& [name, bytes] : blobs) {
+    db.run("INSERT INTO blobs VALUES (?, ?, coalesce(?, x''))", run, name,
+           std::as_bytes(std::span(bytes)));
+  }
+}
+
+std::vector<Entry> entriesIn(Query rows) {
+  std::vector<Entry> entries;
+  while (rows.next())
+    entries.push_back({rows.text(0), rows.text(1), rows.text(2), timeIn(rows, 3)});
+  return entries;
 }
 
 }  // namespace
@@ -180,6 +199,7 @@ std::optional<ClaimId> insertRun(Connection& db, const NewRun& run, std::int64_t
   const ClaimId claim_id{.run = db.lastInserted(), .epoch = 1};
   if (!run.brief_start.empty())
     db.run("INSERT INTO briefs VALUES (?, ?, '')", claim_id.run, run.brief_start);
+  insertBlobs(db, claim_id.run, run.blobs);
   return claim_id;
 }
 
@@ -243,7 +263,7 @@ std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::
 void deleteRun(Connection& db, std::int64_t run) {
   db.run("DELETE FROM entries WHERE position >= ? AND position < ?", run * entries_per_run,
          (run + 1) * entries_per_run);
-  for (const char* table : {"briefs", "outbox", "waits"}) {
+  for (const char* table : {"blobs", "briefs", "outbox", "posts", "waits"}) {
     db.run(fmt::format("DELETE FROM {} WHERE run = ?", table), run);
   }
   db.run("DELETE FROM runs WHERE number = ?", run);
@@ -255,10 +275,11 @@ void deleteUnusedManifests(Connection& db) {
       "manifests.number)");
 }
 
-bool insertEntries(Connection& db, ClaimId claim_id, std::span<const Entry> entries) {
-  const std::optional<std::int64_t> next = nextPosition(db, claim_id);
-  if (!next) return false;
-  std::int64_t position = *next;
+std::optional<std::size_t> insertEntries(Connection& db, ClaimId claim_id,
+                                         std::span<const Entry> entries) {
+  const std::optional<JournalEnd> end = journalEnd(db, claim_id);
+  if (!end) return std::nullopt;
+  std::int64_t position = end->position;
   if (position + std::ssize(entries) > (claim_id.run + 1) * entries_per_run) {
     throw unusable(db.file(), fmt::format("a run may have at most {} entries", entries_per_run),
                    "start a new run");
@@ -266,19 +287,44 @@ bool insertEntries(Connection& db, ClaimId claim_id, std::span<const Entry> entr
   for (const Entry& entry : entries) {
     db.run("INSERT INTO entries (position, time, key, kind, body) VALUES (?, ?, ?, ?, ?)",
            position++, storedTime(entry.time), entry.key, entry.kind, entry.body);
+    insertBlobs(db, claim_id.run, entry.blobs);
   }
-  return true;
+  return end->posts;
 }
 
 std::vector<Entry> selectEntries(Connection& db, const std::string& id, std::size_t skipped) {
-  std::vector<Entry> entries;
-  Query rows = db.query(
+  return entriesIn(db.query(
       "SELECT key, kind, body, time FROM runs, entries WHERE id = ?1 "
       "AND position >= number * ?2 + ?3 AND position < (number + 1) * ?2 ORDER BY position",
-      id, entries_per_run, std::min(limitOf(skipped), entries_per_run));
-  while (rows.next())
-    entries.push_back({rows.text(0), rows.text(1), rows.text(2), timeIn(rows, 3)});
-  return entries;
+      id, entries_per_run, std::min(limitOf(skipped), entries_per_run)));
+}
+
+std::vector<Entry> selectEntriesAt(Connection& db, const std::string& id, const std::string& key) {
+  return entriesIn(
+      db.query("SELECT key, kind, body, time FROM runs, entries WHERE id = ?1 AND key = ?3 "
+               "AND position >= number * ?2 AND position < (number + 1) * ?2 ORDER BY position",
+               id, entries_per_run, key));
+}
+
+std::optional<std::string> selectBlob(Connection& db, const std::string& id,
+                                      const std::string& name) {
+  Query row = db.query("SELECT bytes FROM runs, blobs WHERE id = ? AND run = number AND name = ?",
+                       id, name);
+  return row.next() ? std::optional(row.text(0)) : std::nullopt;
+}
+
+void insertPost(Connection& db, std::int64_t run, const std::string& text) {
+  db.run("INSERT INTO posts (run, text) VALUES (?, ?)", run, text);
+}
+
+std::vector<std::string> selectPosts(Connection& db, const std::string& id, std::size_t skipped) {
+  std::vector<std::string> texts;
+  Query rows = db.query(
+      "SELECT text FROM runs, posts WHERE id = ? AND run = runs.number ORDER BY posts.number LIMIT "
+      "-1 OFFSET ?",
+      id, limitOf(skipped));
+  while (rows.next()) texts.push_back(rows.text(0));
+  return texts;
 }
 
 Backlog selectBacklog(Connection& db, const std::string& agent) {

@@ -46,9 +46,16 @@ std::vector<RunRecord> selectRuns(Connection& db, const RunFilter& filter, std::
 void deleteRun(Connection& db, std::int64_t run);
 void deleteUnusedManifests(Connection& db);
 
-/// Returns false, with nothing changed, if the claim is over.
-bool insertEntries(Connection& db, ClaimId claim_id, std::span<const Entry> entries);
+/// Gives how many posts the run has, or nothing, with nothing changed, if the claim is over.
+std::optional<std::size_t> insertEntries(Connection& db, ClaimId claim_id,
+                                         std::span<const Entry> entries);
 std::vector<Entry> selectEntries(Connection& db, const std::string& id, std::size_t skipped);
+std::vector<Entry> selectEntriesAt(Connection& db, const std::string& id, const std::string& key);
+std::optional<std::string> selectBlob(Connection& db, const std::string& id,
+                                      const std::string& name);
+
+void insertPost(Connection& db, std::int64_t run, const std::string& text);
+std::vector<std::string> selectPosts(Connection& db, const std::string& id, std::size_t skipped);
 
 Backlog selectBacklog(Connection& db, const std::string& agent);
 

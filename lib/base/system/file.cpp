@@ -12,15 +12,27 @@
 #include "base/units.hpp"
 
 namespace mortise {
+namespace {
 
-std::string readTextFile(const std::filesystem::path& path, std::size_t max_bytes) {
+std::string readWith(decltype(readTextUpTo) read, const std::filesystem::path& path,
+                     std::size_t max_bytes) {
   try {
-    if (auto text = readTextUpTo(path, max_bytes)) return std::move(*text);
+    if (auto text = read(path, max_bytes)) return std::move(*text);
   } catch (const FileError& error) {
     throw Error(ErrorKind::usage, "{}", error.what());
   }
   throw Error(ErrorKind::usage, "{} is larger than the limit of {}", path.string(),
               formatSize(max_bytes));
+}
+
+}  // namespace
+
+std::string readTextFile(const std::filesystem::path& path, std::size_t max_bytes) {
+  return readWith(readTextUpTo, path, max_bytes);
+}
+
+std::string readFile(const std::filesystem::path& path, std::size_t max_bytes) {
+  return readWith(readBytesUpTo, path, max_bytes);
 }
 
 bool writeAll(int descriptor, std::string_view bytes) {

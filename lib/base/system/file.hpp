@@ -13,6 +13,9 @@ namespace mortise {
 /// of kind `usage` that names the file if it cannot be read or has more than `max_bytes`.
 std::string readTextFile(const std::filesystem::path& path, std::size_t max_bytes);
 
+/// The bytes as they are. Throws likewise.
+std::string readFile(const std::filesystem::path& path, std::size_t max_bytes);
+
 /// Writes all of `bytes`, and returns false, with `errno` set, if it could not.
 bool writeAll(int descriptor, std::string_view bytes);
 

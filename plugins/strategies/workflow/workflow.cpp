@@ -19,7 +19,7 @@ Answer runWorkflow(Run& run, const Options& options, const Prompts& prompts) {
                             const std::string& needed) {
     return prompts.subRun({.strategy = step.strategy.value_or(options.strategy),
                            .task = prompts.fill("step", {{"task", task}, {"results", needed}}),
-                           .final = step.id == steps.back().id});
+                           .final = step.id == steps.back().id && step.each.empty()});
   };
   Graph graph(run, briefing, Graph::Author::manifest);
   graph.run(steps);

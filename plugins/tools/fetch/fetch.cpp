@@ -28,12 +28,9 @@ std::string_view cureFor(int status) {
   return "The page is not open to this tool; use another.";
 }
 
-/// PDFs and office files are told by their contents.
 formats::Kind kindOf(std::string_view type, std::string_view body) {
-  if (mortise::containsIgnoringCase(type, "message/rfc822")) return formats::Kind::mail;
-  const bool is_html = type.empty() ? mortise::trim(body).starts_with('<')
-                                    : mortise::containsIgnoringCase(type, "html");
-  return is_html ? formats::Kind::html : formats::Kind::text;
+  if (type.empty() && mortise::trim(body).starts_with('<')) return formats::Kind::html;
+  return formats::kindOfMediaType(type);
 }
 
 formats::Text textOf(const mortise::HttpResponse& response, const common::TextCache& texts,

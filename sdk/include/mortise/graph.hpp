@@ -20,6 +20,7 @@
 namespace mortise {
 
 inline constexpr std::size_t max_graph_steps = 200;
+inline constexpr std::size_t max_each_items = 10'000;
 
 /// It calls `tool`, searches for `retrieve` or asks `ask`. With none of them, a strategy does
 /// `task`.
@@ -37,6 +38,9 @@ struct GraphStep {
   JsonObject arguments;
   std::string retrieve;
   std::string ask;
+
+  /// A reference to a list. The step is then done for each `${item}`, and gives a list.
+  std::string each;
 };
 
 /// From objects with the same keys.
@@ -95,19 +99,27 @@ class Graph {
  private:
   struct Wave;
 
+  /// The filling in of one step's references.
+  struct Filling {
+    const Json* item = nullptr;  ///< if the step has `each`
+    std::size_t bytes = 0;       ///< that they have added
+  };
+
   std::vector<Finding> staleSteps(const std::vector<GraphStep>& steps) const;
   bool isDone(const GraphStep& step) const;
   bool takesModelsWords(const GraphStep& step) const;
   bool applies(const GraphStep& step) const;
-  void prepare(const GraphStep& step, Wave& wave) const;
+  void prepare(const GraphStep& step, Wave& wave, const Json* item = nullptr) const;
+  std::vector<StepResult> perform(const Wave& wave) const;
+  JsonArray itemsOf(const GraphStep& step) const;
+  StepResult runForEach(const GraphStep& step) const;
   void runWave(const std::vector<const GraphStep*>& steps);
   void keep(StepResult result);
 
-  std::optional<Json> valueOf(std::string_view reference) const;
-  Json substituted(const Json& value, std::size_t& bytes) const;
+  std::optional<Json> valueOf(std::string_view reference, const Json* item = nullptr) const;
+  Json substituted(const Json& value, Filling& filling) const;
   enum class Reader { tool, model };
-  std::string expanded(std::string_view text, std::size_t& bytes,
-                       Reader reader = Reader::tool) const;
+  std::string expanded(std::string_view text, Filling& filling, Reader reader = Reader::tool) const;
   std::string describeNeeds(const GraphStep& step) const;
 
   const Run& run_;

@@ -56,6 +56,22 @@ struct Pending {
   std::string expires;  ///< when an approval turns into a denial, in ISO 8601; or empty
 };
 
+/// Bytes that a tool gave. Host::read gives them.
+struct RunFile {
+  std::string run;
+  std::string id;
+  std::string name;
+  std::string media_type;
+  std::size_t size = 0;
+};
+
+/// A document or an image that goes with an input.
+struct Attachment {
+  std::string name;
+  std::string bytes;
+  std::string media_type;  ///< needed only if neither of those shows what it is
+};
+
 struct Report {
   std::string run;
   std::string status;  ///< such as "done", "paused", "limit", "failed" or "cancelled"
@@ -67,6 +83,7 @@ struct Report {
   std::vector<Pending> pending;
   Json json;                            ///< all of it, with `usage`
   std::vector<std::string> exposed_by;  ///< the untrusted sources whose words it has read
+  std::vector<RunFile> files;
 };
 
 /// A step of a run, or the `report` that ends its work in the background.
@@ -112,6 +129,7 @@ struct RunOptions {
   std::string conversation;
   std::map<std::string, std::string> context;
   Watch watch;
+  std::vector<Attachment> attachments;
 };
 
 struct ToolOptions {
@@ -212,6 +230,12 @@ class Host {
 
   /// Readable while `poll` has events. Only wait on it.
   int descriptor() const { return mortise_descriptor(host_); }
+
+  /// Says something to a run that has not ended, from any thread or process. Returns false if
+  /// nobody is working on the run: it then hears when it is resumed, which needs no decision.
+  bool send(std::string_view run, std::string_view text) const;
+
+  std::string read(const RunFile& file) const;
 
   void cancel(std::string_view run) const;
   Report report(std::string_view run) const;

@@ -3,6 +3,7 @@
 // the host runs the strategy again, so the same outcomes must lead it to the same effects.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -34,11 +35,13 @@ struct CallResult {
   std::string text;  ///< what the model is told
   Json value;        ///< the tool's result, if it is JSON, or if `cut` or `edited` sets it apart
   bool failed = false;
-  bool ran = false;         ///< false if the call was refused, or an earlier attempt made it
-  bool unknown = false;     ///< it may have run, and nobody knows what it did
-  bool cut = false;         ///< `text` is only the start; with no `value`, the rest was not kept
+  bool ran = false;      ///< false if the call was refused, or an earlier attempt made it
+  bool unknown = false;  ///< it may have run, and nobody knows what it did
+  bool cut = false;  ///< `text` is only the start, and `value` is set only in a strategy's own call
   bool edited = false;      ///< a person changed the arguments, and `text` says so
   bool from_model = false;  ///< the tool is an agent, so a model wrote this
+  bool has_value = false;   ///< `value` is set, if only to null
+  bool superseded = false;  ///< it did not run, because the user sent a message first
 };
 
 struct Reply {
@@ -83,6 +86,13 @@ struct TranscriptOptions {
 struct AskUser {};
 inline constexpr AskUser askUser;  // NOLINT(readability-identifier-naming): as the model knows it
 
+/// A tool of the strategy's own. Its calls are checked like any other, and each is answered by a
+/// sub-run whose task is the arguments, as JSON. Only that sub-run's calls count against limits.
+struct Routine {
+  std::string signature;
+  JsonObject strategy;  ///< as in SubRun
+};
+
 /// The tools that a model is offered. By default, none.
 class Tools {
  public:
@@ -90,6 +100,7 @@ class Tools {
   explicit Tools(std::vector<std::string> names) : names_(std::move(names)) {}
 
   void add(std::string name) { names_.push_back(std::move(name)); }
+  void add(Routine routine) { routines_.push_back(std::move(routine)); }
   void add(AskUser /*tool*/) { ask_user_ = true; }
 
  private:
@@ -98,6 +109,7 @@ class Tools {
   bool all_ = false;
   bool ask_user_ = false;
   std::vector<std::string> names_;
+  std::vector<Routine> routines_;
 };
 
 struct ToolSummary {
@@ -187,6 +199,11 @@ struct Step {
   Json data;
 };
 
+struct ClockReading {
+  std::chrono::sys_time<std::chrono::milliseconds> time;
+  std::string seed;  ///< 32 random letters and digits
+};
+
 /// The host, as a strategy sees it. Only the thread that runs the strategy may use it.
 ///
 /// Each effect has two forms. The single one throws a ToolError if it fails, which fails the
@@ -242,6 +259,12 @@ class Run : public BasicContext {
 
   /// How many writes this strategy and its sub-runs have made, even those that then failed.
   std::int64_t writes() const;
+
+  /// A resumed run gets the same again.
+  ClockReading readClock() const;
+
+  /// Whether the run is stopping. Only a strategy that works long between effects needs to ask.
+  bool cancelled() const { return host()->cancelled(host()) != 0; }
 
   /// A pause in one batch lets the others finish first.
   BatchOutcomes together(const Batches& batches) const;

@@ -20,4 +20,7 @@ class FileError : public std::runtime_error {
 /// `max_bytes`, and throws FileError if it cannot be read.
 std::optional<std::string> readTextUpTo(const std::filesystem::path& path, std::size_t max_bytes);
 
+/// The same, with every byte as it is.
+std::optional<std::string> readBytesUpTo(const std::filesystem::path& path, std::size_t max_bytes);
+
 }  // namespace mortise

@@ -2,15 +2,18 @@
 
 from ._context import Context
 from ._errors import FatalError, HostError, PassingError, ToolError
+from ._files import Attachment, File
 from ._host import Agent, Host
 from ._policies import Subject, Verdict
 from ._runs import Event, Pending, Report, Run
 
 __all__ = [
     "Agent",
+    "Attachment",
     "Context",
     "Event",
     "FatalError",
+    "File",
     "Host",
     "HostError",
     "PassingError",

@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeVar, overload
 
 from . import _native
+from ._files import Attachable, attachment_json
 from ._policies import Stage, Subject, policy_handler
-from ._runs import Report, Run, Status, read_report
+from ._runs import Report, Run, Status, read_report, send_message
 from ._tools import Tool, model_handler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,9 +36,11 @@ class Agent:
         context: Mapping[str, str] | None = None,
         conversation: str = "",
         scope: str = "",
+        attachments: Sequence[Attachable] = (),
     ) -> Run:
         """Works in the background. The Run can be awaited and streamed."""
         request = self._request(context, scope, input=text, conversation=conversation)
+        request["attachments"] = [attachment_json(given) for given in attachments]
         return Run(self._host, "run", request)
 
     def run(
@@ -48,9 +51,11 @@ class Agent:
         context: Mapping[str, str] | None = None,
         conversation: str = "",
         scope: str = "",
+        attachments: Sequence[Attachable] = (),
     ) -> Report:
         """Blocks until the run ends or pauses."""
         request = self._request(context, scope, input=text, conversation=conversation, events=False)
+        request["attachments"] = [attachment_json(given) for given in attachments]
         return Run(self._host, "run", request, blocking=True).wait()
 
     def call(
@@ -201,6 +206,13 @@ class Host:
     def resume(self, run: str) -> Run:
         """Recovers a run that was interrupted, or that failed on an outage."""
         return Run(self._host, "resume", {"run": run})
+
+    def send(self, run: str, text: str) -> bool:
+        """Says something to a run that has not ended.
+
+        Returns False if nobody is working on the run. It then hears when `resume` is called.
+        """
+        return send_message(self._host, run, text)
 
     def report(self, run: str) -> Report:
         return read_report(self._host, self.request("report", run=run))

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from . import _native
 from ._errors import HostError
+from ._files import File
 
 Status = Literal["running", "interrupted", "paused", "done", "limit", "failed", "cancelled"]
 
@@ -69,6 +70,7 @@ class Report:
     error: HostError | None
     pending: list[Pending]
     exposed_by: list[str] = dataclasses.field(default_factory=list)
+    files: list[File] = dataclasses.field(default_factory=list)
     usage: dict[str, float]
 
 
@@ -98,8 +100,13 @@ def read_report(host: int, json: Any) -> Report:
         error=error and HostError(error["message"], error["kind"]),
         pending=[_read_pending(host, run, item) for item in json["pending"]],
         exposed_by=json["exposed_by"],
+        files=[File(run=run, _host=host, **file) for file in json["files"]],
         usage=json["usage"],
     )
+
+
+def send_message(host: int, run: str, text: str) -> bool:
+    return bool(_native.request(host, "message", {"run": run, "text": text})["status"] == "running")
 
 
 class Run:
@@ -125,6 +132,10 @@ class Run:
         except (HostError, TypeError, ValueError):  # refused, or not JSON
             _under_way.remove(self)
             raise
+
+    def send(self, text: str) -> bool:
+        """As Host.send."""
+        return send_message(self._host, self.id, text)
 
     def cancel(self) -> None:
         """Ends the run for good, unless it has ended already."""

@@ -12,21 +12,6 @@
 namespace mortise {
 namespace {
 
-/// Stops once it has more than `max_bytes`, since a device or a pipe may never end.
-std::string readBytes(const std::filesystem::path& path, std::size_t max_bytes) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             std::fclose);
-  std::string bytes;
-  std::array<char, 16'384> block;
-  while (file && (!std::ferror(file.get()) || errno == EINTR)) {
-    std::clearerr(file.get());
-    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (std::feof(file.get()) || bytes.size() > max_bytes) return bytes;
-  }
-  const std::string cause = std::generic_category().message(errno);
-  throw FileError("cannot read " + path.string() + ": " + cause);
-}
-
 std::optional<std::string> fromUtf16(std::string bytes) {
   const std::unique_ptr<void, decltype(&iconv_close)> converter(iconv_open("UTF-8", "UTF-16"),
                                                                 iconv_close);
@@ -43,9 +28,26 @@ std::optional<std::string> fromUtf16(std::string bytes) {
 
 }  // namespace
 
+/// Stops once it has more than `max_bytes`, since a device or a pipe may never end.
+std::optional<std::string> readBytesUpTo(const std::filesystem::path& path, std::size_t max_bytes) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  std::string bytes;
+  std::array<char, 16'384> block;
+  while (file && (!std::ferror(file.get()) || errno == EINTR)) {
+    std::clearerr(file.get());
+    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    if (bytes.size() > max_bytes) return std::nullopt;
+    if (std::feof(file.get())) return bytes;
+  }
+  const std::string cause = std::generic_category().message(errno);
+  throw FileError("cannot read " + path.string() + ": " + cause);
+}
+
 std::optional<std::string> readTextUpTo(const std::filesystem::path& path, std::size_t max_bytes) {
-  std::string text = readBytes(path, max_bytes);
-  if (text.size() > max_bytes) return std::nullopt;
+  std::optional<std::string> bytes = readBytesUpTo(path, max_bytes);
+  if (!bytes) return std::nullopt;
+  std::string text = std::move(*bytes);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     auto converted = fromUtf16(std::move(text));
     if (!converted) throw FileError(path.string() + " is broken UTF-16; save it as UTF-8");

@@ -224,5 +224,26 @@ TEST(Embedding, APolicyIsAFunctionAndAToolMayBeUntrusted) {
   EXPECT_THAT(report.exposed_by, ElementsAre("read"));
 }
 
+TEST(Embedding, FilesGoInAndOutAndAMessageReachesTheRun) {
+  const Host host;
+  const std::string bytes("a,b\n\0\xFF", 6);
+  host.addTool("type report = () => string;",
+               [&](const Json& /*arguments*/, Context& context) {
+                 EXPECT_TRUE(host.send(context.runId(), "Thanks."));
+                 return Result().bytes(R"(text/csv; name="../q3 report.csv")", bytes);
+               },
+               {.effect = "read"});
+  host.addModel("own", [](const Json& request, Context& /*context*/) {
+    const JsonArray& messages = arrayField(request, "messages");
+    return messages.size() > 2 ? Json(writeJson(messages)) : callOf("report", {});
+  });
+  const Report report =
+      host.loadText(own_model).run("Go.", {.attachments = {{"note.txt", "Code 4711."}}});
+  EXPECT_THAT(report.answer, says("Code 4711.", "Thanks."));
+  EXPECT_EQ(report.files.at(0).name, "q3 report.csv");
+  EXPECT_EQ(host.read(report.files.at(0)), bytes);
+  EXPECT_THAT([&] { host.send(report.run, "Late."); }, refusedAs("conflict", "ended"));
+}
+
 }  // namespace
 }  // namespace mortise::test

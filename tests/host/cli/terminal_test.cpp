@@ -118,5 +118,26 @@ TEST_F(Terminal, APasteOfManyLinesIsOneTurn) {
   EXPECT_EQ(server.last().lastText(), "See: one\n\n\ttwo\nthree\nEnd.");
 }
 
+TEST_F(Terminal, AChatTakesAFileAndALineThatIsTypedWhileItWorks) {
+  folder.write("my bill.txt", "Pay 4711.");
+  std::stop_source heard;
+  const ModelReply held = [&](const ModelRequest& asked, HttpResponder& responder) {
+    Cancellation{.token = heard.get_token()}.sleep(std::chrono::seconds(20));
+    call("append", R"({"line": "pay"})")(asked, responder);
+  };
+  server.script({held, say("Not paid.")});
+  Program screen = startMortise({"chat", "AGENT"}, true);
+  answer(screen, "you> ", "/attach missing.txt\n");
+  answer(screen, "cannot read missing.txt", "/attach 'my bill.txt'\n");
+  answer(screen, "goes with your next message", "Pay this.\n");
+  ASSERT_TRUE(server.awaitRequests(1));
+  screen.type("No, wait.\n");
+  ASSERT_TRUE(screen.awaitOutput("will read that"));
+  heard.request_stop();
+  ASSERT_TRUE(screen.awaitOutput("Not paid."));
+  EXPECT_THAT(server.last().text(), says("Pay 4711.", "No, wait."));
+  EXPECT_THAT(ran(), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -1,9 +1,9 @@
 #include <set>
 #include <thread>
 
+#include <mortise/base64.hpp>
 #include <mortise/text.hpp>
 
-#include "base/base64.hpp"
 #include "loader/mcp/inbox.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "support/agent_fixture.hpp"

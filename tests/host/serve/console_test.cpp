@@ -476,5 +476,33 @@ TEST_F(Console, FitsAPhone) {
   }
 }
 
+TEST_F(Console, TakesAFileAndAMessageAndOffersWhatToolsGave) {
+  useFixture("services");
+  set("plugins.services.tools=['picture']");
+  set("tools.picture.approval=allow");
+  std::atomic<bool> released = false;
+  server.script({call("picture"), heldUntil(released, call("append", R"({"line": "pay"})")),
+                 say("Not paid.")});
+  openConsole("try");
+  browser.type("[name=files]", folder.write("bill.txt", "Pay 4711.").string());
+  browser.type("textarea", "Pay this." + enter_key);
+  ASSERT_TRUE(browser.comesToSay(".composer", "while it works"));
+  ASSERT_TRUE(server.awaitRequests(2));
+  browser.type("textarea", "No, wait." + enter_key);
+  ASSERT_TRUE(eventually(
+      [&] { return browser.evaluate("return document.querySelector('textarea').value") == ""; }));
+  released = true;
+  ASSERT_TRUE(browser.comesToSay(".run", "Save picture-f1.png"));
+  EXPECT_THAT(browser.text(".run"), says("Attached: bill.txt", "No, wait.", "Not paid."));
+  EXPECT_THAT(server.last().text(), says("Pay 4711.", "No, wait."));
+  browser.photograph("files");
+  browser.evaluate(
+      "HTMLAnchorElement.prototype.click = function () { document.body.append(`saved "
+      "${this.download}`); }");
+  browser.click("button.file");
+  EXPECT_TRUE(browser.comesToSay("body", "saved picture-f1.png"));
+  EXPECT_THAT(browser.errors(), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace mortise::test

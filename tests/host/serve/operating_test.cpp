@@ -1,5 +1,6 @@
 // Webhooks, expiry, deciding several calls, searching, and erasing a scope.
-#include "base/base64.hpp"
+#include <mortise/base64.hpp>
+
 #include "serve/webhook.hpp"
 #include "served.hpp"
 #include "support/matchers.hpp"

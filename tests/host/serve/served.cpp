@@ -30,6 +30,7 @@ class FaultyClaim final : public Claim {
   void release(Status status, const std::string& outcome, const Parting& parting) override {
     held().release(status, outcome, parting);
   }
+  std::size_t postCount() const override { return real_->postCount(); }
   std::stop_token cancelRequested() const override { return cancelled_; }
 
  private:

@@ -420,5 +420,41 @@ TEST_P(AnyStore, ChargesOutlastTheirRunButNotTheirScope) {
   EXPECT_TRUE(store->create({.id = "r", .scope = "ann"}, charges));
 }
 
+TEST_P(AnyStore, KeepsBlobsWithTheirRunAndNoLonger) {
+  const std::string bytes = "\0\xFF'\\x"s;
+  auto claim = store->create({.id = "r", .blobs = {{"a1", bytes}}});
+  const std::vector<Entry> entries{
+      {.key = "0", .kind = "k", .body = "{}", .blobs = {{"f1", ""}, {"r1", "long"}}},
+      {.key = "1", .kind = "k", .body = "[]"}};
+  claim->append(entries, Durability::process);
+  claim->release(Status::done, "");
+  EXPECT_EQ(store->blob("r", "a1"), bytes);
+  EXPECT_EQ(store->blob("r", "f1"), "");
+  EXPECT_EQ(store->blob("other", "r1"), std::nullopt);
+  EXPECT_EQ(each(store->entriesAt("r", "1"), &Entry::body), Strings{"[]"});
+  store->forget({.id = "r"});
+  claim = store->create({.id = "r"});
+  EXPECT_EQ(store->blob("r", "r1"), std::nullopt);
+}
+
+TEST_P(AnyStore, APostIsEitherSeenByTheOwnerOrRefused) {
+  auto claim = store->create({.id = "r"});
+  const RunRecord seen = store->find("r").value();
+  EXPECT_TRUE(store->post(seen, "one"));
+  EXPECT_TRUE(store->post(seen, "two\0"s));
+  EXPECT_THROW(claim->release(Status::done, "", {.posts = 1}), UnseenPostError);
+  EXPECT_EQ(claim->postCount(), 2);
+  EXPECT_EQ(store->posts("r", 1), Strings{"two\0"s});
+  claim->release(Status::paused, "", {.posts = 2});
+  EXPECT_FALSE(store->post(seen, "late"));
+  EXPECT_TRUE(store->post(store->find("r").value(), "three"));
+  claim = store->claim(store->find("r").value(), {});
+  EXPECT_EQ(claim->postCount(), 3);
+  claim->release(Status::done, "");
+  store->forget({.id = "r"});
+  claim = store->create({.id = "r"});
+  EXPECT_THAT(store->posts("r", 0), IsEmpty());
+}
+
 }  // namespace
 }  // namespace mortise::store

@@ -131,8 +131,10 @@ TEST_F(Cuts, AModelInAWorkflowIsShownAMarkedStartOfALongResult) {
   server.repeat(2, say("Letters."));
   run();
   for (const std::size_t request_number : {0, 1}) {
-    EXPECT_THAT(sent(request_number),
-                testing::AllOf(says("abab", "truncated", "18000"), SizeIs(testing::Lt(2000))));
+    EXPECT_THAT(
+        sent(request_number),
+        testing::AllOf(says("abab", "[truncated: result r1, 17.6KiB]"), SizeIs(testing::Lt(2000))));
+    EXPECT_THAT(server.request(request_number).tools(), testing::Contains("readResult"));
   }
 }
 

@@ -243,5 +243,71 @@ steps = [
                    "toml:12:", "no type", "add that id", "nothing to do", "arguments and no tool"));
 }
 
+constexpr std::string_view each_workflow = R"(
+  [strategy]
+  name = "workflow"
+  [[strategy.steps]]
+  id = "list"
+  tool = "echo"
+  arguments = { text = "${input}" }
+  [[strategy.steps]]
+  id = "all"
+  needs = ["list"]
+  each = "${list}"
+)";
+
+TEST_F(Workflow, EachGivesTheResultsInOrderPastOneBatch) {
+  useProbe();
+  configure(std::string(each_workflow) + "tool = 'add'\narguments = { a = '${item.n}', b = 1 }");
+  set("limits.tool_calls=2000");
+  JsonArray items;
+  JsonArray sums;
+  for (int n = 0; n < 1050; ++n) {
+    items.push_back(JsonObject{{"n", n}});
+    sums.emplace_back(n + 1);
+  }
+  EXPECT_EQ(run(writeJson(items)).answer, writeJson(sums));
+  EXPECT_EQ(run("[]").answer, "[]");
+  EXPECT_THAT(run("no list").error.value().message, says("`each` needs a list", "${list}"));
+  EXPECT_THAT(run(R"([{"n": 1}, {"n": "x"}])").error.value().message,
+              says("at item 2 of 2", "invalid"));
+}
+
+TEST_F(Workflow, EachPausesAndRepeatsNothing) {
+  useProbe();
+  configure(std::string(each_workflow) + "tool = 'wipe'\narguments = { target = 'disk ${item}' }");
+  run::Report report = run("[1, 2]");
+  ASSERT_THAT(report.pending, testing::SizeIs(2));
+  report = decide(report, run::Verdict::approve);
+  restart();
+  EXPECT_EQ(decide(report, run::Verdict::approve).answer, R"(["wiped","wiped"])");
+  EXPECT_THAT(ran(), ElementsAre(says("echo"), says("disk 1"), says("disk 2")));
+}
+
+TEST_F(Workflow, EachGivesATaskItsOwnItemAlone) {
+  useProbe();
+  configure(std::string(each_workflow) + "task = 'Translate ${item}.'");
+  server.repeat(2, byMarker({{"Translate cat.", say("chat")}, {"Translate dog.", say("chien")}}));
+  EXPECT_EQ(run(R"(["cat", "dog"])").answer, R"(["chat","chien"])");
+  EXPECT_THAT(sent(0), Not(says("cat", "dog")));
+}
+
+TEST_F(Plan, EachIsCheckedAndThenRun) {
+  useProbe();
+  set("strategy.name=plan");
+  const std::string list = toolStep("list", "echo", {{"text", "[1, 2]"}});
+  const auto sums = [&](std::string_view each) {
+    return planOf(fmt::format(
+        R"({}, {{"id": "b", "task": "add", "needs": ["list"], "each": "{}", "tool": "add",
+                                     "arguments": {{"a": "${{item}}", "b": 10}}}})",
+        list, each));
+  };
+  server.script({sums(""), sums("list"), sums("${list}"), say("ok")});
+  run();
+  EXPECT_THAT(sent(1), says("step with `each`"));
+  EXPECT_THAT(sent(2), says("one reference to a list"));
+  EXPECT_THAT(sent(3), says("[11,12]"));
+}
+
 }  // namespace
 }  // namespace mortise::test

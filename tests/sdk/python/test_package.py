@@ -2,6 +2,7 @@ import asyncio
 import dataclasses
 import datetime
 import enum
+import pathlib
 import subprocess
 import sys
 import tempfile
@@ -45,6 +46,29 @@ class Package(unittest.IsolatedAsyncioTestCase):
     def setUp(self):
         self.host = mortise.Host()
         self.addCleanup(lambda: self.assertTrue(self.host.close()))
+
+    def test_files_go_in_and_out_and_a_message_reaches_a_paused_run(self):
+        replies = [{"calls": [{"name": "picture"}]}, {"calls": [{"name": "wipe"}]}]
+
+        @self.host.tool(effect="dangerous")
+        def wipe() -> None:
+            self.fail("the message should have withdrawn it")
+
+        @self.host.model("own")
+        def model(request):
+            return replies.pop(0) if replies else str(request["messages"])
+
+        services = pathlib.Path(mortise._native._find_library()).parents[1] / "tests/plugins/services"
+        agent = self.host.load_text(
+            f"{MANIFEST}\n[plugins.services]\npath = '{services}'\ntools = ['picture']\n"
+            "[tools.picture]\napproval = 'allow'"
+        )
+        paused = agent.run("Go.", attachments=[__file__, mortise.Attachment("a.txt", b"Code 47")])
+        self.assertEqual([file.read() for file in paused.files], [b"\x89\0"])
+        self.assertFalse(self.host.send(paused.run, "Leave it."))
+        answer = self.host.resume(paused.run).wait().answer
+        for words in ("test_package.py", "Code 47", "Leave it."):
+            self.assertIn(words, answer)
 
     def test_a_policy_is_a_function_and_its_exception_means_no(self):
         @self.host.tool(effect="read", trusted=False)

@@ -1,4 +1,4 @@
-#include "base/base64.hpp"
+#include <mortise/base64.hpp>
 
 #include <array>
 #include <cstdint>

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <mortise/text.hpp>
+
+#include "../run/probe_run.hpp"
+
+namespace mortise::test {
+namespace {
+
+class Summaries : public ProbeRun {
+ protected:
+  Summaries() {
+    for (const char* setting :
+         {"model.context_tokens=2000", "limits.steps=200", "limits.tool_calls=200",
+          "plugins.probe.tools=['append', 'echo', 'wipe']"})
+      set(setting);
+    server.summarise([](const ModelRequest& asked, HttpResponder& responder) {
+      say(fmt::format("Summary number {}.", asked.number + 1))(asked, responder);
+    });
+  }
+
+  void takeNotes(int count) {
+    while (count-- > 0) {
+      server.script({call(
+          "echo", writeJson(JsonObject{{"text", fmt::format("note {}: {:100}", ++notes_, '.')}}))});
+    }
+  }
+
+  std::string latestSummary() {
+    return fmt::format("Summary number {}.", server.summaries().size());
+  }
+
+ private:
+  int notes_ = 0;
+};
+
+TEST_F(Summaries, EachDroppedStepIsSummarisedOnceWithTheSummaryBefore) {
+  takeNotes(60);
+  resultsOf({});
+  const std::vector<ModelRequest> asked = server.summaries();
+  ASSERT_THAT(asked, SizeIs(testing::Gt(1)));
+  EXPECT_THAT(asked[1].text(), says("Summary number 1.", "Go."));
+  EXPECT_THAT(server.last().text(), says(latestSummary(), "r0"));
+  for (int note = 1; note <= 60; ++note) {
+    const auto has = [&](const ModelRequest& each) {
+      return each.text().find(fmt::format("note {}:", note)) != std::string::npos;
+    };
+    const bool is_shown =
+        join(server.last().results(), "").find(fmt::format("note {}:", note)) != std::string::npos;
+    EXPECT_EQ(std::ranges::count_if(asked, has), is_shown ? 0 : 1) << note;
+  }
+  EXPECT_EQ(report.usage.model_calls, 61);
+  EXPECT_EQ(report.usage.output_tokens, 10 * (61 + std::ssize(asked)));
+}
+
+TEST_F(Summaries, WritesAndDecisionsStayListedAndAResumeAsksForNoneAgain) {
+  server.script({calls({append_pay})});
+  takeNotes(40);
+  pausedOn({wipe_disk});
+  const std::size_t before = server.summaries().size();
+  restart();
+  takeNotes(40);
+  resultsAfter(Verdict::deny, "Keep the disk.");
+  EXPECT_THAT(server.last().text(), says(R"(append({"line":"pay"}) ran)",
+                                         R"(was not run; a person denied it: "Keep the disk.")"));
+  EXPECT_THAT(server.summaries().at(before).text(),
+              says(fmt::format("Summary number {}.", before)));
+  EXPECT_THAT(entries(report, "summary"), SizeIs(server.summaries().size()));
+  EXPECT_EQ(supervisor.replay(report.run).status, Status::done);
+}
+
+TEST_F(Summaries, IfTheModelFailsTheStepsGoWithAMarkAndTheHostsList) {
+  server.summarise(refuse(400, "No summaries here."));
+  server.script({calls({append_pay})});
+  takeNotes(50);
+  resultsOf({});
+  EXPECT_THAT(server.last().text(), says("were removed to fit", R"(append({"line":"pay"}) ran)"));
+  EXPECT_THAT(textField(entries(report, "summary").at(0), "error"), says("No summaries here."));
+}
+
+TEST_F(Summaries, TheRoleSummaryWritesThemAndALongOneStillFits) {
+  ModelServer cheap;
+  cheap.summarise(say(std::string(50'000, 'z')));
+  configure(fmt::format("[models.summary]\nurl = '{}'\nname = 'cheap'", cheap.url()));
+  takeNotes(60);
+  resultsOf({});
+  EXPECT_THAT(server.summaries(), IsEmpty());
+  EXPECT_THAT(server.last().text(), says("zzzz"));
+  for (std::size_t number = 0; number < server.count(); ++number)
+    EXPECT_LE(server.request(number).tokens(), 2000);
+}
+
+TEST_F(Summaries, ALaterTurnGoesOnFromTheSummaryOfAnEarlierOne) {
+  request.conversation = "long";
+  server.script({calls({append_pay})});
+  for (int turn = 1; turn <= 40; ++turn) {
+    server.script({say("ok")});
+    run(fmt::format("turn {}: {:400}", turn, '.'));
+  }
+  const auto has_first = [](const ModelRequest& each) {
+    return each.text().find("User: turn 1:") != std::string::npos;
+  };
+  EXPECT_EQ(std::ranges::count_if(server.summaries(), has_first), 1);
+  EXPECT_THAT(server.summaries(), SizeIs(testing::Lt(15)));
+  EXPECT_THAT(server.last().text(),
+              says(latestSummary(), R"(append({"line":"pay"}) ran)", "turn 39:"));
+}
+
+TEST_F(Summaries, AStrategyThatCallsWithForksHasTheListToo) {
+  set("strategy.name=react");
+  set("strategy.checkpoints=false");
+  server.script({calls({append_pay})});
+  takeNotes(50);
+  resultsOf({});
+  EXPECT_THAT(server.last().text(), says(R"(append({"line":"pay"}) ran)", "readResult gives"));
+}
+
+}  // namespace
+}  // namespace mortise::test
