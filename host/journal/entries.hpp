@@ -49,13 +49,13 @@ struct Summary : model::Reply {
   std::size_t to = 0;    ///< the one after the last
   std::string error;     ///< if there is one, the steps were dropped with no summary
 
-  /// If it covers only earlier turns, later turns start with it. It ends with the first
-  /// `steps_of_turn` replies of this one.
-  std::string turn;
+  /// Set if it covers only earlier turns, so that later turns can start with it: their runs, the
+  /// oldest first. Of the last, it covers the first `steps_of_turn` replies.
+  std::vector<std::string> turns;
   std::size_t steps_of_turn = 0;
 };
 BOOST_DESCRIBE_STRUCT(Summary, (model::Reply),
-                      (agent, model, ms, from, to, error, turn, steps_of_turn))
+                      (agent, model, ms, from, to, error, turns, steps_of_turn))
 
 /// The model's server refused for good.
 struct ModelFailure {
@@ -166,7 +166,7 @@ struct Result : CallHeader, ResultNotes {
   std::vector<model::Image> images;
   std::vector<std::string> found;  ///< the names that `findTools` gave
   std::vector<File> files;
-  std::vector<std::string> writes;  ///< that a routine made, a line each
+  std::vector<std::string> deeds;  ///< of a routine: its writes and decisions, a line each
 
   std::int64_t handle = 0;  ///< for `readResult`, unique in the conversation; or 0
   std::size_t size = 0;     ///< of the value, if that is `cut`; it is in the handle's blob
@@ -183,7 +183,7 @@ struct Result : CallHeader, ResultNotes {
 };
 BOOST_DESCRIBE_STRUCT(Result, (CallHeader, ResultNotes),
                       (text, json, value, images, found, ran, unknown, failed, detail, reason,
-                       limit, correction, ms, files, writes, handle, size, cut_json))
+                       limit, correction, ms, files, deeds, handle, size, cut_json))
 
 // The effect `run`.
 

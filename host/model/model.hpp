@@ -15,6 +15,9 @@
 
 namespace mortise::model {
 
+/// For sizing a text before any server has counted it. It is low enough for JSON and for numbers.
+inline constexpr std::size_t cautious_bytes_per_token = 3;
+
 class Endpoint;
 
 /// A content policy or an empty account stands in the way, so no other request is worth making.

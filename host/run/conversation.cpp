@@ -55,7 +55,8 @@ ConversationTurn readTurn(store::Store& store, const store::RunRecord& record) {
     if (const auto* how = each.as<journal::Attached>())
       turn.attached = showAttachments(store, request, *how);
     const auto* summary = each.as<journal::Summary>();
-    if (summary && !summary->turn.empty()) turn.summary = *summary;
+    if (summary && !summary->turns.empty() && !summary->turns.back().empty())
+      turn.summary = *summary;
   }
   for (const Attachment& file : request.attachments)
     turn.report.exposed_by.push_back(file.source());
@@ -128,8 +129,15 @@ void dropSummarised(const Conversation& turns, std::span<const TurnStart> starts
   for (const auto& turn : std::views::reverse(turns)) {
     if (!turn->summary) continue;
     const journal::Summary& summary = *turn->summary;
-    const auto start = std::ranges::find(starts, summary.turn, &TurnStart::run);
-    if (start == starts.end()) return;  // that turn has been forgotten, and so must its summary be
+    const auto start = std::ranges::find(starts, summary.turns.back(), &TurnStart::run);
+    if (start == starts.end()) return;
+    // A summary of a turn that has been forgotten is not used. But in a conversation that is longer
+    // than a run sees, the oldest are missing for that reason.
+    const std::span<const TurnStart> present(starts.begin(), std::next(start));
+    std::span<const std::string> covered = summary.turns;
+    if (starts.size() >= max_turns)
+      covered = covered.last(std::min(covered.size(), present.size()));
+    if (!std::ranges::equal(covered, present, {}, {}, &TurnStart::run)) return;
     model::Trim trim{.first = std::min(start->step + summary.steps_of_turn, transcript.task()),
                      .summary = summary.text};
     trim.ledger = ledgerOf(transcript, trim, std::max(summary.text.size(), least_ledger_bytes));
@@ -285,7 +293,7 @@ std::vector<TurnStart> addConversation(const Conversation& turns, const agent::O
     const ConversationTurn& turn = *shared;
     starts.push_back({turn.report.run, transcript.size() - 1});
     transcript.addUser(turn.input);
-    transcript.addUser(turn.attached.content, turn.attached.is_cut);
+    turn.attached.addTo(transcript);
     addCalls(turn, tools, calls, transcript);
     for (const std::string& message : turn.messages) addMessage(message, transcript);
     std::string answer = turn.report.answer.value_or("");

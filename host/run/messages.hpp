@@ -12,7 +12,8 @@ namespace mortise::run::messages {
 
 // Why a call was not run. Each follows "was not run: " in `renderForModel`.
 
-std::string unknownTool(std::string_view name, const agent::Offer& offer);
+/// `all` are the agent's tools.
+std::string unknownTool(std::string_view name, const agent::Offer& offer, const agent::Offer& all);
 std::string invalidArguments(const agent::Tool& tool, const types::Faults& faults);
 std::string madeUpValues(const agent::Tool& tool, const std::vector<std::string>& parameters);
 std::string substitutedValue(std::string_view parameter, const Json& given);

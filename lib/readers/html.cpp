@@ -1,6 +1,7 @@
 #include "readers/html.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <ctime>
 #include <memory>
@@ -14,7 +15,6 @@
 
 #include "formats/encoding.hpp"
 #include "readers/html_layout.hpp"
-#include <charconv>
 
 namespace mortise::readers {
 namespace {
@@ -187,7 +187,7 @@ class PageWriter {
 
   Layout title_;
   Layout body_;
-  std::vector<TableLayout> tables_;  // that are open
+  std::vector<TableLayout> tables_;         // that are open
   std::vector<bool> is_read_;               // of each open element
   std::optional<std::size_t> unread_from_;  // the depth of the element that is being skipped
   int unread_navs_from_ = -1;               // if that is a <nav>, how many others were open
@@ -231,7 +231,8 @@ class PageReader {
     htmlCtxtReadIO(parser.get(), onRead, nullptr, this, nullptr, "UTF-8",
                    HTML_PARSE_RECOVER | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
                        HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC | int{XML_PARSE_HUGE});
-    if (threadTime() > deadline_) throw formats::Unreadable("the page's elements are nested too deeply");
+    if (threadTime() > deadline_)
+      throw formats::Unreadable("the page's elements are nested too deeply");
     return writer_.finish();
   }
 

@@ -16,7 +16,6 @@ constexpr std::size_t max_substituted_bytes = std::size_t{16} << 20;
 
 /// How many items of a step with `each` are under way at once.
 constexpr std::size_t items_at_once = 20;
-constexpr std::size_t shown_list_bytes = std::size_t{16} << 10;
 
 void countSubstituted(std::string_view text, std::size_t& bytes) {
   bytes += text.size();
@@ -293,6 +292,7 @@ StepResult Graph::runForEach(const GraphStep& step) const {
   const JsonArray items = itemsOf(step);
   StepResult whole{.step = step, .value = JsonArray()};
   JsonArray& values = whole.value.get_array();
+  std::map<std::size_t, std::string> cut;  // what a model is shown of items that are too long
   while (values.size() < items.size()) {
     const std::size_t end = std::min(values.size() + items_at_once, items.size());
     Wave wave;
@@ -304,13 +304,19 @@ StepResult Graph::runForEach(const GraphStep& step) const {
                                     std::to_string(items.size()) + ", and none after item " +
                                     std::to_string(end) + " was begun: " + toText(result.value));
       }
+      if (!result.shown.empty()) cut[values.size()] = std::move(result.shown);
       values.push_back(std::move(result.value));
       whole.unconfirmed |= result.unconfirmed;
       whole.from_model |= result.from_model;
     }
   }
-  const std::string text = writeJson(whole.value);
-  if (text.size() > shown_list_bytes) whole.shown = truncated(text, shown_list_bytes);
+  if (cut.empty()) return whole;
+  JsonArray shown;
+  for (const Json& value : values) {
+    const auto start = cut.find(shown.size());
+    shown.push_back(start == cut.end() ? value : Json(start->second));
+  }
+  whole.shown = writeJson(shown);
   return whole;
 }
 
@@ -345,6 +351,7 @@ void Graph::keep(StepResult result) {
   const GraphStep& step = result.step;
   const bool is_task = step.tool.empty() && step.retrieve.empty() && step.ask.empty();
   result.from_model |= is_task || (step.ask.empty() && takesModelsWords(step));
+  parsed_.erase(result.step.id);
   latest_[result.step.id] = results_.size();
   results_.push_back(std::move(result));
 }
@@ -355,13 +362,18 @@ std::optional<Json> Graph::valueOf(std::string_view reference, const Json* item)
   const bool is_item = item && id == detail::item_reference;
   const StepResult* result = is_item ? nullptr : find(id);
   if (!result && !is_item && id != detail::input_reference) return std::nullopt;
-  const Json* known = result ? &result->value : item;
-  Json whole = result || is_item ? *known : Json(run_.task());
+  const Json task = result || is_item ? Json() : Json(run_.task());
+  const Json* known = is_item ? item : &task;
+  const Json* part = result ? &result->value : known;
   const std::vector<std::string_view> keys = split(reference, '.');
-  if (keys.size() <= 1 || (result && result->status == StepStatus::skipped)) return whole;
+  if (keys.size() <= 1 || (result && result->status == StepStatus::skipped)) return *part;
 
-  if (whole.is_string()) whole = run_.validateText("unknown", whole.get_string()).value;
-  const Json* part = &whole;
+  Json parsed_item;
+  if (part->is_string()) {
+    Json& parsed = is_item ? parsed_item : parsed_[std::string(id)];
+    if (parsed.is_null()) parsed = run_.validateText("unknown", part->get_string()).value;
+    part = &parsed;
+  }
   for (std::size_t at = 1; part && at < keys.size(); ++at) part = findPart(*part, trim(keys[at]));
   return part ? std::optional<Json>(std::in_place, *part) : std::nullopt;
 }

@@ -5,7 +5,8 @@ const char* __asan_default_options(void) {
   return MORTISE_SANITIZER_OPTIONS;
 }
 
-/* Fontconfig, which Poppler loads, points into its settings by offsets that look like no pointer. */
+/* Fontconfig, which Poppler loads, points into its settings by offsets that look like no pointer.
+ */
 const char* __lsan_default_suppressions(void) {
   return "leak:libfontconfig\n";
 }

@@ -56,8 +56,12 @@ void Transcript::addAssistant(std::string text) {
   beginStep({.text = std::move(text)});
 }
 
-void Transcript::addUser(const Content& content, bool is_cut) {
+void Transcript::addUser(const Content& content) {
   if (!content.empty()) changeOpenStep().user.add(content);
+}
+
+void Transcript::noteHandle(bool is_cut) {
+  has_handles_ = true;
   has_cuts_ |= is_cut;
 }
 
@@ -95,8 +99,7 @@ bool Transcript::showsHandles(const Trim& trim) const {
 }
 
 void Transcript::addResult(const ToolCall& call, ToolResult result) {
-  has_handles_ |= result.handle != 0;
-  has_cuts_ |= result.handle != 0 && result.size != 0;
+  if (result.handle != 0) noteHandle(result.size != 0);
   Step& step = changeOpenStep();
   const auto waiting = open_ids_.begin() + std::ssize(step.results);
   const auto found = std::find(waiting, open_ids_.end(), call.id);

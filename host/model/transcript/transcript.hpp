@@ -24,8 +24,10 @@ class Transcript {
 
   void addUser(std::string text);
 
-  /// `is_cut` if it has only the start of something that has a handle.
-  void addUser(const Content& content, bool is_cut);
+  void addUser(const Content& content);
+
+  /// Something in it has a handle, beside its results. `is_cut` if the model is shown only a part.
+  void noteHandle(bool is_cut);
 
   /// Adds to the `deeds` of the latest step.
   void addDeed(std::string line) { changeOpenStep().deeds.push_back(std::move(line)); }

@@ -21,6 +21,7 @@
 #include "loader/search_path.hpp"
 #include "model/transcript/step.hpp"
 #include "run/context/files.hpp"
+#include "types/print/print.hpp"
 
 namespace mortise::run {
 namespace {
@@ -122,6 +123,12 @@ std::vector<store::Blob> takeBlobs(std::vector<Attachment>& attachments) {
   return blobs;
 }
 
+void ShownAttachments::addTo(model::Transcript& transcript) const {
+  transcript.addUser(content);
+  for (const std::string& deed : deeds) transcript.addDeed(deed);
+  if (!texts.empty()) transcript.noteHandle(is_cut);
+}
+
 ShownAttachments showAttachments(store::Store& store, const Request& request,
                                  const journal::Attached& how) {
   ShownAttachments shown;
@@ -140,16 +147,29 @@ ShownAttachments showAttachments(store::Store& store, const Request& request,
                                   cutUtf8(contents, how.shown),
                                   is_cut ? model::truncationMark(handle, contents.size()) : ""));
     shown.is_cut |= is_cut;
-    shown.referents[handle] = {.run = request.id, .blob = blob, .exposed_by = {file.source()}};
+    shown.deeds.push_back(fmt::format("The user attached {}, which is result {}", file.name,
+                                      model::handleName(handle)));
+    shown.texts[handle] = {.run = request.id, .blob = blob, .exposed_by = {file.source()}};
   }
   return shown;
 }
 
-std::size_t bytesToShow(std::span<const Attachment> attachments,
-                        std::optional<std::int64_t> window) {
-  // At about four bytes to a token, that is a little over a third of the window.
-  const std::size_t room =
-      window ? static_cast<std::size_t>(*window) * 3 / 2 : shown_in_unknown_window;
+std::size_t bytesToShow(std::span<const Attachment> attachments, const agent::Agent& agent,
+                        const Cancellation& cancellation) {
+  std::size_t taken = agent.manifest().instructions.size();
+  for (const agent::Tool* tool : agent.allTools().tools() | std::views::take(agent.maxOffered())) {
+    taken += 2 * types::printSignature(tool->signature).size();  // as a schema, it is longer
+  }
+  std::vector<std::string> roles = agent.roles();
+  roles.emplace_back();
+  std::size_t room = SIZE_MAX;
+  for (const std::string& role : roles) {
+    if (role == "embeddings" || role == "summary") continue;
+    const std::optional<std::int64_t> window = agent.findModel(role)->window(cancellation);
+    const std::size_t whole =
+        static_cast<std::size_t>(window.value_or(0)) * model::cautious_bytes_per_token;
+    room = std::min(room, window ? (whole - std::min(whole, taken)) / 2 : shown_in_unknown_window);
+  }
   const auto documents = std::ranges::count(attachments, false, &Attachment::is_image);
   return room / static_cast<std::size_t>(std::max<std::ptrdiff_t>(documents, 1));
 }

@@ -9,8 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "agent/agent.hpp"
 #include "journal/entries.hpp"
 #include "model/transcript/content.hpp"
+#include "model/transcript/transcript.hpp"
 #include "run/context/handles.hpp"
 #include "run/request.hpp"
 
@@ -36,14 +38,17 @@ std::vector<store::Blob> takeBlobs(std::vector<Attachment>& attachments);
 struct ShownAttachments {
   model::Content content;
   bool is_cut = false;
-  std::map<std::int64_t, Referent> referents;  ///< by their handles
+  std::map<std::int64_t, StoredText> texts;  ///< by their handles
+  std::vector<std::string> deeds;            ///< which name those handles
+
+  void addTo(model::Transcript& transcript) const;
 };
 
 ShownAttachments showAttachments(store::Store& store, const Request& request,
                                  const journal::Attached& how);
 
-/// The most bytes to show of each, to a model whose window has so many tokens.
-std::size_t bytesToShow(std::span<const Attachment> attachments,
-                        std::optional<std::int64_t> window);
+/// The most bytes to show of each, so that they fit beside the rest for any of the agent's models.
+std::size_t bytesToShow(std::span<const Attachment> attachments, const agent::Agent& agent,
+                        const Cancellation& cancellation);
 
 }  // namespace mortise::run

@@ -24,22 +24,22 @@ void Handles::skipPast(std::int64_t handle) {
   latest_ = std::max(latest_, handle);
 }
 
-void Handles::add(std::int64_t handle, Referent referent) {
+void Handles::add(std::int64_t handle, StoredText text) {
   const std::scoped_lock lock(mutex_);
   latest_ = std::max(latest_, handle);
-  referents_.insert_or_assign(model::handleName(handle), std::move(referent));
+  texts_.insert_or_assign(model::handleName(handle), std::move(text));
 }
 
-std::optional<Referent> Handles::find(std::string_view id, std::string_view agent) const {
+std::optional<StoredText> Handles::find(std::string_view id, std::string_view agent) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = referents_.find(id);
-  if (found == referents_.end() || found->second.agent != agent) return std::nullopt;
+  const auto found = texts_.find(id);
+  if (found == texts_.end() || found->second.agent != agent) return std::nullopt;
   return found->second;
 }
 
-std::optional<std::string> Handles::read(const Referent& referent) const {
-  if (!referent.blob.empty()) return store_.blob(referent.run, referent.blob);
-  for (const store::Entry& stored : store_.entriesAt(referent.run, referent.key)) {
+std::optional<std::string> Handles::read(const StoredText& text) const {
+  if (!text.blob.empty()) return store_.blob(text.run, text.blob);
+  for (const store::Entry& stored : store_.entriesAt(text.run, text.key)) {
     const journal::Record record = journal::toRecord(stored);
     if (const auto* result = record.as<journal::Result>()) return result->text;
   }

@@ -16,7 +16,7 @@
 namespace mortise::run {
 
 /// Where the whole text behind a handle is stored, and how far it can be trusted.
-struct Referent {
+struct StoredText {
   std::string run;
   std::string blob;  ///< if empty, the text is that of the result at `key`
   std::string key;
@@ -36,19 +36,19 @@ class Handles {
   /// No handle up to this one is given out from now on.
   void skipPast(std::int64_t handle);
 
-  void add(std::int64_t handle, Referent referent);
+  void add(std::int64_t handle, StoredText text);
 
   /// `id` is as a model wrote it.
-  std::optional<Referent> find(std::string_view id, std::string_view agent) const;
+  std::optional<StoredText> find(std::string_view id, std::string_view agent) const;
 
   /// Nothing if its run has been forgotten.
-  std::optional<std::string> read(const Referent& referent) const;
+  std::optional<std::string> read(const StoredText& text) const;
 
  private:
   store::Store& store_;
   mutable std::mutex mutex_;  // guards all below
   std::int64_t latest_ = 0;
-  std::map<std::string, Referent, std::less<>> referents_;
+  std::map<std::string, StoredText, std::less<>> texts_;
 };
 
 }  // namespace mortise::run

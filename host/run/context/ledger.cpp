@@ -86,7 +86,7 @@ std::string section(std::string_view title, std::span<const model::Step* const> 
 }  // namespace
 
 std::vector<std::string> deedsOf(const CallState& call, bool only_reads) {
-  if (call.routine) return call.result.writes;
+  if (call.routine) return call.result.deeds;
   const std::string decided = whatWasDecided(call);
   const bool wrote = !only_reads && (call.result.ran || call.may_have_run);
   if (!wrote && decided.empty()) return {};
@@ -102,7 +102,7 @@ void addMessage(const std::string& text, model::Transcript& transcript) {
 std::string ledgerOf(const model::Transcript& transcript, const model::Trim& trim,
                      std::size_t room) {
   std::vector<const model::Step*> dropped;
-  for (std::size_t index = 1; index <= trim.first; ++index)
+  for (std::size_t index = 0; trim.first > 0 && index <= trim.first; ++index)
     dropped.push_back(&transcript.at(index));
   for (std::size_t index = transcript.task() + 1; index < trim.resumed; ++index) {
     dropped.push_back(&transcript.at(index));

@@ -28,9 +28,6 @@ constexpr std::size_t least_part_bytes = 200;
 constexpr std::size_t max_summary_bytes = 8 * kibibyte;
 constexpr std::size_t max_task_bytes = 2000;
 
-/// Low enough for JSON and for numbers.
-constexpr std::size_t bytes_per_token = 3;
-
 }  // namespace
 
 void Summariser::recap(const std::string& role, const model::Trim& last, model::Trim& next,
@@ -38,7 +35,7 @@ void Summariser::recap(const std::string& role, const model::Trim& last, model::
   const std::string chosen(agent_.findModel(summary_role) ? summary_role : role);
   const model::Model& model = *agent_.findModel(chosen);
   if (const auto tokens = chosen == role ? std::nullopt : model.window(run_.cancellation())) {
-    window = static_cast<std::size_t>(*tokens) * bytes_per_token;
+    window = static_cast<std::size_t>(*tokens) * model::cautious_bytes_per_token;
   }
   const std::size_t bytes = std::min({room / 2, window / 6, max_summary_bytes});
   next.summary = last.summary;
@@ -102,7 +99,9 @@ journal::Summary Summariser::summarise(const std::string& role, const Chunk& chu
     if (known.from == chunk.from && known.to == chunk.to) return known;
   }
   run_.goLive(key_, "a summary");
-  const std::string task = transcript_.at(transcript_.task()).user.text();
+  // Later turns start with a summary of earlier ones, so it must not be fitted to this turn's task.
+  const bool of_earlier_turns = chunk.to <= transcript_.task() + 1;
+  const std::string task = of_earlier_turns ? "" : transcript_.at(transcript_.task()).user.text();
   model::Transcript request(messages::summaryInstructions());
   request.addTask(messages::askForSummary(shorten(task, std::min(bytes, max_task_bytes)),
                                           shorten(before, bytes), chunk.text, bytes));
@@ -124,10 +123,11 @@ journal::Summary Summariser::summarise(const std::string& role, const Chunk& chu
   summary.ms = since(began);
   if (!summary.error.empty()) {
     logAt(LogLevel::warning, "steps are dropped with no summary: {}", summary.error);
-  } else if (!turns_.empty() && chunk.to <= transcript_.task() + 1) {
+  } else if (!turns_.empty() && of_earlier_turns) {
     const auto turn =
         std::prev(std::ranges::upper_bound(turns_, chunk.to - 1, {}, &TurnStart::step));
-    summary.turn = turn->run;
+    std::ranges::transform(turns_.begin(), std::next(turn), std::back_inserter(summary.turns),
+                           &TurnStart::run);
     summary.steps_of_turn = chunk.to - 1 - turn->step;
   }
   Record record{key_, summary};

@@ -52,7 +52,7 @@ class Completer {
       if ((reply.blocked || reply.unfinished) && !completion_.last) return stoppedAt(reply);
       take(reply);
       if (reply.refused.empty() || completion_.last) {
-        if (isOvertaken(reply, count)) continue;
+        if (needsNewAnswer(reply, count)) continue;
         if (reply.calls.empty()) chat_.refused_in_a_row = 0;
         return {std::move(static_cast<model::Reply&>(reply)), std::move(reply.value)};
       }
@@ -91,7 +91,7 @@ class Completer {
 
   /// Whether the run's answer must be asked for again, because a message came while it was being
   /// written. `count` replies came before it. One that the strategy has gone on from must stand.
-  bool isOvertaken(const journal::Reply& reply, std::size_t count) {
+  bool needsNewAnswer(const journal::Reply& reply, std::size_t count) {
     if (count + 1 < recalled_.size()) return true;
     if (!reply.calls.empty() || !chat_.answers_run || !chat_.listens || run_.replaying())
       return false;

@@ -54,7 +54,7 @@ void addEvidence(const Call& call, EvidenceLog& evidence) {
        .text = state.result.text,
        .failed = state.result.failed,
        .ran = state.result.ran,
-       .wrote = state.result.ran && (!call.onlyReads() || !state.result.writes.empty()),
+       .wrote = state.result.ran && (!call.onlyReads() || !state.result.deeds.empty()),
        .no_hits = state.result.no_hits,
        .detail = state.result.detail});
 }
@@ -79,7 +79,8 @@ std::string Frame::complete(const Batch& batch) {
                                     completions[index]);
   });
   for (const Chat* chat : chats) {
-    // A critic with a blank transcript has heard nothing, so its reply revives no call.
+    // A blank transcript, such as a critic's, gets no messages. So its reply is no sign that the
+    // model which makes the calls has heard one.
     if (chat->listens || !has_listened_)
       task_.heard = std::max(task_.heard.value_or(0), chat->heard);
     has_listened_ |= chat->listens;
@@ -127,7 +128,8 @@ std::string Frame::call(const Batch& batch) {
                         .heard = by_operator ? std::nullopt : task_.heard,
                         .transcript = chat ? &chat->transcript : nullptr});
   }
-  const agent::Offer& offer = chat && chat->offer ? *chat->offer : *task_.tools;
+  const agent::Offer& all = task_.has_cuts ? task_.tools->withReader() : *task_.tools;
+  const agent::Offer& offer = chat && chat->offer ? *chat->offer : all;
   const std::vector<Call> calls =
       gate_.pass(batch.key, offer, requests, author, batch.evidence.exposure);
 
@@ -139,6 +141,7 @@ std::string Frame::call(const Batch& batch) {
       model::ToolResult shown = shownResult(result);
       shown.premature = has_read && result.reason == journal::Refusal::ungrounded;
       chat->transcript.addResult({id, call.request->name}, std::move(shown));
+      if (result.failed && !result.deeds.empty()) chat->transcript.noteHandle(true);  // r0
     }
     has_read |= call.onlyReads() && !result.failed;
     takeIn(call, chat, batch.evidence);
@@ -171,10 +174,12 @@ loader::Outcome Frame::runRoutine(Call& call) {
   EvidenceLog evidence{.exposure = call.within};
   const std::shared_ptr<void> handing_back(nullptr, [&](void* /*none*/) {
     call.within = std::move(evidence.exposure);
-    call.writes = std::move(evidence.deeds);
+    call.deeds = std::move(evidence.deeds);
   });
   try {
     Task task = task_.narrowed({.task = writeJson(call.state.arguments)}, call.key);
+    const model::Transcript* caller = call.request->transcript;
+    task.has_cuts |= caller && caller->showsHandles(caller->trim());
     Answer answer = Frame(run_, std::move(task), strategy, evidence).perform();
     if (!answer.failure) return loader::Outcome::ofText(std::move(answer.text));
     return loader::Outcome::failure(loader::Status::failed, std::move(answer.failure->message));
@@ -292,6 +297,8 @@ std::string Frame::runStrategies(const Batch& batch) {
     results[index] = answerItem(answers[index], evidence);
   });
   for (const Answer& answer : answers) {
+    // A workflow has no model of its own, but may make calls with what these have written.
+    if (!has_listened_) task_.heard = std::max(task_.heard, answer.heard);
     const auto& failure = answer.failure;
     if (failure && failure->kind == ErrorKind::model) model_failure_ = failure->message;
   }

@@ -167,9 +167,11 @@ Report withMessagesHeard(Run& run, const Task& task, const EvidenceLog& evidence
     const std::string key = fmt::format("late-{}", round);
     try {
       Completed completed = complete(run, task.agent(), key, chat, {});
-      if (!completed.error.empty()) break;
+      if (!completed.error.empty()) return failedReport({ErrorKind::model, completed.error});
       takeAnswer(std::move(completed), report);
-    } catch (const OutOfBudget&) {
+    } catch (const OutOfBudget& out) {
+      report.status = Status::limit;
+      report.error = limitFailure(out.limit);
       break;
     }
     report = withAnswerReviewed(run, task, evidence, std::move(report), key + "-answer");
@@ -182,9 +184,8 @@ ShownAttachments attachmentsOf(Run& run, const agent::Agent& agent) {
   if (request.attachments.empty()) return {};
   const auto how =
       run.recordOnce<journal::Attached>(std::string(journal::Attached::entry_kind), [&] {
-        return journal::Attached{
-            run.handles().take(request.attachments.size()),
-            bytesToShow(request.attachments, agent.findModel("")->window(run.cancellation()))};
+        return journal::Attached{run.handles().take(request.attachments.size()),
+                                 bytesToShow(request.attachments, agent, run.cancellation())};
       });
   ShownAttachments attached = showAttachments(run.store(), request, how);
   learnFromAttachments(run, attached);

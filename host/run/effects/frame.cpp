@@ -114,7 +114,8 @@ Answer Frame::perform() {
   if (outcome.ok()) {
     const Json json = outcome.json();
     return {.text = std::string(textField(json, "answer")),
-            .unconfirmed = flagField(json, "unconfirmed")};
+            .unconfirmed = flagField(json, "unconfirmed"),
+            .heard = task_.heard};
   }
   run_.cancellation().check();  // which may be why it was given up on
   const std::string reason = outcome.text();

@@ -28,6 +28,7 @@ struct Answer {
   std::string text;
   bool unconfirmed = false;
   std::optional<Failure> failure;
+  std::optional<std::size_t> heard;  ///< as in Task, by the end
 };
 
 /// One strategy at work on one task: the host, as that strategy sees it.

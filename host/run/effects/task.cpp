@@ -110,8 +110,8 @@ Chat Task::openChat(const abi::TranscriptOptions& options) const {
   chat.turns = addConversation(*conversation, agent().allTools(), chat.transcript);
   chat.transcript.addTask(paragraphs(
       {in_user_message ? instructions : none, before_task, options.task.value_or(text)}));
-  chat.transcript.addUser(attached ? attached->content : model::Content(),
-                          has_cuts || (attached && attached->is_cut));
+  if (attached) attached->addTo(chat.transcript);
+  if (has_cuts) chat.transcript.noteHandle(true);
   return chat;
 }
 

@@ -73,7 +73,9 @@ void Gate::admit(std::span<Call> calls, Author author) {
       types::Reading reading;
       if (call.tool) reading = readArguments(bindings_, *call.tool, call.request->arguments);
       if (auto earlier = earlierResult(call, reading)) {
+        call.header.arguments = std::move(reading.value);
         entries.push_back(call.advance(std::move(*earlier)));
+        run_.attempts().addWrite(call.key, call.state);
         continue;
       }
       if (auto refused = screen(call, std::move(reading), within_step, first_to_run)) {
@@ -108,7 +110,8 @@ std::optional<journal::Result> Gate::earlierResult(Call& call,
   if (run_.attempts().isInOtherTurn(call.header, is_same)) {
     call.doubts.emplace_back("another turn of the conversation has made the same call");
   }
-  const auto earlier = run_.attempts().find(call.key, call.header, is_same);
+  const auto earlier =
+      run_.attempts().find(call.key, call.header, is_same, call.author == Author::strategy);
   if (!earlier || !reading.faults.empty()) return std::nullopt;
   if (earlier->by_other_agent) {
     call.doubts.emplace_back("another agent made the same call earlier in this run");
@@ -128,7 +131,9 @@ std::optional<CallOutcome> Gate::screen(Call& call, types::Reading reading, bool
   const std::string& name = call.request->name;
   const std::string& text = call.request->arguments;
   if (!call.tool) {
-    return CallOutcome::refused(Refusal::unknown_tool, messages::unknownTool(name, *call.offer));
+    return CallOutcome::refused(
+        Refusal::unknown_tool,
+        messages::unknownTool(name, *call.offer, bindings_.agent()->allTools()));
   }
 
   const agent::Tool& tool = *call.tool;
@@ -143,7 +148,9 @@ std::optional<CallOutcome> Gate::screen(Call& call, types::Reading reading, bool
     return CallOutcome::refused(Refusal::invalid_arguments,
                                 messages::invalidArguments(tool, reading.faults));
   }
-  if (first_to_run && repeats_.count(tool.name(), reading.value) >= limits.repeats) {
+  // A loop in a strategy or a program may well meet the same value in many rows.
+  if (first_to_run && call.author != Author::strategy &&
+      repeats_.count(tool.name(), reading.value) >= limits.repeats) {
     return CallOutcome::pastLimit({"repeats", limits.repeats});
   }
   if (auto refusal = applyRules(call, reading.value)) return refusal;

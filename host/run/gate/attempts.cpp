@@ -47,19 +47,24 @@ void Attempts::addWrite(const std::string& key, const CallState& call) {
 
 std::optional<Attempts::Earlier> Attempts::find(const std::string& key,
                                                 const journal::CallHeader& call,
-                                                const IsSame& is_same) const {
+                                                const IsSame& is_same, bool one_each) const {
   const std::scoped_lock lock(mutex_);
   bool overtaken = false;
+  std::vector<std::pair<const CallState*, bool>> found;  // the latest first, and whether overtaken
+  std::size_t used = 0;
   for (const auto& [earlier_key, earlier] : std::views::reverse(writes_)) {
-    const bool is_finished = earlier.phase == CallState::Phase::finished;
-    if (!is_finished || !mayHaveWorked(earlier) || earlier.tool != call.tool) continue;
-    if (!is_same(earlier.arguments)) {
+    if (earlier.phase != CallState::Phase::finished || earlier.tool != call.tool) continue;
+    if (earlier.result.reason == journal::Refusal::repeated) {
+      used += !separates(earlier_key, key) && is_same(earlier.arguments) ? 1 : 0;
+    } else if (mayHaveWorked(earlier) && !is_same(earlier.arguments)) {
       overtaken = true;
-    } else if (separates(earlier_key, key)) {
-      return Earlier{earlier.result, overtaken, earlier.agent != call.agent};
+    } else if (mayHaveWorked(earlier) && separates(earlier_key, key)) {
+      found.emplace_back(&earlier, overtaken);
     }
   }
-  return std::nullopt;
+  if (found.size() <= (one_each ? used : 0)) return std::nullopt;
+  const auto [earlier, is_overtaken] = one_each ? found[found.size() - 1 - used] : found.front();
+  return Earlier{earlier->result, is_overtaken, earlier->agent != call.agent};
 }
 
 void Attempts::addOtherTurn(const std::vector<KeyedCall>& calls) {

@@ -36,13 +36,15 @@ class Attempts {
   /// Whether there is anything that a call could repeat.
   bool any() const;
 
-  /// Call it with each write that has just run, or may have.
+  /// Call it with each write that has just run, may have, or has been given an earlier result.
   void addWrite(const std::string& key, const CallState& call);
 
   /// The same write as the call at `key`, if it worked or may have in an attempt before that
-  /// call's.
+  /// call's. With `one_each`, a write stands for only one call of an attempt: code that makes a
+  /// call
+  /// twice means to, whereas a model may have missed that it was done.
   std::optional<Earlier> find(const std::string& key, const journal::CallHeader& call,
-                              const IsSame& is_same) const;
+                              const IsSame& is_same, bool one_each) const;
 
   /// Takes the calls of a turn that this run may not have seen.
   void addOtherTurn(const std::vector<KeyedCall>& calls);

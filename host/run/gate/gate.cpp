@@ -93,7 +93,7 @@ void Gate::learnFrom(std::span<const Call> calls, Exposure& exposure) {
   const bool was_exposed = !exposure.empty();
   std::vector<const CallState*> ran;
   for (const Call& call : calls) {
-    if (call.state.result.ran) ran.push_back(&call.state);
+    if (call.state.result.ran && call.author != Author::strategy) ran.push_back(&call.state);
     if (call.tool && call.tool->delegates() && call.state.result.ran && call.state.result.failed)
       run_.attempts().addFailedAgent(call.key);
     addSources(exposure, learnFromCall(run_, {run_.handle()->id(), call.key, call.state}, call.tool,

@@ -48,7 +48,7 @@ struct Call {
   bool waits_within = false;   ///< it is an agent, one of whose own calls waits
 
   Exposure within;                  ///< of that agent, once it has been asked
-  std::vector<std::string> writes;  ///< that a routine made
+  std::vector<std::string> deeds;   ///< as in journal::Result
   std::vector<std::string> doubts;  ///< why a person is asked, beyond what the manifest says
   bool over_quota = false;          ///< that is one of them
 

@@ -6,6 +6,7 @@
 #include <mortise/text.hpp>
 
 #include "run/context/files.hpp"
+#include "run/context/ledger.hpp"
 #include "run/effects/retrieval.hpp"
 #include "run/messages.hpp"
 #include "run/policy/exposure.hpp"
@@ -79,15 +80,16 @@ std::optional<std::size_t> cutFor(const agent::Agent& agent, const Json& value) 
 }
 
 /// Told only that a program failed, a model would take it that nothing was done.
-std::string listWrites(std::span<const std::string> writes) {
-  std::string list = "\nBefore that it made these calls, which stand:";
-  for (std::size_t index = 0; index < writes.size(); ++index) {
-    if (list.size() + writes[index].size() > max_listed_bytes) {
-      return fmt::format("{}\nand {} more", list, writes.size() - index);
-    }
-    list += '\n' + writes[index];
+std::string listDeeds(std::span<const std::string> deeds) {
+  std::string list;
+  for (; !deeds.empty() && list.size() + deeds.back().size() < max_listed_bytes;
+       deeds = deeds.first(deeds.size() - 1)) {
+    list.insert(0, '\n' + deeds.back());
   }
-  return list;
+  if (!deeds.empty())
+    list.insert(0,
+                fmt::format("\n({} earlier calls are in result {})", deeds.size(), ledger_handle));
+  return "\nWhat it had done by then, which stands:" + list;
 }
 
 std::string detailOf(const CallFailure& failure) {
@@ -153,7 +155,7 @@ std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
                          outcome.misfit);
   }
   if (outcome.failure) {
-    if (!outcome.writes.empty()) notes += listWrites(outcome.writes);
+    if (!outcome.deeds.empty()) notes += listDeeds(outcome.deeds);
     const std::string error = fmt::format("Error: {} {}: {}", shorten(tool, 80),
                                           describe(outcome.ran), detailOf(*outcome.failure));
     return shorten(error, max_error_bytes - notes.size()) + notes;
@@ -171,7 +173,7 @@ journal::Result toEntry(std::string_view tool, CallOutcome outcome) {
   journal::Result result{.text = renderForModel(tool, outcome),
                          .images = std::move(outcome.images),
                          .found = std::move(outcome.found),
-                         .writes = std::move(outcome.writes),
+                         .deeds = std::move(outcome.deeds),
                          .handle = outcome.handle,
                          .ran = outcome.ran != Ran::no,
                          .unknown = outcome.ran == Ran::unknown,

@@ -30,7 +30,7 @@ struct CallOutcome {
   // Notes, which the model is told beside the value.
   std::optional<std::size_t> cut_at;  ///< the bytes of the value that it is shown, if not all
   std::int64_t handle = 0;            ///< by which it can read the rest, or 0
-  std::vector<std::string> writes;    ///< as in journal::Result
+  std::vector<std::string> deeds;     ///< as in journal::Result
   Json edited_arguments;              ///< null unless a person changed them
   bool no_hits = false;
   std::string misfit;  ///< how the value of a write breaks its signature, if it does

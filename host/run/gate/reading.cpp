@@ -18,7 +18,7 @@ namespace mortise::run {
 CallOutcome Gate::readResult(const Call& call) const {
   const Json& arguments = call.state.arguments;
   const std::string_view id = textField(arguments, "id");
-  const std::optional<Referent> source = run_.handles().find(id, bindings_.agent()->route());
+  const std::optional<StoredText> source = run_.handles().find(id, bindings_.agent()->route());
   std::optional<std::string> text = source ? run_.handles().read(*source) : std::nullopt;
   if (id == ledger_handle && call.request->transcript)
     text = wholeLedgerOf(*call.request->transcript);
@@ -31,10 +31,16 @@ CallOutcome Gate::readResult(const Call& call) const {
   const auto offset =
       static_cast<std::size_t>(std::min(numberField(arguments, "offset").value_or(0), 1e15));
   const std::size_t most = shownBytes(*bindings_.agent());
-  return {.ran = Ran::yes,
-          .value = Json(wanted.empty() ? partFrom(*text, offset, most)
-                                       : passagesAround(*text, wanted, offset, most)),
-          .exposed_by = source ? source->exposed_by : std::vector<std::string>()};
+  CallOutcome outcome{.ran = Ran::yes,
+                      .exposed_by = source ? source->exposed_by : std::vector<std::string>()};
+  if (!wanted.empty()) {
+    outcome.value = passagesAround(*text, wanted, offset, most);
+  } else if (call.author == Author::strategy) {  // a program gets whole values
+    replaceValue(*bindings_.agent(), outcome, Json(text->substr(cutUtf8(*text, offset).size())));
+  } else {
+    outcome.value = partFrom(*text, offset, most);
+  }
+  return outcome;
 }
 
 /// A strategy's own call gets the whole value, which the journal has only in a blob.

@@ -260,7 +260,7 @@ void Gate::finish(Call& call, CallOutcome outcome, Duration took, const loader::
   if (outcome.ran == Ran::no && call.tool) run_.budget().releaseCall(call.limited());
   if (call.tool && !markAndReview(call, outcome)) answer = nullptr;
   if (state.edited && outcome.ran != Ran::no) outcome.edited_arguments = editAsShown(call);
-  outcome.writes = std::move(call.writes);
+  outcome.deeds = std::move(call.deeds);
   if (call.request->hits != 0) outcome.cut_at.reset();  // no model is shown it
 
   std::vector<store::Blob> blobs;

@@ -132,7 +132,7 @@ std::vector<std::string> learnFromCall(Run& run, const CallInRun& made, const ag
 
 void learnFromAttachments(Run& run, const ShownAttachments& attached) {
   run.grounds().add(Origin::untrusted, attached.content.text());
-  for (const auto& [handle, referent] : attached.referents) run.handles().add(handle, referent);
+  for (const auto& [handle, text] : attached.texts) run.handles().add(handle, text);
 }
 
 std::vector<std::string> learnFromSearch(Run& run, const journal::Retrieval& found,

@@ -89,6 +89,7 @@ Request reviewedRequest(const std::shared_ptr<RunHandle>& run, Policies policies
   }
   request.verdicts = review_text(request.input);
   for (Attachment& file : request.attachments) {
+    review_text(file.name);
     if (file.is_image) continue;
     auto verdicts = review_text(file.contents);
     if (!refusalIn(request.verdicts))

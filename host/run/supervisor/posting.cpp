@@ -19,10 +19,6 @@ constexpr std::size_t max_messages = 1000;
 }  // namespace
 
 store::Status Supervisor::post(const std::string& id, std::string_view text) {
-  if (trim(text).empty() || text.size() > max_message_bytes) {
-    throw Error(ErrorKind::usage, "a message needs a text, of at most {}",
-                formatSize(max_message_bytes));
-  }
   store::RunRecord record = find(id);
   checkNotEnded(reportOf(record));
   Request request = requestOf(record);
@@ -33,10 +29,20 @@ store::Status Supervisor::post(const std::string& id, std::string_view text) {
     throw Error(ErrorKind::conflict,
                 "a run takes at most {} messages; cancel it, and start another", max_messages);
   }
+  const agent::AgentPtr agent = agents_.restore(record.manifest, agent::Keys::optional);
+  // A message cannot be trimmed, so it gets at most about a quarter of the window.
+  const auto window = agent->manifest().model.context_tokens;
+  const std::size_t most =
+      std::min(max_message_bytes, window ? static_cast<std::size_t>(*window) : SIZE_MAX);
+  if (trim(text).empty() || text.size() > most) {
+    throw Error(ErrorKind::usage,
+                "a message needs a text, of at most {}; attach a longer one to a new turn",
+                formatSize(most));
+  }
   request.input = mendUtf8(text);
   request.history.clear();
   request.attachments.clear();
-  request = reviewed(agents_.restore(record.manifest, agent::Keys::optional), std::move(request));
+  request = reviewed(agent, std::move(request));
   if (const auto refusal = refusalIn(request.verdicts)) {
     throw Error(ErrorKind::policy, "the message was not taken, since {}", *refusal);
   }

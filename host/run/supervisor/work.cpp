@@ -242,6 +242,7 @@ Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job
       for (const auto& other : conversations_.since(request)) {
         run.attempts().addOtherTurn(other->calls);
         for (const KeyedCall& call : other->calls) run.handles().skipPast(call.state.result.handle);
+        for (const auto& [handle, where] : other->attached.texts) run.handles().skipPast(handle);
       }
     }
     return conversations_.before(request);

@@ -19,7 +19,7 @@ using namespace mortise;
 constexpr std::string_view run_code = R"(
 // Run a JavaScript program, and see what it returns and logs.
 type runCode = (_: {
-  /** The body of an async function. @minLength 1 @maxLength 100000 */
+  /** The body of an async function, such as: return await functions.NAME({}); */
   code: string,
 }) => string;)";
 

@@ -89,6 +89,12 @@ class Program {
         fail(fmt::format("over {} of its calls were refused. The last: {}", max_refused_calls,
                          result.text));
       }
+      if (!result.failed && !result.ran) {
+        addLog(fmt::format(
+            "(A program that failed had already called {}, so it was not called again.)",
+            shorten(calls[outcomes.size()].name + writeJson(calls[outcomes.size()].arguments),
+                    200)));
+      }
       JsonObject& told = outcomes.emplace_back(JsonObject()).get_object();
       told[result.failed ? "error" : "value"] =
           result.has_value ? std::move(result.value) : Json(result.text);

@@ -127,6 +127,7 @@ class Graph {
   Author author_;
   std::vector<StepResult> results_;
   std::map<std::string, std::size_t, std::less<>> latest_;  ///< positions in results_, by id
+  mutable std::map<std::string, Json> parsed_;  ///< results that are JSON in a text, by id
 };
 
 }  // namespace mortise

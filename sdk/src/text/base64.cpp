@@ -1,7 +1,7 @@
-#include <mortise/base64.hpp>
-
 #include <array>
 #include <cstdint>
+
+#include <mortise/base64.hpp>
 
 namespace mortise {
 namespace {

@@ -44,6 +44,7 @@ TEST_F(Code, ARefusalIsAnExceptionWithItsLineAndTheGatesWords) {
   EXPECT_THAT(outputOf("await functions.add(1, 2)"), isError("line 1", "takes one object"));
   EXPECT_THAT(outputOf("await functions.add({a: 0 / 0, b: 2})"), isError("a is NaN"));
   EXPECT_THAT(outputOf("await functions.runCode({code: '1'})"), isError("no such tool"));
+  EXPECT_THAT(resultsOf({calls({one_and_two})}).back(), isError("directly", "runCode"));
   EXPECT_THAT(ran(), IsEmpty());
 }
 
@@ -99,7 +100,8 @@ TEST_F(Code, AMendedProgramDoesNotRepeatTheWritesOfTheOneThatFailed) {
   const auto results =
       resultsOf({calls({programOf("await functions.append({line: 'pay'});\nnull.x")}),
                  calls({programOf("return await functions.append({line: 'pay'})")})});
-  EXPECT_THAT(results, ElementsAre(isError("line 2", R"(append({"line":"pay"}) ran)"), "appended"));
+  EXPECT_THAT(results, ElementsAre(isError("line 2", R"(append({"line":"pay"}) ran)"),
+                                   says("not called again", "appended")));
   EXPECT_THAT(ran(), SizeIs(1));
 }
 
@@ -148,6 +150,36 @@ TEST_F(Code, ACancelEndsAProgramThatComputes) {
   };
   server.script({calls({programOf("for (;;) {}")})});
   EXPECT_THAT(run(), hasStatus(Status::cancelled));
+}
+
+TEST_F(Code, AnEarlierWriteStandsForOneCallOnlyThroughAPause) {
+  const std::string pay = "await functions.append({line: 'pay'});";
+  server.script({calls({programOf(pay + "null.x")})});
+  pausedOn({programOf(pay + "await functions.wipe({target: 'disk'});" + pay)});
+  server.script({calls({programOf(pay)})});
+  resultsAfter(Verdict::approve);
+  EXPECT_THAT(ran(), ElementsAre(says("pay"), says("wipe"), says("pay"), says("pay")));
+}
+
+TEST_F(Code, ALoopMayMeetTheSameValueOften) {
+  EXPECT_EQ(outputOf("let sum = 0; for (let row = 0; row < 8; ++row) sum += await "
+                     "functions.add({a: 1, b: 1}); return sum"),
+            "16");
+}
+
+TEST_F(Code, AfterManyWritesTheModelIsToldTheLastAndCanReadTheRest) {
+  set("limits.tool_calls=100");
+  const auto results = resultsOf(
+      {calls({programOf(
+           "for (let n = 0; n < 60; ++n) await functions.append({line: 'n' + n}); null.x")}),
+       call("readResult", R"({"id": "r0"})")});
+  EXPECT_THAT(results,
+              ElementsAre(isError("earlier calls are in result r0", "n59"), says(R"("n0")")));
+}
+
+TEST_F(Code, AProgramCanComputeOverALargeAttachment) {
+  request.attachments = {{.name = "log.txt", .contents = std::string(500'000, '.')}};
+  EXPECT_EQ(outputOf("return (await functions.readResult({id: 'r1'})).length"), "500000");
 }
 
 }  // namespace

@@ -130,5 +130,24 @@ TEST(FileNames, MeanNoOtherPlace) {
   EXPECT_EQ(run::plainMediaType("text/html\r\nSet-Cookie: a"), "application/octet-stream");
 }
 
+TEST_F(Files, AResumedTurnTakesNoHandleOfALaterOnesAttachment) {
+  request.conversation = "c";
+  const Report first = pausedOn({wipe_disk});
+  request.attachments = {{.name = "a.txt", .contents = "Text."}};
+  resultsOf({});
+  report = run::currentReport(supervisor.store(), supervisor.find(first.run));
+  resultsAfter(Verdict::approve);
+  EXPECT_EQ(field(entries(first, "result").at(0), "handle"), 2);
+}
+
+TEST_F(Files, OneFitsBesideTheToolsInTheSmallestWindow) {
+  configure(fmt::format("[models.small]\nurl = '{}'\nname = 'small'\ncontext_tokens = 2200",
+                        server.url()));
+  set("strategy.model=small");
+  request.attachments = {{.name = "log.txt", .contents = std::string(500'000, '.')}};
+  resultsOf({});
+  EXPECT_LT(server.last().tokens(), 2200);
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -120,5 +120,22 @@ TEST_F(Messages, NeedATextOfBoundedSize) {
   }
 }
 
+TEST_F(Messages, StopAWorkflowsCallsWhoseArgumentsAModelChose) {
+  configure(R"([strategy]
+               name = "workflow"
+               steps = [{ id = "a", task = "List." }, { id = "b", needs = ["a"], each = "${a}", tool = "append", arguments = { line = "${item}" } }])");
+  sendAfterFirst<journal::Result>("Stop.");
+  server.script({say(R"(["one", "two", "three"])")});
+  EXPECT_THAT(run().error.value().message, says("at item 2", "sent a message"));
+  EXPECT_THAT(ran(), SizeIs(1));
+}
+
+TEST_F(Messages, ARunThatCouldNotAnswerOneIsNotDone) {
+  configure("[strategy]\nname = 'workflow'\nsteps = [{ id = 'a', tool = 'tick' }]");
+  sendAfterFirst<journal::Result>("In French, please.");
+  server.script({refuse(400, "No.")});
+  EXPECT_THAT(run(), hasStatus(Status::failed));
+}
+
 }  // namespace
 }  // namespace mortise::test

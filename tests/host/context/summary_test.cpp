@@ -116,5 +116,22 @@ TEST_F(Summaries, AStrategyThatCallsWithForksHasTheListToo) {
   EXPECT_THAT(server.last().text(), says(R"(append({"line":"pay"}) ran)", "readResult gives"));
 }
 
+TEST_F(Summaries, ADroppedAttachmentKeepsItsHandleAndAForgottenTurnLeavesTheSummary) {
+  request.conversation = "long";
+  request.attachments = {{.name = "a.txt", .contents = "The code is 4711."}};
+  std::vector<std::string> runs;
+  while (runs.size() < 2 || server.summaries().empty()) {
+    server.script({say("ok")});
+    runs.push_back(run(std::string(900, 'x')).run);
+    request.attachments.clear();
+  }
+  EXPECT_THAT(resultsOf({call("readResult", R"({"id": "r1"})")}).back(), says("4711"));
+  const std::string summary = latestSummary();
+  EXPECT_THAT(server.last().text(), says(summary, "a.txt, which is result r1"));
+  supervisor.forget({.id = runs.front()});
+  resultsOf({});
+  EXPECT_THAT(server.last().text(), Not(says(summary)));
+}
+
 }  // namespace
 }  // namespace mortise::test

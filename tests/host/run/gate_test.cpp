@@ -61,7 +61,7 @@ TEST_F(GateTest, AResultIsCheckedMendedAndCapped) {
                                          {"repeat", R"({"text": "字", "times": 1000})"},
                                          {"fail", R"({"message": "Use listAccounts."})"}})});
   EXPECT_THAT(results, ElementsAre(isError("ran", "count", "many"), "caf\uFFFD au lait",
-                                   testing::EndsWith("字\n[truncated: result r2, 2.9KiB]"),
+                                   says("字\n[truncated: result r", ", 2.9KiB]"),
                                    isError("ran and failed", "Use listAccounts.")));
 }
 

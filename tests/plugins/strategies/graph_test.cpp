@@ -309,5 +309,18 @@ TEST_F(Plan, EachIsCheckedAndThenRun) {
   EXPECT_THAT(sent(3), says("[11,12]"));
 }
 
+TEST_F(Workflow, AModelIsShownEveryItemOfALongList) {
+  useProbe();
+  configure(std::string(each_workflow) + R"(tool = 'repeat'
+            arguments = { text = '${item}', times = 12000 }
+            [[strategy.steps]]
+            id = "sum"
+            needs = ["all"]
+            task = "Sum up ${all}")");
+  server.script({say("ok")});
+  run(R"(["a", "b", "long"])");
+  EXPECT_THAT(sent(0), says(std::string(12'000, 'b'), "[truncated: result r"));
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -7,7 +7,6 @@
 //
 // The program may change the globals that this uses. That harms only the program, since the
 // strategy takes no line on trust.
-"use strict";
 
 (function drive({ compile, send, receive, runJobs, unhandled }) {
   const maxBatch = 1000;

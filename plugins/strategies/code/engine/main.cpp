@@ -34,7 +34,7 @@ namespace {
 
 constexpr std::size_t max_stack_bytes = std::size_t{2} << 20;
 
-/// SpiderMonkey's callbacks have no room for these.
+/// They are global because SpiderMonkey passes no data of ours to the callbacks that need them.
 struct Settings {
   std::uint64_t cpu_seconds = 0;
   std::uint64_t memory_mib = 0;
@@ -91,7 +91,8 @@ bool send(JSContext* context, const JS::CallArgs& arguments) {
 
 bool receive(JSContext* context, const JS::CallArgs& arguments) {
   std::string line;
-  if (!std::getline(std::cin, line)) throw std::bad_alloc();  // or else nobody is there to be told
+  if (!std::getline(std::cin, line))
+    throw std::bad_alloc();  // the other cause is that the host has gone
   JSString* text = JS_NewStringCopyUTF8N(context, JS::UTF8Chars(line.data(), line.size()));
   if (text != nullptr) arguments.rval().setString(text);
   return text != nullptr;
