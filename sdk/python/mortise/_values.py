@@ -10,6 +10,8 @@ from collections import abc
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple, Union
 
+from ._constraints import comment_for, is_field
+
 _PLAIN: dict[Any, str] = {
     str: "string",
     int: "integer",
@@ -68,6 +70,10 @@ def comment(text: str) -> str:
 def object_shape(members: list[Member], build: Callable[..., Any]) -> Shape:
     lines = []
     for name, shape, optional, default in members:
+        if is_field(default):
+            raise TypeError(
+                f"write {name}: Annotated[TYPE, Field(...)], with any default after `=`"
+            )
         note = shape.comment
         if default is not REQUIRED and default is not None:
             # This escape of JSON's keeps the value from ending the comment.
@@ -86,8 +92,7 @@ def shape_of(annotation: Any, within: tuple[Any, ...] = ()) -> Shape:
     origin, parts = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     if origin is Annotated:
         inner = shape_of(parts[0], within)
-        notes = [note for note in parts[1:] if isinstance(note, str)]
-        return inner._replace(comment=" ".join([*notes, inner.comment]))
+        return inner._replace(comment=f"{comment_for(parts[0], parts[1:])}\n{inner.comment}")
     if origin is Literal:
         return Shape(" | ".join(json.dumps(part) for part in parts))
     if origin in (Union, types.UnionType):
