@@ -40,9 +40,9 @@ bool mentions(std::string_view text, std::string_view name) {
 /// A retriever can only be searched, so this finds its passages by searching for those it has seen.
 class PassageWalker {
  public:
-  PassageWalker(const Generation& generation, std::shared_ptr<store::Store> notes,
+  PassageWalker(const Generation& generation, const std::shared_ptr<store::Store>& notes,
                 const std::stop_token& interrupt)
-      : searcher_(generation.agent, generation.scope, std::move(notes), {.interrupt = interrupt}) {
+      : searcher_(generation.agent, generation.scope, notes, {.interrupt = interrupt}) {
     for (const agent::Source& source : generation.agent->sources()) sources_.push_back(&source);
   }
 
@@ -154,10 +154,11 @@ void findStarts(const Generation& generation, PassageWalker& walker) {
 
 }  // namespace
 
-std::size_t generateQuestions(const Generation& generation, std::shared_ptr<store::Store> notes,
+std::size_t generateQuestions(const Generation& generation,
+                              const std::shared_ptr<store::Store>& notes,
                               const std::stop_token& interrupt,
                               const std::function<void(const JsonObject&)>& keep) {
-  PassageWalker walker(generation, std::move(notes), interrupt);
+  PassageWalker walker(generation, notes, interrupt);
   findStarts(generation, walker);
   const agent::AgentPtr writer = loadWriter(generation);
   run::Supervisor supervisor(store::openStore("memory"));

@@ -21,7 +21,8 @@ struct Generation {
 /// Follows the retrievers from passage to passage, has the model write a question across each path,
 /// and gives `keep` those whose chain the passages bear out, as records of the data. It gives up
 /// after three tries for each question, or when no passage is left. Returns how many it tried.
-std::size_t generateQuestions(const Generation& generation, std::shared_ptr<store::Store> notes,
+std::size_t generateQuestions(const Generation& generation,
+                              const std::shared_ptr<store::Store>& notes,
                               const std::stop_token& interrupt,
                               const std::function<void(const JsonObject&)>& keep);
 

@@ -55,7 +55,9 @@ def cost(write: Callable[[Path, int], None], size: int, plugin: str) -> list[str
             f'model = {{ api = "scripted", replies = [{{}}] }}\nplugins.{plugin}.config.{config}'
         )
         query = ["queryDatabase", json.dumps({"sql": "SELECT sum(Fare) FROM Fleet"})]
-        words: list[str | Path] = ["call", manifest, *query] if plugin == "sql" else ["index", manifest]
+        words: list[str | Path] = (
+            ["call", manifest, *query] if plugin == "sql" else ["index", manifest]
+        )
         began = time.monotonic()
         used = measure([BUILD / "bin/mortise", *words], XDG_CACHE_HOME=name, MORTISE_STORE="memory")
         return [figure(time.monotonic() - began), figure(used.peak_mib)]

@@ -48,7 +48,8 @@ void checkFile(std::string_view format, std::string_view content) {
       const auto parsed = formats::wire::parseBlock(trim(line));
       require(parsed && parsed->index() == block.index(), "a block crosses the wire", line);
       writer.add(block);
-      if ((output += line.size()) > most_output) throw Enough();
+      output += line.size();
+      if (output > most_output) throw Enough();
     });
   } catch (const formats::Unreadable&) {
     return;

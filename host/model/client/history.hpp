@@ -15,9 +15,8 @@ inline constexpr std::size_t shortened_result_bytes = 200;
 class History {
  public:
   /// `form` gives the API, the protocol and the quirks; `origin` names the server.
-  History(const Transcript& transcript, StepCache& cache, const StepForm& form,
-          std::string_view origin)
-      : transcript_(transcript), cache_(cache), form_(form), origin_(origin) {}
+  History(const Transcript& transcript, StepCache& cache, StepForm form, std::string_view origin)
+      : transcript_(transcript), cache_(cache), form_(std::move(form)), origin_(origin) {}
 
   const Transcript& transcript() const { return transcript_; }
 

@@ -16,7 +16,7 @@ constexpr std::int64_t least_real_count = 32;
 /// Keeps account of the bytes that a growing trim saves.
 class Savings {
  public:
-  Savings(const History& history, const Trim& trim) : history_(history), trim_(trim) {}
+  Savings(const History& history, Trim trim) : history_(history), trim_(std::move(trim)) {}
 
   const Trim& trim() const { return trim_; }
   bool reach(std::size_t bytes) const { return std::cmp_greater_equal(saved_, bytes); }

@@ -37,10 +37,7 @@ class Completer {
         summariser_(run, agent, key, chat.transcript, chat.turns) {}
 
   Completed complete() {
-    if (completion_.type) chat_.transcript.addUser(messages::askForType(*completion_.type));
-    chat_.offer = completion_.offer
-                      ? &chat_.shortlist.choose(*completion_.offer, agent_.maxOffered())
-                      : nullptr;
+    prepareChat();
     recall();
     for (std::size_t count = 0;; ++count) {
       journal::Entry entry = count < recalled_.size() ? recalled_[count]->entry : newEntry();
@@ -64,6 +61,13 @@ class Completer {
   }
 
  private:
+  void prepareChat() {
+    if (completion_.type) chat_.transcript.addUser(messages::askForType(*completion_.type));
+    chat_.offer = completion_.offer
+                      ? &chat_.shortlist.choose(*completion_.offer, agent_.maxOffered())
+                      : nullptr;
+  }
+
   void recall() {
     for (const Record* record : run_.journal().recall(key_, journal::Reply::effect)) {
       if (const auto* summary = record->as<journal::Summary>()) {

@@ -46,6 +46,16 @@ abi::OrError<abi::SubRunResult> answerItem(const Answer& answer, const EvidenceL
                            std::ranges::any_of(evidence.items, &abi::Evidence::wrote)};
 }
 
+/// `has_read` is whether an earlier call of the same step has read something.
+void addResult(const model::ToolCall& call, const journal::Result& result, bool has_read,
+               model::Transcript& transcript) {
+  model::ToolResult shown = shownResult(result);
+  shown.premature = has_read && result.reason == journal::Refusal::ungrounded;
+  transcript.addResult(call, std::move(shown));
+  // The error of a routine may refer to the ledger for the rest of its deeds.
+  if (result.failed && !result.deeds.empty()) transcript.noteHandle(true);
+}
+
 void addEvidence(const Call& call, EvidenceLog& evidence) {
   const CallState& state = call.state;
   if (!state.admitted) return;
@@ -138,10 +148,7 @@ std::string Frame::call(const Batch& batch) {
   for (const Call& call : calls) {
     const journal::Result& result = call.state.result;
     if (const std::string& id = items[results.size()].id; chat && !id.empty()) {
-      model::ToolResult shown = shownResult(result);
-      shown.premature = has_read && result.reason == journal::Refusal::ungrounded;
-      chat->transcript.addResult({id, call.request->name}, std::move(shown));
-      if (result.failed && !result.deeds.empty()) chat->transcript.noteHandle(true);  // r0
+      addResult({id, call.request->name}, result, has_read, chat->transcript);
     }
     has_read |= call.onlyReads() && !result.failed;
     takeIn(call, chat, batch.evidence);
@@ -160,7 +167,7 @@ void Frame::takeIn(const Call& call, const Chat* chat, EvidenceLog& evidence) {
     for (Chat& each : chats_) followCall(call.state, each.shortlist);
   }
   addEvidence(call, evidence);
-  task_.has_cuts |= call.state.result.size != 0;
+  got_cut_result_ |= call.state.result.size != 0;
   for (std::string& deed : deedsOf(call.state, call.onlyReads())) {
     for (Chat& each : chats_) {
       if (!chat || each.transcript.size() == chat->transcript.size()) each.transcript.addDeed(deed);
@@ -297,8 +304,7 @@ std::string Frame::runStrategies(const Batch& batch) {
     results[index] = answerItem(answers[index], evidence);
   });
   for (const Answer& answer : answers) {
-    // A workflow has no model of its own, but may make calls with what these have written.
-    if (!has_listened_) task_.heard = std::max(task_.heard, answer.heard);
+    heard_below_ = std::max(heard_below_, answer.heard);
     const auto& failure = answer.failure;
     if (failure && failure->kind == ErrorKind::model) model_failure_ = failure->message;
   }

@@ -160,7 +160,11 @@ Frame::Effect Frame::findEffect(std::string_view operation) {
 Outcome Frame::unlessStopped(const std::function<std::string()>& work) {
   if (!stop_) {
     try {
-      return {.parts = {{loader::PartKind::json, work()}}};
+      std::string json = work();
+      task_.has_cuts |= got_cut_result_;
+      // A workflow has no model of its own, but may make calls with what its sub-runs have written.
+      if (!has_listened_) task_.heard = std::max(task_.heard, heard_below_);
+      return {.parts = {{loader::PartKind::json, std::move(json)}}};
     } catch (const Error& error) {
       if (isStrategysFault(error)) throw;
       stop_ = std::current_exception();

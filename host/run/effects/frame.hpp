@@ -124,6 +124,10 @@ class Frame final : public RunServices {
   bool constrained_ = false;           // whether its model was, when it last made calls
   std::string model_failure_;          // the latest that the strategy was handed
   std::exception_ptr stop_;
+
+  // These join `task_` between effects, since the batches of `together` read that on other threads.
+  bool got_cut_result_ = false;
+  std::optional<std::size_t> heard_below_;  // by its sub-runs
 };
 
 }  // namespace mortise::run

@@ -17,7 +17,7 @@ namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_error_bytes = 1990;
-constexpr std::size_t max_listed_bytes = 900;
+constexpr std::size_t max_deed_list_bytes = 900;
 constexpr std::size_t max_images = 8;
 constexpr std::string_view void_result = "Done.";
 constexpr std::size_t max_image_bytes = 3'750'000;  // in base64, the 5 MB that Anthropic allows
@@ -82,7 +82,7 @@ std::optional<std::size_t> cutFor(const agent::Agent& agent, const Json& value) 
 /// Told only that a program failed, a model would take it that nothing was done.
 std::string listDeeds(std::span<const std::string> deeds) {
   std::string list;
-  for (; !deeds.empty() && list.size() + deeds.back().size() < max_listed_bytes;
+  for (; !deeds.empty() && list.size() + deeds.back().size() < max_deed_list_bytes;
        deeds = deeds.first(deeds.size() - 1)) {
     list.insert(0, '\n' + deeds.back());
   }

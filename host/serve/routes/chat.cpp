@@ -16,9 +16,8 @@ namespace {
 std::optional<run::Attachment> attachmentIn(const Json& part) {
   const Json& image = field(part, "image_url");
   const Json& file = field(part, "file");
-  const std::string_view url = image.is_string() ? std::string_view(image.get_string())
-                               : image.is_null() ? textField(file, "file_data")
-                                                 : textField(image, "url");
+  std::string_view url = image.is_null() ? textField(file, "file_data") : textField(image, "url");
+  if (image.is_string()) url = image.get_string();
   const std::string_view head = url.substr(0, url.find(','));
   if (head == url || !head.starts_with("data:") || !head.ends_with(";base64")) return std::nullopt;
   std::optional<std::string> bytes = decodeBase64(url.substr(head.size() + 1));

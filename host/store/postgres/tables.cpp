@@ -174,6 +174,7 @@ Statement insertRun(const NewRun& run, const Ticket& ticket, std::span<const Cha
       ticket.host, ticket.number, run.id, run.scope, run.agent, run.conversation, storedTime(now()),
       run.manifest, run.start, run.brief_start);
   std::vector<const Blob*> blobs;
+  blobs.reserve(run.blobs.size());
   for (const Blob& blob : run.blobs) blobs.push_back(&blob);
   statement.sql += blobStep(blobs, statement);
   statement.sql += fmt::format(" SELECT number{} FROM run", chargeColumns(charges, statement));

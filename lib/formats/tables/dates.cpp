@@ -34,7 +34,7 @@ std::optional<unsigned> takeUnsigned(std::string_view& text, std::size_t most_di
   const std::size_t size = std::min(text.find_first_not_of(decimal_digits), text.size());
   if (size == 0 || size > most_digits) return std::nullopt;
   unsigned value = 0;
-  std::from_chars(text.data(), text.data() + size, value);
+  std::from_chars(text.begin(), text.begin() + size, value);
   text.remove_prefix(size);
   return value;
 }

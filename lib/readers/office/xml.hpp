@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-struct _xmlNode;
+struct _xmlNode;  // NOLINT(readability-identifier-naming): as libxml2 has it
 struct _xmlTextReader;
 
 namespace mortise::readers {

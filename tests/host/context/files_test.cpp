@@ -61,22 +61,22 @@ TEST_F(Files, OnlyWhatThePoliciesLeaveOfOneIsStored) {
 }
 
 TEST_F(Files, OneThatCannotBeTakenIsNamedAndNoRunStarts) {
-  const auto refusalOf = [&](std::vector<run::Attachment> attachments) {
+  const auto starting = [&](const std::vector<run::Attachment>& attachments) {
     return [this, attachments] {
       request.attachments = attachments;
       run();
     };
   };
-  EXPECT_THAT(refusalOf({{.name = "a.docx", .contents = std::string("PK\3\4\0\0", 6)}}),
+  EXPECT_THAT(starting({{.name = "a.docx", .contents = std::string("PK\3\4\0\0", 6)}}),
               failsWith(ErrorKind::usage, "cannot attach a.docx"));
-  EXPECT_THAT(refusalOf({{.name = "a.exe",
-                          .contents = std::string("\x7f"
-                                                  "ELF\2\1\1\0\0\0\0\0\3",
-                                                  13)}}),
+  EXPECT_THAT(starting({{.name = "a.exe",
+                         .contents = std::string("\x7f"
+                                                 "ELF\2\1\1\0\0\0\0\0\3",
+                                                 13)}}),
               failsWith(ErrorKind::usage, "cannot attach a.exe"));
-  EXPECT_THAT(refusalOf({{.name = "a.heic", .media_type = "image/heic", .contents = "x"}}),
+  EXPECT_THAT(starting({{.name = "a.heic", .media_type = "image/heic", .contents = "x"}}),
               failsWith(ErrorKind::usage, "convert it"));
-  EXPECT_THAT(refusalOf(std::vector<run::Attachment>(21)),
+  EXPECT_THAT(starting(std::vector<run::Attachment>(21)),
               failsWith(ErrorKind::usage, "at most 20"));
   EXPECT_THAT(supervisor.store().list({}, 1), IsEmpty());
 }

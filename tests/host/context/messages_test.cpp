@@ -11,7 +11,7 @@ class Messages : public ProbeRun {
   Messages() { request.id = "the-run"; }
 
   /// The message comes while the model writes `reply`.
-  ModelReply interrupted(std::string text, ModelReply reply) {
+  ModelReply interrupted(const std::string& text, const ModelReply& reply) {
     return [=, this](const ModelRequest& asked, HttpResponder& responder) {
       EXPECT_EQ(supervisor.post("the-run", text), Status::running);
       reply(asked, responder);
@@ -20,7 +20,7 @@ class Messages : public ProbeRun {
 
   /// It comes just after the run's first entry of this kind is stored.
   template <typename Kind>
-  void sendAfterFirst(std::string text) {
+  void sendAfterFirst(const std::string& text) {
     controls.observer = [this, text, sent = false](const run::Event& event) mutable {
       if (event.as<Kind>() && !std::exchange(sent, true)) supervisor.post("the-run", text);
     };

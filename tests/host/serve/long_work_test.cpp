@@ -70,7 +70,7 @@ TEST_F(ServedWork, AttachmentsArePartOfWhatAnIdempotencyKeyStandsFor) {
 }
 
 TEST_F(ServedWork, AChatsEarlierFileIsStillShownAndAnUnreadableOneEndsNoChat) {
-  const auto fileOf = [](std::string_view name, std::string_view bytes) {
+  const auto message_with = [](std::string_view name, std::string_view bytes) {
     return fmt::format(
         R"({{"role": "user", "content": [{{"type": "file", "file": {{"filename": "{}", "file_data": "data:;base64,{}"}}}}]}})",
         name, encodeBase64(bytes));
@@ -79,11 +79,11 @@ TEST_F(ServedWork, AChatsEarlierFileIsStillShownAndAnUnreadableOneEndsNoChat) {
     return post("/v1/chat/completions",
                 fmt::format(R"({{"model": "test", "messages": [{}]}})", messages));
   };
-  const std::string broken = fileOf("b.docx", std::string("PK\3\4\0\0", 6));
+  const std::string broken = message_with("b.docx", std::string("PK\3\4\0\0", 6));
   EXPECT_THAT(chat(broken), isError(400, "cannot attach b.docx"));
   server.script({say("4711")});
   chat(
-      broken + ',' + fileOf("a.txt", "The code is 4711.") +
+      broken + ',' + message_with("a.txt", "The code is 4711.") +
       R"(, {"role": "assistant", "content": "Got it."}, {"role": "user", "content": "The code?"})");
   EXPECT_THAT(server.last().text(), says("The code is 4711.", "cannot be read"));
 }

@@ -58,7 +58,9 @@ class Package(unittest.IsolatedAsyncioTestCase):
         def model(request):
             return replies.pop(0) if replies else str(request["messages"])
 
-        services = pathlib.Path(mortise._native._find_library()).parents[1] / "tests/plugins/services"
+        services = (
+            pathlib.Path(mortise._native._find_library()).parents[1] / "tests/plugins/services"
+        )
         agent = self.host.load_text(
             f"{MANIFEST}\n[plugins.services]\npath = '{services}'\ntools = ['picture']\n"
             "[tools.picture]\napproval = 'allow'"

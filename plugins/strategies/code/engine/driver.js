@@ -30,8 +30,8 @@
   const mended = (text) => text.replace(/\p{Surrogate}/gu, "\uFFFD");
 
   // JSON would turn NaN into null, and a Map or a promise into {}, with no word of it.
-  function forModel(key, value) {
-    if (typeof value === "bigint" || (typeof value === "number" && !isFinite(value))) {
+  function forModel(_key, value) {
+    if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) {
       return String(value);
     }
     if (value instanceof Map) return Object.fromEntries(value);
@@ -41,7 +41,8 @@
   }
 
   function forTool(key, value) {
-    if (typeof value === "number" && !isFinite(value)) throw new TypeError(`${key} is ${value}`);
+    if (typeof value === "number" && !Number.isFinite(value))
+      throw new TypeError(`${key} is ${value}`);
     if (value instanceof Promise) throw new TypeError(`${key} is a promise; await it first`);
     return typeof value === "bigint" ? value : forModel(key, value); // JSON refuses a BigInt
   }

@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 #include <js/CompilationAndEvaluation.h>
 #include <js/Date.h>
@@ -43,7 +44,7 @@ struct Settings {
 Settings settings;
 
 bool isOutOfTime() {
-  return static_cast<std::uint64_t>(std::clock() / CLOCKS_PER_SEC) >= settings.cpu_seconds;
+  return std::cmp_greater_equal(std::clock() / CLOCKS_PER_SEC, settings.cpu_seconds);
 }
 
 /// Ends at once, since the program could catch an exception. It allocates nothing.
