@@ -133,6 +133,9 @@ export function inboxPage(page) {
     const none = q ? "Nothing that waits matches." : "Nothing waits for a person.";
     const words = more ? "Newer runs wait too…" : inbox.count(false) ? "That is all." : none;
     if (foot.textContent !== words) fill(foot, words);
+    // A reader who keeps to the end sees the foot all along, and an observer reports only changes.
+    nearTheEnd.unobserve(foot);
+    nearTheEnd.observe(foot);
   });
 
   const nearTheEnd = new IntersectionObserver((sightings) => {
