@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <mortise/base64.hpp>
+
 #include "base/log.hpp"
 #include "loader/mcp/protocol.hpp"
 #include "run/gate/outcome.hpp"
@@ -232,6 +234,10 @@ class ToolCall {
     JsonObject result = textResult(text);
     JsonArray& content = result["content"].as_array();
     content.insert(content.end(), attachments_.begin(), attachments_.end());
+    for (const journal::File& file : report_.files) {
+      const std::string bytes = supervisor_.store().blob(report_.run, file.id).value_or("");
+      content.push_back(blockOfBytes({file.media_type, encodeBase64(bytes)}, content.size() - 1));
+    }
     if (structured) result["structuredContent"] = *report_.output;
     return result;
   }

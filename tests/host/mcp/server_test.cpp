@@ -130,6 +130,9 @@ TEST_F(McpServer, AToolsImageComesAsAnImage) {
   set("limits.tools_offered=30");
   EXPECT_THAT(use(R"({"name": "picture"})"),
               says("A dot.", R"({"type":"image","mimeType":"image/png","data":"iQA="})"));
+  server.script({call("picture"), say("Drawn.")});
+  EXPECT_THAT(use(R"({"name": "test", "arguments": {"task": "Go."}})"),
+              says("Drawn.", R"("data":"iQA=")"));
 }
 
 TEST_F(McpServer, WithNobodyToAskACallThatNeedsApprovalIsRefused) {
