@@ -23,3 +23,5 @@ mortise_add_test(
           walkthrough_test.cpp)
 
 add_test(NAME e2e.vendors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/run ${PROJECT_BINARY_DIR})
+# Its Python loads libmortise with no sanitizer's runtime, and its examples name the folder build/.
+set_property(TEST e2e.vendors PROPERTY LABELS unsanitized)

@@ -39,8 +39,14 @@ class Console : public Served {
   /// The example's shop, which refunds $35 for a lamp whatever it is asked.
   void serveShop() {
     const std::vector<std::string> command{
-        buildDir() / "bin/mortise", "serve",    sourceDir() / "examples/support/scripted.toml",
-        "--listen=127.0.0.1:0",     "--tokens", writeTokens()};
+        buildDir() / "bin/mortise",
+        "serve",
+        sourceDir() / "examples/support/scripted.toml",
+        "--listen=127.0.0.1:0",
+        "--tokens",
+        writeTokens(),
+        "--set",
+        "plugins.shop.path=" + (buildDir() / "examples/shop").string()};
     process.emplace(command, program);
     EXPECT_TRUE(process->awaitOutput("\n")) << process->printed().err;
     url = trim(process->printed().out);
