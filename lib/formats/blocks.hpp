@@ -44,7 +44,7 @@ struct Column {
 };
 BOOST_DESCRIBE_STRUCT(Column, (), (name, group, unit))
 
-/// Starts a table, which lasts for as long as Rows follow.
+/// Starts a table, which lasts for as long as Rows or Warnings follow.
 struct Table {
   std::vector<Column> columns;  ///< none if it has no header; a row may have more or fewer cells
   bool of_records = false;      ///< whether each row stands alone, as in a spreadsheet

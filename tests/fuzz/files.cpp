@@ -42,7 +42,9 @@ void checkFile(std::string_view format, std::string_view content) {
     readers::readFile({kind, std::move(bytes)}, [&](const formats::Block& block) {
       const bool is_row = std::holds_alternative<formats::Row>(block);
       require(!is_row || in_table, "a row follows its table");
-      in_table = is_row || std::holds_alternative<formats::Table>(block);
+      if (!std::holds_alternative<formats::Warning>(block)) {
+        in_table = is_row || std::holds_alternative<formats::Table>(block);
+      }
       std::string line;
       formats::wire::appendBlock(line, block);
       const auto parsed = formats::wire::parseBlock(trim(line));

@@ -269,8 +269,11 @@ void TableFinder::advance() {
   const auto is_lone = [](const Row& row) { return widthOf(row) == 1 && !hasValues(row); };
   if (after_gap && has_values_.size() > 2 && std::ranges::all_of(rows_, is_lone)) {
     takeNote();
+    after_footnote_ = true;
     return;
   }
+  // Fuller rows have come after all. The notes ended the table, so it starts again.
+  if (std::exchange(after_footnote_, false)) sink_(table_);
   last_number_ = rows_.front().number;
   if (!repeatsHeader(rows_.front())) sink_(std::move(rows_.front()));
   rows_.pop_front();
@@ -331,6 +334,7 @@ void TableFinder::takeHeader(std::size_t first, std::size_t count) {
   // A gap under the header starts nothing new.
   if (!rows_.empty()) last_number_ = rows_.front().number - 1;
   in_table_ = true;
+  after_footnote_ = false;
   sink_(table_);
 }
 

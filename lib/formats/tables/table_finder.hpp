@@ -51,6 +51,7 @@ class TableFinder {
   std::optional<std::size_t> header_rows_;
   std::deque<Row> rows_;  // that wait to be judged, none of them empty
   bool in_table_ = false;
+  bool after_footnote_ = false;
   std::size_t last_number_ = 0;  // of the last row that belonged to the table
   std::vector<Cells> header_;
   std::vector<bool> has_values_;  // of each column of the table, in its first rows

@@ -133,5 +133,15 @@ TEST(Dates, AreReadUnderBothConventions) {
   }
 }
 
+TEST(Headers, AreGivenAgainForRowsThatFollowManyFootnotes) {
+  std::string csv = "Item,Units,Price\n";
+  for (int row = 0; row < 60; ++row) csv += "Bell,4,3.50\n";
+  csv += '\n';
+  for (int note = 0; note < 60; ++note) csv += "A note\n";
+  const std::string text = textOf("a.csv", csv + "Pump,2,9\n");
+  EXPECT_THAT(text.substr(text.find("A note")),
+              says("| Item | Units | Price |", "| Pump | 2 | 9 |"));
+}
+
 }  // namespace
 }  // namespace mortise::test
