@@ -52,20 +52,22 @@ class Replicas : public Served {
     urls.at(index) = trim(replica.printed().out);
   }
 
-  /// Like a client behind a load balancer: any replica will do, and after a failure, the next.
+  /// Like a client behind a load balancer: any replica will do, and after a failure, the next. It
+  /// waits longer each time, or many clients' retries would keep a slow replica from ever answering.
   net::Response insist(const std::string& path, const std::string& body,
                        const net::Headers& headers) {
-    for (;;) {
+    for (Duration timeout(500);;) {
       std::unique_lock lock(mutex);
       const std::string target = urls.at(++turn % urls.size()) + path;
       lock.unlock();
       try {
-        const Cancellation patience = Cancellation().within(Duration(500));
+        const Cancellation patience = Cancellation().within(timeout);
         net::Response response = net::send({"POST", target, headers, body}, patience);
         if (response.status != 503) return response;
         ++unavailable;
       } catch (const std::exception&) {
         ++unanswered;
+        timeout = std::min(2 * timeout, Duration(30'000));
       }
       std::this_thread::sleep_for(Duration(20));
     }
