@@ -89,7 +89,7 @@ type forget = { run?: string, scope?: string, older_than_ms?: Milliseconds };
 const types::Type& shapeOf(std::string_view operation) {
   // Never destroyed: a request may be under way while the program exits.
   static const auto& shapes = *new types::NamedTypes(types::parseDeclarations(input_shapes));
-  return *shapes.find(operation)->second;
+  return *shapes.types.find(operation)->second;
 }
 
 std::optional<std::string> optionalText(const Json& input, std::string_view key) {

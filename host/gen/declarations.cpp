@@ -54,8 +54,8 @@ std::vector<const Type*> partsOf(const Type& type) {
   return parts;
 }
 
-/// The named types that `roots` are or reach, the nearest first.
-std::vector<const Type*> namedTypesFrom(const std::vector<const Type*>& roots) {
+/// The types that `roots` are or reach, the nearest first.
+std::vector<const Type*> typesFrom(const std::vector<const Type*>& roots) {
   std::vector<const Type*> found;
   std::set<const Type*> seen;
   const auto add_new = [&](const std::vector<const Type*>& more) {
@@ -65,8 +65,14 @@ std::vector<const Type*> namedTypesFrom(const std::vector<const Type*>& roots) {
   add_new(roots);
   std::size_t next = 0;
   while (next < found.size()) add_new(partsOf(*found[next++]));
-  std::erase_if(found, [](const Type* type) { return type->name.empty(); });
   return found;
+}
+
+/// The type that `type` is another place of, as far as that has no name.
+const Type& unaliased(const Type& type) {
+  const Type* step = &type;
+  while (step->name.empty() && step->ref != nullptr) step = step->ref;
+  return *step;
 }
 
 /// A suffix for the name of a union's alternative: `{ kind: "post", ... }` gives "Post".
@@ -130,7 +136,11 @@ std::string shapeOf(const std::string& name, const std::vector<std::string>& con
 
 Declarations::Declarations(const std::vector<const Type*>& roots, std::set<std::string> reserved)
     : taken_(std::move(reserved)) {
-  const std::vector<const Type*> found = namedTypesFrom(roots);
+  std::vector<const Type*> found = typesFrom(roots);
+  for (const Type* type : found) {
+    if (type->ref != nullptr && type->ref->name.empty()) shared_.insert(type->ref);
+  }
+  std::erase_if(found, [](const Type* type) { return type->name.empty(); });
   std::map<std::string_view, int> name_counts;
   for (const Type* type : found) ++name_counts[type->name];
   for (const Type* type : found) {
@@ -159,9 +169,23 @@ std::string Declarations::spell(const Type& type, const std::string& hint, Use u
     throw Error(ErrorKind::manifest, "types are nested more than {} deep, at {}", max_nesting,
                 shorten(hint, 60));
   }
-  std::string spelling = type.name.empty() ? spellUnion(type, hint, use) : spellNamed(type, use);
+  std::string spelling =
+      named_by_type_.contains(&type) ? spellNamed(type, use) : spellUnnamed(type, hint, use);
   --depth_;
   return spelling;
+}
+
+/// A type with several places, such as a property that `Pick` took, is spelt once for them all.
+std::string Declarations::spellUnnamed(const Type& type, const std::string& hint, Use use) {
+  if (!shared_.contains(&type)) return spellUnion(type, hint, use);
+  const auto [known, is_new] = spellings_.try_emplace({&type, use});
+  if (is_new) known->second = spellUnion(type, hint, use);
+  if (!known->second.empty()) return known->second;
+
+  // It is used inside itself, which C++ can say only by a name.
+  const std::string name = claimName(taken_, hint);
+  named_by_type_[&type] = &(named_[{name, "unnamed"}] = {name});
+  return spellNamed(type, use);
 }
 
 std::string Declarations::spellNamed(const Type& type, Use use) {
@@ -202,10 +226,12 @@ std::string Declarations::spellUnion(const Type& type, const std::string& hint, 
 void Declarations::addAlternatives(const Type& type, const std::string& hint,
                                    Alternatives& alternatives) {
   for (const Type* branch : type.any_of) {
-    if (branch->name.empty() && !branch->ref) {
-      addAlternatives(*branch, hint + labelOf(*branch), alternatives);
+    const Type& plain = unaliased(*branch);
+    if (plain.name.empty() && (&plain == branch || partsOf(plain).empty())) {
+      addAlternatives(plain, hint + labelOf(plain), alternatives);
     } else {
-      addOnce(alternatives.spellings, spell(*branch, hint));
+      addOnce(alternatives.spellings,
+              spell(*branch, plain.name.empty() ? hint + labelOf(plain) : hint));
     }
   }
   if (!type.any_of.empty()) return;
@@ -270,10 +296,13 @@ std::string Declarations::spellObject(const Type& type, const std::string& hint)
 
 void Declarations::define(const Type& type, const Named& named) {
   const std::string& name = named.name;
-  if (isStruct(type)) {
-    defineStruct(type, name);
-  } else if (isEnum(type)) {
-    defineEnum(stringChoices(type), name);
+  // What an operator made of other types takes the name that was declared for it.
+  const Type& made =
+      type.ref != nullptr && unaliased(*type.ref).name.empty() ? unaliased(*type.ref) : type;
+  if (isStruct(made)) {
+    defineStruct(made, name);
+  } else if (isEnum(made)) {
+    defineEnum(stringChoices(made), name);
   } else if (const std::string spelling = spellUnion(type, name, Use::value); named.recursive) {
     // A C++ alias cannot refer to itself, so a recursive type is wrapped in a struct.
     definitions_ += fmt::format("struct {} {{\n  {} value;\n}};\n", name, spelling);

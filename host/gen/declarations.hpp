@@ -50,6 +50,7 @@ class Declarations {
   };
 
   std::string spellNamed(const types::Type& type, Use use);
+  std::string spellUnnamed(const types::Type& type, const std::string& hint, Use use);
   std::string spellUnion(const types::Type& type, const std::string& hint, Use use);
   void addAlternatives(const types::Type& type, const std::string& hint,
                        Alternatives& alternatives);
@@ -66,6 +67,10 @@ class Declarations {
   /// By name and shape: signatures may each declare a type of the same name.
   std::map<std::pair<std::string, std::string>, Named> named_;
   std::map<const types::Type*, Named*> named_by_type_;
+
+  std::set<const types::Type*> shared_;  ///< the unnamed targets of a `ref`
+  std::map<std::pair<const types::Type*, Use>, std::string>
+      spellings_;  ///< empty while it is spelt
 
   std::size_t depth_ = 0;
   std::string forward_;

@@ -87,7 +87,7 @@ std::string descriptionLiteral(const manifest::PluginManifest& plugin) {
 
 std::vector<const types::Type*> typesOf(const manifest::PluginManifest& plugin) {
   std::vector<const types::Type*> all = {plugin.config.get()};
-  for (const auto& [name, type] : plugin.named_types) all.push_back(type.get());
+  for (const auto& [name, type] : plugin.named_types.types) all.push_back(type.get());
   if (plugin.strategy) all.push_back(plugin.strategy->options.get());
   for (const types::Signature* signature : compiledTools(plugin)) {
     all.push_back(signature->parameters.get());
@@ -147,7 +147,7 @@ std::string cppHeader(const manifest::PluginManifest& plugin) {
   Declarations declarations(typesOf(plugin), std::move(reserved));
   const std::vector<Method> methods = nameMethods(plugin, declarations);
 
-  for (const auto& [name, type] : plugin.named_types) declarations.spell(*type, name);
+  for (const auto& [name, type] : plugin.named_types.types) declarations.spell(*type, name);
   declarations.declare(*plugin.config, "Config");
   if (plugin.strategy) declarations.declare(*plugin.strategy->options, "Options");
   std::string dispatch;

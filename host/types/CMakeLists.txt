@@ -3,6 +3,15 @@ mortise_add_layer(
   USES base
   LINKS PkgConfig::idn2 PkgConfig::pcre2
   SOURCES constraints.cpp
+          evaluate/assignability.cpp
+          evaluate/builtins.cpp
+          evaluate/evaluator.cpp
+          evaluate/intersection.cpp
+          evaluate/lazy_types.cpp
+          evaluate/mapped_types.cpp
+          evaluate/objects.cpp
+          evaluate/scope.cpp
+          evaluate/unions.cpp
           format.cpp
           pattern.cpp
           pattern_dialect.cpp
@@ -19,7 +28,7 @@ mortise_add_layer(
           signature/comments.cpp
           signature/lexer.cpp
           signature/parse.cpp
-          signature/scope.cpp
+          signature/statement_parser.cpp
           signature/tags.cpp
           signature/type_parser.cpp
           type.cpp

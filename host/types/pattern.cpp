@@ -102,4 +102,14 @@ Pattern::Search Pattern::search(std::string_view text) const {
   return {.found = result >= 0, .steps = meter.steps};
 }
 
+std::string escapeForPattern(std::string_view text) {
+  constexpr std::string_view special = "^$\\.*+?()[]{}|/";
+  std::string escaped;
+  for (const char c : text) {
+    if (special.find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
 }  // namespace mortise::types

@@ -32,4 +32,7 @@ class Pattern {
   std::unique_ptr<Compiled> compiled_;
 };
 
+/// The source of a pattern that matches `text` itself.
+std::string escapeForPattern(std::string_view text);
+
 }  // namespace mortise::types

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <mortise/text.hpp>
+
 #include "base/names.hpp"
 #include "types/pattern.hpp"
 
@@ -42,17 +44,9 @@ const Type& rewrite(Arena& arena, const TypePtr& root, const std::function<void(
   return *result;
 }
 
-std::shared_ptr<const Pattern> patternForOnly(const std::vector<std::string>& names) {
-  constexpr std::string_view special = "^$\\.*+?()[]{}|/";
-  std::string alternatives;
-  for (const std::string& name : names) {
-    if (&name != &names.front()) alternatives += '|';
-    for (const char c : name) {
-      if (special.find(c) != std::string_view::npos) alternatives += '\\';
-      alternatives += c;
-    }
-  }
-  return std::make_shared<const Pattern>(fmt::format("^({})$", alternatives));
+std::shared_ptr<const Pattern> patternForOnly(std::vector<std::string> names) {
+  for (std::string& name : names) name = escapeForPattern(name);
+  return std::make_shared<const Pattern>(fmt::format("^({})$", join(names, "|")));
 }
 
 }  // namespace
@@ -75,6 +69,12 @@ const Type& resolved(const Type& type) {
     step = step->ref;
   }
   return *step;
+}
+
+bool includesUndefined(const Type& type) {
+  const Type* step = &type;
+  while (!step->undefined && step->ref != nullptr) step = step->ref;
+  return step->undefined.value_or(false);
 }
 
 const Json* defaultOf(const Type& type) {

@@ -81,6 +81,10 @@ struct Type {
   std::vector<Kind> kinds;           ///< empty allows all
   std::optional<JsonArray> choices;  ///< a literal or a union of literals; `kinds` is set too
 
+  /// Whether TypeScript's `undefined` fits, which makes a property optional. No JSON value is
+  /// affected. If it is not set, `ref` decides.
+  std::optional<bool> undefined;
+
   NumberRules number;
   StringRules string;
   ArrayRules array;
@@ -138,6 +142,8 @@ bool isNever(const Type* type);
 
 /// Follows `ref` to the type that has the structure.
 const Type& resolved(const Type& type);
+
+bool includesUndefined(const Type& type);
 
 /// The type's own default, or else that of the named type that it uses.
 const Json* defaultOf(const Type& type);

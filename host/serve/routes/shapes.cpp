@@ -251,7 +251,7 @@ interface Health {
 const types::Type& shapeNamed(std::string_view name) {
   static const types::NamedTypes all = types::parseDeclarations(
       std::string(common_shapes).append(run_shapes).append(chat_shapes).append(service_shapes));
-  return *all.at(std::string(name));
+  return *all.types.at(std::string(name));
 }
 
 }  // namespace mortise::serve

@@ -5,7 +5,7 @@
 #include "base/units.hpp"
 #include "types/constraints.hpp"
 #include "types/signature/comments.hpp"
-#include "types/signature/scope.hpp"
+#include "types/signature/statement_parser.hpp"
 
 namespace mortise::types {
 namespace {

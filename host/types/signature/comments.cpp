@@ -16,8 +16,8 @@ constexpr std::string_view default_label = "default:";
 
 /// Tags that are left in the description. Some would otherwise pass for misspellings of ours.
 constexpr auto jsdoc_tags = std::to_array<std::string_view>(
-    {"author", "deprecated", "description", "note", "prop", "property", "remarks", "return",
-     "returns", "see", "since", "summary", "throws", "todo", "typeParam", "version"});
+    {"author", "defaultValue", "deprecated", "description", "note", "prop", "property", "remarks",
+     "return", "returns", "see", "since", "summary", "throws", "todo", "typeParam", "version"});
 
 const std::vector<std::string>& ourTags() {
   static const std::vector<std::string> tags = [] {

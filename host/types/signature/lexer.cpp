@@ -69,6 +69,7 @@ class Lexer {
       const auto [kind, size] = measure();
       token.kind = kind;
       token.text = take(size);
+      trackBraces(token);
       tokens.push_back(std::move(token));
     }
     return tokens;
@@ -119,13 +120,29 @@ class Lexer {
     failAt(position_, "this string is not closed on its line; add {}", text_[position_]);
   }
 
+  std::size_t templateTextSize() const {
+    const std::string_view text = rest();
+    for (std::size_t at = 1; at < text.size() && text[at] != '\n'; ++at) {
+      if (text[at] == '`') return at + 1;
+      if (text.substr(at).starts_with("${")) return at + 2;
+      if (text[at] == '\\') ++at;
+    }
+    failAt(position_, "this template literal is not closed on its line; add `");
+  }
+
+  void trackBraces(const Token& token) {
+    if (token.text.starts_with('}') && !open_braces_.empty()) open_braces_.pop_back();
+    if (token.text.ends_with('{')) open_braces_.push_back(token.kind);
+  }
+
   std::pair<Token::Kind, std::size_t> measure() const {
     using enum Token::Kind;
     const std::string_view text = rest();
     if (text.empty()) return {end, 0};
     if (text.front() == '"' || text.front() == '\'') return {string, stringSize()};
-    if (text.front() == '`') {
-      failAt(position_, "template literals are not supported; write string, with a @pattern");
+    const bool in_template = !open_braces_.empty() && open_braces_.back() == template_text;
+    if (text.front() == '`' || (text.front() == '}' && in_template)) {
+      return {template_text, templateTextSize()};
     }
     const Character first = firstCharacter(text);
     const bool negative = first.code == '-' && text.size() > 1 && text[1] >= '0' && text[1] <= '9';
@@ -141,6 +158,7 @@ class Lexer {
 
   std::string_view text_;
   std::size_t position_ = 0;
+  std::vector<Token::Kind> open_braces_;  // the kind of the token that opened each
 };
 
 void checkText(std::string_view text) {
@@ -155,12 +173,12 @@ void checkText(std::string_view text) {
   }
 }
 
-/// A string in either kind of quotes, as JSON spells it.
+/// Text between any two marks, as JSON spells it.
 std::string doubleQuoted(std::string_view text) {
   std::string json = "\"";
   for (std::size_t i = 1; i + 1 < text.size(); ++i) {
     if (text[i] == '\\') {
-      if (text[++i] != '\'') json += '\\';
+      if (std::string_view("'`$").find(text[++i]) == std::string_view::npos) json += '\\';
     } else if (text[i] == '"') {
       json += '\\';
     }
@@ -190,8 +208,10 @@ std::optional<std::size_t> endOfQuoted(std::string_view text, std::size_t start)
 }
 
 Json literalOf(const Token& token) {
-  const bool quoted = token.kind == Token::Kind::string;
-  if (auto value = tryParseJson(quoted ? doubleQuoted(token.text) : std::string(token.text))) {
+  const bool quoted = token.kind != Token::Kind::number;
+  const std::string_view text =
+      token.text.substr(0, token.text.size() - (token.text.ends_with("${") ? 1 : 0));
+  if (auto value = tryParseJson(quoted ? doubleQuoted(text) : std::string(text))) {
     return *std::move(value);
   }
   failAt(token.offset, "{} cannot be read; {}", shorten(token.text, max_shown_token),

@@ -26,7 +26,8 @@ struct Comment {
 using Comments = std::vector<Comment>;
 
 struct Token {
-  enum class Kind { word, string, number, symbol, end };
+  /// A template literal is cut at its types, into `template_text` such as "`a${" and "}b`".
+  enum class Kind { word, string, template_text, number, symbol, end };
 
   Kind kind = Kind::end;
   std::string_view text;  ///< as written, so a string never equals a word or a symbol
@@ -43,7 +44,7 @@ bool isIdentifier(std::string_view text);
 /// `start` must be inside `text`.
 std::optional<std::size_t> endOfQuoted(std::string_view text, std::size_t start);
 
-/// The JSON value of a string or number token.
+/// The JSON value of a string, a template's text or a number.
 Json literalOf(const Token& token);
 
 /// A word or a number as it is, or a string without its quotes.

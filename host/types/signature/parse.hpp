@@ -25,11 +25,17 @@ class SyntaxError : public std::runtime_error {
   std::size_t offset_;
 };
 
-using NamedTypes = std::map<std::string, TypePtr, std::less<>>;
+struct SyntaxTree;
+
+/// What one text declares, for other texts to use.
+struct NamedTypes {
+  std::map<std::string, TypePtr, std::less<>> types;  ///< all but the generic ones
+  std::shared_ptr<const SyntaxTree> syntax;           ///< from which those are made for each use
+};
 
 // Each of these throws SyntaxError, and may use the `known` types.
 
-/// Only `type` and `interface` declarations.
+/// Declarations, and no function.
 NamedTypes parseDeclarations(std::string_view text);
 
 /// One type, such as `{ temp: number }`, after any declarations.

@@ -1,83 +1,74 @@
 #include "types/signature/type_parser.hpp"
 
-#include <algorithm>
-#include <utility>
-
-#include <mortise/text.hpp>
-
-#include "types/print/print.hpp"
+#include <iterator>
 
 namespace mortise::types {
 namespace {
 
-Kind kindOfLiteral(const Json& value) {
-  if (value.is_string()) return Kind::string;
-  if (value.is_bool()) return Kind::boolean;
-  return value.is_double() ? Kind::number : Kind::integer;
-}
-
-Type literalsType(JsonArray choices) {
-  std::set<Kind> kinds;
-  for (const Json& choice : choices) kinds.insert(kindOfLiteral(choice));
-  if (kinds.contains(Kind::number)) kinds.erase(Kind::integer);
-  return {.kinds = {kinds.begin(), kinds.end()}, .choices = std::move(choices)};
-}
-
-bool isAbsence(const Token& token) {
-  return token.text == "undefined" || token.text == "void";
-}
+using Form = Syntax::Form;
 
 bool mayBeName(const Token& token) {
-  return token.kind != Token::Kind::symbol && token.kind != Token::Kind::end;
+  using enum Token::Kind;
+  return token.kind == word || token.kind == string || token.kind == number;
 }
 
-/// Explains TypeScript that may follow a type, and that signatures do not have.
-void refuseOperator(const Token& token) {
-  if (token.text == "&") {
-    failAt(token.offset, "intersections are not supported; write interface C extends A, B {{}}");
-  }
-  if (token.text == "extends" && !token.starts_line) {
-    failAt(token.offset, "conditional types are not supported; write a union");
-  }
-  if (token.text == ".") {
-    failAt(token.offset, "qualified names are not supported; declare the type here");
-  }
+bool isBareUndefined(const Syntax& type) {
+  return type.or_undefined && type.form == Form::name && type.name == "never";
 }
 
 }  // namespace
 
-TypeParser::TypeParser(Tokens& tokens, Arena& arena, Scope& scope, Tagger& tagger)
-    : tokens_(tokens),
-      arena_(arena),
-      scope_(scope),
-      tagger_(tagger),
-      never_(arena.add({.never = true})) {}
-
-Type& TypeParser::type() {
-  return requirePresent(unionType());
+void annotate(Syntax& type, const Comments& comments) {
+  if (!comments.empty()) type.notes.push_back(readNotes(comments));
 }
 
-Type* TypeParser::result() {
-  const MaybeAbsent parsed = unionType();
-  if (parsed.type == nullptr || parsed.absent == nullptr) return parsed.type;
-  return &arena_.add({.any_of = {parsed.type, &arena_.add({.kinds = {Kind::null}})}});
+Syntax& TypeParser::type() {
+  Syntax& subject = unionType();
+  if (tokens_.peek().starts_line || !tokens_.accept("extends")) return subject;
+
+  enterLevel(depth_);
+  Syntax& conditional = add(Form::conditional, subject.offset, {&subject, &unionType()});
+  tokens_.expect("?", "as in A extends B ? X : Y");
+  conditional.parts.push_back(&type());
+  tokens_.expect(":", "as in A extends B ? X : Y");
+  conditional.parts.push_back(&type());
+  --depth_;
+  return conditional;
 }
 
-Type& TypeParser::object() {
+Syntax& TypeParser::object() {
   tokens_.expect("{", "to open the properties");
   return members("}");
 }
 
-Type& TypeParser::parameters() {
+Syntax& TypeParser::parameters() {
   return members(")");
 }
 
-Type& TypeParser::requirePresent(const MaybeAbsent& parsed) {
-  if (parsed.absent != nullptr) {
-    failAt(parsed.absent->offset, "JSON has no {}; write null, or make a property optional with ?",
-           parsed.absent->text);
+std::string TypeParser::qualifiedName() {
+  std::string name;
+  for (bool more = true; more; more = tokens_.accept(".")) {
+    if (tokens_.peek().kind != Token::Kind::word) tokens_.unexpected("a name");
+    name.append(name.empty() ? "" : ".").append(tokens_.next().text);
   }
-  return *parsed.type;
+  return name;
+}
+
+Syntax& TypeParser::reference() {
+  Syntax& named = add(Form::name, tokens_.peek().offset);
+  named.name = qualifiedName();
+  if (!tokens_.accept("<")) return named;
+  while (!tokens_.accept(">")) {
+    named.parts.push_back(&type());
+    if (!tokens_.at(">") && !tokens_.accept(",")) {
+      tokens_.unexpected(fmt::format("`>` to close {}<", named.name));
+    }
+  }
+  return named;
+}
+
+Syntax& TypeParser::add(Form form, std::size_t offset, std::vector<const Syntax*> parts) {
+  return tree_.add({.form = form, .offset = offset, .parts = std::move(parts)});
 }
 
 void TypeParser::enterLevel(std::size_t& level) const {
@@ -86,25 +77,27 @@ void TypeParser::enterLevel(std::size_t& level) const {
   }
 }
 
-TypeParser::MaybeAbsent TypeParser::unionType() {
-  MaybeAbsent whole;
+Syntax& TypeParser::unionType() {
+  Syntax* undefined = nullptr;
   std::vector<Branch> branches;
   Comments comments;
   tokens_.takeLeading(comments);
   tokens_.accept("|");
   while (true) {
     tokens_.takeLeading(comments);
-    const MaybeAbsent one = operand();
-    if (one.absent != nullptr) whole.absent = one.absent;
-    if (one.type != nullptr) branches.push_back({one.type, std::exchange(comments, {})});
+    if (Syntax& one = intersection(); isBareUndefined(one)) {
+      undefined = &one;
+    } else {
+      branches.push_back({&one, std::exchange(comments, {})});
+    }
     takeBranchComments(branches);
     if (!tokens_.at("|")) break;
     tokens_.takeLeading(comments);
     tokens_.next();
     if (!branches.empty()) tokens_.takeTrailing(branches.back().comments);
   }
-  refuseOperator(tokens_.peek());
-  if (!branches.empty()) whole.type = &unite(branches);
+  Syntax& whole = branches.empty() ? *undefined : unite(branches);
+  whole.or_undefined |= undefined != nullptr;
   return whole;
 }
 
@@ -119,181 +112,171 @@ void TypeParser::takeBranchComments(std::vector<Branch>& branches) {
   }
 }
 
-/// Builds a union. Its untagged literals become one list of choices, in the place of the first.
-Type& TypeParser::unite(const std::vector<Branch>& branches) {
+Syntax& TypeParser::unite(const std::vector<Branch>& branches) {
+  if (branches.size() == 1) {
+    annotate(*branches.front().type, branches.front().comments);
+    return *branches.front().type;
+  }
+  Syntax& whole = add(Form::any_of, branches.front().type->offset);
   Notes shared;  // a default is the union's, whichever branch it stands by
-  std::vector<const Type*> others;
-  std::vector<Type*> literals;
-  std::ptrdiff_t literals_at = 0;
   for (const auto& [branch, comments] : branches) {
-    Notes notes = readNotes(comments);
+    whole.parts.push_back(branch);
+    if (comments.empty()) continue;
+    Notes& notes = branch->notes.emplace_back(readNotes(comments));
     const auto is_default = [](const Tag& tag) { return tag.name == "default"; };
     std::ranges::copy_if(notes.tags, std::back_inserter(shared.tags), is_default);
     std::erase_if(notes.tags, is_default);
-    tagger_.apply(notes, *branch);
-
-    if (branch->choices && !tagger_.hasTags(*branch)) {
-      if (literals.empty()) literals_at = std::ssize(others);
-      literals.push_back(branch);
-    } else {
-      others.push_back(branch);
-    }
   }
-
-  Type* whole = literals.empty() ? branches.front().type : &uniteLiterals(literals);
-  if (!literals.empty()) others.insert(others.begin() + literals_at, whole);
-  if (others.size() > 1) whole = &arena_.add({.any_of = std::move(others)});
-  tagger_.apply(shared, *whole);
-  return *whole;
+  if (!shared.tags.empty()) whole.notes.push_back(std::move(shared));
+  return whole;
 }
 
-Type& TypeParser::uniteLiterals(const std::vector<Type*>& literals) {
-  if (literals.size() == 1) return *literals.front();
-  JsonArray choices;
-  std::set<std::string> seen;
-  std::string remarks;
-  for (const Type* literal : literals) {
-    for (const Json& choice : *literal->choices) {
-      if (seen.insert(writeJson(choice)).second) choices.push_back(choice);
-    }
-    if (!literal->description.empty()) {
-      addLine(remarks, fmt::format("{}: {}", summarise(*literal), literal->description));
-    }
-  }
-  Type& united = arena_.add(literalsType(std::move(choices)));
-  united.description = std::move(remarks);
-  return united;
+Syntax& TypeParser::intersection() {
+  tokens_.accept("&");
+  Syntax& first = operand();
+  if (!tokens_.at("&")) return first;
+  Syntax& all = add(Form::all_of, tokens_.peek().offset, {&first});
+  while (tokens_.accept("&")) all.parts.push_back(&operand());
+  return all;
 }
 
-TypeParser::MaybeAbsent TypeParser::operand() {
+Syntax& TypeParser::operand() {
   enterLevel(depth_);
   const std::size_t deepest_before = std::exchange(deepest_, depth_);
   tokens_.accept("readonly");
-  MaybeAbsent parsed = primary();
+  Syntax* parsed = &primary();
   // On a new line, `[` starts the next member: an index signature.
   while (tokens_.at("[") && !tokens_.peek().starts_line) {
     enterLevel(deepest_);
     tokens_.next();
-    if (!tokens_.accept("]")) {
-      tokens_.unexpected("`]` (an array is T[], and takes its size from @minItems and @maxItems)");
-    }
-    parsed = {&arena_.add({.kinds = {Kind::array}, .array = {.items = &requirePresent(parsed)}})};
+    const std::size_t offset = tokens_.peek().offset;
+    parsed = tokens_.at("]") ? &add(Form::array, parsed->offset, {parsed})
+                             : &add(Form::indexed, offset, {parsed, &type()});
+    tokens_.expect("]", "to close the brackets");
   }
   deepest_ = std::max(deepest_, deepest_before);
   --depth_;
-  return parsed;
+  return *parsed;
 }
 
-TypeParser::MaybeAbsent TypeParser::primary() {
+Syntax& TypeParser::primary() {
   const Token& token = tokens_.peek();
   if (token.kind == Token::Kind::word) return word();
-  if (mayBeName(token)) return {&literal(literalOf(tokens_.next()))};
-  if (tokens_.at("{")) return {&object()};
-  if (tokens_.accept("[")) return {&tuple()};
+  if (token.text.starts_with('`')) return templateLiteral();
+  if (mayBeName(token)) {
+    return tree_.add({Form::literal, token.offset, "", literalOf(tokens_.next())});
+  }
+  if (tokens_.at("{")) {
+    std::size_t ahead = 1;
+    if (tokens_.at("+", ahead) || tokens_.at("-", ahead)) ++ahead;
+    if (tokens_.at("readonly", ahead)) ++ahead;
+    return tokens_.at("[", ahead) && tokens_.at("in", ahead + 2) ? mappedType() : object();
+  }
+  if (tokens_.at("[")) return tuple();
   if (!tokens_.accept("(")) tokens_.unexpected("a type");
 
-  if (tokens_.at(")") || tokens_.at(":", 1) || tokens_.at("?", 1)) {
+  if (tokens_.at(")") || tokens_.at("...") || tokens_.at(":", 1) || tokens_.at("?", 1)) {
     failAt(token.offset, "a function cannot be a value; write a type that JSON can hold");
   }
-  const MaybeAbsent inner = unionType();
+  Syntax& inner = type();
   tokens_.expect(")", "to close the type");
   return inner;
 }
 
-Type& TypeParser::literal(Json value) {
-  JsonArray choices;
-  choices.push_back(std::move(value));
-  return arena_.add(literalsType(std::move(choices)));
+Syntax& TypeParser::word() {
+  const std::size_t offset = tokens_.peek().offset;
+  if (tokens_.at("true") || tokens_.at("false")) {
+    return tree_.add({Form::literal, offset, "", tokens_.next().text == "true"});
+  }
+  if (tokens_.accept("undefined") || tokens_.accept("void")) {
+    return tree_.add({.offset = offset, .name = "never", .or_undefined = true});
+  }
+  if (tokens_.accept("keyof")) return add(Form::key_of, offset, {&operand()});
+  if (tokens_.accept("typeof")) return tree_.add({Form::type_of, offset, qualifiedName()});
+  if (tokens_.peek(1).kind == Token::Kind::word && !tokens_.peek(1).starts_line &&
+      tokens_.accept("infer")) {
+    return tree_.add({Form::infer, offset, qualifiedName()});
+  }
+  if (!tokens_.accept("Promise")) return reference();
+
+  tokens_.expect("<", "as in Promise<string>");
+  Syntax& inner = type();
+  tokens_.expect(">", "to close Promise<");
+  return inner;
 }
 
-TypeParser::MaybeAbsent TypeParser::word() {
-  const Token& token = tokens_.next();
-  const std::string_view name = token.text;
-  for (const Kind kind :
-       {Kind::string, Kind::number, Kind::integer, Kind::boolean, Kind::null, Kind::object}) {
-    if (name == nameOf(kind)) return {&arena_.add({.kinds = {kind}})};
+Syntax& TypeParser::templateLiteral() {
+  Syntax& whole = add(Form::template_literal, tokens_.peek().offset);
+  while (true) {
+    if (tokens_.peek().kind != Token::Kind::template_text) tokens_.unexpected("`}`");
+    const Token& text = tokens_.next();
+    whole.parts.push_back(&tree_.add({Form::literal, text.offset, "", literalOf(text)}));
+    if (!text.text.ends_with("${")) return whole;
+    whole.parts.push_back(&type());
   }
-  if (name == "any" || name == "unknown") return {&arena_.add()};
-  if (name == "never") return {&arena_.add({.never = true})};
-  if (name == "true" || name == "false") return {&literal(name == "true")};
-  if (isAbsence(token)) return {.absent = &token};
-  if (name == "keyof" || name == "typeof") {
-    failAt(token.offset, "{} is not supported; write the type out, such as \"a\" | \"b\"", name);
-  }
-  if (name == "Record") return {&record()};
-  if (name != "Array" && name != "ReadonlyArray" && name != "Promise") {
-    if (tokens_.at("<")) refuseGeneric(token);
-    return {&scope_.use(token)};
-  }
-
-  tokens_.expect("<", fmt::format("as in {}<string>", name));
-  const MaybeAbsent inner = unionType();
-  tokens_.expect(">", fmt::format("to close {}<", name));
-  if (name == "Promise") return inner;
-  return {&arena_.add({.kinds = {Kind::array}, .array = {.items = &requirePresent(inner)}})};
 }
 
-Type& TypeParser::record() {
-  tokens_.expect("<", "as in Record<string, number>");
-  if (!tokens_.at("string") || tokens_.at("|", 1)) {
-    tokens_.unexpected("`string` as the type of the keys (for fixed keys, write { a: T, b: T })");
-  }
-  tokens_.next();
-  tokens_.expect(",", "and the type of the values");
-  const Type& values = type();
-  tokens_.expect(">", "to close Record<");
-  return arena_.add({.kinds = {Kind::object}, .object = {.others = &values}});
-}
-
-Type& TypeParser::tuple() {
-  Type& list = arena_.add({.kinds = {Kind::array}, .array = {.items = &never_}});
-  while (!tokens_.at("]") && !tokens_.at("...")) element(list.array);
-  if (tokens_.accept("...")) {
+Syntax& TypeParser::tuple() {
+  Syntax& list = add(Form::tuple, tokens_.next().offset);
+  while (!tokens_.at("]") && !tokens_.at("...")) {
     const std::size_t offset = tokens_.peek().offset;
-    const Type& rest = type();
-    if (rest.array.items == nullptr || !rest.array.prefix.empty() || tagger_.hasTags(rest)) {
-      failAt(offset, "the rest of a tuple must be a plain array, as in ...string[]");
+    const bool after_optional = !list.members.empty() && list.members.back().optional;
+    if (!list.members.emplace_back(element()).optional && after_optional) {
+      failAt(offset, "a required item cannot follow an optional one; add ?");
     }
-    list.array.items = rest.array.items;
-    tokens_.accept(",");
   }
+  if (tokens_.accept("...")) list.members.emplace_back(element()).rest = true;
   tokens_.expect("]", "to close the tuple");
   return list;
 }
 
-void TypeParser::element(ArrayRules& rules) {
-  const std::size_t offset = tokens_.peek().offset;
+Member TypeParser::element() {
+  Member member;
   Comments comments;
-  std::string_view label;
-  bool optional = false;
   if (tokens_.at(":", 1) || (tokens_.at("?", 1) && tokens_.at(":", 2))) {
     tokens_.takeLeading(comments);
-    label = tokens_.next().text;
-    optional = tokens_.accept("?");
+    member.name = tokens_.next().text;
+    member.optional = tokens_.accept("?");
     tokens_.next();
   }
-  Type& item = type();
-  optional = tokens_.accept("?") || optional;
+  Syntax& item = type();
+  member.type = &item;
+  member.optional |= tokens_.accept("?");
   tokens_.takeTrailing(comments);
   if (!tokens_.at("]")) tokens_.expect(",", "or `]` after an item of the tuple");
   tokens_.takeTrailing(comments);
-  addLine(item.description, label);
-  tagger_.apply(readNotes(comments), item);
-
-  if (!optional && rules.min_items.value_or(0) < rules.prefix.size()) {
-    failAt(offset, "a required item cannot follow an optional one; add ?");
-  }
-  rules.prefix.push_back(&item);
-  if (!optional) rules.min_items = rules.prefix.size();
+  item.notes.push_back({member.name});
+  annotate(item, comments);
+  return member;
 }
 
-Type& TypeParser::members(std::string_view closer) {
-  Type& object = arena_.add({.kinds = {Kind::object}, .object = {.others = &never_}});
+Syntax& TypeParser::mappedType() {
+  constexpr std::string_view form = "as in { [K in Keys]: T }";
+  Syntax& mapped = add(Form::mapped, tokens_.peek().offset);
+  while (!tokens_.accept("[")) tokens_.next();
+  mapped.name = qualifiedName();
+  tokens_.expect("in", form);
+  const Syntax* keys = &type();
+  const Syntax* renaming = tokens_.accept("as") ? &type() : nullptr;
+  tokens_.expect("]", form);
+  const bool removes = !tokens_.accept("+") && tokens_.accept("-");
+  if (tokens_.accept("?")) mapped.optionality = removes ? Optionality::removed : Optionality::added;
+  tokens_.expect(":", form);
+  mapped.parts = {keys, &type()};
+  if (renaming != nullptr) mapped.parts.push_back(renaming);
+  if (!tokens_.accept(";")) tokens_.accept(",");
+  tokens_.expect("}", "to close the mapped type, which can have no other members");
+  return mapped;
+}
+
+Syntax& TypeParser::members(std::string_view closer) {
+  Syntax& object = add(Form::object, tokens_.peek().offset);
   Comments heading;
   tokens_.takeTrailing(heading);
-  tagger_.apply(readNotes(heading), object);
+  annotate(object, heading);
 
   std::set<std::string> names;
+  bool has_index = false;
   while (!tokens_.accept(closer)) {
     Comments comments;
     tokens_.takeLeading(comments);
@@ -302,52 +285,51 @@ Type& TypeParser::members(std::string_view closer) {
     if (!tokens_.at("[") && !mayBeName(tokens_.peek())) {
       tokens_.unexpected(fmt::format("a name or `{}`", closer));
     }
-    Type& member =
-        tokens_.at("[") ? indexSignature(object.object) : property(object.object, names, comments);
+    if (tokens_.at("[") && std::exchange(has_index, true)) {
+      failAt(tokens_.peek().offset, "there are two index signatures; remove one");
+    }
+    Member member;
+    Syntax& value = tokens_.at("[") ? indexSignature(member) : property(member, names, comments);
+    member.type = &value;
+    object.members.push_back(std::move(member));
     tokens_.takeTrailing(comments);
     const bool separated = tokens_.accept(",") || tokens_.accept(";") || tokens_.peek().starts_line;
     if (!separated && !tokens_.at(closer)) tokens_.unexpected(fmt::format("`,` or `{}`", closer));
     tokens_.takeTrailing(comments);
-    tagger_.apply(readNotes(comments), member);
+    annotate(value, comments);
   }
   return object;
 }
 
-Type& TypeParser::property(ObjectRules& rules, std::set<std::string>& names, Comments& comments) {
+Syntax& TypeParser::property(Member& member, std::set<std::string>& names, Comments& comments) {
   const Token& token = tokens_.next();
-  std::string name = nameIn(token);
-  if (!names.insert(name).second) {
-    failAt(token.offset, "the property {} is repeated; remove or rename one", shorten(name, 80));
+  member.name = nameIn(token);
+  if (!names.insert(member.name).second) {
+    failAt(token.offset, "the property {} is repeated; remove or rename one",
+           shorten(member.name, 80));
   }
-  const bool optional = tokens_.accept("?");
+  member.optional = tokens_.accept("?");
   if (tokens_.at("(")) failAt(token.offset, "methods are not supported; make it a tool of its own");
   tokens_.expect(":", tokens_.at("-") || tokens_.at(".") ? "(put a name like this in quotes)"
                                                          : "and a type after the name");
   tokens_.takeTrailing(comments);
 
-  const MaybeAbsent parsed = unionType();
-  Type& value = parsed.type != nullptr ? *parsed.type : requirePresent(parsed);
+  Syntax& value = type();
   if (tokens_.at("=")) {
     failAt(tokens_.peek().offset, "write a default as `{}?: T, // default: VALUE`", token.text);
   }
-  if (!optional && parsed.absent == nullptr) rules.required.push_back(name);
-  rules.properties.push_back({std::move(name), &value});
   return value;
 }
 
-Type& TypeParser::indexSignature(ObjectRules& rules) {
+Syntax& TypeParser::indexSignature(Member& member) {
   const std::size_t offset = tokens_.next().offset;
-  if (rules.others != &never_) failAt(offset, "there are two index signatures; remove one");
-  if (tokens_.at("in", 1)) failAt(offset, "mapped types are not supported; list the properties");
-  if (tokens_.next().kind != Token::Kind::word || !tokens_.accept(":") ||
-      !tokens_.accept("string") || !tokens_.accept("]")) {
+  if (tokens_.next().kind != Token::Kind::word || !tokens_.accept(":")) {
     failAt(offset, "write an index signature as [key: string]: T");
   }
+  member.key = &type();
+  tokens_.expect("]", "after the type of the keys");
   tokens_.expect(":", "and the type of the values");
-  const MaybeAbsent parsed = unionType();
-  Type& values = parsed.type != nullptr ? *parsed.type : requirePresent(parsed);
-  rules.others = &values;
-  return values;
+  return type();
 }
 
 }  // namespace mortise::types

@@ -1,68 +1,61 @@
-// The grammar of types. Declarations and functions, in parse.cpp, are built on it.
+// The grammar of types. That of declarations, in statement_parser.cpp, is built on it.
 #pragma once
 
-#include <set>
-#include <string>
-#include <vector>
-
-#include "types/signature/scope.hpp"
-#include "types/signature/tags.hpp"
+#include "types/signature/lexer.hpp"
+#include "types/signature/syntax.hpp"
 
 namespace mortise::types {
 
 /// Every function reads from the next token on, and throws SyntaxError.
 class TypeParser {
  public:
-  TypeParser(Tokens& tokens, Arena& arena, Scope& scope, Tagger& tagger);
+  TypeParser(Tokens& tokens, SyntaxTree& tree) : tokens_(tokens), tree_(tree) {}
 
-  Type& type();
-
-  /// Null for `void`.
-  Type* result();
+  Syntax& type();
 
   /// `{ a: T; b?: T }`
-  Type& object();
+  Syntax& object();
 
   /// `a: T, b?: T)`, as an object type.
-  Type& parameters();
+  Syntax& parameters();
+
+  /// `Name`, `Space.Name` or `Name<T>`.
+  Syntax& reference();
+
+  /// `Name` or `Space.Name`.
+  std::string qualifiedName();
 
  private:
-  /// A type that may have had `| undefined` or `| void` in it.
-  struct MaybeAbsent {
-    Type* type = nullptr;  ///< null if there was nothing else
-    const Token* absent = nullptr;
-  };
   struct Branch {
-    Type* type = nullptr;
+    Syntax* type = nullptr;
     Comments comments;
   };
 
-  MaybeAbsent unionType();
+  Syntax& unionType();
   void takeBranchComments(std::vector<Branch>& branches);
-  Type& unite(const std::vector<Branch>& branches);
-  Type& uniteLiterals(const std::vector<Type*>& literals);
-  MaybeAbsent operand();
-  MaybeAbsent primary();
-  MaybeAbsent word();
-  Type& literal(Json value);
-  Type& record();
-  Type& tuple();
-  void element(ArrayRules& rules);
-  Type& members(std::string_view closer);
-  Type& property(ObjectRules& rules, std::set<std::string>& names, Comments& comments);
-  Type& indexSignature(ObjectRules& rules);
+  Syntax& unite(const std::vector<Branch>& branches);
+  Syntax& intersection();
+  Syntax& operand();
+  Syntax& primary();
+  Syntax& word();
+  Syntax& templateLiteral();
+  Syntax& tuple();
+  Member element();
+  Syntax& mappedType();
+  Syntax& members(std::string_view closer);
+  Syntax& property(Member& member, std::set<std::string>& names, Comments& comments);
+  Syntax& indexSignature(Member& member);
+  Syntax& add(Syntax::Form form, std::size_t offset, std::vector<const Syntax*> parts = {});
   void enterLevel(std::size_t& level) const;
 
-  static Type& requirePresent(const MaybeAbsent& parsed);
-
   Tokens& tokens_;
-  Arena& arena_;
-  Scope& scope_;
-  Tagger& tagger_;
-  const Type& never_;
+  SyntaxTree& tree_;
   std::size_t depth_ = 0;
   /// The deepest level reached in the operand being read. Each `[]` after it adds one more.
   std::size_t deepest_ = 0;
 };
+
+/// Gives `type` what the comments say.
+void annotate(Syntax& type, const Comments& comments);
 
 }  // namespace mortise::types

@@ -3,7 +3,8 @@ mortise_add_test(
   LINKS mortise_types rapidcheck
   SOURCES parse_test.cpp
           render_test.cpp
-          signature_property_test.cpp)
+          signature_property_test.cpp
+          typescript_test.cpp)
 
 mortise_add_test(
   validation

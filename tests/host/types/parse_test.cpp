@@ -160,7 +160,7 @@ TEST(Parse, JsDocOnAFunction) {
   EXPECT_THAT(signature.examples, testing::ElementsAre(isJson(R"({"city": "Oslo"})")));
   EXPECT_EQ(findProperty(*signature.parameters, "city")->type->description, "Where,\nby name.");
   EXPECT_EQ(findProperty(*signature.parameters, "days")->type->description, "How long.");
-  EXPECT_EQ(findProperty(*known.at("Args"), "city")->type->description, "");
+  EXPECT_EQ(findProperty(*known.types.at("Args"), "city")->type->description, "");
 }
 
 TEST(Parse, AFaultHasItsPlaceAndItsCure) {
@@ -180,13 +180,19 @@ TEST(Parse, AFaultHasItsPlaceAndItsCure) {
       {toolWith("x: 0x1F"), "as JSON does", "0x1F"},
       {toolWith("x: \"caf\xE9\""), "UTF-8", "\xE9"},
       {toolWith("/* x: string"), "never closed", "/*"},
-      {toolWith("x: Date"), "@format date-time", "Date"},
       {toolWith("x: Map<string, number>"), "Record<string, T>", "Map"},
-      {toolWith("x: Box<number>"), "generics", "Box"},
-      {toolWith("x: A & B"), "extends", "&"},
+      {toolWith("x: Box<number>"), "unknown type Box", "Box"},
+      {toolWith("x: B") + "type B<T> = T[]", "B takes 1 type argument, and has 0", "B\n"},
+      {toolWith("x: Partial"), "Partial<User>", "Partial"},
+      {toolWith("x: Pick<{ name: 1 }, 'nmae'>"), "no property nmae; did you mean name?", "Pick"},
+      {toolWith("x: U['b']") + "interface U { a: 1 }", "U has no property b", "'b'"},
+      {toolWith("x: string[3]"), "@maxItems", "3]"},
+      {toolWith("x: keyof (null | { a: 1 })"), "NonNullable", "keyof"},
+      {toolWith("x: typeof y"), "no const or enum called y", "typeof"},
+      {toolWith("x: `a${object}`"), "must be string, number or literals", "`a"},
+      {toolWith("x: `a${1`"), "not closed", "`"},
       {toolWith("x: () => void"), "function", "()"},
-      {toolWith("x: undefined[]"), "write null", "undefined"},
-      {toolWith("x: Record<number, string>"), "keys", "number"},
+      {toolWith("x: Record<boolean[], string>"), "keys", "Record"},
       {toolWith("x: [1?, 2]"), "optional", "2]"},
       {toolWith("x: number = 3"), "// default:", "= 3"},
       {toolWith("/** @minimun 1 */ x: number"), "did you mean @minimum?", "@minimun"},
@@ -213,7 +219,10 @@ TEST(Parse, AFaultHasItsPlaceAndItsCure) {
       {toolWith("") + "interface A extends A {}", "extends itself", "A {}"},
       {toolWith("") + "type A = 1; type A = 2;", "already declared", "A = 2"},
       {toolWith("") + "type integer = number;", "built in", "integer"},
-      {toolWith("") + "enum A { B }", R"("a" | "b")", "enum"},
+      {toolWith("") + "enum A { B = C }", "a string or a number", "C }"},
+      {toolWith("") + "class A {}", "write an interface", "class"},
+      {toolWith("") + "const a = [1];", "as const", ";"},
+      {toolWith("") + "interface A { x: A['x'] }", "stands for itself", "'x'"},
       {toolWith("") + "type g = () => void", "one function", "g ="},
       {"// @param cty Where.\nfunction f(city: string): void", "did you mean city?", "@param"},
       {"// @minimum 1\nfunction f(n: number): void", "before a parameter", "@minimum"},
@@ -240,6 +249,13 @@ TEST(Parse, SizeAndDepthAreLimited) {
   EXPECT_THAT(refusalOf(toolWith("") + aliases), says("more than 64 aliases"));
   EXPECT_THAT(refusalOf(toolWith("") + heirs), says("more than 64 interfaces"));
   EXPECT_THAT(refusalOf(std::string(300'000, ' ')), says("the limit is 256"));
+  EXPECT_THAT(refusalOf(toolWith("x: A<1>") + "interface A<T> { next?: A<T[]> }"),
+              says("expands to more than"));
+  EXPECT_THAT(refusalOf(toolWith("x: A<1>") + "type A<T> = A<T[]> | 1"),
+              says("more than 200 types"));
+  EXPECT_THAT(refusalOf(toolWith("x: `${D}${D}${D}${D}${D}${D}${D}${D}${D}`") +
+                        "type D = 0|1|2|3|4|5|6|7|8|9"),
+              says("steps to work out"));
 }
 
 TEST(ObjectTypes, HideProperties) {
