@@ -67,8 +67,11 @@ mortise_feature(OFFICE "the reading of office files" "libzip" zip_FOUND)
 pkg_check_modules(gmime QUIET IMPORTED_TARGET gmime-3.0)
 mortise_feature(MAIL "the reading of mail" "GMime 3" gmime_FOUND)
 
-pkg_check_modules(yaml QUIET IMPORTED_TARGET yaml-cpp)
-mortise_feature(SKILLS "the skills plugin" "yaml-cpp" yaml_FOUND)
+pkg_check_modules(yaml QUIET IMPORTED_TARGET yaml-0.1)
+mortise_feature(YAML "the skills plugin and OpenAPI in YAML" "libyaml" yaml_FOUND)
+
+pkg_check_modules(archive QUIET IMPORTED_TARGET libarchive)
+mortise_feature(PACKAGES "packing and unpacking plugins" "libarchive" archive_FOUND)
 
 pkg_check_modules(mozjs QUIET IMPORTED_TARGET mozjs-102)
 mortise_feature(CODE "the code strategy" "SpiderMonkey 102" mozjs_FOUND)

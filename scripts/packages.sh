@@ -8,7 +8,7 @@ build_packages=(
   libboost1.81-dev libcli11-dev libcurl4-openssl-dev libedit-dev libfmt-dev libidn2-dev
   libpcre2-dev libpq-dev libprotozero-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev
   libuchardet-dev libxml2-dev libpoppler-cpp-dev libstemmer-dev libutf8proc-dev poppler-data
-  libgmime-3.0-dev libmozjs-102-dev libyaml-cpp-dev libzip-dev
+  libarchive-dev libgmime-3.0-dev libmozjs-102-dev libyaml-dev libzip-dev
 )
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libssl-dev postgresql python3-venv)
 test_packages+=(clang-19 libc++-19-dev libc++abi-19-dev make python3) # for using an installed tree

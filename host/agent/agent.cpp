@@ -83,6 +83,31 @@ void Agent::logWarnings() const {
   for (const Diagnostic& warning : warnings_) logText(LogLevel::warning, describe(warning));
 }
 
+std::vector<manifest::Release> Agent::releases() const {
+  std::set<manifest::Release> all;
+  for (const auto& started : assembly_.started) {
+    if (started->provenance)
+      all.insert({started->plugin.name, started->plugin.version, started->provenance->hash()});
+  }
+  for (const auto& [key, release] : strategies_->releases()) all.insert(release);
+  for (const Tool& tool : assembly_.tools) {
+    if (tool.agent) std::ranges::move(tool.agent->releases(), std::inserter(all, all.end()));
+  }
+  return {all.begin(), all.end()};
+}
+
+loader::Pins Agent::pins() const {
+  loader::Pins all = assembly_.pins;
+  for (const auto& [key, release] : strategies_->releases()) {
+    if (!release.sha256.empty()) all[key] = {release.version, release.sha256};
+  }
+  for (const Tool& tool : assembly_.tools) {
+    if (!tool.agent) continue;
+    for (auto& [key, pin] : tool.agent->pins()) all[tool.owner + '/' + key] = std::move(pin);
+  }
+  return all;
+}
+
 bool Agent::hasServer(bool (loader::mcp::ServerTools::*holds)() const) const {
   const auto holds_within = [&](const Tool& tool) {
     return tool.agent && tool.agent->hasServer(holds);
@@ -104,7 +129,7 @@ Agent::Agent(std::shared_ptr<const AgentSpec> spec, Environment environment, Fin
 
   JsonArray sources;
   for (const Source& source : assembly_.sources) sources.emplace_back(source.name);
-  strategies_ = std::make_unique<Strategies>(manifest().source.folder,
+  strategies_ = std::make_unique<Strategies>(manifest().source.folder, spec_->lock,
                                              JsonObject{{"tools", toJsonArray(all_tools_->names())},
                                                         {"sources", sources},
                                                         {"roles", toJsonArray(roles())}},

@@ -17,7 +17,7 @@ using AgentPtr = std::shared_ptr<const Agent>;
 
 /// A spec, bound to running plugins and to its models. It never changes, and any number of runs may
 /// use one at once.
-class Agent {
+class Agent : public std::enable_shared_from_this<Agent> {
  public:
   /// Throws an Error of kind `manifest` that lists every fault.
   static AgentPtr load(manifest::AgentSource source, const Environment& environment = {});
@@ -41,6 +41,12 @@ class Agent {
 
   /// The keys that it, and the agents that it has as tools, were given.
   const manifest::Secrets& secrets() const { return secrets_; }
+
+  /// Of its plugins, and those of the agents below it, as they are running now. Sorted.
+  std::vector<manifest::Release> releases() const;
+
+  /// What `mortise lock` writes. The agent must have been loaded for that.
+  loader::Pins pins() const;
 
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
   void logWarnings() const;

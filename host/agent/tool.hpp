@@ -61,6 +61,8 @@ struct Tool {
   bool offered = true;           ///< false for a search that only a strategy can make
   bool takes_defaults = true;    ///< false if its server applies them itself
   bool is_recipe = false;        ///< a command or a request, which keeps no state in the host
+  bool concurrent = false;       ///< as it was declared
+  bool validates = false;        ///< likewise
   bool pinned = false;           ///< no selection leaves it out
   Duration timeout{};
 

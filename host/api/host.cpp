@@ -7,7 +7,7 @@
 #include <mortise/suggest.hpp>
 #include <mortise/text.hpp>
 
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "manifest/embedding.hpp"
 #include "manifest/toml/file.hpp"
 #include "run/context/attachments.hpp"
@@ -32,6 +32,7 @@ type tool = {
   timeout_ms?: Milliseconds,
   trusted?: boolean,
   external?: boolean,
+  validates?: boolean,
   concurrent?: boolean,
 };
 type model = { name: string, concurrent?: boolean };
@@ -177,7 +178,7 @@ const Host::Operation* Host::findOperation(std::string_view name) {
       {"tool", &Host::addTool, true},
       {"model", &Host::addModel, true},
       {"policy", &Host::addPolicy, true},
-      {"load", &Host::load},
+      {"load", &Host::load, true},
       {"unload", &Host::unload},
       {"poll", &Host::poll},
       {"message", &Host::message},
@@ -228,9 +229,9 @@ Json Host::addPolicy(const Json& input, const Callback& callback) {
   return JsonObject();
 }
 
-Json Host::load(const Json& input, const Callback& /*callback*/) {
+Json Host::load(const Json& input, const Callback& output_checks) {
   manifest::AgentSource source = sourceIn(input);
-  const std::shared_ptr<const agent::Embedder> embedder = callbacks_->current();
+  const std::shared_ptr<const agent::Embedder> embedder = callbacks_->current(output_checks);
   // The program's tools and policies join the agent as a plugin. An override adds it, since
   // overrides are stored with each run, and the manifest can still set the plugin's other keys.
   if (!embedder->tools.empty() || !embedder->policies.empty()) {
@@ -345,8 +346,15 @@ Json Host::cancel(const Json& input, const Callback& /*callback*/) {
 }
 
 Json Host::report(const Json& input, const Callback& /*callback*/) {
-  return toJson(run::currentReport(supervisor_.store(),
-                                   supervisor_.find(std::string(textField(input, "run")))));
+  const store::RunRecord record = supervisor_.find(std::string(textField(input, "run")));
+  JsonObject report = toJson(run::currentReport(supervisor_.store(), record));
+  if (const std::string tool = run::requestOf(record).tool; !tool.empty()) report["tool"] = tool;
+  const agent::AgentPtr loaded = currentAgent(record);
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [handle, agent] : agents_) {
+    if (agent == loaded) report["agent"] = handle;
+  }
+  return report;
 }
 
 Json Host::list(const Json& input, const Callback& /*callback*/) {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "loader/basic_services.hpp"
+#include "manifest/declared_tool.hpp"
 #include "manifest/embedding.hpp"
 #include "model/client/scripted.hpp"
 #include "net/http.hpp"
@@ -34,44 +35,6 @@ std::shared_ptr<loader::Instance> instanceOf(Callback callback, bool concurrent)
   return std::make_shared<loader::Instance>(std::string(manifest::embedder_name),
                                             std::make_unique<Forwarder>(std::move(callback)),
                                             concurrent);
-}
-
-types::Signature parsedSignature(std::string_view text) {
-  try {
-    return types::parseSignature(text);
-  } catch (const types::SyntaxError& error) {
-    const Position at = positionOf(text, error.offset());
-    throw Error(ErrorKind::usage, "signature:{}:{}: {}", at.line, at.column, error.what());
-  }
-}
-
-types::Signature signatureIn(const Json& input) {
-  const Json& given = field(input, "signature");
-  if (given.is_string()) return parsedSignature(textField(input, "signature"));
-  types::Signature signature{.name = std::string(textField(given, "name")),
-                             .description = std::string(textField(given, "description")),
-                             .parameters = types::fromSchema(field(given, "parameters")),
-                             .result = types::parseType("unknown")};
-  if (textField(field(given, "parameters"), "type") != "object") {
-    throw Error(ErrorKind::usage, R"(the parameters of {} must have "type": "object")",
-                signature.name);
-  }
-  return signature;
-}
-
-manifest::ToolDeclaration declarationIn(const Json& input) {
-  manifest::ToolDeclaration tool{.signature = signatureIn(input),
-                                 .idempotent = flagField(input, "idempotent"),
-                                 .trusted = flagField(input, "trusted", true),
-                                 .external = flagField(input, "external")};
-  tool.effect = manifest::effect_names.find(textField(input, "effect")).value_or(tool.effect);
-  if (const auto timeout = integerField(input, "timeout_ms")) tool.timeout = Duration(*timeout);
-  if (!manifest::isToolName(tool.signature.name)) {
-    throw Error(ErrorKind::usage,
-                "model APIs refuse the name {}; use 1 to 64 of A-Z, a-z, digits, _ and -",
-                shorten(tool.signature.name, 80));
-  }
-  return tool;
 }
 
 class ModelServices final : public loader::BasicServices {
@@ -152,11 +115,13 @@ ProgramCallbacks::ProgramCallbacks()
       shared_instance_(instanceOf(shared_tools_, false)) {}
 
 void ProgramCallbacks::addTool(const Json& input, Callback callback) {
-  agent::Embedder::Tool tool{.declaration = declarationIn(input)};
+  agent::Embedder::Tool tool{.declaration = manifest::readDeclaredTool(input)};
   const std::string name = tool.declaration.signature.name;
   if (tool.declaration.external == (callback != nullptr)) {
     throw Error(ErrorKind::usage, "{} needs either a callback or `external`, and not both", name);
   }
+
+  tool.declaration.validates &= callback != nullptr;
 
   const std::scoped_lock lock(mutex_);
   for (const agent::Embedder::Tool& known : embedder_.tools) {
@@ -202,9 +167,11 @@ void ProgramCallbacks::addPolicy(const Json& input, Callback callback) {
   embedder_.policies.push_back(std::move(policy));
 }
 
-std::shared_ptr<const agent::Embedder> ProgramCallbacks::current() const {
+std::shared_ptr<const agent::Embedder> ProgramCallbacks::current(Callback output_checks) const {
   const std::scoped_lock lock(mutex_);
-  return std::make_shared<const agent::Embedder>(embedder_);
+  auto embedder = std::make_shared<agent::Embedder>(embedder_);
+  if (output_checks) embedder->output_checks = instanceOf(std::move(output_checks), true);
+  return embedder;
 }
 
 }  // namespace mortise::api

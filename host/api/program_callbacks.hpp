@@ -19,8 +19,8 @@ class ProgramCallbacks {
   void addModel(const Json& input, Callback callback);
   void addPolicy(const Json& input, Callback callback);
 
-  /// All that has been added so far.
-  std::shared_ptr<const agent::Embedder> current() const;
+  /// All that has been added so far, and what checks the output of the agent that it is for.
+  std::shared_ptr<const agent::Embedder> current(Callback output_checks = nullptr) const;
 
  private:
   class SharedTools;

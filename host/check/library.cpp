@@ -12,7 +12,7 @@
 
 #include "base/system/file.hpp"
 #include "base/system/process.hpp"
-#include "loader/package.hpp"
+#include "loader/packages/package.hpp"
 #include "manifest/recipe/recipe.hpp"
 
 namespace mortise::check {
@@ -119,10 +119,11 @@ manifest::PluginManifest inspectPlugin(const std::filesystem::path& path) {
   const auto plugin = manifest::readPluginManifest(path, diagnostics);
   if (plugin) checkDependencies(*plugin, diagnostics);
   diagnostics.throwIfAny();
-  loader::Package::open(path, diagnostics,
-                        {.isolation = manifest::Isolation::process, .env = loadingEnvironment()});
+  const auto package = loader::Package::open(
+      std::make_shared<loader::Provenance>(path), diagnostics,
+      {.isolation = manifest::Isolation::process, .env = loadingEnvironment()});
   diagnostics.throwIfAny();
-  return *plugin;
+  return package->manifest();
 }
 
 std::optional<Warning> leakedSymbols(const manifest::PluginManifest& plugin) {

@@ -8,7 +8,7 @@
 #include "agent/agent.hpp"
 #include "base/system/file.hpp"
 #include "check/wording.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "manifest/recipe/recipe.hpp"
 #include "types/validate/repair.hpp"
 

@@ -4,8 +4,10 @@ mortise_add_layer(
   LINKS CLI11::CLI11 PkgConfig::libedit PkgConfig::md4c
   SOURCES arguments.cpp
           commands/check_commands.cpp
+          commands/login_command.cpp
           commands/mcp_command.cpp
           commands/new_command.cpp
+          commands/package_commands.cpp
           commands/run_commands.cpp
           commands/search_commands.cpp
           commands/serve_command.cpp
@@ -18,6 +20,7 @@ mortise_add_layer(
           eval/view.cpp
           files.cpp
           inputs.cpp
+          redirect_listener.cpp
           session.cpp
           terminal/approver.cpp
           terminal/console.cpp

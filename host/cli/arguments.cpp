@@ -33,6 +33,7 @@ class ArgumentParser {
     addRemoving();
     addChecking();
     addNew();
+    addShipping();
   }
 
   Command parse(int count, const char* const* arguments, Console& console) {
@@ -153,11 +154,15 @@ class ArgumentParser {
     addNonEmptyText(app, "--save", options_.save, "FOLDER", "Put the files that tools gave there");
   }
 
-  void addStart(CLI::App& app) {
+  void addCaller(CLI::App& app) {
     addAgent(app);
     addRepeatable(app, "--context", options_.context, "KEY=VALUE",
                   "A value for ${context.KEY} and for tools");
     addText(app, "--scope", options_.scope, "NAME", "The tenant or user that this is for");
+  }
+
+  void addStart(CLI::App& app) {
+    addCaller(app);
     addStore(app);
     addVerbosity(app);
   }
@@ -348,7 +353,8 @@ class ArgumentParser {
   void addChecking() {
     group_ = "Checking";
     CLI::App& check = add("check", checkCommand, "Report every fault in an agent or a plugin");
-    addText(check, "PATH", options_.path, "", "An agent's manifest, or a plugin's folder")
+    addText(check, "PATH", options_.path, "",
+            "An agent's manifest, or a plugin's folder or package")
         ->required();
     addOverrides(check);
     addText(check, "--against", options_.against, "OLD",
@@ -377,8 +383,25 @@ Out: {"valid": false, "errors": ["..."]}, or {"error": "..."} for a faulty line)
         ->check(
             CLI::IsMember({"tool", "retriever", "strategy", "policy", "agent"}).description(""));
     addText(app, "NAME", options_.text, "", "Its name, which is also its folder's")->required();
-    addText(app, "--lang", options_.language, "cpp|c", "A plugin's language (default: cpp)")
-        ->check(CLI::IsMember({"cpp", "c"}).description(""));
+    addText(app, "--lang", options_.language, "cpp|c|python", "A plugin's language (default: cpp)")
+        ->check(CLI::IsMember({"cpp", "c", "python"}).description(""));
+  }
+
+  void addShipping() {
+    group_ = "Shipping";
+    CLI::App& pack = add("pack", packCommand, "Check a plugin, and write it as one archive");
+    addText(pack, "FOLDER", options_.path, "", "The plugin's folder")->required();
+    addNonEmptyText(pack, "--out", options_.out, "FILE", "Where to (default: NAME-VERSION.tar.gz)");
+
+    CLI::App& lock =
+        add("lock", lockCommand, "Pin an agent's plugins and remote tools as they are now");
+    addCaller(lock);
+
+    CLI::App& login = add("login", loginCommand, "Log in to an MCP server, in a browser");
+    addAgent(login);
+    addText(login, "INSTANCE", options_.instance, "", "The server's name under [plugins]")
+        ->required();
+    addText(login, "--scope", options_.scope, "NAME", "The tenant or user that this is for");
   }
 
   Options& options_;

@@ -39,4 +39,8 @@ int checkCommand(const Options& options, Console& console);
 int toolsCommand(const Options& options, Console& console);
 int validateCommand(const Options& options, Console& console);
 
+int packCommand(const Options& options, Console& console);
+int lockCommand(const Options& options, Console& console);
+int loginCommand(const Options& options, Console& console);
+
 }  // namespace mortise::cli

@@ -1,6 +1,6 @@
 #include "cli/inputs.hpp"
 
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 
 namespace mortise::cli {
 

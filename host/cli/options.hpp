@@ -53,6 +53,8 @@ struct Options {
   std::string language = "cpp";
   std::string against;  ///< an earlier version of the plugin that is checked
   bool strict = false;
+  std::string out;       ///< the file of a package
+  std::string instance;  ///< to log in to
 
   std::string run;
   std::optional<run::Verdict> verdict;

@@ -7,7 +7,7 @@
 
 #include "base/concurrency/threads.hpp"
 #include "eval/assistant.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "run/gate/bindings.hpp"
 
 namespace mortise::eval {

@@ -138,9 +138,10 @@ Declarations::Declarations(const std::vector<const Type*>& roots, std::set<std::
     : taken_(std::move(reserved)) {
   std::vector<const Type*> found = typesFrom(roots);
   for (const Type* type : found) {
-    if (type->ref != nullptr && type->ref->name.empty()) shared_.insert(type->ref);
+    if (type->ref != nullptr && type->ref->name.empty()) shared_[type->ref];
   }
   std::erase_if(found, [](const Type* type) { return type->name.empty(); });
+  for (const Type* type : found) noteOwners(*type, typeName(type->name));
   std::map<std::string_view, int> name_counts;
   for (const Type* type : found) ++name_counts[type->name];
   for (const Type* type : found) {
@@ -149,6 +150,14 @@ Declarations::Declarations(const std::vector<const Type*>& roots, std::set<std::
     if (named.name.empty()) named.name = claimName(taken_, typeName(type->name));
     named_by_type_[type] = &named;
   }
+}
+
+/// A shared type is named after the place where it was written, whichever use comes first.
+void Declarations::noteOwners(const Type& type, const std::string& hint) {
+  const auto shared = shared_.find(&type);
+  if (shared != shared_.end() && shared->second.empty()) shared->second = hint;
+  for (const auto& [key, property] : type.object.properties)
+    noteOwners(*property, hint + typeName(key));
 }
 
 std::string Declarations::claim(const std::string& wanted, const std::string& suffix) {
@@ -176,8 +185,9 @@ std::string Declarations::spell(const Type& type, const std::string& hint, Use u
 }
 
 /// A type with several places, such as a property that `Pick` took, is spelt once for them all.
-std::string Declarations::spellUnnamed(const Type& type, const std::string& hint, Use use) {
-  if (!shared_.contains(&type)) return spellUnion(type, hint, use);
+std::string Declarations::spellUnnamed(const Type& type, const std::string& place, Use use) {
+  if (!shared_.contains(&type)) return spellUnion(type, place, use);
+  const std::string hint = shared_.at(&type).empty() ? place : shared_.at(&type);
   const auto [known, is_new] = spellings_.try_emplace({&type, use});
   if (is_new) known->second = spellUnion(type, hint, use);
   if (!known->second.empty()) return known->second;

@@ -50,7 +50,8 @@ class Declarations {
   };
 
   std::string spellNamed(const types::Type& type, Use use);
-  std::string spellUnnamed(const types::Type& type, const std::string& hint, Use use);
+  void noteOwners(const types::Type& type, const std::string& hint);
+  std::string spellUnnamed(const types::Type& type, const std::string& place, Use use);
   std::string spellUnion(const types::Type& type, const std::string& hint, Use use);
   void addAlternatives(const types::Type& type, const std::string& hint,
                        Alternatives& alternatives);
@@ -68,7 +69,8 @@ class Declarations {
   std::map<std::pair<std::string, std::string>, Named> named_;
   std::map<const types::Type*, Named*> named_by_type_;
 
-  std::set<const types::Type*> shared_;  ///< the unnamed targets of a `ref`
+  /// The unnamed targets of a `ref`, with the name that each would have where it was written.
+  std::map<const types::Type*, std::string> shared_;
   std::map<std::pair<const types::Type*, Use>, std::string>
       spellings_;  ///< empty while it is spelt
 

@@ -13,6 +13,7 @@
 #include "base/json_codec.hpp"
 #include "journal/verdicts.hpp"
 #include "journal/waits.hpp"
+#include "manifest/release.hpp"
 #include "model/reply.hpp"
 #include "model/transcript/content.hpp"
 
@@ -306,6 +307,14 @@ struct Review {
 };
 BOOST_DESCRIBE_STRUCT(Review, (), (verdicts, value))
 
+/// Plugins that the run has met since it began, as after an upgrade.
+struct NewPlugins {
+  static constexpr std::string_view entry_kind = "plugins", effect = entry_kind;
+
+  std::vector<manifest::Release> plugins;
+};
+BOOST_DESCRIBE_STRUCT(NewPlugins, (), (plugins))
+
 /// A service's run was resumed with no decision.
 struct Pickup {
   static constexpr std::string_view entry_kind = "pickup", effect = entry_kind;
@@ -326,8 +335,9 @@ struct UnknownEntry {
 };
 BOOST_DESCRIBE_STRUCT(UnknownEntry, (), ())
 
-using Entry = std::variant<UnknownEntry, Reply, ModelFailure, Wait, Decision, Intent, Result,
-                           SubRunStart, SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection,
-                           Review, Pickup, Handover, Summary, ClockReading, Attached, Message>;
+using Entry =
+    std::variant<UnknownEntry, Reply, ModelFailure, Wait, Decision, Intent, Result, SubRunStart,
+                 SubRunAnswer, Retrieval, NotesRead, Step, ToolSelection, Review, Pickup, Handover,
+                 Summary, ClockReading, Attached, Message, NewPlugins>;
 
 }  // namespace mortise::journal

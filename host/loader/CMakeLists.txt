@@ -1,10 +1,9 @@
 mortise_add_layer(
   loader
   USES manifest net
-  LINKS ${CMAKE_DL_LIBS}
+  LINKS ${CMAKE_DL_LIBS} OpenSSL::Crypto
   SOURCES basic_services.cpp
           call_queue.cpp
-          drift.cpp
           instance.cpp
           library.cpp
           mcp/catalog.cpp
@@ -14,22 +13,40 @@ mortise_add_layer(
           mcp/http.cpp
           mcp/inbox.cpp
           mcp/interview.cpp
+          mcp/oauth/assertion.cpp
+          mcp/oauth/authorization.cpp
+          mcp/oauth/credentials.cpp
+          mcp/oauth/discovery.cpp
+          mcp/oauth/grants.cpp
+          mcp/oauth/login_file.cpp
           mcp/pool.cpp
           mcp/protocol.cpp
           mcp/stdio.cpp
           mcp/tool_list.cpp
+          openapi/description.cpp
+          openapi/operation.cpp
+          openapi/tools.cpp
           outcome.cpp
-          package.cpp
+          packages/archive.cpp
+          packages/digest.cpp
+          packages/drift.cpp
+          packages/helper.cpp
+          packages/lock.cpp
+          packages/package.cpp
+          packages/provenance.cpp
+          packages/search_path.cpp
           per_scope.cpp
           recipe/command.cpp
+          recipe/encoding.cpp
           recipe/recipes.cpp
           recipe/request.cpp
           recipe/values.cpp
           relay.cpp
-          search_path.cpp
+          tool_name.cpp
           worker/channel.cpp
           worker/isolated.cpp
           worker/launch.cpp
+          worker/python.cpp
           worker/worker.cpp
           worker/worker_pool.cpp
           worker/worker_slot.cpp)

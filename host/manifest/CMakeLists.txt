@@ -4,11 +4,13 @@ mortise_add_layer(
   LINKS tomlplusplus::tomlplusplus
   SOURCES agent_manifest.cpp
           context.cpp
+          declared_tool.cpp
           models.cpp
           placement.cpp
           plugin_manifest.cpp
           recipe/programs.cpp
           recipe/recipe.cpp
+          remote.cpp
           secrets/masking.cpp
           secrets/secrets.cpp
           secrets/tokens.cpp

@@ -7,6 +7,7 @@
 #include "base/system/file.hpp"
 #include "manifest/models.hpp"
 #include "manifest/placement.hpp"
+#include "manifest/remote.hpp"
 #include "manifest/toml/file.hpp"
 #include "manifest/toml/overrides.hpp"
 #include "manifest/toml/table.hpp"
@@ -35,12 +36,24 @@ type Approval = "allow" | "ask" | "deny";
   plugins?: Record<string, {
     plugin?: string,
     path?: string,
+    source?: string,
     agent?: string,
+    openapi?: string,
     /** @minItems 1 */
     command?: string[],
     url?: string,
     headers?: Record<string, string>,
     shared?: boolean,
+    oauth?: {
+      grant?: "authorization_code" | "client_credentials",
+      client_id?: string,
+      client_secret?: string,
+      private_key?: string,
+      issuer?: string,
+      scopes?: string[],
+      /** @minimum 1 @maximum 65535 */
+      redirect_port?: integer,
+    },
     approval?: Approval,
     trusted?: boolean,
     bind?: Record<string, unknown>,
@@ -117,8 +130,7 @@ bool isPluginName(std::string_view name) {
 }
 
 /// Reads which plugin a table means: by the name under `name_key`, or by `path`.
-template <typename Settings>
-void readOrigin(const Table& table, const std::string& name_key, Settings& settings,
+void readOrigin(const Table& table, const std::string& name_key, PluginOrigin& settings,
                 const std::filesystem::path& folder) {
   settings.plugin.place = table.place();
   table.read(name_key, settings.plugin);
@@ -153,11 +165,12 @@ void readAgent(const Table& table, AgentManifest& manifest) {
 }
 
 StrategySettings readStrategy(const Table& table, const std::filesystem::path& folder) {
-  StrategySettings strategy;
+  constexpr const char* usual = "tools";
+  StrategySettings strategy{{{usual}}};
   readOrigin(table, "name", strategy, folder);
   if (table.isFaulty("name") || table.isFaulty("path")) {
     // Use the default strategy with no options, since those written are for an unknown one.
-    return {.plugin = {StrategySettings().plugin.name, table.place()}};
+    return {{{usual, table.place()}}};
   }
   strategy.options = table.setting();
   if (JsonObject* options = strategy.options.value.if_object()) {
@@ -171,7 +184,7 @@ void readSubAgent(const Table& table, InstanceSettings& instance,
                   const std::filesystem::path& folder) {
   if (!table.read("agent", instance.agent, folder)) return;
   instance.plugin.place = table["agent"].place();
-  for (const char* key : {"plugin", "path", "config", "isolation", "env", "sandbox"}) {
+  for (const char* key : {"plugin", "path", "source", "config", "isolation", "env", "sandbox"}) {
     if (table.has(key)) table.report(key, "does not go with `agent`, whose manifest says it all");
   }
 }
@@ -189,9 +202,12 @@ std::optional<std::vector<Reference>> readReferences(const Table& table, const c
 /// Gives nothing if it is not known which plugin is meant.
 std::optional<InstanceSettings> readInstance(const std::string& name, const Table& table,
                                              const std::filesystem::path& folder) {
-  InstanceSettings instance{.name = name, .plugin = {.name = name}, .place = table.place()};
+  InstanceSettings instance{{{name}}, name};
+  instance.place = table.place();
   readOrigin(table, "plugin", instance, folder);
-  instance.server = readServer(table);
+  readSource(table, instance);
+  instance.openapi = readOpenApi(table, folder);
+  if (!table.has("openapi")) instance.server = readServer(table);
   readSubAgent(table, instance, folder);
   readPlacement(table, instance, folder);
   table.read("approval", instance.approval, approval_names);
@@ -205,7 +221,7 @@ std::optional<InstanceSettings> readInstance(const std::string& name, const Tabl
   instance.tools = readReferences(table, "tools");
   instance.config = table["config"].setting();
 
-  for (const char* key : {"plugin", "path", "agent", "command", "url"}) {
+  for (const char* key : {"plugin", "path", "source", "agent", "openapi", "command", "url"}) {
     if (table.isFaulty(key)) return std::nullopt;
   }
   return instance;

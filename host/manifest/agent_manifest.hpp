@@ -24,6 +24,12 @@ struct AgentSource {
   /// read from its file.
   std::map<std::string, std::string> inner;
 
+  /// The hash of each locked plugin when the run began, by its key in the lock.
+  std::map<std::string, std::string> pins;
+
+  /// It is read for `mortise lock`, so the lock that it has does not hold.
+  bool is_being_locked = false;
+
   /// It is for a run that has begun, which a rule that came later must not keep from going on.
   bool of_stored_run = false;
 };
@@ -44,20 +50,46 @@ struct Sandbox {
   bool network = true;
 };
 
+/// How to get a token for an MCP server. With none of it, a person logs in with `mortise login`.
+struct OAuthSettings {
+  bool is_written = false;          ///< the manifest has the table
+  bool client_credentials = false;  ///< the host gets tokens as itself, with no person
+  std::string client_id;
+  std::string client_secret;
+  std::string private_key;  ///< in PEM, which signs an assertion in place of a secret
+  std::string issuer;       ///< if set, the only one that is sent these credentials
+  std::vector<std::string> scopes;
+  std::int64_t redirect_port = 0;
+};
+
 /// An MCP server, which has a command or a URL.
 struct ServerSettings {
   std::vector<std::string> command;
   std::string url;
   std::map<std::string, std::string> headers;  ///< as RunValues::fill takes them
   bool shared = false;                         ///< all scopes use one process or session
+  OAuthSettings oauth;
+};
+
+/// An API whose description gives the tools.
+struct OpenApiSettings {
+  std::string description;                     ///< a URL, or an absolute path
+  std::string url;                             ///< by default, the description's first server
+  std::map<std::string, std::string> headers;  ///< as a recipe has them
+};
+
+/// Which plugin a table means.
+struct PluginOrigin {
+  Reference plugin;  ///< its place is that of `path` or `source`, if one is set
+  std::optional<std::filesystem::path> path;  ///< absolute; of a folder or an archive
+  std::string source;                         ///< the URL of an archive
 };
 
 /// [plugins.NAME]
-struct InstanceSettings {
-  std::string name;
-  Reference plugin;                            ///< by default, the instance's name
-  std::optional<std::filesystem::path> path;   ///< absolute; `plugin.place` is then its place
-  std::optional<std::filesystem::path> agent;  ///< the same, for a sub-agent's manifest
+struct InstanceSettings : PluginOrigin {
+  std::string name;                            ///< which is also the plugin's, by default
+  std::optional<std::filesystem::path> agent;  ///< absolute; of a sub-agent's manifest
+  std::optional<OpenApiSettings> openapi;
   std::optional<ServerSettings> server;
   std::optional<Isolation> isolation;      ///< by default, as the plugin says
   std::map<std::string, std::string> env;  ///< for its processes, as RunValues::fill takes them
@@ -110,10 +142,8 @@ struct ToolSettings {
 };
 
 /// [strategy]
-struct StrategySettings {
-  Reference plugin{.name = "tools"};
-  std::optional<std::filesystem::path> path;  ///< absolute
-  Setting options;                            ///< every key but `name` and `path`
+struct StrategySettings : PluginOrigin {
+  Setting options;  ///< every key but `name` and `path`
 };
 
 enum class WhenOver { error, select };

@@ -2,25 +2,11 @@
 
 #include "manifest/context.hpp"
 #include "manifest/secrets/secrets.hpp"
-#include "manifest/web.hpp"
 
 namespace mortise::manifest {
 namespace {
 
 constexpr std::size_t least_sandbox_memory = 16 * mebibyte;
-
-void readServerUrl(const Table& table, ServerSettings& server) {
-  if (table.has("command")) table.report("url", "does not go with `command`; give one of them");
-  if (table.has("env")) table.report("env", "goes with `command`; a `url` takes `headers`");
-  if (!table.read("url", server.url)) return;
-  if (holdsCredentials(server.url) && !table.unexpanded("url")) {
-    table.report("url", "must hold no key; write ${{env.NAME}} in its place");
-  } else if (!originOf(server.url)) {
-    table.report("url", "expected an http:// or https:// URL, such as https://example.com/mcp");
-  }
-  refuseWrittenKeys(table["headers"]);
-  server.headers = readHeaders(table["headers"]);
-}
 
 void readEnv(const Table& table, std::map<std::string, std::string>& env) {
   for (const std::string& name : table.keys()) {
@@ -71,29 +57,6 @@ Sandbox readSandbox(const Table& table, const std::filesystem::path& folder) {
 }
 
 }  // namespace
-
-std::optional<ServerSettings> readServer(const Table& table) {
-  if (table.has("headers") && !table.has("url")) {
-    table.report("headers", "goes with the `url` of an MCP server");
-  }
-  if (!table.has("command") && !table.has("url")) {
-    if (table.has("shared")) table.report("shared", "goes with an MCP server's `command` or `url`");
-    return std::nullopt;
-  }
-  for (const char* key : {"plugin", "path", "agent", "config", "isolation", "sandbox"}) {
-    if (table.has(key)) table.report(key, "does not go with an MCP server's `command` or `url`");
-  }
-  ServerSettings server;
-  table.read("shared", server.shared);
-  if (table.has("url")) {
-    readServerUrl(table, server);
-  } else {
-    for (std::size_t index = 0; index < table["command"].itemCount(); ++index) {
-      table["command"].read(index, server.command.emplace_back());
-    }
-  }
-  return server;
-}
 
 void readPlacement(const Table& table, InstanceSettings& instance,
                    const std::filesystem::path& folder) {

@@ -1,15 +1,14 @@
-// The keys of [plugins.NAME] that say where an instance runs: in an MCP server, or in a worker.
+// The keys of an instance that say where its code runs, and what it may use there.
 #pragma once
+
+#include <filesystem>
 
 #include "manifest/agent_manifest.hpp"
 #include "manifest/toml/table.hpp"
 
 namespace mortise::manifest {
 
-/// The MCP server of [plugins.NAME], if that has a `command` or a `url`.
-std::optional<ServerSettings> readServer(const Table& table);
-
-/// Reads `isolation`, `env` and `sandbox` from an instance's table.
+/// Reads `isolation`, `workers`, `env` and `sandbox`. The instance's `server` must have been read.
 void readPlacement(const Table& table, InstanceSettings& instance,
                    const std::filesystem::path& folder);
 

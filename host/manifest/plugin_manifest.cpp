@@ -20,6 +20,7 @@ constexpr std::string_view plugin_shape = R"({
     description?: string,
     instructions?: string,
     library?: string,
+    python?: string,
     config?: string,
     types?: string,
     concurrent?: boolean,
@@ -111,13 +112,39 @@ bool needsLibrary(const Table& root) {
          root.has("policy");
 }
 
+void readPython(const Table& root, PluginManifest& manifest) {
+  const Table plugin = root["plugin"];
+  manifest.place = plugin["python"].place();
+  manifest.isolation = Isolation::process;
+  if (plugin.has("library"))
+    plugin.report("library", "does not go with `python`; give one of them");
+  const bool declares_more = root["tool"].itemCount() > 0 || root.has("retriever") ||
+                             root.has("strategy") || root.has("policy");
+  if (declares_more && needsLibrary(root)) {
+    plugin.report(
+        "python",
+        "gives only tools, which @mortise.tool declares; remove the tables that need a library");
+  }
+  if (!plugin.read("python", manifest.python, manifest.folder)) return;
+  const std::string relative =
+      manifest.python.lexically_normal().lexically_relative(manifest.folder);
+  std::error_code ignored;
+  // A package and a lock have only what is in the folder, and is not hidden.
+  if (relative.starts_with('.') || !relative.ends_with(".py") ||
+      !is_regular_file(manifest.python, ignored)) {
+    plugin.report("python", "must name a .py file in the plugin's folder");
+  }
+}
+
 void readLibrary(const Table& root, PluginManifest& manifest) {
   const Table plugin = root["plugin"];
   manifest.place = plugin["library"].place();
   std::string name;
   if (!plugin.read("library", name)) {
     if (needsLibrary(root)) {
-      plugin.report("library", "is required, unless each tool has `command`, `http` or `external`");
+      plugin.report("library",
+                    "is required, unless there is `python`, or each tool has `command`, `http` or "
+                    "`external`");
     }
   } else if (!isBareKey(replaceAll(name, ".", "")) || name.ends_with(".so")) {
     plugin.report("library", "must be a bare name: \"clock\" means libclock.so beside this file");
@@ -157,7 +184,11 @@ PluginManifest readPlugin(const Table& root, std::filesystem::path folder) {
   plugin.read("instructions", manifest.instructions);
   plugin.read("concurrent", manifest.concurrent);
   plugin.read("isolation", manifest.isolation, isolation_names);
-  readLibrary(root, manifest);
+  if (plugin.has("python")) {
+    readPython(root, manifest);
+  } else {
+    readLibrary(root, manifest);
+  }
 
   if (root.has("retriever")) {
     const Table table = root["retriever"];

@@ -26,13 +26,26 @@ bool isToolName(std::string_view name);
 enum class Isolation { none, process };
 inline constexpr auto isolation_names = enumNames<Isolation>("none", "process");
 
+/// An argument that goes into a request as an OpenAPI description says.
+struct HttpParameter {
+  enum class In { path, query, header, cookie, body };
+
+  std::string argument;
+  std::string name;  ///< in the request
+  In in = In::query;
+  std::string style;  ///< as OpenAPI names it; or a media type, in which the whole value is written
+  bool explode = true;
+};
+
 /// The HTTP request that implements a tool. In its text, `${name}` is an argument of the call.
 struct HttpTemplate {
   std::string method;
   std::string url;
   std::map<std::string, std::string> headers;
   JsonObject query;
-  Json body;  ///< null for none
+  Json body;                         ///< null for none
+  std::set<std::string> run_values;  ///< the placeholders that the run fills, and never the model
+  std::vector<HttpParameter> parameters;
 };
 
 struct ToolDeclaration {
@@ -40,10 +53,13 @@ struct ToolDeclaration {
   Effect effect = Effect::write;
   bool idempotent = false;
   Duration timeout = std::chrono::seconds(60);
-  bool trusted = true;               ///< whether a model may act on the words in its results
-  bool external = false;             ///< the run's caller supplies the result
+  bool trusted = true;      ///< whether a model may act on the words in its results
+  bool external = false;    ///< the run's caller supplies the result
+  bool concurrent = false;  ///< its calls may overlap, even if its plugin's others may not
+  bool validates = false;   ///< it has checks of its own, which the gate asks with `validate`
   std::vector<std::string> command;  ///< `${name}` is an argument of the call
   std::optional<HttpTemplate> http;
+  std::string digest;  ///< of the definition that a server or a description gave, for a lock
   Place place;
 };
 
@@ -82,8 +98,11 @@ struct PluginManifest {
   std::string version;
   std::string description;
   std::string instructions;
-  std::filesystem::path library;  ///< absolute; empty if the plugin needs none
-  types::TypePtr config;          ///< an object type; never null
+  std::filesystem::path library;          ///< absolute; empty if the plugin needs none
+  std::filesystem::path python;           ///< likewise, the module that has its tools
+  std::vector<std::string> python_tools;  ///< their names, in its order, once it has been asked
+  std::string described;                  ///< and what it said of them
+  types::TypePtr config;                  ///< an object type; never null
   types::NamedTypes named_types;
   bool concurrent = false;
   Isolation isolation = Isolation::none;
@@ -92,6 +111,9 @@ struct PluginManifest {
   std::optional<StrategyDeclaration> strategy;
   std::optional<PolicyDeclaration> policy;
   Place place;  ///< of `library`, or else of [plugin]
+
+  /// The file that a worker loads, if there is one.
+  const std::filesystem::path& code() const { return python.empty() ? library : python; }
 };
 
 /// Reads `path`, which is a plugin.toml or its folder. With any fault, it gives nothing.

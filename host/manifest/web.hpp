@@ -13,6 +13,11 @@ namespace mortise::manifest {
 /// Whether `url` has a user and password, or a key in its query.
 bool holdsCredentials(std::string_view url);
 
+/// For a record of `url`, since a query may hold a key.
+inline std::string withoutQuery(const std::string& url) {
+  return url.substr(0, url.find('?'));
+}
+
 /// "https://host:443", or nothing if `url` is not a sound HTTP URL.
 std::optional<std::string> originOf(std::string_view url);
 

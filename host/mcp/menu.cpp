@@ -64,7 +64,7 @@ Json entryFor(const std::string& name, const agent::Tool& tool) {
 
 void Menu::add(const agent::AgentPtr& agent, const agent::AgentPtr& latest, bool prefixed) {
   const std::string& title = agent->manifest().name;
-  const std::string name = loader::mcp::plainName(title).substr(0, max_agent_name_size);
+  const std::string name = loader::plainName(title).substr(0, max_agent_name_size);
   for (const agent::Tool* tool : latest->allTools().tools()) {
     if (!isOffered(*tool)) continue;
     offer(prefixed ? name + '_' + tool->name() : tool->name(), agent, *tool, tool->name());

@@ -78,6 +78,12 @@ Response send(const Request& request, const Cancellation& cancellation, const Re
 /// Percent-encodes all but letters, digits and -._~
 std::string escapeUrl(std::string_view text);
 
+/// Where `reference` leads from `base`, as a link would. Throws TransferError.
+std::string resolveUrl(const std::string& base, const std::string& reference);
+
+/// Whether `url` is of this machine. Throws TransferError.
+bool isLoopbackUrl(const std::string& url);
+
 /// Adds to a URL's path, before any query that it has.
 std::string appendPath(std::string_view url, std::string_view path);
 

@@ -91,6 +91,14 @@ std::string escapeUrl(std::string_view text) {
   return escaped;
 }
 
+std::string resolveUrl(const std::string& base, const std::string& reference) {
+  return Url(base).follow(reference).text();
+}
+
+bool isLoopbackUrl(const std::string& url) {
+  return Url(url).isLoopback();
+}
+
 std::string appendPath(std::string_view url, std::string_view path) {
   std::string_view start = url.substr(0, url.find_first_of("?#"));
   const std::string_view query = url.substr(start.size());

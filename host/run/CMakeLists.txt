@@ -24,6 +24,7 @@ mortise_add_layer(
           gate/dispatch.cpp
           gate/gate.cpp
           gate/outcome.cpp
+          gate/own_checks.cpp
           gate/reading.cpp
           gate/repeats.cpp
           gate/rules.cpp

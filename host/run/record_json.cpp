@@ -23,6 +23,7 @@ JsonObject withBeginning(const Report& report, const store::RunRecord& record) {
   if (!request.attachments.empty()) json["attachments"] = encodeJson(request.attachments);
   if (!request.context.empty()) json["context"] = request.context;
   if (!request.history.empty()) json["history"] = encodeJson(request.history);
+  if (!request.plugins.empty()) json["plugins"] = encodeJson(request.plugins);
   json["created"] = isoTime(record.created);
   json["updated"] = isoTime(record.updated);
   return json;

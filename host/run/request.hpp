@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "manifest/context.hpp"
+#include "manifest/release.hpp"
 #include "run/event.hpp"
 
 namespace mortise::run {
@@ -75,6 +76,9 @@ struct Request {
   /// What the policies said of `input`. The host sets it.
   std::vector<journal::PolicyVerdict> verdicts;
 
+  /// Those of the agent at the start. The host sets it.
+  std::vector<manifest::Release> plugins;
+
   /// The name under which the store has its conversation, if it has one.
   std::string storedConversation() const {
     return conversation.empty() ? "" : store::ofUser(conversation, user);
@@ -87,7 +91,7 @@ struct Request {
 // These are stored as the run's `start`. The store has columns for the rest.
 BOOST_DESCRIBE_STRUCT(Request, (),
                       (input, context, today, tool, history, served, notifies, user, follows_up,
-                       exposed_by, verdicts, attachments))
+                       exposed_by, verdicts, attachments, plugins))
 
 /// What a stored run began with.
 inline Request requestOf(const store::RunRecord& record) {

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "manifest/context.hpp"
 
 namespace mortise::serve {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/system/file.hpp"
+#include "base/system/user_folders.hpp"
 #include "store/memory_store.hpp"
 #include "store/postgres/postgres_store.hpp"
 #include "store/rules.hpp"
@@ -12,12 +13,8 @@
 namespace mortise::store {
 namespace {
 
-/// The folder for a user's state, by the XDG rules, which ignore a relative path.
-std::filesystem::path stateFolder() {
-  std::filesystem::path state = environmentVariable("XDG_STATE_HOME").value_or("");
-  if (state.is_absolute()) return state;
-  const std::filesystem::path home = environmentVariable("HOME").value_or("");
-  if (!home.empty()) return home / ".local" / "state";
+std::filesystem::path folderOfStore() {
+  if (const auto state = stateFolder()) return *state;
   throw Error(ErrorKind::store,
               "there is no place for the store, since neither XDG_STATE_HOME nor HOME is set; "
               "name a file, or \"memory\", with --store or MORTISE_STORE");
@@ -77,7 +74,7 @@ bool isUrl(std::string_view location) {
 std::string defaultLocation() {
   std::string named = environmentVariable("MORTISE_STORE").value_or("");
   if (!named.empty()) return named;
-  return stateFolder() / "mortise" / "store.db";
+  return folderOfStore() / "store.db";
 }
 
 }  // namespace mortise::store

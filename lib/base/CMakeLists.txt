@@ -15,6 +15,7 @@ mortise_add_layer(
           system/process.cpp
           system/scope_files.cpp
           system/stream.cpp
+          system/user_folders.cpp
           units.cpp
           version.cpp)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -82,6 +83,13 @@ void appendEncoded(std::string& out, const T& value) {
     out += '[';
     for (const auto& item : value) appendEncoded(out += out.back() == '[' ? "" : ",", item);
     out += ']';
+  } else if constexpr (codec::is_a<T, std::map>) {
+    out += '{';
+    for (const auto& [key, item] : value) {
+      appendJsonString(out += out.back() == '{' ? "" : ",", key);
+      appendEncoded(out += ':', item);
+    }
+    out += '}';
   } else if constexpr (boost::describe::has_describe_members<T>::value) {
     static const T& initial = *new T();  // never destroyed: runs may outlive main
     out += '{';
@@ -149,6 +157,10 @@ void decodeJson(const Json& json, T& value) {
   } else if constexpr (codec::is_a<T, std::vector>) {
     if (!json.is_array()) return;
     for (const Json& item : json.get_array()) decodeJson(item, value.emplace_back());
+  } else if constexpr (codec::is_a<T, std::map>) {
+    if (!json.is_object()) return;
+    for (const auto& member : json.get_object())
+      decodeJson(member.value(), value[std::string(member.key())]);
   } else if (const JsonObject* object = json.if_object()) {
     codec::readMembers(*object, value);
   }

@@ -1,7 +1,8 @@
-// Runs the manual. On each page, a `toml` block that starts with "# NAME.toml" is saved under that
+// Runs the manual. On each page, a block of code that starts with "# FILE" is saved under that
 // name, and each "$ " line of a `console` block is run and must print the lines that follow it.
 // "..." stands for any text, and RUN for the id of the latest run.
 #include <algorithm>
+#include <set>
 
 #include <mortise/text.hpp>
 
@@ -13,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Manual : public AgentFixture, public testing::WithParamInterface<const char*> {
+class Manual : public AgentFixture, public testing::WithParamInterface<std::string> {
  protected:
   std::string withRunId(const std::string& text) {
     const auto runs = supervisor.store().list({}, 1);
@@ -24,9 +25,12 @@ class Manual : public AgentFixture, public testing::WithParamInterface<const cha
 
 TEST_P(Manual, ItsCommandsPrintWhatItSays) {
   const std::string page = readFile(sourceDir() / GetParam());
-  for (const std::string& toml : fencedBlocks(page, "toml")) {
-    const std::string_view first = split(toml, '\n').front();
-    if (first.starts_with("# ") && first.ends_with(".toml")) folder.write(first.substr(2), toml);
+  for (const char* language : {"toml", "python", "yaml"}) {
+    for (const std::string& block : fencedBlocks(page, language)) {
+      const std::string_view first = split(block, '\n').front();
+      if (first.starts_with("# ") && split(first, ' ').size() == 2)
+        folder.write(first.substr(2), block);
+    }
   }
   fs::create_directory_symlink(sourceDir() / "manifests", folder.path() / "manifests");
   fs::create_directory_symlink(buildDir(), folder.path() / "build");
@@ -40,18 +44,27 @@ TEST_P(Manual, ItsCommandsPrintWhatItSays) {
   }
 }
 
-std::string nameOfPage(const testing::TestParamInfo<const char*>& page) {
+std::string nameOfPage(const testing::TestParamInfo<std::string>& page) {
   return replaceAll(fs::path(page.param).stem().string(), "-", "_");
 }
 
-INSTANTIATE_TEST_SUITE_P(Pages, Manual,
-                         testing::Values("README.md", "docs/cli.md", "docs/code.md",
-                                         "docs/long-work.md", "docs/documents.md",
-                                         "docs/formats.md", "docs/durability.md", "docs/eval.md",
-                                         "docs/gate.md", "docs/isolation.md", "docs/many-tools.md",
-                                         "docs/mcp.md", "docs/policies.md", "docs/security.md",
-                                         "docs/strategy-options.md", "docs/writing-tools.md"),
-                         nameOfPage);
+/// All that have a command to run, but the tutorials, which install_test.cpp follows.
+std::vector<std::string> pagesWithExamples() {
+  std::vector<std::string> pages{"README.md"};
+  for (const fs::path& page : fs::directory_iterator(sourceDir() / "docs")) {
+    const bool is_tutorial =
+        std::set<fs::path>{"first-plugin", "embedding", "shipping", "your-api"}.contains(
+            page.stem());
+    if (page.extension() == ".md" && !is_tutorial &&
+        !fencedBlocks(readFile(page), "console").empty()) {
+      pages.push_back("docs/" + page.filename().string());
+    }
+  }
+  std::ranges::sort(pages);
+  return pages;
+}
+
+INSTANTIATE_TEST_SUITE_P(Pages, Manual, testing::ValuesIn(pagesWithExamples()), nameOfPage);
 
 TEST(ManualIndex, TheReadmeLinksToEveryPageAndEveryLinkLeadsSomewhere) {
   const std::string readme = readFile(sourceDir() / "README.md");

@@ -20,9 +20,13 @@ class Installed : public testing::Test {
                             {"SOURCE", sourceDir()},
                             {"PATH", (prefix / "bin:").string() + std::getenv("PATH")},
                             {"MORTISE_STORE", "memory"},
+                            {"XDG_CACHE_HOME", root_.path() / "cache"},
                             {"MORTISE_PLUGIN_PATH", ""}};
     program_.folder = root_.path();
   }
+
+  /// A tutorial that failed half way may have left its service and its client running.
+  void TearDown() override { runProgram({"bash", "-c", "touch stop; kill $(cat pid)"}, program_); }
 
   /// Gives all that a command printed. It must succeed.
   std::string shell(const std::string& command) {
@@ -33,11 +37,13 @@ class Installed : public testing::Test {
   }
 
   /// In each section, saves the blocks that start with a file's name, and then runs the commands.
-  void follow(const std::string& tutorial) {
+  /// A section whose heading ends in `skipped` is for readers of another language.
+  void follow(const std::string& tutorial, std::string_view skipped = "\n") {
     const std::string page = replaceAll(readFile(sourceDir() / tutorial), "\n## ", "\f");
     ASSERT_FALSE(examplesIn(page).empty());
     for (const std::string_view section : split(page, '\f')) {
-      for (const char* language : {"toml", "cpp", "python"}) {
+      if (split(section, '\n').front().ends_with(skipped)) continue;
+      for (const char* language : {"toml", "cpp", "python", "yaml"}) {
         for (const std::string& block : fencedBlocks(section, language)) save(block);
       }
       for (const auto& [command, output] : examplesIn(section)) type(command, output);
@@ -77,6 +83,18 @@ std::string buildAndTest(const std::string& project, const std::string& options 
 
 TEST_F(Installed, ThePluginTutorialWorks) {
   follow("docs/first-plugin.md");
+}
+
+TEST_F(Installed, APluginInPythonIsShippedAndUpgradedWithNoCallLost) {
+  follow("docs/shipping.md", "in C++");
+}
+
+TEST_F(Installed, APluginInCppIsShippedAndUpgradedWithNoCallLost) {
+  follow("docs/shipping.md", "in Python");
+}
+
+TEST_F(Installed, TheGuideToAnApiWorks) {
+  follow("docs/your-api.md");
 }
 
 TEST_F(Installed, TheEmbeddingTutorialWorksAndRunsEachExample) {

@@ -117,7 +117,7 @@ const std::vector<Limit> limits_of_types{
      R"sh(judge signature "\"type f = () => any;$(bytes ' ')\"" {})sh"},
     {"SignatureDepth", 60, 5000, 1, "more than 64 deep",
      R"sh(judge signature "\"type f = (_: {a?: string$(joined [])}) => any;\"" {})sh"},
-    {"InheritedProperties", 98, 5000, 1, "more than 100000 properties",
+    {"InheritedProperties", 98, 5000, 1, "more than 5000000 steps",
      R"sh(types="interface B {$(n=1000 joined 'p&?: 1;')} $(joined 'interface H& extends B {}')"
           judge signature "\"$types type f = (_: B) => any;\"" {})sh"},
     {"Subschemas", 49'990, 500'000, 1, "more than 50000 subschemas",

@@ -11,10 +11,13 @@ AgentFixture::AgentFixture()
       program{.folder = folder.path(),
               .environment = {{"MORTISE_STORE", folder.path() / "store.db"},
                               {"XDG_CACHE_HOME", folder.path() / "cache"},
+                              {"XDG_STATE_HOME", folder.path() / "state"},
+                              {"BROWSER", "true"},
                               {"NO_COLOR", "1"},
                               {"TERM", "xterm"}}},
       manifest_(folder.path() / "agent.toml") {
   ::setenv("XDG_CACHE_HOME", (folder.path() / "cache").c_str(), 1);
+  ::setenv("XDG_STATE_HOME", (folder.path() / "state").c_str(), 1);
   configure(fmt::format(R"([agent]
 name = "test"
 instructions = "Help the user."

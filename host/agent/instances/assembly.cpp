@@ -11,12 +11,15 @@
 #include "agent/tool_policy.hpp"
 #include "base/error.hpp"
 #include "loader/mcp/protocol.hpp"
+#include "loader/openapi/tools.hpp"
+#include "loader/packages/search_path.hpp"
 #include "loader/per_scope.hpp"
-#include "loader/search_path.hpp"
+#include "loader/recipe/recipes.hpp"
 #include "loader/tool_name.hpp"
 #include "loader/worker/launch.hpp"
 #include "manifest/embedding.hpp"
 #include "manifest/recipe/recipe.hpp"
+#include "manifest/web.hpp"
 
 namespace mortise::agent {
 namespace {
@@ -26,6 +29,17 @@ std::vector<std::string> namesOf(const std::vector<Tool>& tools) {
   names.reserve(tools.size());
   for (const Tool& tool : tools) names.push_back(tool.name());
   return names;
+}
+
+void checkPatterns(const manifest::InstanceSettings& settings,
+                   const std::vector<std::string>& names, Diagnostics& faults) {
+  if (!settings.tools) return;
+  for (const manifest::Reference& pattern : *settings.tools) {
+    if (std::ranges::none_of(names, std::bind_front(matchesPattern, pattern.name))) {
+      faults.add(pattern.place, "no tool of this plugin matches {}{}", pattern.name,
+                 suggestion(pattern.name, names));
+    }
+  }
 }
 
 /// Instructions that no operator wrote must not be filled with a run's values.
@@ -45,14 +59,17 @@ Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& 
           .idempotent = declared.idempotent,
           .declared_trusted = declared.trusted,
           .is_recipe = manifest::hasRecipe(declared),
+          .concurrent = declared.concurrent,
+          .validates = declared.validates,
           .timeout = declared.timeout};
 }
 
 std::optional<loader::Package> openFor(const std::string& scope,
                                        const manifest::InstanceSettings& settings,
-                                       bool prefers_worker, Diagnostics& faults) {
+                                       const loader::Lock& lock, bool prefers_worker,
+                                       Diagnostics& faults) {
   return openPackage(
-      settings.plugin, settings.path, faults,
+      settings, lock, settings.name, faults,
       {settings.isolation, manifest::RunValues{scope}.fill(settings.env, settings.name),
        settings.sandbox, settings.place, settings.workers, prefers_worker});
 }
@@ -60,16 +77,34 @@ std::optional<loader::Package> openFor(const std::string& scope,
 /// With ${scope} in its `env`, each scope gets an instance of its own.
 std::shared_ptr<loader::Instance> startInstance(const loader::Package& package,
                                                 const manifest::InstanceSettings& settings,
-                                                const JsonObject& setup, bool prefers_worker) {
+                                                const JsonObject& setup, const loader::Lock& lock,
+                                                bool prefers_worker) {
   auto instance = package.start(setup);
   if (!instance || !manifest::variesByRun(settings.env)) return instance;
   return loader::perScope(std::move(instance), package.manifest().concurrent,
-                          [settings, setup, prefers_worker](const std::string& scope) {
+                          [settings, setup, lock, prefers_worker](const std::string& scope) {
                             Diagnostics faults;
-                            const auto own = openFor(scope, settings, prefers_worker, faults);
+                            const auto own = openFor(scope, settings, lock, prefers_worker, faults);
                             faults.throwIfAny();
                             return own->start(setup);
                           });
+}
+
+std::shared_ptr<const Started> startApi(const manifest::InstanceSettings& settings,
+                                        const loader::Lock& lock, Diagnostics& faults) try {
+  auto [plugin, skipped, names] = loader::openapi::readTools(
+      settings, [&](const std::string& name) { return isChosen(settings, name); }, lock.isInUse());
+  checkPatterns(settings, names, faults);
+  auto recipes = loader::withRecipes(nullptr, plugin, {}, JsonObject());
+  auto instance = recipes
+                      ? std::make_shared<loader::Instance>(settings.name, std::move(recipes), true)
+                      : nullptr;
+  return std::make_shared<Started>(Started{
+      .plugin = std::move(plugin), .instance = std::move(instance), .skipped = std::move(skipped)});
+} catch (const Error& error) {
+  faults.add(settings.place, "{}: {}: {}", settings.name,
+             manifest::withoutQuery(settings.openapi->description), error.what());
+  return nullptr;
 }
 
 class Assembler {
@@ -82,9 +117,12 @@ class Assembler {
     for (const manifest::InstanceSettings& settings : manifest_.instances) {
       if (settings.server) {
         addServer(settings);
+      } else if (settings.openapi) {
+        addApi(settings);
       } else if (settings.agent) {
         addAgent(settings);
-      } else if (settings.plugin.name == manifest::embedder_name && !settings.path) {
+      } else if (settings.plugin.name == manifest::embedder_name && !settings.path &&
+                 settings.source.empty()) {
         addEmbedder(settings);
       } else {
         addInstance(settings);
@@ -107,7 +145,12 @@ class Assembler {
     if (started) opened = started;
     all_opened_ &= opened != nullptr;
     if (!opened) return;
-    const auto& [plugin, instance, no_server] = *opened;
+    const manifest::PluginManifest& plugin = opened->plugin;
+    const std::shared_ptr<loader::Instance>& instance = opened->instance;
+    if (const std::string hash = opened->provenance->hash(); !hash.empty()) {
+      assembly_.pins[settings.name] = {plugin.version, hash,
+                                       manifest::withoutQuery(settings.source)};
+    }
 
     std::vector<Tool> tools;
     tools.reserve(plugin.tools.size() + 1);
@@ -173,32 +216,100 @@ class Assembler {
     const loader::mcp::ServerTools& server =
         assembly_.servers.emplace_back(started->server->latest(environment_.run));
     if (server.isLate()) {
-      findings_.warnings.push_back(
-          {settings.place,
-           fmt::format(
-               "{}: the server has not listed its tools yet, so runs go without them until it does",
-               settings.name)});
+      warn(settings,
+           "the server has not listed its tools yet, so runs go without them until it does");
+    }
+    if (server.needsLogin() && !environment_.run) {
+      warn(settings, fmt::format("only a scope that has logged in gets its tools, as with `mortise "
+                                 "login AGENT {} --scope NAME`",
+                                 settings.name));
     }
     // Which tools it has is not known yet, or depends on the caller, so no name can be called
     // wrong.
     const bool is_open = server.isLate() || server.isPersonal();
     all_opened_ &= !is_open;
     const loader::mcp::ToolList& list = server.toolList();
-    for (const auto& [name, reason] : list.skipped) {
-      if (!isChosen(settings, loader::mcp::plainName(name))) continue;
-      findings_.warnings.push_back({settings.place, fmt::format("{}: the tool {} is skipped: {}",
-                                                                settings.name, name, reason)});
+    std::vector<const manifest::ToolDeclaration*> declared;
+    declared.reserve(list.tools.size());
+    for (const auto& tool : list.tools) declared.push_back(&tool.declared);
+    if (is_open && spec_.lock.is_being_written && (server.isLate() || environment_.run) &&
+        declared.empty()) {
+      findings_.faults.add(settings.place, "{}: the server has listed no tools to lock",
+                           settings.name);
+    }
+    addRemoteTools({declared, list.skipped, list.instructions, is_open}, server.instance(),
+                   settings);
+  }
+
+  void addApi(const manifest::InstanceSettings& settings) {
+    const auto started =
+        acquire(settings, [&] { return startApi(settings, spec_.lock, findings_.faults); });
+    all_opened_ &= started != nullptr;
+    if (!started) return;
+    std::vector<const manifest::ToolDeclaration*> declared;
+    declared.reserve(started->plugin.tools.size());
+    for (const auto& tool : started->plugin.tools) declared.push_back(&tool);
+    addRemoteTools({declared, started->skipped, "", true}, started->instance, settings);
+  }
+
+  /// The tools that someone other than the operator declares, and may change.
+  struct Remote {
+    std::vector<const manifest::ToolDeclaration*> tools;
+    const std::map<std::string, std::string>& skipped;
+    std::string instructions;
+    bool is_partial = false;  ///< so the instance's `tools` may well match none of them
+  };
+
+  void addRemoteTools(Remote remote, const std::shared_ptr<loader::Instance>& instance,
+                      const manifest::InstanceSettings& settings) {
+    for (const auto& [name, reason] : remote.skipped) {
+      if (isChosen(settings, loader::plainName(name)))
+        warn(settings, fmt::format("the tool {} is skipped: {}", name, reason));
     }
     std::vector<Tool> tools;
-    tools.reserve(list.tools.size());
-    for (const auto& tool : list.tools) {
-      if (is_open && !isChosen(settings, tool.declared.signature.name)) continue;
-      tools.emplace_back(declaredTool(tool.declared, settings.name, server.instance()))
-          .takes_defaults = false;
+    for (const manifest::ToolDeclaration* declared : remote.tools) {
+      if (!isChosen(settings, declared->signature.name)) {
+        if (remote.is_partial) continue;
+      } else if (!isAsLocked(*declared, settings)) {
+        remote.is_partial = true;
+        continue;
+      }
+      tools.emplace_back(declaredTool(*declared, settings.name, instance)).takes_defaults = false;
     }
-    if (!is_open) keepChosen(settings, tools);
+    if (!remote.is_partial) keepChosen(settings, tools);
+    std::erase_if(tools, [&](const Tool& tool) { return !isChosen(settings, tool.name()); });
+
+    if (spec_.lock.is_being_written)
+      assembly_.pins[settings.name].instructions = remote.instructions;
+    if (!spec_.lock.file.empty() && !remote.instructions.empty() &&
+        remote.instructions != spec_.lock.pinOf(settings.name).instructions) {
+      warn(settings,
+           fmt::format("its instructions are left out, since they changed to {}; {}",
+                       writeJson(Json(shorten(std::exchange(remote.instructions, ""), 300))),
+                       spec_.lock.cure()));
+    }
     // What a server says is text, and must not be read as ${context.NAME}.
-    addTools(std::move(tools), settings, asLiteral(list.instructions));
+    addTools(std::move(tools), settings, asLiteral(remote.instructions));
+  }
+
+  bool isAsLocked(const manifest::ToolDeclaration& tool,
+                  const manifest::InstanceSettings& settings) {
+    const loader::Lock& lock = spec_.lock;
+    const std::string& name = tool.signature.name;
+    if (lock.is_being_written) assembly_.pins[settings.name].tools[name] = loader::pinOfTool(tool);
+    if (lock.file.empty()) return true;
+    const loader::Pin& pin = lock.pinOf(settings.name);
+    if (pin.tools.contains(name) && pin.tools.at(name).sha256 == tool.digest) return true;
+    warn(settings,
+         fmt::format("the tool {} is not offered, since {}; {}", name,
+                     loader::describeChange(pin, name, loader::pinOfTool(tool)).value_or(""),
+                     lock.cure()));
+    all_opened_ = false;
+    return false;
+  }
+
+  void warn(const manifest::InstanceSettings& settings, std::string_view message) {
+    findings_.warnings.push_back({settings.place, fmt::format("{}: {}", settings.name, message)});
   }
 
   /// From the pool, or else from `start`, which may give null.
@@ -221,7 +332,8 @@ class Assembler {
   /// Null if the plugin cannot be opened. Once there is any fault, it is only opened and checked,
   /// since the agent will not run.
   std::shared_ptr<const Started> start(const manifest::InstanceSettings& settings) {
-    const auto package = openFor("", settings, environment_.prefers_workers, findings_.faults);
+    const auto package =
+        openFor("", settings, spec_.lock, environment_.prefers_workers, findings_.faults);
     if (!package) return nullptr;
     const manifest::PluginManifest& plugin = package->manifest();
     if (plugin.tools.empty() && !plugin.retriever && !plugin.policy) {
@@ -229,7 +341,7 @@ class Assembler {
                            plugin.name,
                            plugin.strategy ? "; a strategy is chosen by [strategy] name" : "");
     }
-    const auto started = std::make_shared<Started>(Started{plugin});
+    const auto started = std::make_shared<Started>(Started{plugin, nullptr, package->provenance()});
     const auto config = fitted(settings.config, *plugin.config, "config", findings_.faults);
     if (!config) return started;
     const JsonObject setup = package->setup(settings.name, *config, manifest_.source.folder);
@@ -241,7 +353,8 @@ class Assembler {
     }
     try {
       if (findings_.faults.empty())
-        started->instance = startInstance(*package, settings, setup, environment_.prefers_workers);
+        started->instance =
+            startInstance(*package, settings, setup, spec_.lock, environment_.prefers_workers);
     } catch (const Error& error) {
       findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
     }
@@ -256,16 +369,7 @@ class Assembler {
   }
 
   void keepChosen(const manifest::InstanceSettings& settings, std::vector<Tool>& tools) {
-    if (!settings.tools) return;
-    for (const manifest::Reference& pattern : *settings.tools) {
-      const auto matches = [&](const Tool& tool) {
-        return matchesPattern(pattern.name, tool.name());
-      };
-      if (std::ranges::none_of(tools, matches)) {
-        findings_.faults.add(pattern.place, "no tool of this plugin matches {}{}", pattern.name,
-                             suggestion(pattern.name, namesOf(tools)));
-      }
-    }
+    checkPatterns(settings, namesOf(tools), findings_.faults);
     std::erase_if(tools, [&](const Tool& tool) { return !isChosen(settings, tool.name()); });
   }
 
@@ -372,26 +476,15 @@ std::optional<Json> fitted(manifest::Setting setting, const types::Type& type,
   return std::move(setting.value);
 }
 
-std::optional<loader::Package> openPackage(const manifest::Reference& plugin,
-                                           const std::optional<std::filesystem::path>& path,
+std::optional<loader::Package> openPackage(const manifest::PluginOrigin& origin,
+                                           const loader::Lock& lock, const std::string& key,
                                            Diagnostics& diagnostics,
-                                           const loader::Placement& placement) {
-  if (path) {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(*path, ignored) ||
-        std::filesystem::exists(*path / "plugin.toml", ignored)) {
-      return loader::Package::open(*path, diagnostics, placement);
-    }
-    diagnostics.add(plugin.place, "there is no plugin.toml in {}; `path` is relative to this file",
-                    path->string());
-  } else if (const auto found = loader::findPlugin(plugin.name)) {
-    return loader::Package::open(*found, diagnostics, placement);
-  } else {
-    diagnostics.add(
-        plugin.place,
-        "no plugin named {} is bundled or in MORTISE_PLUGIN_PATH, and it has no `path`{}",
-        plugin.name, suggestion(plugin.name, loader::pluginNames()));
-  }
+                                           const loader::Placement& placement) try {
+  return loader::Package::open(std::make_shared<loader::Provenance>(origin, lock, key), diagnostics,
+                               placement);
+} catch (const Error& error) {
+  const bool exists = error.kind() != ErrorKind::not_found;
+  diagnostics.add(origin.plugin.place, "{}{}", exists ? key + ": " : "", error.what());
   return std::nullopt;
 }
 

@@ -8,7 +8,7 @@
 
 #include "agent/instances/pool.hpp"
 #include "agent/tool.hpp"
-#include "loader/package.hpp"
+#include "loader/packages/package.hpp"
 
 namespace mortise::agent {
 
@@ -21,6 +21,7 @@ struct Assembly {
   std::vector<std::string> instructions;
   std::vector<loader::mcp::ServerTools> servers;        ///< with the lists that `tools` came from
   std::vector<std::shared_ptr<const Started>> started;  ///< which keeps them in the pool
+  loader::Pins pins;  ///< as a lock would have them now, if one is in use
 };
 
 /// What is found wrong while an agent loads.
@@ -35,9 +36,9 @@ Assembly assemble(const AgentSpec& spec, const Environment& environment, Finding
 std::optional<Json> fitted(manifest::Setting setting, const types::Type& type,
                            std::string_view name, Diagnostics& diagnostics);
 
-/// Opens the plugin at `path`, or with none, the one that is found by its name.
-std::optional<loader::Package> openPackage(const manifest::Reference& plugin,
-                                           const std::optional<std::filesystem::path>& path,
+/// Opens a plugin if the lock, in which `key` names it, allows that.
+std::optional<loader::Package> openPackage(const manifest::PluginOrigin& origin,
+                                           const loader::Lock& lock, const std::string& key,
                                            Diagnostics& diagnostics,
                                            const loader::Placement& placement = {});
 

@@ -23,6 +23,9 @@ struct Embedder {
   std::vector<Tool> tools;
   std::vector<Policy> policies;
   std::map<std::string, model::Transport> models;  ///< by name
+
+  /// Checks the answers of the agent that is being loaded, with `validate`. It may be null.
+  std::shared_ptr<loader::Instance> output_checks;
 };
 
 }  // namespace mortise::agent

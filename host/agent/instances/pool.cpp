@@ -20,13 +20,40 @@ JsonObject objectOf(const std::map<std::string, std::string>& texts) {
 
 InstanceKey keyOf(const AgentSpec& spec, const manifest::InstanceSettings& settings) {
   const auto& [memory, read, write, network] = settings.sandbox;
-  const auto [command, url, headers, shared] = settings.server.value_or(manifest::ServerSettings());
-  return writeJson(JsonArray{
-      spec.manifest.name, spec.route, spec.manifest.source.folder.string(), settings.name,
-      settings.plugin.name, settings.path.value_or("").string(), settings.config.value,
-      settings.isolation ? Json(static_cast<int>(*settings.isolation)) : Json(),
-      objectOf(settings.env), memory.value_or(0), pathsOf(read), pathsOf(write), network,
-      settings.workers.value_or(0), toJsonArray(command), url, objectOf(headers), shared});
+  const auto [command, url, headers, shared, oauth] =
+      settings.server.value_or(manifest::ServerSettings());
+  JsonArray api;
+  if (settings.openapi) {
+    api = {settings.openapi->description, settings.openapi->url,
+           objectOf(settings.openapi->headers)};
+    for (const manifest::Reference& pattern :
+         settings.tools.value_or(std::vector<manifest::Reference>()))
+      api.emplace_back(pattern.name);
+  }
+  return writeJson(
+      JsonArray{spec.manifest.name,
+                spec.route,
+                spec.manifest.source.folder.string(),
+                settings.name,
+                settings.plugin.name,
+                settings.path.value_or("").string(),
+                settings.config.value,
+                settings.isolation ? Json(static_cast<int>(*settings.isolation)) : Json(),
+                objectOf(settings.env),
+                memory.value_or(0),
+                pathsOf(read),
+                pathsOf(write),
+                network,
+                settings.workers.value_or(0),
+                toJsonArray(command),
+                url,
+                objectOf(headers),
+                shared,
+                oauth.client_id,
+                toJsonArray(oauth.scopes),
+                settings.source,
+                api,
+                spec.lock.isInUse()});
 }
 
 }  // namespace mortise::agent

@@ -8,14 +8,18 @@
 #include "agent/spec/agent_spec.hpp"
 #include "base/concurrency/weak_cache.hpp"
 #include "loader/mcp/client.hpp"
+#include "loader/packages/provenance.hpp"
 
 namespace mortise::agent {
 
-/// A plugin or an MCP server that is running.
+/// A plugin, an API or an MCP server that is running.
 struct Started {
   manifest::PluginManifest plugin;
-  std::shared_ptr<loader::Instance> instance;  ///< null if all its tools are external
+  std::shared_ptr<loader::Instance> instance;            ///< null if all its tools are external
+  std::shared_ptr<const loader::Provenance> provenance;  ///< of a plugin
   std::optional<loader::mcp::ServerTools> server;
+  std::map<std::string, std::string>
+      skipped;  ///< why each of these operations of an API is no tool
 };
 
 /// Two instances with the same key are one. It has the names of the agent and the instance, so that

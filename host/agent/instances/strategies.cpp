@@ -43,9 +43,18 @@ Strategy Strategies::choose(const Json& table) {
   return plugin->with(*options);
 }
 
+std::map<std::string, manifest::Release> Strategies::releases() {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, manifest::Release> all;
+  for (const auto& [how, started] : started_) {
+    const manifest::PluginManifest& plugin = started.package.manifest();
+    all[started.key] = {plugin.name, plugin.version, started.package.provenance()->hash()};
+  }
+  return all;
+}
+
 manifest::StrategySettings Strategies::settingsIn(manifest::Setting table) const {
-  manifest::StrategySettings settings;
-  settings.plugin.place = table.placeOf({"name"});
+  manifest::StrategySettings settings{{{"tools", table.placeOf({"name"})}}};
   if (findField(table.value, "name")) settings.plugin.name = toText(field(table.value, "name"));
   if (findField(table.value, "path")) settings.path = folder_ / toText(field(table.value, "path"));
   if (JsonObject* keys = table.value.if_object()) {
@@ -64,8 +73,11 @@ const Strategies::Started* Strategies::start(const manifest::StrategySettings& s
       "{} {}", isolation, settings.path ? settings.path->string() : settings.plugin.name);
   if (const auto found = started_.find(key); found != started_.end()) return &found->second;
 
+  const std::string key_in_lock =
+      "strategy:" +
+      (settings.path ? settings.path->lexically_proximate(folder_).string() : settings.plugin.name);
   auto package = openPackage(
-      settings.plugin, settings.path, diagnostics,
+      settings, lock_, key_in_lock, diagnostics,
       {.isolation = manifest::isolation_names.find(isolation), .prefers_worker = prefers_workers_});
   if (!package) return nullptr;
   const manifest::PluginManifest& plugin = package->manifest();
@@ -80,7 +92,7 @@ const Strategies::Started* Strategies::start(const manifest::StrategySettings& s
   try {
     JsonObject setup = package->setup(plugin.name, *config, folder_);
     auto instance = package->start(setup);
-    Started started{std::move(*package), std::move(setup), std::move(instance)};
+    Started started{key_in_lock, std::move(*package), std::move(setup), std::move(instance)};
     return &started_.emplace(key, std::move(started)).first->second;
   } catch (const Error& error) {
     diagnostics.add(settings.plugin.place, "{}: {}", settings.plugin.name, error.what());

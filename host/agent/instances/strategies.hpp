@@ -7,6 +7,7 @@
 #include <string>
 
 #include "agent/instances/assembly.hpp"
+#include "manifest/release.hpp"
 
 namespace mortise::agent {
 
@@ -25,8 +26,13 @@ struct Strategy {
 class Strategies {
  public:
   /// `facts` are the agent's `tools`, `sources` and `roles`, for strategies to check options by.
-  Strategies(std::filesystem::path folder, JsonObject facts, bool prefers_workers)
-      : folder_(std::move(folder)), facts_(std::move(facts)), prefers_workers_(prefers_workers) {}
+  /// The lock must outlive it.
+  Strategies(std::filesystem::path folder, const loader::Lock& lock, JsonObject facts,
+             bool prefers_workers)
+      : folder_(std::move(folder)),
+        lock_(lock),
+        facts_(std::move(facts)),
+        prefers_workers_(prefers_workers) {}
 
   /// Checks a [strategy] table and those nested in it. `depth` counts the tables around it.
   std::optional<Strategy> load(const manifest::StrategySettings& settings, Findings& findings,
@@ -35,8 +41,12 @@ class Strategies {
   /// A table like [strategy], from a strategy that is running. Throws an Error of kind `manifest`.
   Strategy choose(const Json& table);
 
+  /// Of the plugins that have been started, by their keys in a lock.
+  std::map<std::string, manifest::Release> releases();
+
  private:
   struct Started {
+    std::string key;  ///< in a lock
     loader::Package package;
     JsonObject setup;
     std::shared_ptr<loader::Instance> instance;
@@ -53,6 +63,7 @@ class Strategies {
                                            Diagnostics& diagnostics);
 
   std::filesystem::path folder_;
+  const loader::Lock& lock_;
   JsonObject facts_;
   bool prefers_workers_;
   std::mutex mutex_;

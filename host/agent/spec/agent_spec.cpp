@@ -1,6 +1,7 @@
 #include "agent/spec/agent_spec.hpp"
 
 #include "base/error.hpp"
+#include "base/json_codec.hpp"
 #include "manifest/toml/file.hpp"
 
 namespace mortise::agent {
@@ -19,6 +20,7 @@ std::string snapshotOf(const manifest::AgentSource& source) {
   for (const auto& [route, text] : source.inner) {
     snapshot.emplace("inner", JsonObject()).first->value().get_object()[route] = text;
   }
+  if (!source.pins.empty()) snapshot["pins"] = encodeJson(source.pins);
   return writeJson(snapshot);
 }
 
@@ -52,21 +54,31 @@ void keepTextsOfLostFiles(const AgentSpec& spec, std::map<std::string, std::stri
   }
 }
 
+/// Null for a manifest that a program gave as text, which has a name but no extension.
+std::optional<std::filesystem::path> fileOf(const manifest::AgentSource& source) {
+  const std::filesystem::path file = source.folder / std::filesystem::path(source.name).filename();
+  return file.has_extension() ? std::optional(file) : std::nullopt;
+}
+
 class SpecReader {
  public:
   /// `top` gains the text of each inner agent that it does not have yet.
   SpecReader(manifest::AgentSource& top, Diagnostics& faults) : top_(top), faults_(faults) {}
 
-  std::shared_ptr<AgentSpec> read(const manifest::AgentSource& source, const std::string& route) {
+  std::shared_ptr<AgentSpec> read(const manifest::AgentSource& source, const std::string& route,
+                                  loader::Lock lock) {
     auto manifest = manifest::parseAgentManifest(source, faults_);
     if (!manifest) return nullptr;
-    auto spec = std::make_shared<AgentSpec>(AgentSpec{std::move(*manifest), route});
+    auto spec =
+        std::make_shared<AgentSpec>(AgentSpec{std::move(*manifest), route, std::move(lock)});
+    readLock(*spec);
     callers_.push_back(&source);
     for (const manifest::InstanceSettings& settings : spec->manifest.instances) {
       if (!settings.agent) continue;
       const std::string below = route.empty() ? settings.name : route + '/' + settings.name;
       try {
-        if (auto inner = read(sourceOf(settings, below), below)) spec->inner[settings.name] = inner;
+        auto inner = read(sourceOf(settings, below), below, spec->lock.within(settings.name));
+        if (inner) spec->inner[settings.name] = std::move(inner);
       } catch (const Error& error) {
         faults_.add(settings.plugin.place, "{}", error.what());
       }
@@ -76,6 +88,20 @@ class SpecReader {
   }
 
  private:
+  /// The lock of an agent holds for those below it. One that has none above may have its own.
+  void readLock(AgentSpec& spec) {
+    const auto file = fileOf(spec.manifest.source);
+    if (spec.lock.isInUse() || !file) return;
+    auto pins = loader::readPins(loader::lockFileOf(*file));
+    if (!pins) return;
+    spec.lock.file = loader::lockFileOf(*file);
+    spec.lock.pins = std::move(*pins);
+    for (const auto& [key, pin] : spec.lock.pins) {
+      if (top_.of_stored_run || pin.sha256.empty()) continue;
+      top_.pins[spec.route.empty() ? key : spec.route + '/' + key] = pin.sha256;
+    }
+  }
+
   /// Throws an Error if the manifest cannot be read, or may not be used here.
   manifest::AgentSource sourceOf(const manifest::InstanceSettings& settings,
                                  const std::string& route) {
@@ -117,22 +143,23 @@ class SpecReader {
 }  // namespace
 
 std::shared_ptr<const AgentSpec> readSpec(manifest::AgentSource source, Diagnostics& faults) {
-  const std::shared_ptr<AgentSpec> spec = SpecReader(source, faults).read(source, "");
+  const std::shared_ptr<AgentSpec> spec =
+      SpecReader(source, faults)
+          .read(source, "", {.stored = source.pins, .is_being_written = source.is_being_locked});
   if (!spec) faults.throwIfAny();
   const manifest::Limits& limits = spec->manifest.limits;
   if ((limits.cost || limits.per_scope.cost) && !source.of_stored_run) requirePrices(*spec, faults);
   spec->snapshot = snapshotOf(source);
+  spec->manifest.source.pins = std::move(source.pins);
   return spec;
 }
 
 std::shared_ptr<const AgentSpec> readSpecAgain(const AgentSpec& spec) {
   manifest::AgentSource source = spec.manifest.source;
-  const std::filesystem::path file = source.folder / std::filesystem::path(source.name).filename();
-  // A manifest that a program gave as text has a name, but no extension.
-  if (std::error_code ignored; !file.has_extension() || !is_regular_file(file, ignored))
-    return nullptr;
+  const auto file = fileOf(source);
+  if (std::error_code ignored; !file || !is_regular_file(*file, ignored)) return nullptr;
 
-  source.text = manifest::readAgentSource(file, {}).text;
+  source.text = manifest::readAgentSource(*file, {}).text;
   source.inner.clear();
   keepTextsOfLostFiles(spec, source.inner);
   source.of_stored_run = true;
@@ -152,6 +179,7 @@ manifest::AgentSource sourceFromSnapshot(std::string_view snapshot) {
   for (const auto& [route, text] : objectField(json, "inner")) {
     source.inner.emplace(route, toText(text));
   }
+  decodeJson(field(json, "pins"), source.pins);
   return source;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "loader/packages/lock.hpp"
 #include "manifest/agent_manifest.hpp"
 
 namespace mortise::agent {
@@ -19,6 +20,8 @@ struct AgentSpec {
 
   /// The names of the instances that lead here, such as "researcher/librarian". Empty at the top.
   std::string route;
+
+  loader::Lock lock;
 
   /// By instance. One whose manifest cannot be read is missing.
   std::map<std::string, std::shared_ptr<const AgentSpec>> inner;

@@ -13,6 +13,7 @@
 #include "cli/inputs.hpp"
 #include "cli/terminal/narration.hpp"
 #include "cli/terminal/table.hpp"
+#include "loader/packages/archive.hpp"
 
 namespace mortise::cli {
 namespace {
@@ -26,7 +27,8 @@ struct CheckResult {
 };
 
 CheckResult checkPlugin(const Options& options) {
-  const manifest::PluginManifest plugin = check::inspectPlugin(options.path);
+  const manifest::PluginManifest plugin =
+      check::inspectPlugin(loader::unpackedIfArchive(options.path));
   JsonArray tools;
   for (const auto& tool : plugin.tools) tools.emplace_back(tool.signature.name);
   CheckResult checked{
@@ -39,8 +41,10 @@ CheckResult checkPlugin(const Options& options) {
   if (options.against.empty()) return checked;
 
   Diagnostics diagnostics;
-  const auto old = manifest::readPluginManifest(options.against, diagnostics);
+  const std::filesystem::path earlier = loader::unpackedIfArchive(options.against);
+  auto old = manifest::readPluginManifest(earlier, diagnostics);
   diagnostics.throwIfAny();
+  if (!old->python.empty()) old = check::inspectPlugin(earlier);  // only its code knows its tools
   checked.breaks = check::breakingChanges(*old, plugin);
   checked.summary += fmt::format(
       "\n{} would break callers of {}.",
@@ -148,7 +152,8 @@ void printSelection(const agent::Agent& agent, const std::string& task, const Op
 int checkCommand(const Options& options, Console& console) {
   const std::filesystem::path path = options.path;
   std::error_code ignored;
-  const bool is_plugin = path.filename() == "plugin.toml" || is_directory(path, ignored);
+  const bool is_plugin =
+      path.filename() == "plugin.toml" || path.extension() == ".gz" || is_directory(path, ignored);
   if (!is_plugin && !options.against.empty()) {
     throw Error(ErrorKind::usage, "--against compares plugins, and {} is no plugin's folder",
                 options.path);

@@ -9,7 +9,7 @@
 #include "base/system/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal/approver.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "manifest/embedding.hpp"
 
 namespace mortise::cli {
@@ -38,6 +38,9 @@ void checkNewProject(const fs::path& folder, const std::string& name) {
 std::map<std::string, std::string> projectFiles(const Options& options, const std::string& name) {
   const fs::path templates = loader::installedPrefix() / "share/mortise/templates";
   std::vector<fs::path> folders{templates, templates / options.kind};
+  if (options.language == "python" && options.kind != "tool") {
+    throw Error(ErrorKind::usage, "only a tool can be written in Python");
+  }
   if (options.kind != "agent") folders.push_back(templates / options.kind / options.language);
   const std::string search_tool = agent::searchTool({.name = name}, "Search.").name();
 
@@ -85,6 +88,12 @@ int newCommand(const Options& options, Console& console) {
     return exit_status::done;
   }
   console.printLine(fmt::format("Wrote {}/: {}", folder.string(), join(names, " ")));
+  if (options.language == "python") {
+    console.printLine(fmt::format(
+        "To try it:\n  cd {}\n  mortise check .\n  mortise run agent.toml \"Greet Ada.\"",
+        shellQuoted(folder.string())));
+    return exit_status::done;
+  }
   console.printLine(fmt::format(R"(To build and test it:
   cd {}
   cmake -B build -DCMAKE_PREFIX_PATH={}

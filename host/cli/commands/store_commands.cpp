@@ -67,6 +67,8 @@ void printRun(store::Store& store, const store::RunRecord& record, const Console
 
   printField("Run", record.id, console);
   printField("Agent", record.agent, console);
+  for (const manifest::Release& release : request.plugins)
+    printField("Plugin", describe(release), console);
   printField("Scope", record.scope, console);
   printField("User", request.user, console);
   printField("Exposed by", join(report.exposed_by, ", "), console);
@@ -172,9 +174,10 @@ int forgetCommand(const Options& options, Console& console) {
                                               countOf(notes, "note", "notes")));
   }
   if (options.scope && options.run.empty() && !options.older_than) {
-    console.tellLine(Tone::waiting,
-                     "Its indexes are erased too. The files in its own folders, such as its "
-                     "documents, remain.");
+    console.tellLine(
+        Tone::waiting,
+        "Its indexes and logins are erased too. The files in its own folders, such as its "
+        "documents, remain.");
   }
   if (still_running == 0) return exit_status::done;
   console.tellLine(Tone::bad, fmt::format("mortise: {} still running; cancel first, then forget",

@@ -17,7 +17,7 @@
 #include "eval/reports/page.hpp"
 #include "eval/reports/summary.hpp"
 #include "eval/reports/training_data.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 
 namespace mortise::cli {
 namespace {

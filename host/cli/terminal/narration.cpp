@@ -114,6 +114,11 @@ class Narrator {
                               : "old steps are dropped with no summary");
   }
 
+  void tell(const journal::NewPlugins& entry) {
+    for (const manifest::Release& release : entry.plugins)
+      add(Tone::faint, "* ", "now with " + manifest::describe(release));
+  }
+
   void tell(const journal::Message& message) {
     add(Tone::strong, "@ ", "the user says: " + brief(message.text));
   }

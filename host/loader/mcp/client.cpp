@@ -66,7 +66,8 @@ class Client {
       : pool_(settings, folder) {
     const auto [list, fault] = common_->current();
     const bool keeps_them_back = list ? list->tools.empty() : fault && fault->isRefusal();
-    personal_ = keeps_them_back && pool_.hasHeadersOfRuns();
+    personal_ = (keeps_them_back && pool_.hasHeadersOfRuns()) ||
+                (fault && fault->isRefusal() && pool_.hasLoginsOfScopes());
     if (fault && !personal_) {
       throw Error(ErrorKind::manifest, "cannot list the tools of this MCP server: {}",
                   pool_.redact(fault->what(), pool_.nobody().headers));
@@ -182,6 +183,10 @@ const ToolList& ServerTools::toolList() const {
 
 bool ServerTools::isPersonal() const {
   return client_->isPersonal();
+}
+
+bool ServerTools::needsLogin() const {
+  return isPersonal() && client_->pool().hasLoginsOfScopes();
 }
 
 bool ServerTools::outdated() const {

@@ -27,6 +27,9 @@ class ServerTools {
   /// Whether the server lists its tools only to a caller with a run's own headers.
   bool isPersonal() const;
 
+  /// Whether that is because each scope logs in for itself.
+  bool needsLogin() const;
+
   /// Whether the server was asked for its list, and has not given it yet.
   bool isLate() const { return catalog_ && !list_; }
 

@@ -67,6 +67,8 @@ Connection::Connection(const TransportFactory& make_transport, const ChangeCount
       open(make_transport, tools_changed);
       initialize(patience);
     } else if (fault.error().is_null() || !discover(patience)) {
+      // A modern server refuses `initialize` whoever asks, so what it said first is the reason.
+      if (unauthorized_) throw McpClientError(*unauthorized_);
       throw;
     }
   }
@@ -92,6 +94,7 @@ bool Connection::discover(const Cancellation& patience) {
       const auto number = integerField(fault.error(), "code");
       // Only a modern server sends these two codes, so there is no point in falling back.
       if (number == code::header_mismatch || number == code::missing_capability) throw;
+      if (fault.isUnauthorized()) unauthorized_ = fault;
       if (number != code::unsupported_version) return false;
       versions = textsField(field(fault.error(), "data"), "supported");
       refused = true;

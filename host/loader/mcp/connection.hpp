@@ -54,6 +54,7 @@ class Connection {
   std::unique_ptr<Transport> transport_;
   Era era_ = Era::unknown;
   Json greeting_;
+  std::optional<McpClientError> unauthorized_;  // the answer to `discover`, if it was that
 };
 
 }  // namespace mortise::loader::mcp

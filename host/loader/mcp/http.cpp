@@ -18,12 +18,23 @@ constexpr Duration time_to_end_session{1000};
 constexpr Duration usual_retry{1000};
 constexpr Duration least_retry{50};
 constexpr int max_fruitless_resumes = 3;
+constexpr int max_renewals = 2;  // one for a token, and one for more scopes
 
 /// The state of one session. The requests under way share it, and may outlive the transport.
 class Session {
  public:
-  Session(std::string url, NamedValues headers, std::shared_ptr<Inbox> inbox)
-      : url_(std::move(url)), headers_(std::move(headers)), inbox_(std::move(inbox)) {}
+  Session(std::string url, NamedValues headers, oauth::Credentials credentials,
+          std::shared_ptr<Inbox> inbox)
+      : url_(std::move(url)), headers_(std::move(headers)), inbox_(std::move(inbox)) {
+    const auto is_key = [](const auto& header) {
+      return equalsIgnoringCase(header.first, "Authorization");
+    };
+    if (std::ranges::none_of(headers_, is_key)) credentials_ = std::move(credentials);
+  }
+
+  /// Null if the manifest has a key for the server.
+  const oauth::Credentials* credentials() const { return credentials_ ? &*credentials_ : nullptr; }
+  std::string token() const { return credentials_ ? credentials_->token() : ""; }
 
   Inbox& inbox() const { return *inbox_; }
   /// A server's words, made fit for a message: short, and with our keys masked.
@@ -44,7 +55,9 @@ class Session {
 
   /// The request has no timeout of its own, since a tool may be silent for long. The caller's
   /// cancellation ends it.
-  net::Request requestFor(std::string method, net::Headers headers = {}) const {
+  net::Request requestFor(std::string method, const std::string& token,
+                          net::Headers headers = {}) const {
+    if (!token.empty()) headers.emplace_back("Authorization", "Bearer " + token);
     headers.emplace_back("Accept", "application/json, text/event-stream");
     if (method == "POST") headers.emplace_back("Content-Type", "application/json");
     headers.insert(headers.end(), headers_.begin(), headers_.end());
@@ -59,9 +72,9 @@ class Session {
 
   /// For a request whose failure changes nothing.
   void trySend(std::string method, std::string_view body, Duration timeout) const {
-    net::Request request = requestFor(std::move(method));
-    request.body = body;
     try {
+      net::Request request = requestFor(std::move(method), token());
+      request.body = body;
       net::send(request, Cancellation().within(timeout));
     } catch (const std::exception& error) {
       logAt(LogLevel::info, "an MCP server was not notified: {}", error.what());
@@ -71,14 +84,16 @@ class Session {
  private:
   std::string url_;
   NamedValues headers_;
+  std::optional<oauth::Credentials> credentials_;
   std::shared_ptr<Inbox> inbox_;
 
   mutable std::mutex mutex_;
   NamedValues session_headers_;  // guarded by mutex_
 };
 
-std::string_view adviceForStatus(int status) {
-  if (status == 401 || status == 403) return "; check the key in its `headers`";
+std::string adviceForStatus(int status, const oauth::Credentials* credentials) {
+  if (status == 401 || status == 403)
+    return credentials ? credentials->advice() : "; check the key in its `headers`";
   if (status == 404 || status == 405) return "; its `url` must speak Streamable HTTP, as /mcp does";
   return status / 100 == 3 ? "; set its `url` to where that redirects" : "";
 }
@@ -142,10 +157,9 @@ class Exchange {
 
  private:
   void begin() {
-    net::Request request = session_->requestFor(body_.empty() ? "GET" : "POST", headers_);
-    request.body = body_;
     try {
-      const net::Response response = transfer(request);
+      const net::Response response = transferWithToken();
+
       if (response.status / 100 != 2) throw refusal(response);
     } catch (const net::TransferError& error) {
       if (!error.sent()) {
@@ -158,13 +172,46 @@ class Exchange {
     }
   }
 
+  /// A 401 or a 403 means that nothing ran, so the request may go again with a better token.
+  net::Response transferWithToken() {
+    token_ = beforeSending([&] { return session_->token(); });
+    for (int renewals = 0;; ++renewals) {
+      net::Request request = session_->requestFor(body_.empty() ? "GET" : "POST", token_, headers_);
+      request.body = body_;
+      net::Response response = transfer(request);
+      response.body = withoutToken(response.body);
+      const bool may_renew = (response.status == 401 || response.status == 403) &&
+                             session_->credentials() && renewals < max_renewals;
+      if (!may_renew ||
+          !beforeSending([&] { return session_->credentials()->renew(response, token_); }))
+        return response;
+      token_ = beforeSending([&] { return session_->token(); });
+    }
+  }
+
+  /// Trouble with the issuer must not pass for a call whose outcome is unknown.
+  template <typename Step>
+  static std::invoke_result_t<Step> beforeSending(Step step) try {
+    return step();
+  } catch (const net::TransferError& error) {
+    throw McpClientError(error.transient() ? Status::transient : Status::failed,
+                         fmt::format("cannot get a token: {}", error.what()));
+  } catch (const Error& error) {
+    throw McpClientError(Status::failed, fmt::format("cannot get a token: {}", error.what()));
+  }
+
+  /// No run knows of the token, so none could mask it if the server repeated it.
+  std::string withoutToken(std::string_view words) const {
+    return manifest::withoutSecrets(std::string(words), {token_}, manifest::shortest_key_in_result);
+  }
+
   /// Asks for the rest of a stream that ended early. The request itself is not sent again.
   void resume() {
     for (int fruitless = 0; !answered_ && !last_event_.empty();) {
       if (fruitless == max_fruitless_resumes || !cancellation_.sleep(retry_)) return;
       try {
         const int status =
-            transfer(session_->requestFor("GET", {{"Last-Event-ID", last_event_}})).status;
+            transfer(session_->requestFor("GET", token_, {{"Last-Event-ID", last_event_}})).status;
         fruitless = status == 200 ? 0 : fruitless + 1;
       } catch (const net::TransferError&) {
         ++fruitless;
@@ -192,8 +239,8 @@ class Exchange {
     net::Response response = net::send(request, cancellation_, read);
     events.finish(take_event);
     if (!json.empty() && !take(json)) {
-      throw McpClientError(Status::lost,
-                           "got an answer that is not MCP: " + session_->redact(json));
+      throw McpClientError(
+          Status::lost, "got an answer that is not MCP: " + session_->redact(withoutToken(json)));
     }
     return response;
   }
@@ -201,7 +248,8 @@ class Exchange {
   /// Passes a message to the inbox, and answers it if it is a request. False if it is no JSON
   /// object.
   bool take(std::string_view text) {
-    auto message = tryParseJson(text, JsonRules::lenient);
+    auto message = token_.empty() ? tryParseJson(text, JsonRules::lenient)
+                                  : tryParseJson(withoutToken(text), JsonRules::lenient);
     if (!message || !message->is_object()) return false;
     answered_ |= !findField(*message, "method") && sameJson(field(*message, "id"), id_);
     const auto within = id_.is_int64() ? std::optional(id_.get_int64()) : std::nullopt;
@@ -231,7 +279,9 @@ class Exchange {
     // The server may have failed after the tool ran.
     if (status >= 500) return {Status::lost, "got " + text + " from its server", error, status};
     return {net::isTransient(response) ? Status::transient : Status::failed,
-            fmt::format("the server answered {}{}", text, adviceForStatus(status)), error, status};
+            fmt::format("the server answered {}{}", text,
+                        adviceForStatus(status, session_->credentials())),
+            error, status};
   }
 
   std::shared_ptr<Session> session_;
@@ -242,6 +292,7 @@ class Exchange {
   bool opens_session_;
   Cancellation cancellation_;
 
+  std::string token_;
   bool answered_ = false;
   std::string last_event_;
   Duration retry_ = usual_retry;
@@ -287,9 +338,9 @@ class HttpTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> overHttp(std::string url, NamedValues headers,
-                                    std::shared_ptr<Inbox> inbox) {
-  return std::make_unique<HttpTransport>(
-      std::make_shared<Session>(std::move(url), std::move(headers), std::move(inbox)));
+                                    oauth::Credentials credentials, std::shared_ptr<Inbox> inbox) {
+  return std::make_unique<HttpTransport>(std::make_shared<Session>(
+      std::move(url), std::move(headers), std::move(credentials), std::move(inbox)));
 }
 
 }  // namespace mortise::loader::mcp

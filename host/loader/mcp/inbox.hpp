@@ -31,6 +31,8 @@ class McpClientError : public std::runtime_error {
   /// The JSON-RPC error, if the server sent one.
   const Json& error() const { return error_; }
 
+  bool isUnauthorized() const { return http_status_ == 401; }
+
   /// Whether the server turned the caller away, or else answered with an error of the protocol.
   bool isRefusal() const {
     return http_status_ == 401 || http_status_ == 403 || (http_status_ == 0 && error_.is_object());

@@ -24,6 +24,11 @@ Pool::Pool(const manifest::InstanceSettings& settings, std::filesystem::path fol
   }
 }
 
+bool Pool::hasLoginsOfScopes() const {
+  if (startsProcesses() || server_.shared || server_.oauth.client_credentials) return false;
+  return server_.oauth.is_written || oauth::hasLogins(server_.url);
+}
+
 Tenant Pool::tenantOf(const manifest::RunValues& run) const try {
   return {server_.shared ? "" : run.scope, run.fill(server_.headers, "a header")};
 } catch (const Error& error) {
@@ -46,7 +51,9 @@ std::shared_ptr<Connection> Pool::connect(const Tenant& tenant, const Cancellati
 
 std::shared_ptr<Connection> Pool::open(const Tenant& tenant, const Cancellation& patience) {
   const auto make_transport = [&](std::shared_ptr<Inbox> inbox) {
-    if (!startsProcesses()) return overHttp(server_.url, tenant.headers, std::move(inbox));
+    if (!startsProcesses())
+      return overHttp(server_.url, tenant.headers, {name_, server_, tenant.scope},
+                      std::move(inbox));
     const NamedValues granted = manifest::RunValues{tenant.scope}.fill(environment_, name_);
     return overStdio(
         name_,

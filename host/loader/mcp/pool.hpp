@@ -31,6 +31,9 @@ class Pool {
   const Tenant& nobody() const { return nobody_; }
   bool hasHeadersOfRuns() const { return nobody_.headers.size() < server_.headers.size(); }
 
+  /// Whether scopes log in to the server, each for itself.
+  bool hasLoginsOfScopes() const;
+
   /// Throws a `fatal` McpClientError if the run lacks a context value.
   Tenant tenantOf(const manifest::RunValues& run) const;
 

@@ -64,13 +64,4 @@ net::Headers routingHeaders(const Json& message) {
   return headers;
 }
 
-std::string plainName(std::string_view name) {
-  std::string plain;
-  while (!name.empty()) {
-    plain += manifest::isToolName(name.substr(0, 1)) ? name.front() : '_';
-    name.remove_prefix(firstCharacter(name).size);
-  }
-  return plain;
-}
-
 }  // namespace mortise::loader::mcp

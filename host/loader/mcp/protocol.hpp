@@ -59,7 +59,4 @@ std::string headerValue(std::string_view text);
 /// The headers in which HTTP repeats a modern request. None for any other message.
 net::Headers routingHeaders(const Json& message);
 
-/// `name` with `_` for each character that model APIs forbid in a tool's name.
-std::string plainName(std::string_view name);
-
 }  // namespace mortise::loader::mcp

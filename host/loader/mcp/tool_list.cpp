@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "loader/mcp/protocol.hpp"
+#include "loader/packages/digest.hpp"
 #include "loader/tool_name.hpp"
 #include "net/token.hpp"
 #include "types/schema/from_schema.hpp"
@@ -98,6 +99,8 @@ RemoteTool readTool(const Json& entry) {
   signature.result = anything;
   signature.description = trim(textField(entry, "description"));
   if (signature.description.empty()) signature.description = textField(entry, "title");
+  tool.declared.digest =
+      hashOfJson(JsonArray{name, signature.description, schema, field(entry, "annotations")});
   return tool;
 }
 
@@ -105,15 +108,8 @@ RemoteTool readTool(const Json& entry) {
 /// added if that is `taken`.
 void assignNames(std::vector<RemoteTool>& tools, std::set<std::string> taken) {
   for (RemoteTool& tool : tools) {
-    std::string& name = tool.declared.signature.name;
-    name = tool.name;
-    if (manifest::isToolName(name)) continue;
-    const std::string plain = plainName(tool.name);
-    name = plain.substr(0, max_tool_name_size);
-    for (int number = 2; !taken.insert(name).second; ++number) {
-      const std::string suffix = fmt::format("_{}", number);
-      name = plain.substr(0, max_tool_name_size - suffix.size()) + suffix;
-    }
+    tool.declared.signature.name =
+        manifest::isToolName(tool.name) ? tool.name : claimToolName(tool.name, taken);
   }
 }
 

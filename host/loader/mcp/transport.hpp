@@ -8,6 +8,7 @@
 
 #include "base/system/process.hpp"
 #include "loader/mcp/inbox.hpp"
+#include "loader/mcp/oauth/credentials.hpp"
 #include "net/http.hpp"
 
 namespace mortise::loader::mcp {
@@ -42,7 +43,8 @@ class Transport {
 std::unique_ptr<Transport> overStdio(std::string name, ProcessOptions options,
                                      std::shared_ptr<Inbox> inbox);
 
+/// `credentials` give a bearer token, unless `headers` have an Authorization of their own.
 std::unique_ptr<Transport> overHttp(std::string url, NamedValues headers,
-                                    std::shared_ptr<Inbox> inbox);
+                                    oauth::Credentials credentials, std::shared_ptr<Inbox> inbox);
 
 }  // namespace mortise::loader::mcp

@@ -24,6 +24,26 @@ std::string variableFor(const std::string& name, const Placement& placement) {
   return *value;
 }
 
+/// Throws an Error of kind `usage` if the run lacks one, since no request may go without it.
+JsonObject runValuesFor(const manifest::HttpTemplate& http, Services& services) {
+  JsonObject values;
+  for (const std::string& name : http.run_values) {
+    values[name] = name == "idempotency_key"
+                       ? toText(field(services.request("context", JsonObject()).json(), "key"))
+                       : services.runValues().fill("${" + name + '}', "its request");
+  }
+  return values;
+}
+
+/// A caller's own key, such as that in `Authorization = "Bearer ${context.token}"`.
+manifest::Secrets secretsOfRun(const manifest::HttpTemplate& http, const Values& values) {
+  std::map<std::string, std::string> headers;
+  for (const auto& [name, pattern] : http.headers) {
+    if (manifest::usesContext(pattern)) headers.emplace(name, values.text(pattern).value_or(""));
+  }
+  return manifest::secretsAmong(headers);
+}
+
 class Recipes final : public Plugin {
  public:
   Recipes(std::unique_ptr<Plugin> library, const manifest::PluginManifest& plugin,
@@ -78,8 +98,9 @@ class Recipes final : public Plugin {
   }
 
   Outcome runRecipe(const manifest::ToolDeclaration& tool, const Json& arguments,
-                    const Services& services) const {
-    const Values values(arguments, fixed_);
+                    Services& services) const try {
+    const Values values(arguments, fixed_,
+                        tool.http ? runValuesFor(*tool.http, services) : JsonObject());
     const auto [cancellation, safe_to_repeat, scope] = services.limits();
     Outcome outcome;
     try {
@@ -90,8 +111,11 @@ class Recipes final : public Plugin {
       outcome = Outcome::failure(refused ? Status::failed : Status::lost, error.what());
     }
     if (outcome.ok() && !tool.signature.result && outcome.text().empty()) return {};
-    const manifest::Secrets secrets = outcome.ok() ? secretsInVariables() : values.secrets();
+    manifest::Secrets secrets = outcome.ok() ? secretsInVariables() : values.secrets();
+    if (tool.http) std::ranges::move(secretsOfRun(*tool.http, values), std::back_inserter(secrets));
     return masked(std::move(outcome), secrets);
+  } catch (const Error& error) {
+    return Outcome::failure(Status::fatal, error.what());
   }
 
   /// The secrets to mask in a successful result. Settings are left out, since one such as

@@ -4,6 +4,7 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
+#include "loader/recipe/encoding.hpp"
 #include "loader/recipe/run.hpp"
 #include "manifest/recipe/recipe.hpp"
 #include "net/http.hpp"
@@ -13,28 +14,6 @@ namespace mortise::loader {
 namespace {
 
 constexpr std::size_t max_shown_body = 1200;
-
-/// Encodes an object as a query string or a form body. A list repeats its name for each item.
-std::string formEncoded(const Json& fields) {
-  std::vector<std::string> pairs;
-  for (const auto& member : fields.as_object()) {
-    const Json& value = member.value();
-    const auto items = value.is_array() ? std::span<const Json>(value.get_array())
-                                        : std::span<const Json>(&value, 1);
-    for (const Json& item : items) {
-      pairs.push_back(net::escapeUrl(member.key()) + '=' + net::escapeUrl(toText(item)));
-    }
-  }
-  return join(pairs, "&");
-}
-
-/// Refuses an empty segment, `.` and `..`, which lead to another resource even when encoded.
-std::string encodedForPath(std::string_view name, const std::string& text) {
-  if (text.empty() || text == "." || text == "..") {
-    throw Error(ErrorKind::usage, "nothing was sent, since {} cannot be \"{}\".", name, text);
-  }
-  return net::escapeUrl(text);
-}
 
 /// Throws if an argument could choose the host. That happens when a setting in the host's place is
 /// empty, which could not be known when the manifest was read.
@@ -59,18 +38,7 @@ std::string filledUrl(const manifest::HttpTemplate& http, const Values& values) 
   if (!path || !query) {
     throw Error(ErrorKind::usage, "nothing was sent, since a value that the URL needs is missing.");
   }
-  std::string url = *path + *query;
-  const std::string more = formEncoded(*values.json(http.query));
-  if (more.empty()) return url;
-  return url + (url.find('?') == std::string::npos ? '?' : '&') + more;
-}
-
-std::string checkedForHeader(std::string_view name, std::string text) {
-  if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7F; })) {
-    throw Error(ErrorKind::usage, "nothing was sent, since {} must be plain text on one line.",
-                name);
-  }
-  return text;
+  return withQuery(*path + *query, formEncoded(*values.json(http.query)));
 }
 
 /// Also adds a Content-Type to `headers`, unless the recipe has one.
@@ -126,7 +94,8 @@ Outcome runRequest(const manifest::HttpTemplate& http, const Values& values, boo
       request.headers.emplace_back(name, std::move(*value));
     }
   }
-  const std::string body = filledBody(http.body, values, request.headers);
+  std::string body = filledBody(http.body, values, request.headers);
+  addParameters(http.parameters, values.arguments(), request, body);
   request.body = body;
   try {
     return outcomeOfResponse(net::send(request, cancellation), values, safe_to_repeat);

@@ -7,6 +7,7 @@
 namespace mortise::loader {
 
 const Json* Values::find(std::string_view name) const {
+  if (const Json* of_run = of_run_.if_contains(name)) return of_run;
   const Json* value = findField(manifest::isArgument(name) ? arguments_ : fixed_, name);
   return value && !value->is_null() ? value : nullptr;
 }

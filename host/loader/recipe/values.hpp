@@ -18,7 +18,11 @@ class Values {
   using Encoder = std::function<std::string(std::string_view name, std::string text)>;
 
   /// `fixed` has the settings and the variables, by their placeholders. Both must outlive this.
-  Values(const Json& arguments, const Json& fixed) : arguments_(arguments), fixed_(fixed) {}
+  /// `of_run` has the run's values, which no argument can stand in for.
+  Values(const Json& arguments, const Json& fixed, JsonObject of_run = {})
+      : arguments_(arguments), fixed_(fixed), of_run_(std::move(of_run)) {}
+
+  const Json& arguments() const { return arguments_; }
 
   /// `pattern` filled in once, so that no value is expanded in its turn. Gives nothing if a value
   /// that it needs is absent.
@@ -36,6 +40,7 @@ class Values {
 
   const Json& arguments_;
   const Json& fixed_;
+  JsonObject of_run_;
 };
 
 }  // namespace mortise::loader

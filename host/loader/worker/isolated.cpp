@@ -2,6 +2,7 @@
 
 #include "base/concurrency/cancellable_mutex.hpp"
 #include "base/concurrency/weak_cache.hpp"
+#include "loader/worker/python.hpp"
 #include "loader/worker/worker_pool.hpp"
 
 namespace mortise::loader {
@@ -60,7 +61,12 @@ class IsolatedInstance final : public Plugin {
 /// Its first instance takes over the worker that answered `describe` and `check`.
 class IsolatedModule final : public Module {
  public:
-  explicit IsolatedModule(WorkerSpec spec) : spec_(std::move(spec)) { pending(); }
+  explicit IsolatedModule(WorkerSpec spec) : spec_(std::move(spec)) {
+    pending();
+    if (!spec_.plugin.python.empty()) addPythonTools(spec_.plugin, pending());
+  }
+
+  const manifest::PluginManifest& plugin() const { return spec_.plugin; }
 
   Outcome invoke(std::string_view operation, std::string_view json, Services& services) override {
     return pending().invoke(operation, json, services);
@@ -84,9 +90,12 @@ class IsolatedModule final : public Module {
 
 }  // namespace
 
-std::shared_ptr<Module> loadIsolated(const manifest::PluginManifest& plugin,
-                                     const Placement& placement) {
-  return std::make_shared<IsolatedModule>(WorkerSpec{plugin, placement});
+std::shared_ptr<Module> loadIsolated(manifest::PluginManifest& plugin, const Placement& placement,
+                                     std::shared_ptr<Provenance> provenance) {
+  auto module =
+      std::make_shared<IsolatedModule>(WorkerSpec{plugin, placement, std::move(provenance)});
+  plugin = module->plugin();
+  return module;
 }
 
 }  // namespace mortise::loader

@@ -3,7 +3,8 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
+#include "loader/worker/python.hpp"
 
 namespace mortise::loader {
 namespace {
@@ -35,6 +36,7 @@ std::vector<std::string> workerCommand(const manifest::Sandbox& sandbox, const P
 }  // namespace
 
 ProcessOptions workerFor(const manifest::PluginManifest& plugin, const Placement& placement) {
+  if (!plugin.python.empty()) return pythonWorkerFor(plugin, placement);
   auto command = workerCommand(placement.sandbox,
                                {plugin.folder, plugin.library, hostFolder() / "mortise-reader"});
   command.insert(command.end(), {"serve", plugin.library.string()});

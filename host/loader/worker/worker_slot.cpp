@@ -7,7 +7,7 @@
 #include "base/concurrency/threads.hpp"
 #include "base/log.hpp"
 #include "loader/basic_services.hpp"
-#include "loader/drift.hpp"
+#include "loader/packages/drift.hpp"
 #include "loader/worker/launch.hpp"
 
 namespace mortise::loader {
@@ -28,7 +28,7 @@ std::optional<FileStamp> stampOf(const std::filesystem::path& file) {
 }  // namespace
 
 PendingWorker::PendingWorker(const WorkerSpec& spec, std::stop_token stop)
-    : stamp(stampOf(spec.plugin.library)), stop_(std::move(stop)) {
+    : stamp(stampOf(spec.plugin.code())), stop_(std::move(stop)) {
   try {
     worker = std::make_shared<Worker>(spec.plugin.name, workerFor(spec.plugin, spec.placement),
                                       spec.placement.sandbox.network, startTimeout());
@@ -124,11 +124,12 @@ std::shared_ptr<Worker> WorkerSlot::readyWorker(bool needed, const Cancellation&
 
 /// A missing file, as in the middle of a build, does not count: the old worker goes on serving.
 bool WorkerSlot::libraryWasReplaced() {
-  const auto stamp = stampOf(spec_.plugin.library);
+  const auto stamp = stampOf(spec_.plugin.code());
   if (!stamp || stamp == stamp_) return false;
   // The same inode means that the file was overwritten in place, which corrupts the code of the
   // worker that has it mapped.
-  if (current_ && stamp_ && stamp->identity == stamp_->identity) current_->markUnhealthy();
+  const bool is_mapped = current_ && spec_.plugin.python.empty();
+  if (is_mapped && stamp_ && stamp->identity == stamp_->identity) current_->markUnhealthy();
   stamp_ = stamp;
   return true;
 }
@@ -145,6 +146,7 @@ void WorkerSlot::retire(const std::shared_ptr<Worker>& worker) {
 void WorkerSlot::replaceWorker() noexcept {
   std::string failure;
   try {
+    std::string hash = spec_.provenance->checkAgain();
     PendingWorker pending(spec_, stop_.get_token());
     Diagnostics diagnostics;
     checkDrift(spec_.plugin, pending, diagnostics);
@@ -153,6 +155,7 @@ void WorkerSlot::replaceWorker() noexcept {
     BasicServices services(spec_.plugin.name);
     pending.create(setup_, services);
     exchangeWorker(std::move(pending.worker));
+    spec_.provenance->replace(std::move(hash));
   } catch (const std::exception& error) {
     failure = error.what();
   }

@@ -10,6 +10,7 @@
 
 #include <sys/types.h>
 
+#include "loader/packages/provenance.hpp"
 #include "loader/placement.hpp"
 #include "loader/worker/worker.hpp"
 #include "manifest/plugin_manifest.hpp"
@@ -28,6 +29,7 @@ struct FileStamp {
 struct WorkerSpec {
   manifest::PluginManifest plugin;
   Placement placement;
+  std::shared_ptr<Provenance> provenance;
 };
 
 /// A worker that has loaded the library but takes no calls yet, and the version that it loaded.

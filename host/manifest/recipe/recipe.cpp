@@ -4,6 +4,7 @@
 
 #include <mortise/suggest.hpp>
 
+#include "manifest/context.hpp"
 #include "manifest/secrets/secrets.hpp"
 #include "manifest/toml/table.hpp"
 
@@ -65,7 +66,9 @@ class RecipeReader {
   HttpTemplate http(const Table& table) const {
     HttpTemplate http{.method = table.has("body") ? "POST" : "GET"};
     table.read("method", http.method);
-    for (const char* key : {"url", "query", "headers", "body"}) checkNames(table, key);
+    for (const char* key : {"url", "query", "headers", "body"}) {
+      checkNames(table, key, &http.run_values);
+    }
     if (table.read("url", http.url)) checkUrl(table, http.url);
     table.read("query", http.query);
     for (const std::string& name : table["headers"].keys()) {
@@ -81,11 +84,18 @@ class RecipeReader {
   }
 
  private:
-  void checkNames(const Table& table, const Table::Key& key) const {
+  /// The names of the run's values go to `of_run`, or with none, are refused. An argument of the
+  /// same name hides one.
+  void checkNames(const Table& table, const Table::Key& key,
+                  std::set<std::string>* of_run = nullptr) const {
     std::vector<std::string> names;
     if (const Json* value = table.find(key)) gatherPlaceholders(*value, names);
     for (const std::string& name : names) {
       if (name.starts_with(env_prefix) || std::ranges::count(known_, name) > 0) continue;
+      if (of_run != nullptr && isRunValue(name)) {
+        of_run->insert(name);
+        continue;
+      }
       table.report(key, "${{{}}} is no argument and no setting (as text, write its $ as ${{$}}){}",
                    shorten(name, 80), suggestion(name, known_));
     }
@@ -157,6 +167,11 @@ std::vector<std::string> placeholdersOf(const ToolDeclaration& tool) {
 bool isArgument(std::string_view placeholder) {
   return placeholder != "$" && !placeholder.starts_with(config_prefix) &&
          !placeholder.starts_with(env_prefix);
+}
+
+bool isRunValue(std::string_view placeholder) {
+  return placeholder == "scope" || placeholder == "idempotency_key" ||
+         !contextKey(placeholder).value_or("").empty();
 }
 
 std::vector<CommandWord> wordsOf(const std::vector<std::string>& command,

@@ -21,8 +21,12 @@ bool hasRecipe(const ToolDeclaration& tool);
 std::vector<std::string> placeholdersIn(std::string_view text);
 std::vector<std::string> placeholdersOf(const ToolDeclaration& tool);
 
-/// Whether a placeholder stands for an argument of the call, which a model chooses.
+/// Whether a placeholder stands for something that a model or a caller chooses: an argument of the
+/// call, or a value of the run. Both are encoded for their place, and neither may choose a host.
 bool isArgument(std::string_view placeholder);
+
+/// Whether it is `scope`, `context.NAME` or `idempotency_key`.
+bool isRunValue(std::string_view placeholder);
 
 /// The words of a `command` as they are written, for a tool with these `parameters`.
 std::vector<CommandWord> wordsOf(const std::vector<std::string>& command,

@@ -91,7 +91,13 @@ Secrets secretsOf(const AgentManifest& agent) {
     addSecrets(secrets, secretsAmong(instance.env));
     addSecrets(secrets, secretsWithin(instance.config.value));
     addSecrets(secrets, secretsWithin(instance.bind.value));
+    addSecrets(secrets, secretsInQuery(instance.source));
+    if (instance.openapi) {
+      addSecrets(secrets, secretsAmong(instance.openapi->headers));
+      addSecrets(secrets, secretsInQuery(instance.openapi->url));
+    }
     if (!instance.server) continue;
+    addSecrets(secrets, secretsAmong({{"secret", instance.server->oauth.client_secret}}));
     addSecrets(secrets, secretsAmong(instance.server->headers));
     addSecrets(secrets, secretsInQuery(instance.server->url));
   }

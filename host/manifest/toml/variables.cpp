@@ -33,6 +33,7 @@ Use useOf(const Path& path) {
 bool isExpandedByRun(Use use, std::string_view name) {
   if (use == Use::other || use == Use::model_header) return false;
   if (name == "$" || name == "scope") return true;
+  if (name == "idempotency_key") return use == Use::server_header;
   if (name == "today") return use == Use::instructions || use == Use::bind;
   return contextKey(name) && !name.ends_with('.') && use != Use::env;
 }
@@ -84,8 +85,9 @@ class Expander {
       return value;
     }
     if (name == "today" || (contextKey(name) && !name.ends_with('.'))) {
-      addFault(fmt::format("${{{}}} expands only in instructions and bind{}", shorten(name, 80),
-                           name == "today" ? "" : ", and in the headers of an MCP server"));
+      addFault(
+          fmt::format("${{{}}} expands only in instructions and bind{}", shorten(name, 80),
+                      name == "today" ? "" : ", and in the headers of an MCP server or an API"));
     } else if (const auto intended = intendedPlaceholder(name)) {
       addFault(
           fmt::format("${{{}}} means nothing; did you mean ${{{}}}? As plain text, write its "

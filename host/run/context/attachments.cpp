@@ -18,7 +18,7 @@
 
 #include "base/units.hpp"
 #include "formats/reader.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "model/transcript/step.hpp"
 #include "run/context/files.hpp"
 #include "types/print/print.hpp"

@@ -6,6 +6,7 @@
 #include "base/log.hpp"
 #include "run/context/ledger.hpp"
 #include "run/context/summary.hpp"
+#include "run/gate/own_checks.hpp"
 #include "run/messages.hpp"
 #include "types/validate/repair.hpp"
 
@@ -255,11 +256,14 @@ class Completer {
     } else if (type_) {
       const auto repair = agent_.manifest().repair ? types::Repair::on : types::Repair::off;
       types::Reading reading = types::readValue(*type_, reply.text, repair);
+      if (reading.faults.empty()) types::fillDefaults(*type_, reading.value);
+      if (reading.faults.empty() && type_ == agent_.manifest().output.get()) {
+        reading.faults = faultsOfOutput(run_, agent_, key_, reading.value);
+      }
       if (!reading.faults.empty()) {
         reply.refused = messages::invalidAnswer(*type_, reading.faults);
         return;
       }
-      types::fillDefaults(*type_, reading.value);
       reply.value = std::move(reading.value);
     } else if (reply.cut_short) {
       reply.unfinished = true;

@@ -3,6 +3,7 @@
 #include <mortise/text.hpp>
 
 #include "run/effects/frame.hpp"
+#include "run/gate/own_checks.hpp"
 #include "run/messages.hpp"
 #include "run/policy/learning.hpp"
 #include "types/validate/repair.hpp"
@@ -42,8 +43,9 @@ void takeAnswer(Completed completed, Report& report) {
 Report typedAnswer(Run& run, const Task& task, const types::Type& type, std::string answer) {
   Report report{.status = Status::done};
   types::Reading reading = types::readValue(type, answer, types::Repair::on);
-  if (reading.faults.empty()) {
-    types::fillDefaults(type, reading.value);
+  if (reading.faults.empty()) types::fillDefaults(type, reading.value);
+  if (reading.faults.empty() &&
+      faultsOfOutput(run, task.agent(), task.keyOf("output"), reading.value).empty()) {
     takeAnswer({.value = std::move(reading.value)}, report);
     return report;
   }

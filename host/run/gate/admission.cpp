@@ -5,6 +5,7 @@
 #include <mortise/text.hpp>
 
 #include "run/gate/gate.hpp"
+#include "run/gate/own_checks.hpp"
 #include "run/messages.hpp"
 
 namespace mortise::run {
@@ -148,6 +149,7 @@ std::optional<CallOutcome> Gate::screen(Call& call, types::Reading reading, bool
     return CallOutcome::refused(Refusal::invalid_arguments,
                                 messages::invalidArguments(tool, reading.faults));
   }
+  if (auto refusal = tool.validates ? askTool(call, reading.value) : std::nullopt) return refusal;
   // A loop in a strategy or a program may well meet the same value in many rows.
   if (first_to_run && call.author != Author::strategy &&
       repeats_.count(tool.name(), reading.value) >= limits.repeats) {
@@ -165,6 +167,28 @@ std::optional<CallOutcome> Gate::screen(Call& call, types::Reading reading, bool
   call.header.arguments = reading.value;
   call.state.arguments = std::move(reading.value);
   return std::nullopt;
+}
+
+/// The tool's own checks come before any approval, so that no person is asked about a bad call.
+std::optional<CallOutcome> Gate::askTool(const Call& call, const Json& arguments) {
+  const agent::Tool& tool = *call.tool;
+  const JsonObject input{{"tool", tool.own_name},
+                         {"arguments", bindings_.complete(tool, arguments)}};
+  auto [faults, failure] = askOwnChecks(run_, bindings_.agent(),
+                                        {.instance = *tool.instance,
+                                         .json = writeJson(input),
+                                         .key = call.key,
+                                         .timeout = tool.timeout,
+                                         .overlaps = tool.concurrent});
+  if (!failure.empty()) return CallOutcome::failed(Ran::no, std::move(failure));
+  if (faults.empty()) return std::nullopt;
+  for (types::Fault& fault : faults.first) {
+    // A validator's words could give a bound value away.
+    const auto* name = fault.path.empty() ? nullptr : std::get_if<std::string>(&fault.path.front());
+    if (name != nullptr && tool.bind.contains(*name))
+      fault = {.message = "they do not go with the tool's settings"};
+  }
+  return CallOutcome::refused(Refusal::invalid_arguments, messages::invalidArguments(tool, faults));
 }
 
 /// The entry with which a call waits for a person, if it must before anything in the step runs.

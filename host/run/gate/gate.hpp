@@ -124,6 +124,7 @@ class Gate {
   std::optional<journal::Result> earlierResult(Call& call, const types::Reading& reading) const;
   std::optional<CallOutcome> screen(Call& call, types::Reading reading, bool within_step,
                                     bool first_to_run);
+  std::optional<CallOutcome> askTool(const Call& call, const Json& arguments);
   std::optional<Record> waitFirst(Call& call) const;
 
   // rules.cpp: what the operator and the policies say of a valid call, and of its result.

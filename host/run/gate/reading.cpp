@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <mortise/text.hpp>
+
 #include "run/context/excerpt.hpp"
 #include "run/context/ledger.hpp"
 #include "run/gate/gate.hpp"

@@ -195,7 +195,7 @@ Dispatch Gate::dispatchFor(Call& call, const Json& arguments) {
           .key = call.key,
           .timeout = tool.timeout,
           .safe_to_repeat = call.safeToRepeat(),
-          .overlaps = tool.is_recipe && call.onlyReads(),
+          .overlaps = tool.concurrent || (tool.is_recipe && call.onlyReads()),
           .withholds_progress = anySees(bindings_.policies(), Stage::result),
           .before_start = record_intent};
 }

@@ -8,6 +8,7 @@
 #include "base/concurrency/threads.hpp"
 #include "base/random.hpp"
 #include "base/system/scope_files.hpp"
+#include "loader/mcp/oauth/login_file.hpp"
 #include "run/context/files.hpp"
 #include "run/policy/exposure.hpp"
 #include "run/stored_forms.hpp"
@@ -177,6 +178,7 @@ store::Forgotten Supervisor::forget(const store::RunFilter& filter) const {
   const store::Forgotten gone = store_->forget(filter);
   if (filter.scope && filter == store::RunFilter{.scope = filter.scope}) {
     eraseScopeIndexes(*filter.scope);
+    loader::mcp::oauth::eraseLogins(*filter.scope);
   }
   return gone;
 }

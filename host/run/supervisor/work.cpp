@@ -87,6 +87,35 @@ bool needsLateServer(const Bindings& bindings, const std::vector<Record>& record
   });
 }
 
+/// An entry for the agent's plugins that the run has no record of yet, if there are any.
+std::optional<Record> newPlugins(const agent::Agent& agent, const Request& request,
+                                 const std::vector<Record>& records) {
+  std::vector<manifest::Release> unknown = agent.releases();
+  const auto drop = [&](const std::vector<manifest::Release>& known) {
+    std::erase_if(unknown, [&](const manifest::Release& one) {
+      return one.sha256.empty() || std::ranges::count(known, one) > 0;
+    });
+  };
+  drop(request.plugins);
+  for (const Record& record : records) {
+    if (const auto* entry = record.as<journal::NewPlugins>()) drop(entry->plugins);
+  }
+  if (unknown.empty()) return std::nullopt;
+  return Record{"", journal::NewPlugins{std::move(unknown)}, store::now()};
+}
+
+/// A worker may have taken a new library while the job was under way.
+void recordReplacedPlugins(store::Store& store, store::Claim& claim, const agent::Agent& agent,
+                           const Request& request) try {
+  if (const auto record = newPlugins(agent, request, journal::readRecords(store, request.id))) {
+    const store::Entry entry = journal::toStored(*record);
+    claim.append({&entry, 1}, store::Durability::process);
+  }
+} catch (const Error& error) {
+  // The release that follows fails in the same way, and reports it.
+  logAt(LogLevel::debug, "cannot record the run's plugins: {}", error.what());
+}
+
 }  // namespace
 
 /// All that is read and checked before a run is touched, so that a refusal changes nothing.
@@ -120,6 +149,7 @@ Supervisor::Prepared Supervisor::prepareStart(const RunJob& job) {
   request.follows_up = hasEarlierTurn(*store_, request);
   const manifest::RunValues values = request.values();
   Bindings bindings(agent::forRun(agents_.latest(job.agent), values), values);
+  request.plugins = bindings.agent()->releases();
   readAttachments(request.attachments);
   request = reviewed(bindings.agent(), std::move(request));
   request.exposed_by = sourcesBehindHistory(*store_, request, *bindings.agent());
@@ -157,13 +187,16 @@ Supervisor::Prepared Supervisor::prepareResume(const RunJob& job, const store::R
   const auto add = [&](Record next) {
     added.push_back(journal::toStored(records.emplace_back(std::move(next))));
   };
+  if (auto plugins = newPlugins(*bindings.agent(), request, records)) add(std::move(*plugins));
+  const std::size_t before_decisions = added.size();
   for (const Decision& decision : job.decisions) {
     add(recordDecision(decision, records, bindings, LaterTurns(*store_, record),
                        handleFor(*bindings.agent(), request)));
   }
   for (Record& denial : denyExpired(records)) add(std::move(denial));
   // A service counts pickups, to notice a run that kills its host again and again.
-  if (added.empty() && request.served) add({"", journal::Pickup(), store::now()});
+  if (added.size() == before_decisions && request.served)
+    add({"", journal::Pickup(), store::now()});
   return {std::move(request), std::move(bindings), std::move(records), std::move(added),
           std::move(edited)};
 }
@@ -209,12 +242,17 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
     run.emplace(handleFor(*agent, request, observer), *store_, manifest.limits, std::move(records),
                 &ownership);
   };
+  const std::vector<manifest::Release> releases_before = agent->releases();
   take_up(std::move(prepared.records));
   if (began) began();
 
   std::optional<Report> report;
-  while (!(report =
-               released(execute(*run, prepared, job, *claim, turn), *run, *claim, manifest.name))) {
+  while (true) {
+    Report reached = execute(*run, prepared, job, *claim, turn);
+    if (agent->releases() != releases_before)
+      recordReplacedPlugins(*store_, *claim, *agent, request);
+    report = released(std::move(reached), *run, *claim, manifest.name);
+    if (report) break;
     take_up(journal::readRecords(*store_, id));
   }
   showLaterTurns(*store_, request, *report);

@@ -172,6 +172,10 @@ function recorded(step) {
   if (kind === "message") return [heading("Message from the user"), folded("p.prose", body.text)];
   if (kind === "attached") return heading("Attachments read");
   if (kind === "clock") return heading("Clock read");
+  if (kind === "plugins") {
+    const names = body.plugins.map(({ name, version }) => `${name} ${version ?? ""}`.trim());
+    return heading(`Now with ${names.join(", ")}`);
+  }
   if (kind === "pickup") return heading("Picked up again");
   if (kind === "handover") return heading(body.outage ? "Waiting out an outage" : "Handed over");
   return [heading(kind), folded("pre", formatJson(body, 0))];

@@ -120,6 +120,7 @@ interface Run extends Report {
   }[];
   context?: Record<string, string>;
   history?: { input: string; answer: string }[]; // The turns that a chat client sent.
+  plugins?: { name: string; version?: string; sha256?: string }[]; // As they were at its start.
   created: Time;
   updated: Time; // When a host last took it up or let it go.
   entries?: Entry[]; // Its journal.

@@ -8,6 +8,7 @@
 
 #include <mortise/text.hpp>
 
+#include "base/error.hpp"
 #include "types/schema/schema_index.hpp"
 #include "types/schema/schema_keywords.hpp"
 #include "types/values.hpp"
@@ -19,16 +20,6 @@ constexpr std::size_t max_subschemas = 50'000;
 constexpr std::size_t max_dynamic_anchors = 32;
 constexpr std::size_t max_same_value_depth = 100;
 
-/// For each $dynamicAnchor on the way to a schema, the outermost resource that has it. A schema is
-/// read once for each such scope, so no reference is left to resolve when a value is checked.
-using DynamicScope = std::map<std::string_view, const SchemaIndex::Resource*>;
-
-struct SchemaSite {
-  SchemaNode node;
-  const SchemaIndex::Resource* resource = nullptr;
-  DynamicScope scope;
-};
-
 /// The types that apply to the very value that `type` applies to.
 std::vector<const Type*> sameValueTypes(const Type& type) {
   std::vector<const Type*> next{type.ref, type.negated, type.condition, type.then, type.otherwise};
@@ -39,6 +30,28 @@ std::vector<const Type*> sameValueTypes(const Type& type) {
   std::erase(next, nullptr);
   return next;
 }
+
+/// An identifier from the last step of a reference.
+std::string typeNameFor(std::string_view reference) {
+  std::string name(cutUtf8(reference.substr(reference.find_last_of("/#") + 1), 64));
+  if (name.empty()) return "Root";
+  std::ranges::replace_if(name, [](unsigned char c) { return !std::isalnum(c); }, '_');
+  name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
+  return std::isdigit(static_cast<unsigned char>(name[0])) ? "Type" + name : name;
+}
+
+}  // namespace
+
+/// For each $dynamicAnchor on the way to a schema, the outermost resource that has it. A schema is
+/// read once for each such scope, so no reference is left to resolve when a value is checked.
+using DynamicScope = std::map<std::string_view, const SchemaIndex::Resource*>;
+
+struct SchemaSite {
+  SchemaNode node;
+  const SchemaIndex::Resource* resource = nullptr;
+  DynamicScope scope;
+  std::set<std::string> read_only;  ///< of the object that this schema is one part of
+};
 
 /// Refuses a cycle of $refs that enters no array or object, since checking it would never end.
 class CycleGuard {
@@ -68,27 +81,21 @@ class CycleGuard {
   std::map<const Type*, std::size_t> heights_;  // 0 while a type is being measured
 };
 
-/// An identifier from the last step of a reference.
-std::string typeNameFor(std::string_view reference) {
-  std::string name(cutUtf8(reference.substr(reference.find_last_of("/#") + 1), 64));
-  if (name.empty()) return "Root";
-  std::ranges::replace_if(name, [](unsigned char c) { return !std::isalnum(c); }, '_');
-  name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
-  return std::isdigit(static_cast<unsigned char>(name[0])) ? "Type" + name : name;
-}
-
 class SchemaReader {
  public:
-  explicit SchemaReader(const Json& document) : index_(document) {}
+  enum class Dialect { json_schema, openapi_request };
+
+  SchemaReader(const Json& document, Dialect dialect)
+      : index_(document), of_request_(dialect == Dialect::openapi_request) {}
 
   /// Targets of references are read in turn and not by recursion, so a long chain needs no stack.
-  TypePtr read() {
-    const Type& root = target({{*index_.top().root, "#"}, &index_.top()});
+  TypePtr read(const Json& schema, std::string place) {
+    type_count_ = 0;
+    const Type& root = target({{schema, std::move(place)}, &index_.top()});
     // NOLINTNEXTLINE(modernize-loop-convert): reading one target adds others
     for (std::size_t i = 0; i < targets_.size(); ++i) fill(targets_[i].first, *targets_[i].second);
 
-    CycleGuard guard;
-    for (const auto& [site, type] : targets_) guard.check(*type, site.node);
+    for (const auto& [site, type] : std::exchange(targets_, {})) guard_.check(*type, site.node);
     return arena_->share(root);
   }
 
@@ -125,6 +132,7 @@ class SchemaReader {
     SchemaSite site{{schema, shorten(fmt::format("{}/{}", parent.node.pointer, steps), 400)},
                     parent.resource,
                     parent.scope};
+    if (steps.starts_with("allOf/")) site.read_only = parent.read_only;
     enterResource(site);
     Type& type = newType(site.node);
     fill(site, type);
@@ -146,7 +154,66 @@ class SchemaReader {
     return types;
   }
 
-  void fill(const SchemaSite& site, Type& type) {
+  void fill(SchemaSite& site, Type& type) {
+    if (of_request_) addReadOnly(site.node.json, *site.resource, site.read_only);
+    fillKeywords(site, type);
+    if (of_request_) suitRequest(site, type);
+  }
+
+  const Json* referredBy(const Json& schema, const SchemaIndex::Resource& resource) const {
+    const std::string_view reference = textField(schema, "$ref");
+    const auto found = reference.empty() ? std::nullopt : index_.resolve(reference, resource);
+    return found ? found->schema : nullptr;
+  }
+
+  /// Calls `visit` with `schema`, and with those that it includes by `$ref` or `allOf`.
+  void forEachPart(const Json& schema, const SchemaIndex::Resource& resource,
+                   const std::function<void(const Json&)>& visit) const {
+    std::vector<const Json*> parts{&schema};
+    for (std::size_t i = 0; i < parts.size() && i < max_same_value_depth; ++i) {
+      const Json& part = *parts[i];
+      visit(part);
+      if (const Json* referred = referredBy(part, resource)) parts.push_back(referred);
+      for (const Json& included : arrayField(part, "allOf")) parts.push_back(&included);
+    }
+  }
+
+  /// One part of an `allOf` may require a property that another says is `readOnly`.
+  void addReadOnly(const Json& schema, const SchemaIndex::Resource& resource,
+                   std::set<std::string>& names) const {
+    forEachPart(schema, resource, [&](const Json& part) {
+      for (const auto& property : objectField(part, "properties")) {
+        forEachPart(property.value(), resource, [&](const Json& own) {
+          if (flagField(own, "readOnly")) names.emplace(property.key());
+        });
+      }
+    });
+  }
+
+  void suitRequest(const SchemaSite& site, Type& type) {
+    const Json& schema = site.node.json;
+    std::erase_if(type.object.required,
+                  [&](const std::string& name) { return site.read_only.contains(name); });
+    // With a discriminator, the server chooses by that, so a value may fit several branches.
+    if (findField(schema, "discriminator") && type.any_of.empty())
+      std::swap(type.any_of, type.one_of);
+    if (!flagField(schema, "nullable")) return;
+    if (type.choices && !containsJson(*type.choices, nullptr)) type.choices->emplace_back(nullptr);
+    if (!type.kinds.empty() && !allowsKind(type.kinds, Kind::null))
+      type.kinds.push_back(Kind::null);
+    if (sameValueTypes(type).empty()) return;
+
+    Type& other = newType(site.node);
+    other = std::exchange(type, {.name = type.name, .description = type.description});
+    other.name.clear();
+    other.description.clear();
+    std::erase(other.kinds, Kind::null);
+    Type& null = newType(site.node);
+    null.kinds = {Kind::null};
+    type.any_of = {&other, &null};
+  }
+
+  void fillKeywords(const SchemaSite& site, Type& type) {
     const Json& schema = site.node.json;
     if (schema.is_bool()) {
       type.never = !schema.get_bool();
@@ -203,6 +270,7 @@ class SchemaReader {
   void readMembers(const SchemaSite& site, ObjectRules& rules) {
     for (const auto& member : site.node.map("properties")) {
       const std::string name(member.key());
+      if (site.read_only.contains(name)) continue;
       rules.properties.push_back({name, child(site, member.value(), "properties/" + name)});
     }
     for (const auto& member : site.node.map("patternProperties")) {
@@ -265,6 +333,8 @@ class SchemaReader {
   }
 
   SchemaIndex index_;
+  bool of_request_;
+  CycleGuard guard_;
   std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
   std::size_t type_count_ = 0;
   std::deque<std::pair<SchemaSite, Type*>> targets_;
@@ -273,10 +343,21 @@ class SchemaReader {
   std::size_t name_clashes_ = 0;
 };
 
-}  // namespace
-
 TypePtr fromSchema(const Json& schema) {
-  return SchemaReader(schema).read();
+  return SchemaReader(schema, SchemaReader::Dialect::json_schema).read(schema, "#");
+}
+
+RequestSchemas::RequestSchemas(const Json& description) : description_(description) {}
+
+RequestSchemas::~RequestSchemas() = default;
+
+TypePtr RequestSchemas::read(const Json& schema, const std::string& place) try {
+  if (!reader_)
+    reader_ = std::make_unique<SchemaReader>(description_, SchemaReader::Dialect::openapi_request);
+  return reader_->read(schema, place);
+} catch (const Error&) {
+  reader_.reset();  // some of its types are half read, and would let anything through
+  throw;
 }
 
 }  // namespace mortise::types

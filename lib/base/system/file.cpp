@@ -3,12 +3,15 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <mortise/text_file.hpp>
 
 #include "base/error.hpp"
+#include "base/random.hpp"
+#include "base/system/descriptor.hpp"
 #include "base/units.hpp"
 
 namespace mortise {
@@ -33,6 +36,19 @@ std::string readTextFile(const std::filesystem::path& path, std::size_t max_byte
 
 std::string readFile(const std::filesystem::path& path, std::size_t max_bytes) {
   return readWith(readBytesUpTo, path, max_bytes);
+}
+
+void replaceFile(const std::filesystem::path& path, std::string_view bytes, unsigned permissions) {
+  const auto draft =
+      path.parent_path() / fmt::format(".{}.{}", path.filename().string(), randomId(8));
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions));
+  if (file && writeAll(file.get(), bytes) && fsync(file.get()) == 0 &&
+      rename(draft.c_str(), path.c_str()) == 0) {
+    return;
+  }
+  const int cause = errno;
+  unlink(draft.c_str());
+  throw Error(ErrorKind::usage, "cannot write {}: {}", path.string(), describeErrno(cause));
 }
 
 bool writeAll(int descriptor, std::string_view bytes) {

@@ -16,6 +16,11 @@ std::string readTextFile(const std::filesystem::path& path, std::size_t max_byte
 /// The bytes as they are. Throws likewise.
 std::string readFile(const std::filesystem::path& path, std::size_t max_bytes);
 
+/// Gives `path` these bytes, in one step, so that a reader or a crash finds the old or the new.
+/// `permissions` hold from the start. Throws an Error of kind `usage` that names the file.
+void replaceFile(const std::filesystem::path& path, std::string_view bytes,
+                 unsigned permissions = 0666);
+
 /// Writes all of `bytes`, and returns false, with `errno` set, if it could not.
 bool writeAll(int descriptor, std::string_view bytes);
 

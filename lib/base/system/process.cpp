@@ -251,10 +251,13 @@ std::optional<Exit> Process::wait(const Cancellation& cancellation) const {
 }
 
 ProcessResult runProcess(ProcessOptions options, std::size_t max_output,
-                         const Cancellation& cancellation) {
+                         const Cancellation& cancellation, std::string_view input) {
+  if (!input.empty()) options.input = Joint::pipe;
   options.output = Joint::pipe;
   options.errors = Joint::pipe;
   Process process(options);
+  if (!input.empty()) process.input().write(input, cancellation);
+  process.input().close();
   const ExitWatch watch(process.pid());
   ProcessResult result;
   for (;;) {

@@ -96,8 +96,9 @@ struct ProcessResult {
 };
 
 /// Runs a program to its end, with its output and errors on pipes. Whatever it leaves running is
-/// killed. Throws what Process and Cancellation::check throw.
+/// killed. A program that is given `input` must read it all before it prints much. Throws what
+/// Process and Cancellation::check throw.
 ProcessResult runProcess(ProcessOptions options, std::size_t max_output,
-                         const Cancellation& cancellation);
+                         const Cancellation& cancellation, std::string_view input = {});
 
 }  // namespace mortise

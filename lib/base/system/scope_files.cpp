@@ -13,6 +13,7 @@
 
 #include "base/error.hpp"
 #include "base/system/file.hpp"
+#include "base/system/user_folders.hpp"
 
 namespace mortise {
 namespace {
@@ -53,11 +54,8 @@ std::string scopeComponent(std::string_view scope) {
 }
 
 std::optional<std::filesystem::path> indexCache() {
-  const std::filesystem::path cache = environmentVariable("XDG_CACHE_HOME").value_or("");
-  if (cache.is_absolute()) return cache / "mortise/documents";
-  const std::filesystem::path home = environmentVariable("HOME").value_or("");
-  if (home.is_absolute()) return home / ".cache/mortise/documents";
-  return std::nullopt;
+  const auto cache = cacheFolder();
+  return cache ? std::optional(*cache / "documents") : std::nullopt;
 }
 
 // The scope is spelt out, so that no choice of one can collide with another's fingerprint.

@@ -11,13 +11,13 @@
 #include <vector>
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
 #include <mortise/result.hpp>
 #include <mortise/text.hpp>
 
 #include "common/root.hpp"
 #include "formats/encoding.hpp"
+#include "yaml/yaml.hpp"
 
 namespace mortise::skills {
 namespace {
@@ -35,12 +35,13 @@ bool holdsSkill(const fs::path& folder) {
 }
 
 /// On one line, as the prompt lists it.
-std::string scalarIn(const YAML::Node& matter, const char* key) {
-  const YAML::Node value = matter.IsMap() ? matter[key] : YAML::Node();
-  if (!value || !value.IsScalar() || trim(value.Scalar()).empty()) {
+std::string scalarIn(const Json& matter, const char* key) {
+  const Json& value = field(matter, key);
+  const std::string text = value.is_null() || value.is_structured() ? "" : toText(value);
+  if (trim(text).empty()) {
     throw ToolError(fmt::format("its front matter needs a line `{}: ...`", key));
   }
-  return replaceAll(trim(value.Scalar()), "\n", " ");
+  return replaceAll(trim(text), "\n", " ");
 }
 
 /// Many skills have a line such as `description: Use when: ...`, which other hosts take.
@@ -57,17 +58,13 @@ std::string withDescriptionQuoted(std::string_view matter) {
   return yaml;
 }
 
-YAML::Node frontMatterOf(std::string_view text) {
+Json frontMatterOf(std::string_view text) {
   const std::string_view matter = splitSkill(text).front_matter;
   if (matter.empty()) {
     throw ToolError("it must start with `name` and `description`, between two lines of ---");
   }
   if (matter.size() > max_front_matter_bytes) throw ToolError("its front matter is over 64 KiB");
-  try {
-    return YAML::Load(withDescriptionQuoted(matter));
-  } catch (const YAML::Exception& error) {
-    throw ToolError(fmt::format("line {} is not YAML: {}", error.mark.line + 1, error.msg));
-  }
+  return parseYaml(withDescriptionQuoted(matter));
 }
 
 class Finder {
@@ -108,7 +105,7 @@ class Finder {
   void addSkill(const fs::path& folder, std::vector<Finding>& if_faulty) {
     const std::string file = (folder / skill_file).lexically_normal();
     try {
-      const YAML::Node matter =
+      const Json matter =
           frontMatterOf(formats::toPlainText(common::Root(folder).readBytes(skill_file)));
       const std::string name = scalarIn(matter, "name");
       const std::string description = scalarIn(matter, "description");

@@ -2,8 +2,10 @@
 
 from ._context import Context
 from ._errors import FatalError, HostError, PassingError, ToolError
-from ._files import Attachment, File
+from ._files import File
 from ._host import Agent, Host
+from ._parts import Attachment
+from ._plugin import tool
 from ._policies import Subject, Verdict
 from ._runs import Event, Pending, Report, Run
 
@@ -23,4 +25,5 @@ __all__ = [
     "Subject",
     "ToolError",
     "Verdict",
+    "tool",
 ]

@@ -5,12 +5,13 @@ Pydantic and annotated_types are known by their classes' names, so neither has t
 
 import dataclasses
 import decimal
-import json
 import types
 import typing
 from collections import abc
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Union
+
+from ._shapes import json_in_comment
 
 _BOUNDS = {
     "Ge": "minimum",
@@ -23,14 +24,35 @@ _LENGTHS = {"MinLen": "min", "MaxLen": "max"}
 _LIBRARIES = ("annotated_types", "pydantic", "typing", "typing_extensions")
 
 # These would change which name or value the function gets.
-_UNSUPPORTED_FIELD_SETTINGS = ("alias", "validation_alias", "default_factory", "discriminator")
+_UNSUPPORTED_FIELD_SETTINGS = ("alias", "validation_alias", "default_factory")
+
+
+class NeedsPydantic(TypeError):
+    """The gate has no tag for a rule, but Pydantic can enforce it."""
 
 
 def comment_for(annotation: Any, metadata: Iterable[Any]) -> str:
     """Raises TypeError for metadata that may be a rule, and that the gate cannot enforce."""
-    parts = [part for item in metadata for part in _parts(annotation, item)]
+    parts: list[str] = []
+    needs = None
+    for item in metadata:  # to the end, since Pydantic would ignore what it does not know
+        try:
+            parts += _parts(annotation, item)
+        except NeedsPydantic as error:
+            needs = error
+    if needs:
+        raise needs
     # A tag's value may run to the end of its line, and words after it would join it.
     return "\n".join(sorted(parts, key=lambda part: part.startswith("@")))
+
+
+def has_rules(annotation: Any) -> bool:
+    """Whether Pydantic's or annotated_types' metadata is anywhere in it."""
+    parts = typing.get_args(annotation)
+    own = typing.get_origin(annotation) is Annotated and any(
+        _name_of(item) not in ("", "Doc", "DocInfo") for item in parts[1:]
+    )
+    return own or any(map(has_rules, parts))
 
 
 def is_field(value: Any) -> bool:
@@ -70,6 +92,8 @@ def _field(annotation: Any, field: Any) -> Iterator[str]:
     for setting in _UNSUPPORTED_FIELD_SETTINGS:
         if getattr(field, setting) is not None:
             raise TypeError(f"a Field's `{setting}` is not supported; leave it out")
+    if field.discriminator is not None:
+        raise _unenforceable(field)
     if field.description:
         yield field.description
     for item in field.metadata:
@@ -79,8 +103,7 @@ def _field(annotation: Any, field: Any) -> Iterator[str]:
 def _pattern(item: Any) -> Iterator[str]:
     for setting, value in vars(item).items():
         if setting == "pattern" and isinstance(value, str):
-            # This escape of JSON's keeps the pattern from ending the comment.
-            yield "@pattern " + json.dumps(value).replace("*/", "*\\/")
+            yield "@pattern " + json_in_comment(value)
         elif value is not None:
             raise _unenforceable(item)
 
@@ -99,10 +122,15 @@ def _units(annotation: Any) -> list[str]:
         return _units(parts[0])
     if origin in (Union, types.UnionType):
         return sorted({unit for part in parts if part is not type(None) for unit in _units(part)})
-    if origin in (list, tuple, abc.Sequence):
+    if origin in (list, tuple, set, frozenset, abc.Sequence):
         return ["Items"]
     return ["Properties"] if origin in (dict, abc.Mapping) else ["Length"]
 
 
 def _unenforceable(item: Any) -> TypeError:
-    return TypeError(f"the gate cannot enforce {item!r}; check that in the function instead")
+    is_known = type(item).__module__.startswith("pydantic") or _name_of(item) in (
+        *_BOUNDS,
+        "Predicate",
+    )
+    kind = NeedsPydantic if is_known else TypeError
+    return kind(f"the gate cannot enforce {item!r}; check that in the function instead")

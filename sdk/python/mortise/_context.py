@@ -1,17 +1,29 @@
 import functools
 import threading
-from typing import Any
+from typing import Any, Protocol
 
-from . import _native
 from ._errors import HostError
+
+
+class Link(Protocol):
+    """The way to the host during one call: through the C API, or through a worker's socket."""
+
+    @property
+    def config(self) -> dict[str, Any]: ...
+
+    def request(self, operation: str, fields: Any) -> Any: ...
+
+    def is_cancelled(self) -> bool: ...
 
 
 class Context:
     """The host, as one call sees it. A tool gets it through a parameter of this type."""
 
-    def __init__(self, address: int) -> None:
-        self._address: int | None = address
-        # The address is good only until the call returns. `cancelled` is asked on the event loop,
+    def __init__(self, link: Link) -> None:
+        self.config: dict[str, Any] = link.config
+        """A plugin's settings, from its instance's `config`."""
+        self._link: Link | None = link
+        # The link is good only until the call returns. `cancelled` is asked on the event loop,
         # so it must not wait behind a slow request.
         self._requesting = threading.Lock()
         self._checking = threading.Lock()
@@ -20,7 +32,7 @@ class Context:
     def cancelled(self) -> bool:
         """Whether nobody waits for the result any more. Long work should ask often."""
         with self._checking:
-            return self._address is None or _native.is_cancelled(self._address)
+            return self._link is None or self._link.is_cancelled()
 
     @property
     def run(self) -> str:
@@ -55,9 +67,9 @@ class Context:
     def request(self, operation: str, **fields: Any) -> Any:
         """Any service of docs/abi.md whose result is JSON, such as "notes"."""
         with self._requesting:
-            if self._address is None:
+            if self._link is None:
                 raise HostError("this context's call has ended")
-            return _native.ask_context(self._address, operation, fields)
+            return self._link.request(operation, fields)
 
     @functools.cached_property
     def _facts(self) -> Any:
@@ -65,4 +77,4 @@ class Context:
 
     def _end(self) -> None:
         with self._requesting, self._checking:
-            self._address = None
+            self._link = None

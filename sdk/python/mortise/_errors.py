@@ -16,3 +16,12 @@ class PassingError(Exception):
 
 class FatalError(Exception):
     """The run must end."""
+
+
+OK, FAILED, PASSING, FATAL, UNSUPPORTED = range(5)
+
+
+def status_of(error: BaseException) -> int | None:
+    """The ABI's status for an exception that a tool raised on purpose."""
+    meanings = ((ToolError, FAILED), (PassingError, PASSING), (FatalError, FATAL))
+    return next((status for kind, status in meanings if isinstance(error, kind)), None)

@@ -6,16 +6,7 @@ import os
 import pathlib
 
 from . import _native
-
-
-@dataclasses.dataclass(frozen=True)
-class Attachment:
-    """A document or an image that goes with an input, if it is not on the disk."""
-
-    name: str
-    data: bytes
-    media_type: str = ""
-
+from ._parts import Attachment
 
 Attachable = Attachment | str | os.PathLike[str]
 

@@ -1,21 +1,29 @@
 import atexit
 import functools
+import json
 import logging
 import os
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from . import _native
+from ._calls import perform
+from ._context import Link
 from ._files import Attachable, attachment_json
+from ._parts import NOTHING
+from ._plugin import Function, check_options, marked
 from ._policies import Stage, Subject, policy_handler
-from ._runs import Report, Run, Status, read_report, send_message
-from ._tools import Tool, model_handler
+from ._runs import Report, Run, Status, output_shapes, read_report, send_message
+from ._shapes import Declarations, findings
+from ._tools import Options, Tool
+from ._values import Speller
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 Model = TypeVar("Model", bound=Callable[[dict[str, Any]], Any])
 Policy = TypeVar("Policy", bound=Callable[[Subject], Any])
-Effect = Literal["read", "write", "dangerous"]
 PathLike = str | os.PathLike[str]
 
 
@@ -73,6 +81,7 @@ class Agent:
 
     def unload(self) -> None:
         _native.request(self._host, "unload", {"agent": self._handle})
+        output_shapes.get(self._host, {}).pop(self._handle, None)
 
     def _request(
         self, context: Mapping[str, str] | None, scope: str, **rest: Any
@@ -108,51 +117,21 @@ class Host:
     def tool(self, function: Function) -> Function: ...
 
     @overload
-    def tool(
-        self,
-        *,
-        name: str | None = None,
-        signature: str | None = None,
-        effect: Effect = "write",
-        idempotent: bool = False,
-        timeout: float = 60,
-        concurrent: bool = False,
-        external: bool = False,
-        trusted: bool = True,
-    ) -> Callable[[Function], Function]: ...
+    def tool(self, **options: "Unpack[Options]") -> Callable[[Function], Function]: ...
 
-    def tool(
-        self,
-        function: Callable[..., Any] | None = None,
-        *,
-        name: str | None = None,
-        signature: str | None = None,
-        effect: Effect = "write",
-        idempotent: bool = False,
-        timeout: float = 60,
-        concurrent: bool = False,
-        external: bool = False,
-        trusted: bool = True,
-    ) -> Any:
+    def tool(self, function: Callable[..., Any] | None = None, **options: "Unpack[Options]") -> Any:
         """Makes a function a tool of the agents that are loaded later.
 
-        Its annotations and docstring give the signature, unless `signature` does. Tools take turns
-        unless they are `concurrent`. An `external` one is never called: the run pauses instead.
-        One whose results may hold an outsider's words is not `trusted`.
+        Its annotations and docstring give the signature. One that `@mortise.tool` has marked keeps
+        the options that it was given there.
         """
+        check_options(options)
 
         def add(function: Function) -> Function:
-            tool = Tool(function, name or function.__name__, signature)
-            request = {
-                "signature": tool.signature,
-                "effect": effect,
-                "idempotent": idempotent,
-                "timeout_ms": round(timeout * 1000),
-                "concurrent": concurrent,
-                "external": external,
-                "trusted": trusted,
-            }
-            _native.request(self._host, "tool", request, None if external else tool.handle)
+            tool = Tool(function, {**marked.get(function, {}), **options})
+            external = tool.declaration["external"]
+            handlers = {} if external else {"call": tool.call, "validate": tool.validate}
+            _native.request(self._host, "tool", tool.declaration, **handlers)
             return function
 
         return add(function) if function else add
@@ -165,7 +144,11 @@ class Host:
 
         def add(function: Model) -> Model:
             request = {"name": name, "concurrent": concurrent}
-            _native.request(self._host, "model", request, model_handler(function))
+
+            def answer(asked: Any, link: Link) -> Any:
+                return perform(lambda _context: function(asked), link)
+
+            _native.request(self._host, "model", request, complete=answer, embed=answer)
             return function
 
         return add
@@ -186,22 +169,30 @@ class Host:
                 "concurrent": concurrent,
                 **({"sees": sees} if sees else {}),
             }
-            _native.request(self._host, "policy", request, policy_handler(function))
+            _native.request(self._host, "policy", request, review=policy_handler(function))
             return function
 
         if not all(isinstance(stage, str) for stage in sees):
             raise TypeError('write @host.policy(), or name stages as in @host.policy("call")')
         return add
 
-    def load(self, path: PathLike, *, overrides: Sequence[str] = ()) -> Agent:
-        """Each of `overrides` is KEY=VALUE, as for --set."""
-        return self._load(path=os.fspath(path), set=list(overrides))
+    def load(self, path: PathLike, *, overrides: Sequence[str] = (), output: Any = None) -> Agent:
+        """Each of `overrides` is KEY=VALUE, as for --set.
+
+        `output` is a type that the agent's answer must fit. A Report then has a value of it.
+        """
+        return self._load(overrides, output, path=os.fspath(path))
 
     def load_text(
-        self, toml: str, *, folder: PathLike = ".", overrides: Sequence[str] = ()
+        self,
+        toml: str,
+        *,
+        folder: PathLike = ".",
+        overrides: Sequence[str] = (),
+        output: Any = None,
     ) -> Agent:
         """The manifest's paths are relative to `folder`."""
-        return self._load(text=toml, folder=os.fspath(folder), set=list(overrides))
+        return self._load(overrides, output, text=toml, folder=os.fspath(folder))
 
     def resume(self, run: str) -> Run:
         """Recovers a run that was interrupted, or that failed on an outage."""
@@ -233,15 +224,28 @@ class Host:
         """Any operation of docs/embedding-api.md that takes no callback."""
         return _native.request(self._host, operation, fields)
 
-    def _load(self, **fields: Any) -> Agent:
-        return Agent(self._host, self.request("load", **fields))
+    def _load(self, overrides: Sequence[str], output: Any, **fields: Any) -> Agent:
+        if output is None:
+            return Agent(self._host, self.request("load", set=list(overrides), **fields))
+        declarations = Declarations()
+        shape = Speller(declarations).shape(output)
+        text = f"{declarations}{shape.inline}".replace("${", "${$}{")
+        fields["set"] = [*overrides, f"agent.output={json.dumps(text, ensure_ascii=False)}"]
+
+        def validate(given: Any, link: Link) -> Any:
+            return perform(lambda _context: findings(shape, given["output"]), link)
+
+        handlers = {"validate": validate} if declarations.validates else {}
+        loaded = _native.request(self._host, "load", fields, **handlers)
+        output_shapes.setdefault(self._host, {})[loaded["agent"]] = shape
+        return Agent(self._host, loaded)
 
 
 @functools.cache
 def _forward_log() -> None:
-    def hear(entry: Any, _context: int) -> object:
+    def hear(entry: Any, _link: Link) -> object:
         _native.log.log(getattr(logging, entry["level"].upper()), "%s", entry["message"])
-        return _native.NOTHING
+        return NOTHING
 
-    _native.request(0, "log", {"level": "info"}, hear)
+    _native.request(0, "log", {"level": "info"}, log=hear)
     atexit.register(_native.request, 0, "log", {})

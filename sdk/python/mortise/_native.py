@@ -11,14 +11,11 @@ from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int32, c_size_t, c_uint32, c_
 from pathlib import Path
 from typing import Any
 
-from ._errors import FatalError, HostError, PassingError, ToolError
-from ._values import to_json
+from ._errors import FAILED, OK, UNSUPPORTED, HostError, status_of
+from ._json import write_json
+from ._parts import parts_of, text_part
 
-OK, FAILED, PASSING, FATAL, UNSUPPORTED = range(5)
-TEXT_PART, JSON_PART = range(2)
 LIBRARY_NAME = "libmortise.so.1"
-NOTHING = object()
-"""What a handler returns to put no part, since None is JSON's null."""
 
 log = logging.getLogger("mortise")
 log.addHandler(logging.NullHandler())
@@ -63,10 +60,25 @@ class Callback(ctypes.Structure):
     _fields_ = (("size", c_size_t), ("data", c_void_p), ("invoke", Invoke), ("release", Release))
 
 
-Handler = Callable[[Any, int], Any]
-"""Takes an operation's input and the address of its context, and gives its result."""
+class CallLink:
+    """The context of one operation, by its address."""
 
-_handlers: dict[int, Handler] = {}
+    def __init__(self, address: int) -> None:
+        self.config: dict[str, Any] = {}
+        self._address = address
+
+    def request(self, operation: str, fields: Any) -> Any:
+        table = ContextTable.from_address(self._address)
+        return _answer(table.request, self._address, _text(operation), _json(fields))
+
+    def is_cancelled(self) -> bool:
+        return bool(ContextTable.from_address(self._address).cancelled(self._address))
+
+
+Handler = Callable[[Any, CallLink], Any]
+"""Takes an operation's input, and gives its result."""
+
+_handlers: dict[int, dict[str, Handler]] = {}  # each callback's, by operation
 _numbers = itertools.count(1)
 
 
@@ -76,34 +88,28 @@ def _text(string: str) -> Text:
 
 
 def _json(value: Any) -> Text:
-    return _text(json.dumps(value, default=to_json, ensure_ascii=False, allow_nan=False))
+    return _text(write_json(value))
 
 
 def _receive(sink: int, _kind: int, _media_type: GivenText, data: GivenText) -> None:
     OwnSink.from_address(sink).parts.append(data.read())
 
 
-def _failure(error: BaseException) -> tuple[int, str]:
-    for kind, status in ((ToolError, FAILED), (PassingError, PASSING), (FatalError, FATAL)):
-        if isinstance(error, kind):
-            return status, str(error)
-    log.error("a callback raised an exception", exc_info=error)
-    return FAILED, f"{type(error).__name__}: {error}"
-
-
 def _invoke(number: int, operation: GivenText, given: GivenText, context: int, sink: int) -> int:
-    if operation.read() not in ("call", "review", "complete", "embed", "event", "log"):
+    handler = _handlers[number].get(operation.read())
+    if not handler:
         return UNSUPPORTED
-    put = HostSink.from_address(sink).put
     try:
-        result = _handlers[number](json.loads(given.read()), context)
-        if result is not NOTHING:
-            put(sink, JSON_PART, Text(), _json(result))
+        status, parts = OK, parts_of(handler(json.loads(given.read()), CallLink(context)))
     except BaseException as error:  # ctypes would print it, and give the host any status
-        status, reason = _failure(error)
-        put(sink, TEXT_PART, Text(), _text(reason))
-        return status
-    return OK
+        meant = status_of(error)
+        if not meant:
+            log.error("a callback raised an exception", exc_info=error)
+        status = meant or FAILED
+        parts = [text_part(str(error) if meant else f"{type(error).__name__}: {error}")]
+    for kind, data, media_type in parts:
+        HostSink.from_address(sink).put(sink, kind, _text(media_type), Text(data, len(data)))
+    return status
 
 
 def _release(number: int) -> None:
@@ -148,12 +154,13 @@ def open_host(store: str) -> int:
     return host.value
 
 
-def request(host: int, operation: str, given: Any, handler: Handler | None = None) -> Any:
+def request(host: int, operation: str, given: Any, /, **handlers: Handler) -> Any:
+    """Any `handlers` become its callback, which answers the operations of their names."""
     encoded = _json(given)
     callback = None
-    if handler:
+    if handlers:
         number = next(_numbers)
-        _handlers[number] = handler
+        _handlers[number] = handlers
         callback = Callback(ctypes.sizeof(Callback), number, _INVOKE, _RELEASE)
     return _answer(_library().mortise_request, host, _text(operation), encoded, callback)
 
@@ -161,12 +168,3 @@ def request(host: int, operation: str, given: Any, handler: Handler | None = Non
 def close_host(host: int, seconds: float) -> bool:
     milliseconds = int(min(max(seconds * 1000, 0), 2**32 - 1))
     return bool(_library().mortise_close(host, milliseconds) == OK)
-
-
-def ask_context(context: int, operation: str, given: Any) -> Any:
-    table = ContextTable.from_address(context)
-    return _answer(table.request, context, _text(operation), _json(given))
-
-
-def is_cancelled(context: int) -> bool:
-    return bool(ContextTable.from_address(context).cancelled(context))

@@ -5,8 +5,9 @@ import json
 from collections.abc import Callable
 from typing import Any, Literal
 
+from ._calls import perform
+from ._context import Link
 from ._native import Handler
-from ._tools import perform
 
 Stage = Literal["input", "call", "result", "reply", "answer"]
 
@@ -64,11 +65,11 @@ class Verdict:
 def policy_handler(function: Callable[[Subject], Any]) -> Handler:
     known = {field.name for field in dataclasses.fields(Subject)}
 
-    def handle(given: dict[str, Any], address: int) -> Any:
+    def handle(given: dict[str, Any], link: Link) -> Any:
         fields = {name: value for name, value in given.items() if name in known}
         verdict = perform(
             lambda context: function(Subject(run=context.run, scope=context.scope, **fields)),
-            address,
+            link,
         )
         if verdict is None:
             return {"verdict": "pass"}

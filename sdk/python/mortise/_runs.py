@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import contextvars
 import dataclasses
 import threading
 from collections.abc import AsyncIterator, Callable, Generator, Iterator
@@ -10,10 +11,16 @@ from typing import Any, Literal
 from . import _native
 from ._errors import HostError
 from ._files import File
+from ._parts import NOTHING
+from ._shapes import Shape
 
 Status = Literal["running", "interrupted", "paused", "done", "limit", "failed", "cancelled"]
 
-_under_way: list["Run"] = []
+_under_way: dict[str, list["Run"]] = {}  # by id; a decision may overlap the job that asked for it
+_under_way_lock = threading.Lock()
+
+output_shapes: dict[int, dict[str, Shape]] = {}
+"""By host and agent, for the agents that were loaded with a Python type for their output."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -89,13 +96,22 @@ def _read_pending(host: int, run: str, json: Any) -> Pending:
     )
 
 
+def _read_output(host: int, run: str, output: Any) -> Any:
+    shapes = output_shapes.get(host)
+    if output is None or not shapes:
+        return output
+    facts = _native.request(host, "report", {"run": run})
+    shape = None if "tool" in facts else shapes.get(facts.get("agent"))
+    return shape.convert(output) if shape else output
+
+
 def read_report(host: int, json: Any) -> Report:
     run, error = json["run"], json.get("error")
     return Report(
         run=run,
         status=json["status"],
         answer=json.get("answer"),
-        output=json.get("output"),
+        output=_read_output(host, run, json.get("output")),
         unconfirmed=json.get("unconfirmed", False),
         error=error and HostError(error["message"], error["kind"]),
         pending=[_read_pending(host, run, item) for item in json["pending"]],
@@ -126,11 +142,13 @@ class Run:
         self._events: list[Event] = []
         self._end: Event | None = None
         self._wakers: list[Callable[[], object]] = []
-        _under_way.append(self)
+        self._variables = contextvars.copy_context()
+        with _under_way_lock:
+            _under_way.setdefault(self.id, []).append(self)
         try:
-            _native.request(host, operation, {**request, "wait": False}, self._hear)
+            _native.request(host, operation, {**request, "wait": False}, event=self._hear)
         except (HostError, TypeError, ValueError):  # refused, or not JSON
-            _under_way.remove(self)
+            self._leave()
             raise
 
     def send(self, text: str) -> bool:
@@ -197,6 +215,12 @@ class Run:
             with self._lock:
                 self._wakers.remove(wake)
 
+    def _leave(self) -> None:
+        with _under_way_lock:
+            _under_way[self.id].remove(self)
+            if not _under_way[self.id]:
+                del _under_way[self.id]
+
     def _since(self, seen: int) -> tuple[list[Event], bool]:
         with self._lock:
             return self._events[seen:], self._end is not None
@@ -207,19 +231,19 @@ class Run:
             raise HostError(self._end.body["message"], self._end.body["kind"])
         return read_report(self._host, self._end.body)
 
-    def _hear(self, json: Any, _context: int) -> object:
+    def _hear(self, json: Any, _link: object) -> object:
         event = Event(run=self.id, kind=json["kind"], key=json.get("key", ""), body=json["body"])
         with self._lock:
             if event.kind in ("report", "error"):
                 self._end = event
-                _under_way.remove(self)
+                self._leave()
             else:
                 self._events.append(event)
             wakers = list(self._wakers)
         for wake in wakers:
             with contextlib.suppress(RuntimeError):  # its loop has closed
                 wake()
-        return _native.NOTHING
+        return NOTHING
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:
@@ -229,6 +253,13 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
-def loop_of(run: str) -> asyncio.AbstractEventLoop | None:
-    """The event loop on which a run was started, for its `async` tools and models."""
-    return next((known._loop for known in _under_way.copy() if known.id == run), None)
+def surroundings_of(
+    run: Callable[[], str],
+) -> tuple[asyncio.AbstractEventLoop | None, contextvars.Context]:
+    """The event loop on which a run was started, if any, and a copy of its context variables."""
+    wanted = run() if _under_way else ""  # a worker has none, and need not ask the host
+    with _under_way_lock:
+        known = _under_way.get(wanted)
+        if not known:
+            return None, contextvars.Context()
+        return known[0]._loop, known[0]._variables.copy()

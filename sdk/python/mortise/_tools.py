@@ -1,52 +1,97 @@
-"""A function as a tool: its signature for the host, and a handler for its calls."""
+"""A function as a tool: its declaration for the host, and a handler for its calls."""
 
-import asyncio
-import concurrent.futures
 import inspect
+import json
 import re
 import textwrap
 import types
 import typing
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal, TypedDict
 
-from ._context import Context
+from ._calls import perform
+from ._constraints import has_rules, is_field
+from ._context import Context, Link
 from ._errors import ToolError
-from ._native import NOTHING, Handler
-from ._runs import loop_of
-from ._values import REQUIRED, Member, Shape, comment, object_shape, shape_of
+from ._parts import NOTHING, Attachment
+from ._shapes import Declarations, Invalid, Shape, comment, findings
+from ._values import REQUIRED, Member, Speller, has_model, object_shape
 
 _ARGS_SECTION = re.compile(r"^Args:\n((?:[ \t]+.*\n?)+)", re.MULTILINE)
 _ARG_START = re.compile(r"^(\w+)(?: \(.*?\))?:", re.MULTILINE)
-_SECONDS_BETWEEN_CHECKS = 0.05
+
+
+class Options(TypedDict, total=False):
+    """What `@host.tool(...)` and `@mortise.tool(...)` take."""
+
+    name: str | None
+    signature: str | None
+    """In place of the one that the annotations and the docstring give."""
+    effect: Literal["read", "write", "dangerous"]
+    idempotent: bool
+    timeout: float
+    concurrent: bool
+    """Whether its calls may overlap others. By default, only those of an `async` function do."""
+    external: bool
+    """It is never called: the run pauses instead."""
+    trusted: bool
+    """False if its results may hold an outsider's words."""
 
 
 class Tool:
-    def __init__(self, function: Callable[..., Any], name: str, signature: str | None) -> None:
+    """Raises TypeError for a function whose annotations cannot all be honoured."""
+
+    def __init__(self, function: Callable[..., Any], options: Options) -> None:
         self._function = function
         hints = typing.get_type_hints(function, include_extras=True)
         self._contexts = [name for name, hint in hints.items() if _is_context(hint)]
         self._void = hints.get("return") is type(None)
         self._parameters = Shape("")
+        self._declarations = Declarations()
+        signature = options.get("signature")
         if signature is None:
-            description, notes = _read_docstring(inspect.getdoc(function) or "")
-            self._parameters = object_shape(self._members(hints, notes), dict)
-            result = "void" if self._void else shape_of(hints.get("return", Any)).text
-            signature = (
-                f"{comment(description)}type {name} = (_: {self._parameters.text}) => {result};"
-            )
-        self.signature = signature
+            signature = self._spell(options.get("name") or function.__name__, hints)
+        else:
+            self._refuse_rules(hints)
+        self.declaration = {
+            "signature": signature,
+            "effect": options.get("effect", "write"),
+            "idempotent": options.get("idempotent", False),
+            "timeout_ms": round(options.get("timeout", 60) * 1000),
+            "concurrent": options.get("concurrent", inspect.iscoroutinefunction(function)),
+            "external": options.get("external", False),
+            "trusted": options.get("trusted", True),
+            "validates": self._declarations.validates,
+        }
 
-    def handle(self, call: Any, address: int) -> Any:
-        arguments = self._parameters.convert(call["arguments"])
-        result = perform(
-            lambda context: self._function(**arguments, **dict.fromkeys(self._contexts, context)),
-            address,
-        )
+    def call(self, call: Any, link: Link) -> Any:
+        def work(context: Context) -> Any:
+            try:
+                arguments = self._parameters.convert(call["arguments"])
+            except Invalid as invalid:  # a person has edited them, or time has passed
+                raise ToolError(
+                    f"nothing was done, since its arguments are invalid: {invalid}"
+                ) from None
+            return self._function(**arguments, **dict.fromkeys(self._contexts, context))
+
+        result = perform(work, link)
         return NOTHING if self._void else result
+
+    def validate(self, call: Any, link: Link) -> Any:
+        return perform(lambda _context: findings(self._parameters, call["arguments"]), link)
+
+    def _spell(self, name: str, hints: dict[str, Any]) -> str:
+        description, notes = _read_docstring(inspect.getdoc(self._function) or "")
+        self._parameters = object_shape(self._members(hints, notes), dict)
+        result = hints.get("return", Any)
+        speller = Speller(self._declarations, of_result=True)
+        text = "void" if self._void else speller.shape(Any if result is Attachment else result).text
+        head = f"{comment(description)}type {json.dumps(name)}"
+        return f"{self._declarations}{head} = (_: {self._parameters.text}) => {text};"
 
     def _members(self, hints: dict[str, Any], notes: dict[str, str]) -> list[Member]:
         members = []
+        speller = Speller(self._declarations)
         for name, parameter in inspect.signature(self._function).parameters.items():
             if name in self._contexts:
                 continue
@@ -54,7 +99,7 @@ class Tool:
             try:
                 if not by_name or name not in hints:
                     raise TypeError("a tool's parameter needs an annotation, and a name of its own")
-                shape = shape_of(hints[name])
+                shape = speller.shape(hints[name])
             except TypeError as error:
                 raise TypeError(f"{self._function.__name__}({name}): {error}") from None
             shape = shape._replace(comment=f"{notes.get(name, '')} {shape.comment}")
@@ -64,21 +109,14 @@ class Tool:
             )
         return members
 
-
-def model_handler(function: Callable[[dict[str, Any]], Any]) -> Handler:
-    return lambda request, address: perform(lambda _context: function(request), address)
-
-
-def perform(work: Callable[[Context], Any], address: int) -> Any:
-    """Calls `work` with a context that ends with it, and awaits what it gives if it is `async`."""
-    context = Context(address)
-    try:
-        result = work(context)
-        if inspect.iscoroutine(result):
-            return _finish(result, context, loop_of(context.run))
-        return result
-    finally:
-        context._end()
+    def _refuse_rules(self, hints: dict[str, Any]) -> None:
+        for name, parameter in inspect.signature(self._function).parameters.items():
+            hint = hints.get(name)
+            if has_rules(hint) or has_model(hint) or is_field(parameter.default):
+                raise TypeError(
+                    f"{self._function.__name__}({name}): with a `signature`, the rules of this "
+                    "annotation would not be enforced; remove one of the two"
+                )
 
 
 def _is_context(hint: Any) -> bool:
@@ -99,28 +137,3 @@ def _read_docstring(text: str) -> tuple[str, dict[str, str]]:
     _, *pieces = _ARG_START.split(textwrap.dedent(section[1]))
     notes = zip(pieces[::2], pieces[1::2], strict=True)
     return text.replace(section[0], ""), {name: " ".join(note.split()) for name, note in notes}
-
-
-def _finish(
-    work: Coroutine[Any, Any, Any], context: Context, loop: asyncio.AbstractEventLoop | None
-) -> Any:
-    """Awaits `work` on `loop`, or with none on this thread, and cancels it when the call is."""
-    if loop is None:
-        return asyncio.run(_until_cancelled(work, context))
-    future = asyncio.run_coroutine_threadsafe(_until_cancelled(work, context), loop)
-    while not future.done() and not loop.is_closed():
-        concurrent.futures.wait([future], _SECONDS_BETWEEN_CHECKS)
-    if not future.done() or future.cancelled():
-        raise ToolError("the program's event loop ended")
-    return future.result()
-
-
-async def _until_cancelled(work: Coroutine[Any, Any, Any], context: Context) -> Any:
-    task = asyncio.ensure_future(work)
-    while not task.done() and not context.cancelled:
-        await asyncio.wait([task], timeout=_SECONDS_BETWEEN_CHECKS)
-    if task.cancel():
-        await asyncio.wait([task])
-    if task.cancelled():
-        raise ToolError("it was cancelled")
-    return task.result()

@@ -1,8 +1,8 @@
-#include "loader/package.hpp"
+#include "loader/packages/package.hpp"
 
 #include <mortise/text.hpp>
 
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "support/agent_fixture.hpp"
 
 namespace mortise::loader {
@@ -29,7 +29,7 @@ class PackageTest : public testing::Test {
 
   std::string faults() const {
     Diagnostics diagnostics;
-    const bool opened = Package::open(copy, diagnostics).has_value();
+    const bool opened = Package::open(std::make_shared<Provenance>(copy), diagnostics).has_value();
     EXPECT_EQ(opened, diagnostics.empty());
     std::string text;
     for (const Diagnostic& diagnostic : diagnostics.sorted()) text += describe(diagnostic) + '\n';

@@ -120,19 +120,27 @@ TEST_P(SdkClient, ListsCallsAndApproves) {
 
 INSTANTIATE_TEST_SUITE_P(Eras, SdkClient, testing::Values("legacy", "2026-07-28"));
 
-using Scenario = std::pair<const char*, const char*>;
+using Scenario = std::pair<std::string, std::string>;
 class Conformance : public AgentFixture, public testing::WithParamInterface<Scenario> {};
 
 TEST_P(Conformance, TheClientPasses) {
   configure("[plugins.peer]\napproval = 'allow'");
   const auto [scenario, version] = GetParam();
-  const std::string client =
-      fmt::format("{} {} {} agent.toml", installed("node"), script("conformance_client.mjs"),
-                  (buildDir() / "bin/mortise").string());
-  const Finished suite =
-      runProgram({installed("node"), "--import", script("loopback.mjs"), installed("conformance"),
-                  "client", "--command", client, "--scenario", scenario, "--spec-version", version},
-                 program);
+  const std::string client = fmt::format(
+      "{} {} {} agent.toml", installed("node"),
+      script(scenario.starts_with("auth/") ? "login_client.mjs" : "conformance_client.mjs"),
+      (buildDir() / "bin/mortise").string());
+  std::vector<std::string> command{installed("node"),
+                                   "--import",
+                                   script("loopback.mjs"),
+                                   installed("conformance"),
+                                   "client",
+                                   "--command",
+                                   client,
+                                   "--scenario",
+                                   scenario};
+  if (!version.empty()) command.insert(command.end(), {"--spec-version", version});
+  const Finished suite = runProgram(command, program);
   EXPECT_EQ(suite.status, 0) << suite.out << suite.err;
   EXPECT_THAT(suite.out + suite.err, says("0 failed, 0 warnings"));
 }
@@ -148,6 +156,45 @@ INSTANTIATE_TEST_SUITE_P(Scenarios, Conformance,
                                          Scenario{"http-custom-headers", "2026-07-28"},
                                          Scenario{"http-invalid-tool-headers", "2026-07-28"},
                                          Scenario{"json-schema-ref-no-deref", "2026-07-28"}));
+
+std::vector<Scenario> loginScenarios() {
+  std::vector<Scenario> scenarios{{"auth/2025-03-26-oauth-metadata-backcompat", "2025-03-26"},
+                                  {"auth/2025-03-26-oauth-endpoint-fallback", "2025-03-26"},
+                                  {"auth/metadata-default", "2025-11-25"},
+                                  {"auth/scope-step-up", "2025-11-25"},
+                                  {"auth/client-credentials-jwt", ""},
+                                  {"auth/client-credentials-basic", ""}};
+  for (const char* name : {"metadata-default",
+                           "metadata-var1",
+                           "metadata-var2",
+                           "metadata-var3",
+                           "basic-cimd",
+                           "scope-from-www-authenticate",
+                           "scope-from-scopes-supported",
+                           "scope-omitted-when-undefined",
+                           "scope-step-up",
+                           "scope-retry-limit",
+                           "token-endpoint-auth-basic",
+                           "token-endpoint-auth-post",
+                           "token-endpoint-auth-none",
+                           "pre-registration",
+                           "resource-mismatch",
+                           "offline-access-scope",
+                           "offline-access-not-supported",
+                           "authorization-server-migration",
+                           "iss-supported",
+                           "iss-not-advertised",
+                           "iss-supported-missing",
+                           "iss-wrong-issuer",
+                           "iss-unexpected",
+                           "iss-normalized",
+                           "metadata-issuer-mismatch"}) {
+    scenarios.emplace_back(fmt::format("auth/{}", name), "2026-07-28");
+  }
+  return scenarios;
+}
+
+INSTANTIATE_TEST_SUITE_P(Logins, Conformance, testing::ValuesIn(loginScenarios()));
 
 }  // namespace
 }  // namespace mortise::test

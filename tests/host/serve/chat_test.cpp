@@ -1,6 +1,6 @@
 #include <mortise/text.hpp>
 
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "served.hpp"
 #include "support/matchers.hpp"
 

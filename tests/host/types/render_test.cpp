@@ -26,7 +26,7 @@ std::vector<std::string> examplesInManual(std::string_view language) {
 
 TEST(SignatureManual, ShowsWhatIsSent) {
   const std::vector<std::string> examples = examplesInManual("ts");
-  ASSERT_EQ(examples.size(), 3);
+  ASSERT_EQ(examples.size(), 4);
   const Signature first = parseSignature(examples[0]);
   EXPECT_EQ(printSignature(first), examples[2]);
   EXPECT_THAT(toSchema(*first.parameters), test::isJson(examplesInManual("json").at(0)));

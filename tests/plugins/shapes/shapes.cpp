@@ -21,6 +21,13 @@ static_assert(is<decltype(Tree::next), std::optional<mortise::Box<Tree>>>);
 static_assert(is<decltype(Names::class_), std::string>);
 static_assert(is<decltype(Names::温度), double>);
 static_assert(is<decltype(Unused::reason), std::string>);
+static_assert(is<decltype(User::role), Role>);
+static_assert(is<decltype(Patch::home), std::optional<UserHome>>);
+static_assert(is<decltype(Patch::mood), decltype(User::mood)>);
+static_assert(is<decltype(Both::note), std::optional<std::string>>);
+static_assert(is<decltype(PageUser::items), std::vector<User>>);
+static_assert(is<decltype(Worked::home), decltype(Patch::home)>);
+static_assert(is<decltype(WorkedSeats::admin), std::int64_t>);
 
 struct Shapes {
   static Scalars scalars(Scalars args) { return args; }
@@ -29,6 +36,7 @@ struct Shapes {
   static Unions unions(const Unions& args) { return args; }
   static Recursive recursive(const Recursive& args) { return args; }
   static Names names(const Names& args) { return args; }
+  static Worked worked(const Worked& args) { return args; }
   static void chain(const ChainArguments& /*args*/) {}
 
   static double area(const Area& args) {

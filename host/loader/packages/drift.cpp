@@ -1,10 +1,11 @@
-#include "loader/drift.hpp"
+#include "loader/packages/drift.hpp"
 
 #include <mortise/suggest.hpp>
 
 #include "loader/basic_services.hpp"
 #include "manifest/recipe/recipe.hpp"
 #include "types/print/print.hpp"
+#include "loader/worker/python.hpp"
 
 namespace mortise::loader {
 namespace {
@@ -56,10 +57,14 @@ void checkDrift(const manifest::PluginManifest& manifest, Plugin& library,
                 Diagnostics& diagnostics) {
   BasicServices services(manifest.name);
   const Outcome built = library.invoke("describe", "{}", services);
-  if (built.ok()) {
+  if (built.ok() && !manifest.python.empty()) {
+    if (withoutPlaces(built) == manifest.described) return;
+    diagnostics.add(manifest.place, "the tools of {} have changed; load the agent again, as SIGHUP does",
+                    manifest.python.filename().string());
+  } else if (built.ok()) {
     checkBuilt(manifest, built.json(), diagnostics);
   } else {
-    diagnostics.add(manifest.place, "{} does not answer `describe`: {}", manifest.library.string(),
+    diagnostics.add(manifest.place, "{} does not answer `describe`: {}", manifest.code().string(),
                     built.text());
   }
 }

@@ -7,6 +7,7 @@
 #include "loader/placement.hpp"
 #include "manifest/plugin_manifest.hpp"
 #include "manifest/toml/setting.hpp"
+#include "loader/packages/provenance.hpp"
 
 namespace mortise::loader {
 
@@ -14,10 +15,11 @@ namespace mortise::loader {
 class Package {
  public:
   /// Gives nothing if it added any fault to `diagnostics`.
-  static std::optional<Package> open(const std::filesystem::path& folder, Diagnostics& diagnostics,
+  static std::optional<Package> open(std::shared_ptr<Provenance> provenance, Diagnostics& diagnostics,
                                      Placement placement = {});
 
   const manifest::PluginManifest& manifest() const { return manifest_; }
+  const std::shared_ptr<Provenance>& provenance() const { return provenance_; }
 
   /// The input of `create` and `check`, for an instance in an agent whose manifest is in `folder`.
   JsonObject setup(const std::string& name, const Json& config,
@@ -32,13 +34,14 @@ class Package {
   std::shared_ptr<Instance> start(const JsonObject& setup) const;
 
  private:
-  Package(manifest::PluginManifest manifest, Placement placement)
-      : manifest_(std::move(manifest)), placement_(std::move(placement)) {}
+  Package(manifest::PluginManifest manifest, Placement placement, std::shared_ptr<Provenance> provenance)
+      : manifest_(std::move(manifest)), placement_(std::move(placement)), provenance_(std::move(provenance)) {}
 
   void load(Diagnostics& diagnostics);
 
   manifest::PluginManifest manifest_;
   Placement placement_;
+  std::shared_ptr<Provenance> provenance_;
   std::shared_ptr<Module> library_;
 };
 

@@ -1,4 +1,4 @@
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 
 #include <set>
 

@@ -1,14 +1,14 @@
-#include "loader/package.hpp"
+#include "loader/packages/package.hpp"
 
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "loader/basic_services.hpp"
-#include "loader/drift.hpp"
+#include "loader/packages/drift.hpp"
 #include "loader/library.hpp"
 #include "loader/recipe/recipes.hpp"
 #include "loader/relay.hpp"
-#include "loader/search_path.hpp"
+#include "loader/packages/search_path.hpp"
 #include "loader/worker/isolated.hpp"
 #include "loader/worker/launch.hpp"
 #include "manifest/recipe/recipe.hpp"
@@ -21,6 +21,9 @@ void checkPlacement(const manifest::PluginManifest& plugin, const Placement& pla
                     Diagnostics& diagnostics) {
   const bool in_host = !plugin.library.empty() && placement.isolation == manifest::Isolation::none;
   const bool has_recipes = std::ranges::any_of(plugin.tools, manifest::hasRecipe);
+  if (!plugin.python.empty() && placement.isolation == manifest::Isolation::none) {
+    diagnostics.add(placement.place, "a plugin in Python always runs in a worker; remove `isolation`");
+  }
   if (in_host && limitsAnything(placement.sandbox)) {
     diagnostics.add(placement.place, "`sandbox` needs isolation = \"process\"");
   }
@@ -33,6 +36,14 @@ void checkPlacement(const manifest::PluginManifest& plugin, const Placement& pla
                     "the tool {} is a request, so it needs the sandbox's `network`",
                     tool.signature.name);
   }
+}
+
+/// A process loads a file once, so a library that was replaced since then is still the old one.
+std::string hashAtFirstLoad(const std::filesystem::path& library, const std::string& hash) {
+  static auto& mutex = *new std::mutex;  // never destroyed: runs may outlive main
+  static auto& hashes = *new std::map<std::filesystem::path, std::string>;
+  const std::scoped_lock lock(mutex);
+  return hashes.try_emplace(library, hash).first->second;
 }
 
 Diagnostic placeFinding(const Json& finding, const manifest::Setting& setting) {
@@ -55,15 +66,15 @@ types::Path readPath(const JsonArray& steps) {
   return path;
 }
 
-std::optional<Package> Package::open(const std::filesystem::path& folder, Diagnostics& diagnostics,
+std::optional<Package> Package::open(std::shared_ptr<Provenance> provenance, Diagnostics& diagnostics,
                                      Placement placement) {
-  auto manifest = manifest::readPluginManifest(folder, diagnostics);
+  auto manifest = manifest::readPluginManifest(provenance->path(), diagnostics);
   if (!manifest) return std::nullopt;
   placement.prefers_worker &= !placement.isolation &&
                               manifest->isolation == manifest::Isolation::none &&
                               !isBundled(manifest->folder);
   if (!placement.isolation) placement.isolation = manifest->isolation;
-  Package package(std::move(*manifest), std::move(placement));
+  Package package(std::move(*manifest), std::move(placement), std::move(provenance));
 
   const std::size_t faults_before = diagnostics.size();
   checkPlacement(package.manifest_, package.placement_, diagnostics);
@@ -76,12 +87,13 @@ void Package::load(Diagnostics& diagnostics) {
   const Place* to_blame = &placement_.place;
   try {
     requireEnforceable(placement_.sandbox);
-    if (manifest_.library.empty()) return;
+    if (manifest_.code().empty()) return;
     to_blame = &manifest_.place;
     if (placement_.isolation == manifest::Isolation::process || placement_.prefers_worker) {
-      library_ = loadIsolated(manifest_, placement_);
+      library_ = loadIsolated(manifest_, placement_, provenance_);
     } else {
       library_ = std::make_shared<Library>(manifest_.library);
+      provenance_->replace(hashAtFirstLoad(manifest_.library, provenance_->hash()));
     }
     checkDrift(manifest_, *library_, diagnostics);
   } catch (const Error& error) {
@@ -123,7 +135,9 @@ Json Package::check(const JsonObject& input, const manifest::Setting& setting,
 std::shared_ptr<Instance> Package::start(const JsonObject& setup) const {
   std::string name = toText(setup.at("instance"));
   BasicServices services(name);
-  auto plugin = library_ ? library_->create(writeJson(setup), services) : nullptr;
+  JsonObject input = setup;
+  if (!manifest_.python.empty()) input["tools"] = toJsonArray(manifest_.python_tools);
+  auto plugin = library_ ? library_->create(writeJson(input), services) : nullptr;
   if (plugin && manifest_.strategy && !plugin->enforcesDeadline() && !isBundled(manifest_.folder)) {
     plugin = withRelay(std::move(plugin));
   }

@@ -1,0 +1,27 @@
+// A plugin as one file, and the cache that such files are unpacked into. Every function throws an
+// Error of kind `usage`.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mortise::loader {
+
+/// Whether `path` is a file other than a manifest.
+bool isArchive(const std::filesystem::path& path);
+
+/// Writes the plugin in `folder` as a gzipped tar. The same files give the same bytes.
+void writeArchive(const std::filesystem::path& folder, const std::filesystem::path& out);
+
+/// The folder that the archive with this hash was unpacked into, if that is there and unchanged.
+std::optional<std::filesystem::path> findUnpacked(const std::string& hash);
+
+/// The folder of the plugin in an archive, which is unpacked unless that has been done.
+std::filesystem::path unpackArchive(std::string_view archive, const std::string& hash);
+
+/// `path` itself, or if it is an archive, the folder of the plugin in it.
+std::filesystem::path unpackedIfArchive(const std::filesystem::path& path);
+
+}  // namespace mortise::loader

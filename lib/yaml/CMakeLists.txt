@@ -1,0 +1,5 @@
+mortise_add_layer(
+  yaml
+  USES base
+  LINKS PkgConfig::yaml
+  SOURCES yaml.cpp)
