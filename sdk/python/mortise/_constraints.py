@@ -5,13 +5,15 @@ Pydantic and annotated_types are known by their classes' names, so neither has t
 
 import dataclasses
 import decimal
-import types
-import typing
+import operator
+import re
 from collections import abc
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Union
+from typing import Any
 
+from ._annotations import alternatives, is_typed_dict, origin_of
 from ._shapes import json_in_comment
+from ._tags import as_prose, states_rule
 
 _BOUNDS = {
     "Ge": "minimum",
@@ -25,6 +27,17 @@ _LIBRARIES = ("annotated_types", "pydantic", "typing", "typing_extensions")
 
 # These would change which name or value the function gets.
 _UNSUPPORTED_FIELD_SETTINGS = ("alias", "validation_alias", "default_factory")
+# Pydantic reads these from the `metadata` of a dataclass's field.
+_FIELD_RULES = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "pattern")
+_STRICTER = {
+    **dict.fromkeys(("gt", "ge", "min_length"), operator.gt),
+    **dict.fromkeys(("lt", "le", "max_length"), operator.lt),
+}
+
+# The gate's classes are ASCII where Pydantic's are Unicode, and it lacks these anchors and flags.
+_PYDANTIC_DIALECT = re.compile(r"\\[wWdDsSbBAzZ]|\(\?-?[a-zA-Z]|\[:\^?[a-z]+:\]")
+# Pydantic's own engine has no lookaround and no backreference.
+_GATE_DIALECT = re.compile(r"\(\?<?[=!]|\\[1-9]")
 
 
 class NeedsPydantic(TypeError):
@@ -46,13 +59,44 @@ def comment_for(annotation: Any, metadata: Iterable[Any]) -> str:
     return "\n".join(sorted(parts, key=lambda part: part.startswith("@")))
 
 
-def has_rules(annotation: Any) -> bool:
-    """Whether Pydantic's or annotated_types' metadata is anywhere in it."""
-    parts = typing.get_args(annotation)
-    own = typing.get_origin(annotation) is Annotated and any(
-        _name_of(item) not in ("", "Doc", "DocInfo") for item in parts[1:]
-    )
-    return own or any(map(has_rules, parts))
+def is_rule(item: Any) -> bool:
+    """Whether this metadata is Pydantic's or annotated_types', or has a tag that constrains."""
+    return states_rule(item) or _name_of(item) not in ("", "Doc", "DocInfo")
+
+
+def has_field_rules(field: "dataclasses.Field[Any]") -> bool:
+    return any(name in field.metadata for name in _FIELD_RULES)
+
+
+def overridden_rule(metadata: Iterable[Any]) -> str | None:
+    """A rule that Pydantic would drop for a later one of its kind, which does not imply it."""
+    stated: dict[str, Any] = {}
+    for item in _flattened(metadata):
+        if _name_of(item).endswith("Validator"):  # the rules on either side of it all hold
+            stated.clear()
+        for name in _FIELD_RULES if _name_of(item) else ():
+            if (value := getattr(item, name, None)) is None:
+                continue
+            earlier = stated.get(name, value)
+            if earlier != value and not (name in _STRICTER and _STRICTER[name](value, earlier)):
+                return f"{name}={earlier!r}"
+            stated[name] = value
+    return None
+
+
+def _flattened(metadata: Iterable[Any]) -> Iterator[Any]:
+    for item in metadata:
+        if is_field(item):
+            yield from _flattened(item.metadata)
+        elif getattr(item, "__is_annotated_types_grouped_metadata__", False):
+            yield from _flattened(item)
+        else:
+            yield item
+
+
+def gate_reads_alike(pattern: str) -> bool:
+    """Whether a pattern of Pydantic's means the same at the gate."""
+    return not _PYDANTIC_DIALECT.search(pattern)
 
 
 def is_field(value: Any) -> bool:
@@ -73,9 +117,9 @@ def _parts(annotation: Any, item: Any) -> Iterator[str]:
     elif name in _LENGTHS:
         yield from (f"@{_LENGTHS[name]}{unit} {_number(item)}" for unit in _units(annotation))
     elif name in ("Doc", "DocInfo"):
-        yield item.documentation
+        yield as_prose(item.documentation)
     elif name == "_PydanticGeneralMetadata":
-        yield from _pattern(item)
+        yield from _pattern(annotation, item)
     elif is_field(item):
         yield from _field(annotation, item)
     elif getattr(item, "__is_annotated_types_grouped_metadata__", False):
@@ -95,14 +139,17 @@ def _field(annotation: Any, field: Any) -> Iterator[str]:
     if field.discriminator is not None:
         raise _unenforceable(field)
     if field.description:
-        yield field.description
+        yield as_prose(field.description)
     for item in field.metadata:
         yield from _parts(annotation, item)
 
 
-def _pattern(item: Any) -> Iterator[str]:
+def _pattern(annotation: Any, item: Any) -> Iterator[str]:
+    is_text = all(kind in (str, type(None)) for kind in alternatives(annotation))
     for setting, value in vars(item).items():
         if setting == "pattern" and isinstance(value, str):
+            if is_text and not gate_reads_alike(value) and not _GATE_DIALECT.search(value):
+                raise _unenforceable(item)
             yield "@pattern " + json_in_comment(value)
         elif value is not None:
             raise _unenforceable(item)
@@ -117,14 +164,17 @@ def _number(item: Any) -> str:
 
 def _units(annotation: Any) -> list[str]:
     """What a length counts, for each alternative of the type."""
-    origin, parts = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    if origin is Annotated:
-        return _units(parts[0])
-    if origin in (Union, types.UnionType):
-        return sorted({unit for part in parts if part is not type(None) for unit in _units(part)})
-    if origin in (list, tuple, set, frozenset, abc.Sequence):
-        return ["Items"]
-    return ["Properties"] if origin in (dict, abc.Mapping) else ["Length"]
+    units = set()
+    for kind in map(origin_of, alternatives(annotation)):
+        if kind in (Any, object):
+            units |= {"Items", "Properties", "Length"}
+        elif kind in (list, tuple, set, frozenset, abc.Sequence):
+            units.add("Items")
+        elif kind in (dict, abc.Mapping) or is_typed_dict(kind):
+            units.add("Properties")
+        elif kind is not type(None):
+            units.add("Length")
+    return sorted(units)
 
 
 def _unenforceable(item: Any) -> TypeError:

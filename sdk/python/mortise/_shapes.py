@@ -11,10 +11,13 @@ class Invalid(Exception):
     """A value fits its signature, but not the checks of its own type."""
 
     def __init__(self, faults: list[dict[str, Any]]) -> None:
-        super().__init__(
-            "; ".join(f"{'.'.join(map(str, one['path']))}: {one['message']}" for one in faults)
-        )
+        lines = ((".".join(map(str, one["path"])), one["message"]) for one in faults)
+        super().__init__("; ".join(f"{path}: {text}" if path else text for path, text in lines))
         self.faults = faults
+
+    @classmethod
+    def because(cls, message: str) -> "Invalid":
+        return cls([{"path": [], "message": message}])
 
 
 class Shape(NamedTuple):

@@ -10,12 +10,12 @@ from collections.abc import Callable
 from typing import Any, Literal, TypedDict
 
 from ._calls import perform
-from ._constraints import has_rules, is_field
+from ._constraints import is_field
 from ._context import Context, Link
 from ._errors import ToolError
 from ._parts import NOTHING, Attachment
 from ._shapes import Declarations, Invalid, Shape, comment, findings
-from ._values import REQUIRED, Member, Speller, has_model, object_shape
+from ._values import REQUIRED, Member, Speller, has_rules, object_shape
 
 _ARGS_SECTION = re.compile(r"^Args:\n((?:[ \t]+.*\n?)+)", re.MULTILINE)
 _ARG_START = re.compile(r"^(\w+)(?: \(.*?\))?:", re.MULTILINE)
@@ -112,7 +112,7 @@ class Tool:
     def _refuse_rules(self, hints: dict[str, Any]) -> None:
         for name, parameter in inspect.signature(self._function).parameters.items():
             hint = hints.get(name)
-            if has_rules(hint) or has_model(hint) or is_field(parameter.default):
+            if has_rules(hint) or is_field(parameter.default):
                 raise TypeError(
                     f"{self._function.__name__}({name}): with a `signature`, the rules of this "
                     "annotation would not be enforced; remove one of the two"

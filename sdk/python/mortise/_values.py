@@ -4,6 +4,7 @@ import dataclasses
 import datetime
 import decimal
 import enum
+import inspect
 import json
 import types
 import typing
@@ -12,10 +13,12 @@ from collections import abc
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple, Union
 
-from . import _pydantic
-from ._constraints import NeedsPydantic, comment_for, is_field
+from . import _decimals, _pydantic
+from ._annotations import alternatives, is_typed_dict, metadata_of, origin_of, unwrapped, within
+from ._constraints import NeedsPydantic, comment_for, has_field_rules, is_field, is_rule
 from ._json import to_json
-from ._shapes import Declarations, Shape, convert_parts, json_in_comment, property_line
+from ._shapes import Declarations, Invalid, Shape, convert_parts, json_in_comment, property_line
+from ._tags import without_repeats
 
 _PLAIN: dict[Any, str] = {
     str: "string",
@@ -29,7 +32,6 @@ _PLAIN: dict[Any, str] = {
 }
 _FORMATS: dict[Any, str] = {datetime.date: "date", datetime.datetime: "date-time"}
 _COLLECTIONS = (list, abc.Sequence, tuple, set, frozenset, dict, abc.Mapping)
-_DIGITS = r"(/** @pattern ^-?[0-9]+(\.[0-9]+)?$ */ string)"
 REQUIRED = object()
 
 
@@ -73,8 +75,8 @@ class Speller:
 
     def shape(self, annotation: Any) -> Shape:
         """Raises TypeError for what could not be enforced."""
-        annotation = getattr(annotation, "__supertype__", annotation)  # a NewType
-        origin, parts = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
+        annotation = unwrapped(annotation)
+        origin, parts = origin_of(annotation), typing.get_args(annotation)
         if origin is Annotated:
             return self._annotated(annotation, parts[0], parts[1:])
         if origin is Literal:
@@ -84,39 +86,40 @@ class Speller:
         if origin in _COLLECTIONS:
             return self._collection(origin, parts)
         if origin in _FORMATS:
+            self._needs_validation()  # Python has no leap second and no year 0
             return Shape("string", _time_reader(origin), f"@format {_FORMATS[origin]}")
         if origin is uuid.UUID:
             return Shape("string", uuid.UUID, "@format uuid")
         if origin is decimal.Decimal:
-            return Shape("string" if self._of_result else f"number | {_DIGITS}", _read_decimal)
+            self._needs_validation()
+            return Shape("string" if self._of_result else _decimals.TEXT, _decimals.read)
         if origin in _PLAIN:
             return Shape(_PLAIN[origin], float if origin is float else None)
-        return (
-            self._by_pydantic(annotation)
-            if _pydantic.is_pydantic(origin)
-            else self._class(annotation)
-        )
+        # A result of a plain class is written from its fields, whatever Pydantic would do.
+        is_pydantic = _pydantic.is_pydantic if self._of_result else _pydantic.has_pydantic_rules
+        return self._by_pydantic(annotation) if is_pydantic(origin) else self._class(annotation)
+
+    def _needs_validation(self) -> None:
+        self._declarations.validates |= not self._of_result
 
     def _by_pydantic(self, annotation: Any) -> Shape:
         return _pydantic.shape_by_pydantic(annotation, self._declarations, self._of_result)
 
     def _annotated(self, annotation: Any, kind: Any, metadata: tuple[Any, ...]) -> Shape:
-        words = [item for item in metadata if isinstance(item, str)]
         try:
             note = comment_for(kind, metadata)
         except NeedsPydantic:
             if not _pydantic.is_imported():
                 raise
+            note = "\n".join(item for item in metadata if isinstance(item, str))
             inner = self.shape(kind) if self._of_result else self._by_pydantic(annotation)
-            return inner._replace(comment="\n".join([*words, inner.comment]))
-        inner = self.shape(kind)
-        if "@" in note and _has_decimal(kind):
+        else:
+            inner = self.shape(kind)
+        if "@" in note and decimal.Decimal in alternatives(kind):
             if self._of_result:
                 return inner
-            inner = inner._replace(
-                text=inner.text.replace(f" | {_DIGITS}", "")
-            )  # bounds are for numbers
-        return inner._replace(comment=f"{note}\n{inner.comment}")
+            inner = _decimals.bounded(inner, note)
+        return inner._replace(comment=without_repeats(f"{note}\n{inner.comment}"))
 
     def _union(self, annotation: Any, parts: tuple[Any, ...]) -> Shape:
         shapes = [self.shape(part) for part in parts]
@@ -127,7 +130,7 @@ class Speller:
             return Shape(text, lambda v: None if v is None else only.convert(v), only.comment)
         if self._of_result or all(shape.read in (None, float) for shape in others):
             return Shape(" | ".join(shape.inline for shape in shapes))
-        if any(map(has_model, parts)):
+        if _has_model(annotation):
             return self._by_pydantic(annotation)
         raise TypeError(f"in {annotation}, JSON cannot tell the alternatives apart; use TypedDict")
 
@@ -151,21 +154,38 @@ class Speller:
                 ),
             )
         item = self.shape(parts[0] if parts else Any)
+        if origin in (set, frozenset):
+            return self._set(origin, parts[0] if parts else Any, item)
         build = list if origin is abc.Sequence else origin
 
         def read(value: list[Any]) -> Any:
             return build(convert_parts((i, item, one) for i, one in enumerate(value)))
 
-        unique = "@uniqueItems" if origin in (set, frozenset) else ""
-        return Shape(
-            f"Array<{item.inline}>", read if item.read or build is not list else None, unique
-        )
+        return Shape(f"Array<{item.inline}>", read if item.read or build is not list else None)
+
+    def _set(self, build: Any, kind: Any, item: Shape) -> Shape:
+        if not self._of_result and not _is_hashable(kind):
+            raise TypeError(f"a set cannot hold {kind!r}; use a list, or a frozen class")
+        if kind not in (str, int):
+            self._needs_validation()
+
+        def read(value: list[Any]) -> Any:
+            items = convert_parts((i, item, one) for i, one in enumerate(value))
+            try:
+                made = build(items)
+            except TypeError as error:
+                raise Invalid.because(f"a set cannot hold these items: {error}") from None
+            if len(made) < len(items):
+                raise Invalid.because("its items must all differ")
+            return made
+
+        return Shape(f"Array<{item.inline}>", read, "@uniqueItems")
 
     def _class(self, kind: Any) -> Shape:
         if isinstance(kind, type) and issubclass(kind, enum.Enum):
             return _choices(tuple(kind))
         is_dataclass = isinstance(kind, type) and dataclasses.is_dataclass(kind)
-        if not is_dataclass and not hasattr(kind, "__optional_keys__"):
+        if not is_dataclass and not is_typed_dict(kind):
             raise TypeError(f"{kind!r} has no JSON form")
         if kind in self._open:
             name = self._open[kind] = self._open[kind] or self._declarations.claim(kind.__name__)
@@ -195,15 +215,32 @@ class Speller:
     def _dataclass(self, kind: Any) -> Shape:
         hints = typing.get_type_hints(kind, include_extras=True)
         members = []
-        for field in dataclasses.fields(kind):
+        fields = dataclasses.fields(kind)
+        for name, field in kind.__dataclass_fields__.items():
+            is_init_var = isinstance(hints[name], dataclasses.InitVar)
+            if field not in fields and (self._of_result or not is_init_var):
+                continue
+            if has_field_rules(field) and not self._of_result:
+                raise TypeError(
+                    f"the rules in the metadata of {kind.__name__}.{name} would not be enforced; "
+                    'write them in its annotation, as in Annotated[int, "@maximum 9"]'
+                )
             default = REQUIRED if field.default is dataclasses.MISSING else field.default
             optional = default is not REQUIRED or field.default_factory is not dataclasses.MISSING
-            shape = self.shape(hints[field.name])
-            members.append(Member(field.name, shape, optional or not field.init, default))
-        derived = {field.name for field in dataclasses.fields(kind) if not field.init}
+            shape = self.shape(hints[name])
+            members.append(Member(name, shape, optional or not field.init, default))
+        derived = {field.name for field in fields if not field.init}
+        if not self._of_result:
+            _check_constructor(kind, [one.name for one in members if one.name not in derived])
+        if _checks_itself(kind):
+            self._needs_validation()
 
         def build(**values: Any) -> Any:
-            return kind(**{name: value for name, value in values.items() if name not in derived})
+            given = {name: value for name, value in values.items() if name not in derived}
+            try:
+                return kind(**given)
+            except (ValueError, AssertionError) as error:  # those that Pydantic takes as a refusal
+                raise Invalid.because(str(error) or f"is not a valid {kind.__name__}") from None
 
         return object_shape(members, build)
 
@@ -215,18 +252,57 @@ def _choices(choices: tuple[Any, ...]) -> Shape:
 
 
 def _time_reader(kind: Any) -> Callable[[str], Any]:
-    return lambda text: kind.fromisoformat(text.upper().replace("Z", "+00:00"))
+    def read(text: str) -> Any:
+        try:
+            return kind.fromisoformat(text.upper().replace("Z", "+00:00"))
+        except ValueError as error:
+            raise Invalid.because(str(error)) from None
+
+    return read
 
 
-def _read_decimal(value: Any) -> decimal.Decimal:
-    return decimal.Decimal(str(value))
+def _check_constructor(kind: type, names: list[str]) -> None:
+    try:
+        inspect.signature(kind).bind(**dict.fromkeys(names))
+    except TypeError as error:
+        raise TypeError(
+            f"{kind.__name__} cannot be made from its fields ({error}); "
+            "give each parameter of its __init__ a field with a type"
+        ) from None
 
 
-def _has_decimal(annotation: Any) -> bool:
-    if typing.get_origin(annotation) in (Union, types.UnionType, Annotated):
-        return any(map(_has_decimal, typing.get_args(annotation)))
-    return annotation is decimal.Decimal
+def _checks_itself(kind: Any) -> bool:
+    """Whether making a dataclass runs code that its author wrote."""
+    code = getattr(kind.__init__, "__code__", None)
+    guards = kind.__setattr__ is not object.__setattr__ and not kind.__dataclass_params__.frozen
+    has_own_init = code is not None and code.co_filename != "<string>"
+    return hasattr(kind, "__post_init__") or has_own_init or guards
 
 
-def has_model(annotation: Any) -> bool:
-    return _pydantic.is_pydantic(annotation) or any(map(has_model, typing.get_args(annotation)))
+def _is_hashable(annotation: Any) -> bool:
+    """False only if some alternative never is."""
+    for kind in alternatives(annotation):
+        origin = origin_of(kind)
+        if origin is abc.Sequence or origin.__hash__ is None:
+            return False
+        if origin is tuple and not all(map(_is_hashable, typing.get_args(kind))):
+            return False
+    return True
+
+
+def _has_model(annotation: Any) -> bool:
+    parts = typing.get_args(annotation)
+    return _pydantic.has_pydantic_rules(unwrapped(annotation)) or any(map(_has_model, parts))
+
+
+def has_rules(annotation: Any) -> bool:
+    """Whether anything in it, at any depth, constrains a value by more than its type."""
+    return any(_has_own_rules(found.annotation) for found in within(annotation))
+
+
+def _has_own_rules(kind: Any) -> bool:
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        fields = dataclasses.fields(kind)
+        if _checks_itself(kind) or any(is_field(f.default) or has_field_rules(f) for f in fields):
+            return True
+    return _pydantic.has_pydantic_rules(kind) or any(map(is_rule, metadata_of(kind)))

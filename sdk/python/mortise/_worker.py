@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import importlib.machinery
 import inspect
 import os
 import pathlib
@@ -16,32 +15,15 @@ from ._channel import Channel
 from ._errors import FAILED, OK, UNSUPPORTED, HostError, status_of
 from ._parts import NOTHING, Part, parts_of, text_part
 from ._plugin import marked
+from ._sources import pin_sources
 from ._tools import Tool
 
 _HOST_SOCKET = 3
 
 
-class _SourceOnlyLoader(importlib.machinery.SourceFileLoader):
-    """A lock does not cover bytecode, so none in the plugin's folder may run."""
-
-    def get_code(self, fullname: str) -> Any:
-        return self.source_to_code(self.get_data(self.path), self.path)
-
-
 def _import_plugin(file: pathlib.Path) -> None:
     folder = pathlib.Path.cwd()
-    find = importlib.machinery.FileFinder.path_hook(
-        (importlib.machinery.ExtensionFileLoader, importlib.machinery.EXTENSION_SUFFIXES),
-        (_SourceOnlyLoader, [".py"]),
-    )
-
-    def find_within_plugin(path: str) -> Any:
-        place = pathlib.Path(path)
-        if not place.is_relative_to(folder) or place.is_relative_to(folder / ".venv"):
-            raise ImportError(path)
-        return find(path)
-
-    sys.path_hooks.insert(0, find_within_plugin)
+    pin_sources(folder)
     # A module within packages is imported by its whole name, so that its relative imports work.
     root = file.parent
     while root != folder and (root / "__init__.py").exists():

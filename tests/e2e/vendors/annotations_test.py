@@ -7,15 +7,17 @@ import inspect
 import json
 import os
 import pathlib
+import re
 import sys
 import tempfile
 import unittest
 import uuid
-from typing import Annotated, Optional
+from typing import Annotated, Any, NewType, Optional
 
 import annotated_types as at
 import pydantic
 from pydantic import Field
+from typing_extensions import TypedDict
 
 sys.path.insert(0, str(pathlib.Path(__file__).parents[3] / "sdk/python"))
 os.environ["MORTISE_LIBRARY"] = os.environ["MORTISE_BUILD"] + "/lib/libmortise.so.1"
@@ -48,6 +50,38 @@ class Stay(pydantic.BaseModel, strict=True):
         return day
 
 
+@pydantic.with_config(pydantic.ConfigDict(str_max_length=3))
+class Code(TypedDict):
+    text: str
+
+
+class Subcode(Code):
+    pass
+
+
+@dataclasses.dataclass
+class Even:
+    n: int
+
+    @pydantic.field_validator("n")
+    @classmethod
+    def is_even(cls, n):
+        if n % 2:
+            raise ValueError("it is odd")
+        return n
+
+
+@dataclasses.dataclass
+class Digit:
+    n: int = dataclasses.field(metadata={"le": 9})
+
+
+def model(annotation):
+    return pydantic.create_model("Box", x=(annotation, ...))
+
+
+Money = NewType("Money", decimal.Decimal)
+Numbers = NewType("Numbers", list[int])
 STAY = {"bookingId": str(uuid.UUID(int=1)), "start": "2024-03-01", "price": "10.50"}
 SUNDAY = {**STAY, "start": "2024-03-03"}
 
@@ -101,6 +135,29 @@ class Annotations(unittest.TestCase):
             (pydantic.HttpUrl, "https://example.com/", "ftp://example.com/"),
             (Stay | Pet, {"name": "a"}, {"name": ""}),
             (Annotated[Stay, "A stay."] | None, STAY, {**STAY, "nights": 0}),
+            (Annotated[Money, Field(le=9)], "9.00", "500"),
+            (Annotated[Money | None, at.Le(9)], None, "9.0000000000000000001"),
+            (Annotated[Money, "@maximum 9", pydantic.AfterValidator(abs)], "9", "500"),
+            (Annotated[Numbers | str, at.MaxLen(1)], [1], [1, 2]),
+            (Annotated[Any, at.MaxLen(1)], [1], [1, 2]),
+            (Code, {"text": "abc"}, {"text": "abcd"}),
+            (list[Subcode], [{"text": "abc"}], [{"text": "abcd"}]),
+            (Even, {"n": 2}, {"n": 3}),
+            (Even | Code, {"n": 2}, {"n": 3}),
+            (Digit, {"n": 9}, {"n": 10}),
+            (pydantic.NaiveDatetime, "2020-01-01T00:00:00", "2020-01-01T00:00:00Z"),
+            (Annotated[str, Field(pattern=r"^\w+$")], "José", "a b"),
+            (Annotated[str, Field(pattern=r"^\W+$")], "!", "é"),
+            (Annotated[str, Field(pattern=r"^(?=.*\d).{2}$")], "a1", "ab"),
+            (model(Annotated[str, Field(pattern=r"^\w+$")]), {"x": "José"}, {"x": "a b"}),
+            (Annotated[str, Field(pattern=re.compile("^a$", re.I))], "A", "b"),
+            (Annotated[pydantic.PositiveInt, Field(gt=5)], 6, 5),
+            (model(Annotated[pydantic.PositiveInt, Field(gt=5)]), {"x": 6}, {"x": 5}),
+            (Annotated[int | str, Field(pattern=r"^\w+$")], 1, "a b"),
+            (Annotated[pydantic.PositiveInt | None, Field(gt=-5)], 1, 0),
+            (Annotated[int, Field(le=9, description="As @max or (@minimum 3) says.")], 1, 10),
+            (model(list[Money | None]), {"x": [0.1, "0.12345678901234567"]}, {"x": [1 / 3]}),
+            (model(tuple[float, Money]), {"x": [1 / 3, 1]}, {"x": [1, 1e20]}),
         ]
         for annotation, good, bad in cases:
             with self.subTest(annotation), mortise.Host() as host:
@@ -115,6 +172,12 @@ class Annotations(unittest.TestCase):
             Annotated[int, Field(alias="n")],
             Annotated[int, Field(default=3)],
             Annotated[int, range(3)],
+            Annotated[list[Annotated[int, "@maximum 9"]], pydantic.AfterValidator(sorted)],
+            model(model(list[Annotated[int, "@maximum 9"]])),
+            Annotated[Money, Field(max_length=3)],
+            set[Pet],
+            Annotated[str, Field(pattern="^a"), Field(pattern=r"^\w+$")],
+            Annotated[int, at.Le(5), Field(le=9), pydantic.AfterValidator(abs)],
         ]
         for annotation in cases:
             with self.subTest(annotation), mortise.Host() as host:
@@ -127,12 +190,20 @@ class Annotations(unittest.TestCase):
         with mortise.Host() as host:
             self.assertRaisesRegex(TypeError, "n: Annotated", host.tool, take)
 
+    def test_a_tag_in_a_model_names_its_place_and_the_cure(self):
+        with mortise.Host() as host, self.assertRaisesRegex(TypeError, r"Box\.x.*Field\(le=9\)"):
+            agent_with(host, model(Annotated[int, "@maximum 9"]))
+
     def test_a_signature_does_not_hide_a_rule(self):
-        def take(n: Annotated[int, Field(le=9)]) -> None:
+        def take(n) -> None:
             pass
 
-        with mortise.Host() as host, self.assertRaisesRegex(TypeError, "would not be enforced"):
-            host.tool(signature="type take = (n: integer) => void;")(take)
+        rules = (Annotated[int, Field(le=9)], Annotated[int, "@maximum 9"])
+        for annotation in (*rules, list[Line], NewType("Own", Line), Pet, Code, Even, Digit):
+            take.__annotations__["n"] = annotation
+            with self.subTest(annotation), mortise.Host() as host:
+                add = host.tool(signature="type take = (n: unknown) => void;")
+                self.assertRaisesRegex(TypeError, r"take\(n\).*would not be enforced", add, take)
 
 
 class Models(unittest.TestCase):
