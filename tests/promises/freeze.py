@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Has a build write the stores that every later release must open. See docs/compatibility.md.
+"""Has a build write the stores that every later release must open. See README.md beside this.
 
     freeze.py BUILD FOLDER POSTGRESQL_URL
 
-FOLDER is that of the format, such as tests/promises/v1. The database must be empty.
+FOLDER is that of the format, such as tests/promises/v2. The database must be empty.
 """
 
 import contextlib
@@ -88,13 +88,13 @@ def dump_postgres(url: str) -> str:
     command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", url]
     legible = os.environ | {"PGOPTIONS": "-c bytea_output=escape"}
     dump = subprocess.check_output(command, env=legible, text=True)
-    return re.sub(r"^(--.*|\\.*|SET .*)?\n", "", dump, flags=re.MULTILINE)
+    return re.sub(r"^(--.*|\\.*|SET (?!check_function_bodies).*)?\n", "", dump, flags=re.MULTILINE)
 
 
 def freeze(build: Path, frozen: Path, url: str, folder: Path) -> None:
     stores = frozen / "stores"
-    stores.mkdir()
-    shutil.copytree(frozen / "manifests", folder, dirs_exist_ok=True)
+    stores.mkdir(parents=True)
+    shutil.copytree(Path(__file__).with_name("v1") / "manifests", folder, dirs_exist_ok=True)
 
     def keep(name: str, text: str) -> None:
         (stores / name).write_text(text.replace(str(folder), FOLDER))
@@ -107,11 +107,6 @@ def freeze(build: Path, frozen: Path, url: str, folder: Path) -> None:
     plain = [run for run in SCENES["run"] if not run["input"].startswith("Use ")]
     keep("postgres.jsonl", "".join(shared.play(run, signal.SIGTERM) for run in plain))
     keep("postgres.sql", dump_postgres(url))
-
-    (folder / "handbook/gone.md").write_text("Unicycles are no longer sold.\n")
-    on_disk.ask("index", "desk.toml", "--source=documents", "--set=model.replies=[{}]")
-    [index] = (folder / "cache/mortise/documents").glob("*.db")
-    shutil.copy(index, stores / "index.db")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// What version 1 stored. scenes.toml tells the story of each run.
+// What each format of the store held. scenes.toml tells the story of each run.
 #include <sqlite3.h>
 
 #include "promise.hpp"
@@ -37,11 +37,13 @@ std::string runSqlite(const fs::path& file, const std::string& sql) {
   return last;
 }
 
-class FirstStore : public Promise, public testing::WithParamInterface<std::string> {
+/// Its parameter is a format's folder and a kind of store.
+class FrozenStore : public Promise,
+                    public testing::WithParamInterface<std::tuple<std::string, std::string>> {
  protected:
-  FirstStore() : runs_(Finished{.out = relocated(GetParam() + ".jsonl")}.jsonLines()) {
-    const std::string dump = relocated(GetParam() + ".sql");
-    if (GetParam() == "sqlite") {
+  FrozenStore() : runs_(Finished{.out = relocated(".jsonl")}.jsonLines()) {
+    const std::string dump = relocated(".sql");
+    if (std::get<1>(GetParam()) == "sqlite") {
       runSqlite(options.environment["MORTISE_STORE"], dump);
     } else {
       database_.emplace().ask("\\i " + folder.write("dump.sql", dump).string());
@@ -111,23 +113,29 @@ class FirstStore : public Promise, public testing::WithParamInterface<std::strin
   static std::string idOf(const Json& run) { return toText(field(run, "run")); }
 
   /// A run keeps its manifest's folder.
-  std::string relocated(const std::string& name) const {
-    return replaceAll(readFile(frozen / "stores" / name), "@FOLDER@", folder.path().native());
+  std::string relocated(const std::string& extension) const {
+    const auto& [format, kind] = GetParam();
+    return replaceAll(readFile(frozen.parent_path() / format / "stores" / (kind + extension)),
+                      "@FOLDER@", folder.path().native());
   }
 
   std::vector<Json> runs_;  // as `show` printed them then, the oldest first
   std::optional<Database> database_;
 };
 
-TEST_P(FirstStore, OpensWholeAndItsRunsGoOn) {
+TEST_P(FrozenStore, OpensWholeAndItsRunsGoOn) {
   expectEachRunListedAndShown();
   expectEachRunToReplay();
   expectEachUnfinishedRunToFinish();
   expectAnnToBeRemembered();
 }
 
-INSTANTIATE_TEST_SUITE_P(Kinds, FirstStore, testing::Values("sqlite", "postgres"),
-                         [](const auto& kind) { return kind.param; });
+INSTANTIATE_TEST_SUITE_P(Formats, FrozenStore,
+                         testing::Combine(testing::Values("v1", "v2"),
+                                          testing::Values("sqlite", "postgres")),
+                         [](const auto& store) {
+                           return std::get<0>(store.param) + '_' + std::get<1>(store.param);
+                         });
 
 TEST_F(Promise, TheFirstIndexIsReadOrBuiltAgain) {
   folder.write("index.toml", R"(model = { api = "scripted", replies = [{}] }
