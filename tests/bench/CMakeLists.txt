@@ -1,6 +1,6 @@
 # mortise_add_benchmark(NAME [NEEDS target...])
 #
-# Builds NAME.cpp into build/tests/bench/NAME. docs/performance.md says how to run each.
+# Builds NAME.cpp into build/tests/bench/NAME. README.md beside this says how to run each.
 function(mortise_add_benchmark name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "NEEDS")
   add_executable(${name} ${name}.cpp)

@@ -4,6 +4,8 @@ import json
 import unittest
 from typing import Any
 
+import streaming
+import tokens
 from compare import figures_of, ratios_of
 from model_server import ModelServer, call_of, read_request
 from sampling import HERE, NATIVE_HOSTS, Cost, InvalidSample, Job, sample
@@ -36,6 +38,15 @@ class SmokeTest(unittest.TestCase):
         self.assertEqual(read_request(request_after("1")), (1, 0.05))
         self.assertRaisesRegex(ValueError, "result", read_request, request_after("2"))
         self.assertRaisesRegex(ValueError, "id", read_request, request_after("1", "call_7"))
+
+    def test_each_streamed_token_is_timed(self) -> None:
+        self.assertEqual([len(row) for row in streaming.measure(runs=2, tokens=2)], [3, 3])
+
+    def test_a_history_that_only_grows_can_be_cached(self) -> None:
+        self.assertGreater(tokens.reusable_share(steps=20, window=128_000), 0.85)
+        self.assertLess(
+            tokens.tokens_added("tools", "native"), tokens.tokens_added("code", "native")
+        )
 
     def test_a_step_costs_what_its_job_took_beyond_a_cold_start(self) -> None:
         def figures(long_ms: float) -> dict[str, float]:
