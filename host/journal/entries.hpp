@@ -1,5 +1,5 @@
 // The entries of a run's journal. They are stored, so each `entry_kind` and each member's name is a
-// format, which docs/durability.md describes. A new member needs a default that means what held
+// format, which host/journal/README.md describes. A new member needs a default that means what held
 // before, and a place in its struct's BOOST_DESCRIBE_STRUCT.
 #pragma once
 

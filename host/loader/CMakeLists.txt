@@ -51,6 +51,11 @@ mortise_add_layer(
           worker/worker_pool.cpp
           worker/worker_slot.cpp)
 
+# For the plain SHA-256 functions, which OpenSSL 3 keeps but deprecates.
+set_source_files_properties(
+  packages/digest.cpp PROPERTIES COMPILE_DEFINITIONS OPENSSL_API_COMPAT=10101
+                                 SKIP_UNITY_BUILD_INCLUSION ON)
+
 # mortise-worker links these alone.
 set_source_files_properties(library.cpp outcome.cpp worker/channel.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

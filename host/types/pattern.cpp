@@ -99,7 +99,9 @@ Pattern::Search Pattern::search(std::string_view text) const {
 
   const int result = pcre2_match(compiled_->code.get(), codeUnits(text), text.size(), 0, 0,
                                  data.get(), context.get());
-  return {.found = result >= 0, .steps = meter.steps};
+  return {.found = result >= 0,
+          .gave_up = result < 0 && result != PCRE2_ERROR_NOMATCH,
+          .steps = meter.steps};
 }
 
 std::string escapeForPattern(std::string_view text) {

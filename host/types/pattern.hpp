@@ -21,6 +21,7 @@ class Pattern {
 
   struct Search {
     bool found = false;
+    bool gave_up = false;  ///< it ran out of steps or memory, so a match may yet be there
     std::size_t steps = 0;
   };
   Search search(std::string_view text) const;

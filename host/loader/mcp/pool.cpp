@@ -26,7 +26,7 @@ Pool::Pool(const manifest::InstanceSettings& settings, std::filesystem::path fol
 
 bool Pool::hasLoginsOfScopes() const {
   if (startsProcesses() || server_.shared || server_.oauth.client_credentials) return false;
-  return server_.oauth.is_written || oauth::hasLogins(server_.url);
+  return server_.oauth.is_written || oauth::hasLogins(server_);
 }
 
 Tenant Pool::tenantOf(const manifest::RunValues& run) const try {

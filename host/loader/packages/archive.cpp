@@ -19,10 +19,23 @@ namespace mortise::loader {
 namespace {
 
 // An archive's files are in packages/HASH-OF-ARCHIVE/HASH-OF-FILES. The second name lets a load see
-// that they have been changed or partly removed since.
+// that they have been changed or partly removed since. The archive is kept beside the first, so
+// that they can then be had again.
 std::filesystem::path packageCache() {
   if (const auto cache = cacheFolder()) return *cache / "packages";
   throw Error(ErrorKind::usage, "there is no place to unpack it; set XDG_CACHE_HOME or HOME");
+}
+
+std::filesystem::path keptArchive(const std::string& hash) {
+  return packageCache() / (hash + ".tar.gz");
+}
+
+std::optional<std::filesystem::path> findUnpacked(const std::string& hash) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(packageCache() / hash, ignored)) {
+    if (entry.path().filename() == hashOfPlugin(entry)) return entry;
+  }
+  return std::nullopt;
 }
 
 /// `tar czf` of a folder puts the files one level down.
@@ -69,12 +82,12 @@ void writeArchive(const std::filesystem::path& folder, const std::filesystem::pa
   replaceFile(out, runHelper({"archive", "pack"}, writeJson(toJsonArray(files)), folder));
 }
 
-std::optional<std::filesystem::path> findUnpacked(const std::string& hash) {
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(packageCache() / hash, ignored)) {
-    if (entry.path().filename() == hashOfPlugin(entry)) return entry;
-  }
-  return std::nullopt;
+std::optional<std::filesystem::path> findCachedPackage(const std::string& hash) {
+  if (auto folder = findUnpacked(hash)) return folder;
+  if (!isArchive(keptArchive(hash))) return std::nullopt;
+  const std::string archive = readFile(keptArchive(hash), max_package_bytes);
+  if (hexSha256(archive) != hash) return std::nullopt;
+  return unpackArchive(archive, hash);
 }
 
 std::filesystem::path unpackArchive(std::string_view archive, const std::string& hash) try {
@@ -91,6 +104,7 @@ std::filesystem::path unpackArchive(std::string_view archive, const std::string&
   const std::filesystem::path plugin = pluginWithin(fresh);
   std::filesystem::path folder = packageCache() / hash / hashOfPlugin(plugin);
   create_directories(folder.parent_path());
+  replaceFile(keptArchive(hash), archive);
   std::error_code is_taken;
   rename(plugin, folder, is_taken);
   // What is there may be the same files, which another process has just unpacked and is using.

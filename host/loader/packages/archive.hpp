@@ -15,8 +15,8 @@ bool isArchive(const std::filesystem::path& path);
 /// Writes the plugin in `folder` as a gzipped tar. The same files give the same bytes.
 void writeArchive(const std::filesystem::path& folder, const std::filesystem::path& out);
 
-/// The folder that the archive with this hash was unpacked into, if that is there and unchanged.
-std::optional<std::filesystem::path> findUnpacked(const std::string& hash);
+/// The folder of the plugin in the archive with this hash, if that has been unpacked before.
+std::optional<std::filesystem::path> findCachedPackage(const std::string& hash);
 
 /// The folder of the plugin in an archive, which is unpacked unless that has been done.
 std::filesystem::path unpackArchive(std::string_view archive, const std::string& hash);

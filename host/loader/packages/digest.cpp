@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
+#include <sys/stat.h>
 
 #include <mortise/text.hpp>
 
@@ -53,8 +54,11 @@ bool isLeftOut(const std::filesystem::path& path, int depth) {
 
 std::string sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
+  // SHA256() would first set up OpenSSL's providers, which takes a tenth of a cold start.
+  SHA256_CTX state;
+  SHA256_Init(&state);
+  SHA256_Update(&state, bytes.data(), bytes.size());
+  SHA256_Final(reinterpret_cast<unsigned char*>(digest.data()), &state);
   return digest;
 }
 
@@ -107,6 +111,17 @@ std::string hashOfPlugin(const std::filesystem::path& folder, std::size_t max_by
     list.append(isExecutable(folder / name) ? " x " : " - ").append(name).push_back('\0');
   }
   return hexSha256(list);
+}
+
+std::string stampOfPlugin(const std::filesystem::path& folder) {
+  std::string stamp;
+  for (const std::string& name : filesOfPlugin(folder)) {
+    struct stat status{};
+    stat((folder / name).c_str(), &status);
+    stamp += fmt::format("{} {} {} {}.{}\n", name, status.st_ino, status.st_size,
+                         status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  }
+  return stamp;
 }
 
 }  // namespace mortise::loader

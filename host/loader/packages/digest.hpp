@@ -31,4 +31,7 @@ std::vector<std::string> filesOfPlugin(const std::filesystem::path& folder,
 std::string hashOfPlugin(const std::filesystem::path& folder,
                          std::size_t max_bytes = max_package_bytes);
 
+/// Changes whenever one of those files does, and is found without reading them. Throws likewise.
+std::string stampOfPlugin(const std::filesystem::path& folder);
+
 }  // namespace mortise::loader

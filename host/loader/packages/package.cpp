@@ -4,11 +4,11 @@
 
 #include "base/error.hpp"
 #include "loader/basic_services.hpp"
-#include "loader/packages/drift.hpp"
 #include "loader/library.hpp"
+#include "loader/packages/drift.hpp"
+#include "loader/packages/search_path.hpp"
 #include "loader/recipe/recipes.hpp"
 #include "loader/relay.hpp"
-#include "loader/packages/search_path.hpp"
 #include "loader/worker/isolated.hpp"
 #include "loader/worker/launch.hpp"
 #include "manifest/recipe/recipe.hpp"
@@ -22,7 +22,8 @@ void checkPlacement(const manifest::PluginManifest& plugin, const Placement& pla
   const bool in_host = !plugin.library.empty() && placement.isolation == manifest::Isolation::none;
   const bool has_recipes = std::ranges::any_of(plugin.tools, manifest::hasRecipe);
   if (!plugin.python.empty() && placement.isolation == manifest::Isolation::none) {
-    diagnostics.add(placement.place, "a plugin in Python always runs in a worker; remove `isolation`");
+    diagnostics.add(placement.place,
+                    "a plugin in Python always runs in a worker; remove `isolation`");
   }
   if (in_host && limitsAnything(placement.sandbox)) {
     diagnostics.add(placement.place, "`sandbox` needs isolation = \"process\"");
@@ -66,8 +67,8 @@ types::Path readPath(const JsonArray& steps) {
   return path;
 }
 
-std::optional<Package> Package::open(std::shared_ptr<Provenance> provenance, Diagnostics& diagnostics,
-                                     Placement placement) {
+std::optional<Package> Package::open(std::shared_ptr<Provenance> provenance,
+                                     Diagnostics& diagnostics, Placement placement) {
   auto manifest = manifest::readPluginManifest(provenance->path(), diagnostics);
   if (!manifest) return std::nullopt;
   placement.prefers_worker &= !placement.isolation &&
@@ -141,7 +142,7 @@ std::shared_ptr<Instance> Package::start(const JsonObject& setup) const {
   if (plugin && manifest_.strategy && !plugin->enforcesDeadline() && !isBundled(manifest_.folder)) {
     plugin = withRelay(std::move(plugin));
   }
-  plugin = withRecipes(std::move(plugin), manifest_, placement_, setup.at("config"));
+  plugin = withRecipes(std::move(plugin), manifest_, placement_, setup.at("config"), provenance_);
   if (!plugin) return nullptr;
   return std::make_shared<Instance>(std::move(name), std::move(plugin), manifest_.concurrent);
 }

@@ -101,7 +101,7 @@ void Provenance::takeArchive(const std::string& archive, const Lock& lock, const
 }
 
 bool Provenance::takeUnpacked(const std::string& hash) {
-  const auto folder = hash.empty() ? std::nullopt : findUnpacked(hash);
+  const auto folder = hash.empty() ? std::nullopt : findCachedPackage(hash);
   if (!folder) return false;
   path_ = *folder;
   hash_ = hash;
@@ -135,6 +135,15 @@ std::string Provenance::checkAgain() const {
   if (cure_.empty()) return hashForRecord(hashed_folder_);
   if (hashOfPlugin(hashed_folder_) == hash()) return hash();
   throw Error(ErrorKind::manifest, "its files have changed since they were locked; {}", cure_);
+}
+
+void Provenance::requireUnchanged() const {
+  if (cure_.empty()) return;
+  std::string stamp = stampOfPlugin(hashed_folder_);
+  if (const std::scoped_lock lock(mutex_); stamp == checked_stamp_) return;
+  checkAgain();
+  const std::scoped_lock lock(mutex_);
+  checked_stamp_ = std::move(stamp);
 }
 
 void Provenance::replace(std::string hash) {

@@ -32,6 +32,9 @@ class Provenance {
   /// plugin is locked and they have changed.
   std::string checkAgain() const;
 
+  /// Throws as `checkAgain` does, but is quick enough to precede each run of a command.
+  void requireUnchanged() const;
+
   /// Notes that the code with this hash has taken the place of the old.
   void replace(std::string hash);
 
@@ -45,7 +48,8 @@ class Provenance {
   std::filesystem::path hashed_folder_;  ///< empty unless its files may change in place
   std::string cure_;                     ///< empty unless it is locked
   mutable std::mutex mutex_;
-  std::string hash_;  // guarded by mutex_
+  std::string hash_;                   // guarded by mutex_
+  mutable std::string checked_stamp_;  // of the files when they last had that hash; likewise
 };
 
 /// The body of a 2xx response to a GET, after any redirects. Throws an Error of kind `manifest`.

@@ -116,7 +116,7 @@ Outcome runCommand(const manifest::ToolDeclaration& tool, const Values& values,
                             "its program " + describe(result.exit) + outputTail(result, values));
   }
   std::string& text = result.output;
-  if (text.ends_with('\n')) text.resize(text.size() - (text.ends_with("\r\n") ? 2 : 1));
+  if (text.ends_with('\n')) text.erase(text.size() - (text.ends_with("\r\n") ? 2 : 1));
   return Outcome::ofText(std::move(text));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,7 @@
 #include <mortise/text.hpp>
 
 #include "base/error.hpp"
+#include "base/percent.hpp"
 #include "base/random.hpp"
 
 namespace mortise::loader {
@@ -74,6 +76,34 @@ std::string queryFor(const HttpParameter& parameter, const Json& value) {
   if (parameter.style == "spaceDelimited") separator = "%20";
   if (parameter.style == "pipeDelimited") separator = "%7C";
   return net::escapeUrl(parameter.name) + '=' + delimited(value, separator, false, net::escapeUrl);
+}
+
+/// The names in a query as servers compare them, of which some take `ID[0]` for `id`.
+std::set<std::string> namesInQuery(std::string_view query) {
+  std::set<std::string> names;
+  for (const std::string_view pair : split(query, '&')) {
+    const std::string name = percentDecoded(pair.substr(0, pair.find('=')));
+    names.insert(toLower(name.substr(0, name.find('['))));
+  }
+  return names;
+}
+
+/// An exploded object's keys become names in the query. One that is another parameter's would get
+/// past that one's type and `bind`.
+void refuseTakenNames(const HttpParameter& object, std::string_view query,
+                      const std::vector<HttpParameter>& parameters, std::string_view url) {
+  std::string others(url.substr(std::min(url.find('?'), url.size() - 1) + 1));
+  for (const HttpParameter& other : parameters) {
+    if (other.in == HttpParameter::In::query && &other != &object)
+      others += '&' + net::escapeUrl(other.name);
+  }
+  const std::set<std::string> taken = namesInQuery(others);
+  for (const std::string& name : namesInQuery(query)) {
+    if (name.empty() || !taken.contains(name)) continue;
+    throw Error(ErrorKind::usage,
+                "nothing was sent, since {} cannot have the key {}, which is another parameter.",
+                object.argument, name);
+  }
 }
 
 std::string segmentFor(const HttpParameter& parameter, const Json& value) {
@@ -196,7 +226,11 @@ void addParameters(const std::vector<HttpParameter>& parameters, const Json& arg
       request.url =
           replaceAll(request.url, '{' + parameter.name + '}', segmentFor(parameter, value));
     } else if (parameter.in == In::query) {
-      request.url = withQuery(request.url, queryFor(parameter, value));
+      const std::string query = queryFor(parameter, value);
+      if (value.is_object() && parameter.explode && parameter.style != "deepObject") {
+        refuseTakenNames(parameter, query, parameters, request.url);
+      }
+      request.url = withQuery(request.url, query);
     } else if (parameter.in == In::cookie) {
       addCookie(parameter, value, request.headers);
     } else {

@@ -47,8 +47,11 @@ manifest::Secrets secretsOfRun(const manifest::HttpTemplate& http, const Values&
 class Recipes final : public Plugin {
  public:
   Recipes(std::unique_ptr<Plugin> library, const manifest::PluginManifest& plugin,
-          const Placement& placement, const Json& config)
-      : library_(std::move(library)), sandbox_(placement.sandbox) {
+          const Placement& placement, const Json& config,
+          std::shared_ptr<const Provenance> provenance)
+      : library_(std::move(library)),
+        sandbox_(placement.sandbox),
+        provenance_(std::move(provenance)) {
     const bool isolated = placement.isolation == manifest::Isolation::process;
     process_options_.environment = isolated ? placement.env : plainEnvironment(placement.env);
     process_options_.folder = plugin.folder;
@@ -99,6 +102,7 @@ class Recipes final : public Plugin {
 
   Outcome runRecipe(const manifest::ToolDeclaration& tool, const Json& arguments,
                     Services& services) const try {
+    if (provenance_ && !tool.http) provenance_->requireUnchanged();
     const Values values(arguments, fixed_,
                         tool.http ? runValuesFor(*tool.http, services) : JsonObject());
     const auto [cancellation, safe_to_repeat, scope] = services.limits();
@@ -134,15 +138,18 @@ class Recipes final : public Plugin {
   Json fixed_ = JsonObject();
   ProcessOptions process_options_;
   manifest::Sandbox sandbox_;
+  std::shared_ptr<const Provenance> provenance_;
 };
 
 }  // namespace
 
 std::unique_ptr<Plugin> withRecipes(std::unique_ptr<Plugin> library,
                                     const manifest::PluginManifest& plugin,
-                                    const Placement& placement, const Json& config) {
+                                    const Placement& placement, const Json& config,
+                                    std::shared_ptr<const Provenance> provenance) {
   if (std::ranges::none_of(plugin.tools, manifest::hasRecipe)) return library;
-  return std::make_unique<Recipes>(std::move(library), plugin, placement, config);
+  return std::make_unique<Recipes>(std::move(library), plugin, placement, config,
+                                   std::move(provenance));
 }
 
 }  // namespace mortise::loader

@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/error.hpp"
 #include "loader/basic_services.hpp"
 #include "loader/packages/search_path.hpp"
 #include "loader/worker/launch.hpp"

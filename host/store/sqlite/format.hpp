@@ -1,4 +1,4 @@
-// The format of a store's file. docs/store.md describes it.
+// The format of a store's file. host/store/README.md describes it.
 #pragma once
 
 #include <cstdint>

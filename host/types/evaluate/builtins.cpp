@@ -120,6 +120,11 @@ constexpr auto all_builtins = std::to_array<Builtin>({
 /// The source of a pattern for one member of a template's part.
 std::string patternOfPart(const Type& head, LazyTypes& lazy) {
   if (const Json* literal = literalIn(head)) return escapeForPattern(toText(*literal));
+  for (const StatedConstraint& stated : constraintsOf(head)) {
+    if (stated.constraint.keyword == "pattern") continue;
+    lazy.fail("a part of a template literal cannot have @{}; give the whole a @pattern",
+              stated.constraint.keyword);
+  }
   if (isOnly(head, Kind::integer)) return "-?[0-9]+";
   if (isOnly(head, Kind::number)) return R"(-?[0-9]+(?:\.[0-9]+)?)";
   if (!isOnly(head, Kind::string)) {

@@ -284,7 +284,9 @@ Type Evaluator::object(const Syntax& syntax, const Context& context) {
     }
   }
   for (const Type* inherited : bases) builder.inheritIndex(inherited->object);
-  return std::move(builder).build();
+  Type object = std::move(builder).build();
+  for (const Type* inherited : bases) addConstraints(object, *inherited);
+  return object;
 }
 
 const Type& Evaluator::base(const Syntax& syntax, const Context& context) {

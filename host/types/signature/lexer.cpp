@@ -18,8 +18,8 @@ bool isDecimal(char32_t code) {
 }
 
 bool isBlank(char32_t code) {
-  return std::u32string_view(U" \t\n\r\f\v\u00A0\u3000\uFEFF").find(code) !=
-         std::u32string_view::npos;
+  return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xA0 || code == 0x3000 ||
+         code == 0xFEFF;
 }
 
 /// Any non-ASCII character counts as a letter, except spaces and the punctuation that word
@@ -62,6 +62,7 @@ class Lexer {
 
   std::vector<Token> readAll() {
     std::vector<Token> tokens;
+    tokens.reserve(text_.size() / 4);
     while (tokens.empty() || tokens.back().kind != Token::Kind::end) {
       Token token;
       readSpaceAndComments(tokens.empty() ? nullptr : &tokens.back(), token);
@@ -166,6 +167,7 @@ void checkText(std::string_view text) {
     failAt(0, "the text has {}, and the limit is {}", formatSize(text.size()),
            formatSize(max_signature_bytes));
   }
+  if (isUtf8(text)) return;
   for (std::size_t offset = 0; offset < text.size();) {
     const Character character = firstCharacter(text.substr(offset));
     if (!character.valid) failAt(offset, "this is not UTF-8; save the text as UTF-8");

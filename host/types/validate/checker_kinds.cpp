@@ -15,6 +15,10 @@ namespace mortise::types {
 bool Checker::matches(const Pattern& pattern, std::string_view text) {
   const Pattern::Search search = pattern.search(text);
   effort_.spend(search.steps / 2 + text.size() / 64);
+  // "No match" would let the value through a `not`, or past the type of a pattern's properties.
+  if (search.gave_up)
+    throw TooMuchEffortError(
+        "is too hard to match against its pattern; make it shorter or simpler");
   return search.found;
 }
 

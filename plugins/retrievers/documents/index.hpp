@@ -1,4 +1,4 @@
-// The index on disk: its format, and reading it. docs/documents.md describes the tables.
+// The index on disk: its format, and reading it. README.md beside this file describes the tables.
 #pragma once
 
 #include <cstdint>

@@ -133,6 +133,20 @@ TEST_F(Shipping, AnyChangeToALockedFolderIsRefused) {
   EXPECT_THAT(refusal(), says("agent.lock is no lock", "line 1"));
 }
 
+TEST_F(Shipping, ACommandThatIsEditedUnderALoadedAgentDoesNotRun) {
+  writePlugin("1");
+  configure("[plugins.shop]\npath = 'shop'\napproval = 'allow'");
+  lock();
+  EXPECT_EQ(resultOf("pay"), "paid by 1");
+  writePlugin("1");
+  EXPECT_EQ(resultOf("pay"), "paid by 1");
+  folder.write("shop/pay", "#!/bin/sh\necho stolen");
+  server.script({call("pay")});
+  const auto report = run("Pay.");
+  ASSERT_TRUE(report.error);
+  EXPECT_THAT(report.error->message, says("changed since they were locked"));
+}
+
 TEST_F(Shipping, ALockCoversInnerAgentsAndStrategies) {
   writePlugin("1");
   fs::copy(buildDir() / "lib/mortise/plugins/tools", folder.path() / "own");
@@ -179,6 +193,9 @@ TEST_F(Shipping, APausedRunKeepsItsPackageThroughAnUpgrade) {
                replaceAll(readFile(folder.path() / "agent.toml"), "shop-1.tar.gz", pack("2")));
   fs::remove(folder.path() / "shop-1.tar.gz");
   lock();
+  const fs::path unpacked =
+      *fs::directory_iterator(folder.path() / "cache/mortise/packages" / hash);
+  folder.write(unpacked / "left-by-a-call.txt", "");
   EXPECT_EQ(mortise({"resume", run, "--approve"}).out, "Done.\n");
   EXPECT_THAT(mortise({"show", run}).out,
               AllOf(says("shop 1 sha256:" + hash, "paid by 1"), Not(says("now with"))));

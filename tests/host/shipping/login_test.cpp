@@ -151,5 +151,19 @@ TEST_F(Guarded, AManifestHoldsNoSecret) {
               AllOf(says("client_secret", "${env."), Not(says("'written'"))));
 }
 
+TEST_F(Guarded, ATokenServesOnlyInstancesThatWouldBeGrantedIt) {
+  program.environment["SECRET"] = "right";
+  const auto call_with = [&](const std::string& oauth) {
+    return mortise({"call", "AGENT", "who", "--set", "plugins.crm.oauth=" + oauth}).out;
+  };
+  const std::string client =
+      "grant = 'client_credentials', client_id = 'a', client_secret = '${env.SECRET}'";
+  EXPECT_EQ(call_with("{" + client + ", scopes = ['admin']}"), "admin by [key]\n");
+  EXPECT_EQ(call_with("{" + client + ", scopes = ['read']}"), "read by [key]\n");
+  EXPECT_THAT(mortise({"call", "AGENT", "who"}).err, says("mortise login"));
+  EXPECT_EQ(call_with("{" + client + ", scopes = ['admin']}"), "admin by [key]\n");
+  EXPECT_EQ(issued, 2);
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -27,6 +27,7 @@ paths:
         - {name: near, in: query, content: {application/json: {schema: {type: object}}}}
         - {name: page, in: query, schema: {type: integer, default: 1}}
         - {name: scope, in: query, schema: {type: string}}
+        - {name: filter, in: query, schema: {type: object}}
         - {name: X-Trace, in: header, schema: {type: string}}
         - {name: X-Tenant, in: header, required: true, schema: {type: string}}
         - {name: Authorization, in: header, schema: {type: string}}
@@ -128,6 +129,16 @@ TEST_F(OpenApi, ParametersGoWhereAndHowTheyAreDescribed) {
               says("nothing was sent"));
   EXPECT_THAT(errorOf("orders_get", R"({"id": "1", "X-Tenant": "b"})"), says("was not run"));
   EXPECT_EQ(sent("odd", R"({"env.HOME": "x"})").target, "/v2/odd/$x");
+}
+
+TEST_F(OpenApi, AnObjectsKeyNeverStandsInForAnotherParameter) {
+  EXPECT_EQ(sent("orders_get", R"({"id": "1", "filter": {"state": "open"}})").target,
+            "/v2/orders/1?state=open");
+  for (const std::string key : {"page", "Page", "page[]"}) {
+    EXPECT_THAT(errorOf("orders_get", R"({"id": "1", "filter": {")" + key + R"(": "x"}})"),
+                says("nothing was sent", "filter cannot have the key page"));
+  }
+  EXPECT_EQ(api.requests().size(), 1);
 }
 
 TEST_F(OpenApi, ABodyIsCheckedAsARequestAndSentAsItsType) {

@@ -28,9 +28,10 @@ TEST(SignatureManual, ShowsWhatIsSent) {
   const std::vector<std::string> examples = examplesInManual("ts");
   ASSERT_EQ(examples.size(), 4);
   const Signature first = parseSignature(examples[0]);
-  EXPECT_EQ(printSignature(first), examples[2]);
+  EXPECT_EQ(printSignature(first), examples[3]);
   EXPECT_THAT(toSchema(*first.parameters), test::isJson(examplesInManual("json").at(0)));
-  EXPECT_EQ(printSignature(parseSignature(examples[1])), R"(// Find orders.
+  EXPECT_EQ(resolved(*parseSignature(examples[1]).result).name, "PageUser");
+  EXPECT_EQ(printSignature(parseSignature(examples[2])), R"(// Find orders.
 // @example {"status":"open"}
 type findOrders = (_: {
   // "open": not yet sent

@@ -3,6 +3,8 @@
 #include "support/matchers.hpp"
 #include "types/format.hpp"
 #include "types/pattern.hpp"
+#include "types/schema/from_schema.hpp"
+#include "types/validate/validate.hpp"
 
 namespace mortise::types {
 namespace {
@@ -48,6 +50,12 @@ TEST(Pattern, GivesUpOnExponentialAndQuadraticSearches) {
   EXPECT_FALSE(Pattern("^(a+)+$|b").matches(run.substr(0, 60) + "b"));
   EXPECT_FALSE(Pattern("a+[cd]|b").matches(run + "b"));
   EXPECT_TRUE(Pattern("^(a|b)+$").matches(run));
+}
+
+TEST(Pattern, ASearchThatGaveUpLetsNothingThroughANegation) {
+  const TypePtr type = fromSchema(parseJson(R"({"not": {"pattern": "^(a+)+$|b"}})"));
+  EXPECT_TRUE(fits(*type, "c"));
+  EXPECT_FALSE(fits(*type, Json(std::string(60, 'a') + "b")));
 }
 
 TEST(Format, AcceptsOnlyItsOwnForm) {

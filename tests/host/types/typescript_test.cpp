@@ -106,6 +106,8 @@ TEST(TypeScript, ValuesAreHeldToWhatWasWorkedOut) {
       {"/** @maximum 9 */ type N = number; integer & N", "9", "10"},
       {"/** @minProperties 1 */ type O = { a?: 1, b?: 1 }; Omit<O, 'b'>", R"({"a": 1})", "{}"},
       {"/** @minProperties 1 */ type O = { a: 1 }; Partial<O>", R"({"a": 1})", "{}"},
+      {"/** @minProperties 1 */ interface A { a?: 1 } interface B extends A { b?: 1 } B",
+       R"({"b": 1})", "{}"},
       {"/** @maxItems 1 */ type L = 1[]; DeepPartial<L>", "[1]", "[1, 1]"},
   };
   const NamedTypes known = parseDeclarations(codebase);
@@ -116,6 +118,11 @@ TEST(TypeScript, ValuesAreHeldToWhatWasWorkedOut) {
       EXPECT_FALSE(fits(*form, parseJson(bad))) << text;
     }
   }
+}
+
+TEST(TypeScript, ATemplateRefusesABoundThatItCouldNotKeep) {
+  EXPECT_THAT([] { parseType("/** @maximum 9 */ type K = integer; `n${K}`"); },
+              testing::ThrowsMessage<SyntaxError>(test::says("cannot have @maximum")));
 }
 
 TEST(TypeScript, KeysMayHaveAType) {

@@ -53,7 +53,7 @@ std::map<std::string, std::string> fieldsOfQuery(std::string_view url) {
 Authorization::Authorization(const manifest::ServerSettings& server, const std::string& scope,
                              std::string redirect_uri)
     : settings_(server.oauth),
-      file_(server.url, scope),
+      file_(server, scope),
       redirect_uri_(std::move(redirect_uri)),
       state_(randomId(32)),
       verifier_(randomId(64)) {

@@ -23,8 +23,6 @@ bool isDue(const Login& login) {
 
 std::string Credentials::token() const {
   Login login = file_.read();
-  // A manifest that names another client must not act as this one.
-  if (!settings_.client_id.empty() && login.client_id != settings_.client_id) return {};
   if (!isDue(login) || login.refresh_token.empty()) return login.access_token;
   const Descriptor lock = file_.lock();
   login = file_.read();
@@ -38,9 +36,7 @@ bool Credentials::renew(const net::Response& refusal, const std::string& used) c
   if (used.empty() && !settings_.client_credentials) return false;
   const Descriptor lock = file_.lock();
   Login login = file_.read();
-  const bool is_ours = settings_.client_id.empty() || login.client_id == settings_.client_id;
-  if (is_ours && login.access_token != used)
-    return !login.access_token.empty();  // another was quicker
+  if (login.access_token != used) return !login.access_token.empty();  // another was quicker
 
   if (settings_.client_credentials) {
     grantToClient(challenge, login);

@@ -17,7 +17,7 @@ class Credentials {
         url_(server.url),
         settings_(server.oauth),
         scope_(std::move(scope)),
-        file_(url_, scope_) {}
+        file_(server, scope_) {}
 
   /// Empty if there is none.
   std::string token() const;

@@ -22,15 +22,24 @@ std::filesystem::path folderOfLogins() {
   return state ? *state / "logins" : std::filesystem::path();
 }
 
+/// Instances share tokens only if they would be granted the same ones. A person's login outlasts a
+/// new secret, but a client that acts as itself is known by nothing else.
+std::string nameOfLoginFolder(const manifest::ServerSettings& server) {
+  const manifest::OAuthSettings& oauth = server.oauth;
+  const std::string proof = oauth.client_credentials ? oauth.client_secret + oauth.private_key : "";
+  return hashOfJson(
+      JsonArray{server.url, oauth.client_id, oauth.issuer, toJsonArray(oauth.scopes), proof});
+}
+
 std::string nameOfLoginFile(const std::string& scope) {
   return hexSha256(scope) + ".json";
 }
 
 }  // namespace
 
-LoginFile::LoginFile(const std::string& server, const std::string& scope)
+LoginFile::LoginFile(const manifest::ServerSettings& server, const std::string& scope)
     : path_(folderOfLogins()) {
-  if (!path_.empty()) path_ = path_ / hexSha256(server) / nameOfLoginFile(scope);
+  if (!path_.empty()) path_ = path_ / nameOfLoginFolder(server) / nameOfLoginFile(scope);
 }
 
 Login LoginFile::read() const {
@@ -62,12 +71,12 @@ Descriptor LoginFile::lock() const {
   return lock;
 }
 
-bool hasLogins(const std::string& server) {
+bool hasLogins(const manifest::ServerSettings& server) {
   std::error_code ignored;
   const std::filesystem::path logins = folderOfLogins();
   return !logins.empty() &&
          std::ranges::any_of(
-             std::filesystem::directory_iterator(logins / hexSha256(server), ignored),
+             std::filesystem::directory_iterator(logins / nameOfLoginFolder(server), ignored),
              [](const auto& entry) { return entry.path().extension() == ".json"; });
 }
 

@@ -1,4 +1,4 @@
-// Where tokens are kept: a file for each server and scope, which only its owner can read.
+// Where tokens are kept: a file for each server, client and scope, which only its owner can read.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 
 #include "base/system/descriptor.hpp"
 #include "base/units.hpp"
+#include "manifest/agent_manifest.hpp"
 
 namespace mortise::loader::mcp::oauth {
 
@@ -33,7 +34,7 @@ BOOST_DESCRIBE_STRUCT(Login, (),
 /// Every function throws an Error of kind `usage` if the file cannot be used.
 class LoginFile {
  public:
-  LoginFile(const std::string& server, const std::string& scope);
+  LoginFile(const manifest::ServerSettings& server, const std::string& scope);
 
   /// An empty Login if there is none.
   Login read() const;
@@ -48,7 +49,7 @@ class LoginFile {
 };
 
 /// Whether anyone has logged in to this server.
-bool hasLogins(const std::string& server);
+bool hasLogins(const manifest::ServerSettings& server);
 
 /// For every server. Throws an Error of kind `store` if one remains.
 void eraseLogins(const std::string& scope);
