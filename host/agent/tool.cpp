@@ -41,7 +41,8 @@ std::optional<manifest::Approval> Tool::statedApproval(const Json& arguments) co
   if (whole.is_object()) types::fillDefaults(*parameters, whole);
   if (types::fits(*unless, whole)) return Approval::allow;
   // `unless` would mean nothing on a tool that never asks.
-  return approval.value_or(approval_of_effect == Approval::deny ? Approval::deny : Approval::ask);
+  return (approval ? approval : approval_of_effect) == Approval::deny ? Approval::deny
+                                                                      : Approval::ask;
 }
 
 manifest::Approval Tool::approvalFor(const Json& arguments) const {

@@ -139,6 +139,8 @@ void applyRules(const manifest::AgentManifest& manifest, const ToolRules& rules,
   for (const manifest::ToolSettings* table : rules.tables) {
     applyTable(*table, tool, diagnostics);
     if (table->unless) with_unless = table;
+    // A closer table that allows the tool outright is not held to a wider one's `unless`.
+    if (!table->unless && table->approval == manifest::Approval::allow) with_unless = nullptr;
   }
   // These come last, since only the table that wins has to suit the signature.
   if (with_unless) applyUnless(*with_unless, tool, diagnostics);

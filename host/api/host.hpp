@@ -35,7 +35,7 @@ class Host {
   Json addTool(const Json& input, const Callback& callback);
   Json addModel(const Json& input, const Callback& callback);
   Json addPolicy(const Json& input, const Callback& callback);
-  Json load(const Json& input, const Callback& callback);
+  Json load(const Json& input, const Callback& output_checks);
   Json unload(const Json& input, const Callback& callback);
   Json start(const Json& input, const Callback& listener);
   Json resume(const Json& input, const Callback& listener);

@@ -8,6 +8,7 @@
 #include "manifest/models.hpp"
 #include "manifest/placement.hpp"
 #include "manifest/remote.hpp"
+#include "manifest/secrets/secrets.hpp"
 #include "manifest/toml/file.hpp"
 #include "manifest/toml/overrides.hpp"
 #include "manifest/toml/table.hpp"
@@ -309,6 +310,30 @@ void readLimits(const Table& table, AgentManifest& manifest) {
   }
 }
 
+/// Each run stores its manifest, so a key in a plugin's settings would be stored too. A setting
+/// such as `key = "title"` is no secret, so here the value must look like one as well as the name.
+void refuseKeysInSettings(const Table& table) {
+  constexpr std::size_t shortest_key = 20;
+  for (const std::string& name : table.keys()) {
+    const Json* value = table.find(name);
+    if (value && value->is_object()) refuseKeysInSettings(table[name]);
+    if (!value || !value->is_string() || !namesSecret(name) || table.unexpanded(name)) continue;
+    const std::string_view text = value->get_string();
+    if (text.size() >= shortest_key && text.find("${") == std::string_view::npos) {
+      table.report(name, "{}", key_in_manifest);
+    }
+  }
+}
+
+void refuseKeysForPlugins(const Table& root) {
+  refuseKeysInSettings(root["strategy"]);
+  for (const char* section : {"plugins", "tools"}) {
+    for (const std::string& name : root[section].keys()) {
+      for (const char* key : {"config", "bind"}) refuseKeysInSettings(root[section][name][key]);
+    }
+  }
+}
+
 const types::Type& agentShape() {
   static const types::TypePtr shape =
       types::parseType(fmt::format("{}{}", modelShape(), agent_shape));
@@ -352,6 +377,7 @@ std::optional<AgentManifest> parseAgentManifest(AgentSource source, Diagnostics&
   }
   readApprovals(root["approval"], manifest);
   readLimits(root["limits"], manifest);
+  if (!manifest.source.of_stored_run) refuseKeysForPlugins(root);
   return manifest;
 }
 

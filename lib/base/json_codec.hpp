@@ -65,6 +65,23 @@ void readNumber(const Json& json, T& value) {
 
 }  // namespace codec
 
+template <typename T>
+void appendEncoded(std::string& out, const T& value);
+
+namespace codec {
+
+template <typename Map>
+void appendMap(std::string& out, const Map& map) {
+  out += '{';
+  for (const auto& [key, item] : map) {
+    appendJsonString(out += out.back() == '{' ? "" : ",", key);
+    appendEncoded(out += ':', item);
+  }
+  out += '}';
+}
+
+}  // namespace codec
+
 /// A member that has its default value is left out, unless the struct names it in a static array
 /// `required`. A Duration is written in milliseconds, and a variant as whatever it holds.
 template <typename T>
@@ -84,12 +101,7 @@ void appendEncoded(std::string& out, const T& value) {
     for (const auto& item : value) appendEncoded(out += out.back() == '[' ? "" : ",", item);
     out += ']';
   } else if constexpr (codec::is_a<T, std::map>) {
-    out += '{';
-    for (const auto& [key, item] : value) {
-      appendJsonString(out += out.back() == '{' ? "" : ",", key);
-      appendEncoded(out += ':', item);
-    }
-    out += '}';
+    codec::appendMap(out, value);
   } else if constexpr (boost::describe::has_describe_members<T>::value) {
     static const T& initial = *new T();  // never destroyed: runs may outlive main
     out += '{';
@@ -124,6 +136,19 @@ void decodeJson(const Json& json, T& value);
 
 namespace codec {
 
+template <typename Vector>
+void readItems(const Json& json, Vector& items) {
+  if (!json.is_array()) return;
+  for (const Json& item : json.get_array()) decodeJson(item, items.emplace_back());
+}
+
+template <typename Map>
+void readMap(const Json& json, Map& map) {
+  if (!json.is_object()) return;
+  for (const auto& member : json.get_object())
+    decodeJson(member.value(), map[std::string(member.key())]);
+}
+
 template <typename T>
 void readMembers(const JsonObject& object, T& value) {
   boost::mp11::mp_for_each<Members<T>>([&](auto member) {
@@ -155,12 +180,9 @@ void decodeJson(const Json& json, T& value) {
   } else if constexpr (codec::is_a<T, std::optional>) {
     if (!json.is_null()) decodeJson(json, value.emplace());
   } else if constexpr (codec::is_a<T, std::vector>) {
-    if (!json.is_array()) return;
-    for (const Json& item : json.get_array()) decodeJson(item, value.emplace_back());
+    codec::readItems(json, value);
   } else if constexpr (codec::is_a<T, std::map>) {
-    if (!json.is_object()) return;
-    for (const auto& member : json.get_object())
-      decodeJson(member.value(), value[std::string(member.key())]);
+    codec::readMap(json, value);
   } else if (const JsonObject* object = json.if_object()) {
     codec::readMembers(*object, value);
   }

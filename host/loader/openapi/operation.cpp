@@ -131,17 +131,17 @@ class OperationReader {
     }
     for (const auto& [status, response] : objectField(json_, "responses")) {
       if (!status.starts_with('2') || isSetByOperator("accept")) continue;
-      const auto* best = bestMediaType(objectField(responseAt(response), "content"));
+      const auto* best = bestMediaType(objectField(*responseAt(response), "content"));
       if (best == nullptr || rankOfMediaType(best->key()) > 1) continue;
       http_.headers["Accept"] = withoutPlaceholders(checkedMediaType(best->key()));
     }
   }
 
   /// A response is only a hint, so a faulty one does not cost the operation.
-  const Json& responseAt(const Json& response) const try {
-    return description_.resolve(response);
+  const Json* responseAt(const Json& response) const try {
+    return &description_.resolve(response);
   } catch (const Error&) {
-    return response;
+    return &response;
   }
 
   static std::string checkedMediaType(std::string_view type) {

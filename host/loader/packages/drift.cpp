@@ -3,9 +3,9 @@
 #include <mortise/suggest.hpp>
 
 #include "loader/basic_services.hpp"
+#include "loader/worker/python.hpp"
 #include "manifest/recipe/recipe.hpp"
 #include "types/print/print.hpp"
-#include "loader/worker/python.hpp"
 
 namespace mortise::loader {
 namespace {
@@ -59,7 +59,8 @@ void checkDrift(const manifest::PluginManifest& manifest, Plugin& library,
   const Outcome built = library.invoke("describe", "{}", services);
   if (built.ok() && !manifest.python.empty()) {
     if (withoutPlaces(built) == manifest.described) return;
-    diagnostics.add(manifest.place, "the tools of {} have changed; load the agent again, as SIGHUP does",
+    diagnostics.add(manifest.place,
+                    "the tools of {} have changed; load the agent again, as SIGHUP does",
                     manifest.python.filename().string());
   } else if (built.ok()) {
     checkBuilt(manifest, built.json(), diagnostics);

@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "loader/instance.hpp"
+#include "loader/packages/provenance.hpp"
 #include "loader/placement.hpp"
 #include "manifest/plugin_manifest.hpp"
 #include "manifest/toml/setting.hpp"
-#include "loader/packages/provenance.hpp"
 
 namespace mortise::loader {
 
@@ -15,8 +15,8 @@ namespace mortise::loader {
 class Package {
  public:
   /// Gives nothing if it added any fault to `diagnostics`.
-  static std::optional<Package> open(std::shared_ptr<Provenance> provenance, Diagnostics& diagnostics,
-                                     Placement placement = {});
+  static std::optional<Package> open(std::shared_ptr<Provenance> provenance,
+                                     Diagnostics& diagnostics, Placement placement = {});
 
   const manifest::PluginManifest& manifest() const { return manifest_; }
   const std::shared_ptr<Provenance>& provenance() const { return provenance_; }
@@ -34,8 +34,11 @@ class Package {
   std::shared_ptr<Instance> start(const JsonObject& setup) const;
 
  private:
-  Package(manifest::PluginManifest manifest, Placement placement, std::shared_ptr<Provenance> provenance)
-      : manifest_(std::move(manifest)), placement_(std::move(placement)), provenance_(std::move(provenance)) {}
+  Package(manifest::PluginManifest manifest, Placement placement,
+          std::shared_ptr<Provenance> provenance)
+      : manifest_(std::move(manifest)),
+        placement_(std::move(placement)),
+        provenance_(std::move(provenance)) {}
 
   void load(Diagnostics& diagnostics);
 

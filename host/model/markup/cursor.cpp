@@ -49,7 +49,7 @@ ValueText valueAt(std::string_view text) {
 
 }  // namespace
 
-bool isNameCharacter(char c) {
+bool mayBeInCalledName(char c) {
   return isLetter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-' || c == '.' ||
          static_cast<unsigned char>(c) >= 0x80;
 }
@@ -84,7 +84,7 @@ bool Cursor::take(std::string_view word) {
 
 std::string_view Cursor::takeName() {
   skipSpace();
-  return advance(std::ranges::find_if_not(rest_, isNameCharacter) - rest_.begin());
+  return advance(std::ranges::find_if_not(rest_, mayBeInCalledName) - rest_.begin());
 }
 
 std::string_view Cursor::takeUntil(std::string_view end) {

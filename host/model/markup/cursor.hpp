@@ -52,7 +52,7 @@ class Cursor {
   std::string_view rest_;
 };
 
-bool isNameCharacter(char c);
+bool mayBeInCalledName(char c);
 
 /// Trimmed, and without the quotes that it has at both ends, if any.
 std::string_view unquoted(std::string_view text);

@@ -149,7 +149,7 @@ std::optional<Calls> readPiece(Cursor& in, Tools tools) {
   const char first = in.rest().front();
   if (first == '<' || first == '[') return readTag(in, tools);
   if (first == '{') return readUnopenedJson(in);
-  if (isNameCharacter(first)) return readNamedCall(in, tools, false);
+  if (mayBeInCalledName(first)) return readNamedCall(in, tools, false);
   return std::nullopt;
 }
 

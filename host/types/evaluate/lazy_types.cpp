@@ -47,6 +47,9 @@ const Type& LazyTypes::alias(const Type& target, std::optional<bool> undefined) 
   });
 }
 
+// Types live in an arena, so none that is given is a temporary.
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter)
+
 const Type& LazyTypes::force(const Type& type) {
   const auto found = slot_of_.find(&type);
   if (found == slot_of_.end() || found->second->filled) return type;
@@ -65,6 +68,8 @@ const Type& LazyTypes::force(const Type& type) {
   --depth_;
   return type;
 }
+
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 const Type& LazyTypes::head(const Type& type) {
   const Type* step = &force(type);

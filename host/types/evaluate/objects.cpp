@@ -144,6 +144,9 @@ const Type& Objects::index(const Type& type, const Type& keys) {
   return *(result = values.size() == 1 ? values.front() : &lazy_.add(unions_.of(values)));
 }
 
+// Types live in an arena, so none that is given is a temporary.
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter)
+
 const Type& Objects::valueAt(const Type& head, const Type& key) {
   if (isAnything(head)) return head;
   const Json* literal = literalIn(key);
@@ -167,6 +170,8 @@ const Type& Objects::valueAt(const Type& head, const Type& key) {
   return *head.object.others;
 }
 
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
+
 Type Objects::reshape(const Type& object, Optionality optionality,
                       const std::function<bool(const std::string&)>& keep) {
   const std::set<std::string_view> required(object.object.required.begin(),
@@ -187,11 +192,11 @@ Type Objects::reshape(const Type& object, Optionality optionality,
 Type Objects::pick(const Type& object, const Type& keys) {
   ObjectBuilder builder(lazy_, unions_);
   for (const Type* key : unions_.members(keys)) {
-    const Type& head = lazy_.head(*key);
-    const Json* name = literalIn(head);
+    const Type& plain_key = lazy_.head(*key);
+    const Json* name = literalIn(plain_key);
     const bool required = name != nullptr && (isRequired(object, toText(*name)) ||
                                               findProperty(object, toText(*name)) == nullptr);
-    builder.add(*key, lazy_.alias(valueAt(object, head)), required);
+    builder.add(*key, lazy_.alias(valueAt(object, plain_key)), required);
   }
   return std::move(builder).build();
 }

@@ -45,6 +45,9 @@ std::map<std::string, std::string> paramTexts(const std::vector<Tag>& tags,
   return texts;
 }
 
+// Types live in an arena, so none that is given is a temporary.
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter)
+
 /// The parameters as they are listed, or the object that a lone `_` stands for.
 const Type& parametersOf(const Type& listed, std::size_t offset) {
   const std::vector<Property>& properties = listed.object.properties;
@@ -76,6 +79,8 @@ const Type& withParamTexts(const Type& parameters, const std::vector<Tag>& tags,
   }
   return copy;
 }
+
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 /// Null for `void`. JSON has no `undefined`, so in a result it stands for `null`.
 TypePtr resultOf(const Type& written, Arena& arena) {

@@ -128,7 +128,7 @@ void StatementParser::typeOrFunction(Comments& comments) {
     return;
   }
   Syntax& body = keyword == "interface" ? interface() : types_.type();
-  declare(tree_.types, name, body, std::move(parameters));
+  declare(tree_.types, name, body, parameters);
   endStatement(comments);
   annotate(body, comments);
 }
@@ -252,13 +252,13 @@ const Token& StatementParser::declaredName() {
 }
 
 void StatementParser::declare(SyntaxTree::Declarations& into, const Token& name, const Syntax& body,
-                              std::vector<TypeParameter> parameters) {
+                              const std::vector<TypeParameter>& parameters) {
   if (name.kind != Token::Kind::word) failAt(name.offset, "a type's name cannot be in quotes");
   const std::string whole_name = space_ + std::string(name.text);
   if (isReservedName(whole_name)) {
     failAt(name.offset, "{} is built in; remove this declaration or rename it", name.text);
   }
-  if (!into.try_emplace(whole_name, space_, name.offset, std::move(parameters), &body).second) {
+  if (!into.try_emplace(whole_name, space_, name.offset, parameters, &body).second) {
     failAt(name.offset, "the type {} is already declared; remove or rename one", name.text);
   }
 }

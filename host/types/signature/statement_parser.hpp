@@ -51,7 +51,7 @@ class StatementParser {
   void readFunction(const Token& name, std::string_view arrow, Comments& comments);
   const Token& declaredName();
   void declare(SyntaxTree::Declarations& into, const Token& name, const Syntax& body,
-               std::vector<TypeParameter> parameters = {});
+               const std::vector<TypeParameter>& parameters = {});
   void endStatement(Comments& comments);
   void refuseLooseTags() const;
 

@@ -215,6 +215,9 @@ TEST_F(AgentFile, AFaultIsNamedOnceWithItsPlace) {
           {"[plugins.p]\nurl = 'localhost/mcp'", {":5:1: ", "http://"}},
           {"[plugins.p]\nurl = 'http://h/mcp?key=1'", {":5:1: ", "${env.NAME}"}},
           {"[plugins.p]\nurl = 'http://h'\nheaders.Authorization = 'x'", {":6:", "never written"}},
+          {"[plugins.p]\nconfig.crm.token = 'sk-0123456789abcdefghij'", {":5:", "never written"}},
+          {"[tools.t]\nbind.api_key = 'sk-0123456789abcdefghij'", {":5:", "never written"}},
+          {"[strategy]\nsecret = 'sk-0123456789abcdefghij'", {":5:", "never written"}},
           {"[plugins.p]\nheaders = { a = 'b' }", {":5:1: ", "`url`"}},
           {"[plugins.p]\nplugin = '../p'", {":5:1: ", "use path"}},
           {"[plugins.p]\npath = \"..\\tools\"", {":5:1: ", "backslash"}},
@@ -362,6 +365,16 @@ TEST_F(AgentFile, TheExamplesInTheDocumentationAreSound) {
     ++examples;
   }
   EXPECT_GE(examples, 3);
+}
+
+TEST_F(AgentFile, ASettingThatOnlySoundsLikeAKeyIsKeptAndAStoredRunGoesOn) {
+  parseSound(with_model +
+             "[plugins.p]\nconfig = { key = 'title', token = '${env.TEST_KEY}-0123456789abc' }");
+  const AgentSource stored{
+      .text = with_model + "[plugins.p]\nconfig.token = 'sk-0123456789abcdefghij'",
+      .of_stored_run = true};
+  EXPECT_TRUE(parseAgentManifest(stored, diagnostics));
+  EXPECT_THAT(linesOf(diagnostics), IsEmpty());
 }
 
 }  // namespace

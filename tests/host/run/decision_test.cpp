@@ -32,6 +32,13 @@ TEST_F(DecisionTest, ApprovalMayDependOnTheArguments) {
   EXPECT_THAT(ran(), ElementsAre(says("78")));
 }
 
+TEST_F(DecisionTest, AllowingAWholePluginDoesNotLiftOneToolsBound) {
+  set("plugins.probe.approval=allow");
+  configure("[tools.setTemp]\nunless = '{ /** @maximum 78 */ temp: number }'");
+  EXPECT_THAT(pausedOn({{"setTemp", R"({"temp": 79})"}}).pending, SizeIs(1));
+  EXPECT_THAT(ran(), IsEmpty());
+}
+
 TEST_F(DecisionTest, AnEditPassesTheGateAndCannotChangeABoundValue) {
   configure("[tools.setTemp]\napproval = 'ask'\nbind = { room = 'bedroom' }");
   pausedOn({{"setTemp", R"({"temp": 85})"}});

@@ -53,7 +53,8 @@ class Replicas : public Served {
   }
 
   /// Like a client behind a load balancer: any replica will do, and after a failure, the next. It
-  /// waits longer each time, or many clients' retries would keep a slow replica from ever answering.
+  /// waits longer each time, or many clients' retries would keep a slow replica from ever
+  /// answering.
   net::Response insist(const std::string& path, const std::string& body,
                        const net::Headers& headers) {
     for (Duration timeout(500);;) {

@@ -94,6 +94,16 @@ TEST_F(Shipping, AFaultyPluginIsNotPacked) {
   EXPECT_FALSE(exists(folder.path() / "shop-1.tar.gz"));
 }
 
+TEST_F(Shipping, RunsAndKeysAreNotPacked) {
+  writePlugin("1");
+  mortise({"runs", "--store", "shop/runs.db"});
+  EXPECT_THAT(mortise({"pack", "shop"}).err, says("runs.db holds runs or keys"));
+  fs::rename(folder.path() / "shop/runs.db", folder.path() / "shop/.runs.db");
+  folder.write("shop/prod.env", "KEY=1");
+  EXPECT_THAT(mortise({"pack", "shop"}).err, says("prod.env holds runs or keys"));
+  EXPECT_FALSE(exists(folder.path() / "shop-1.tar.gz"));
+}
+
 TEST_F(Shipping, AnArchiveThatLeavesItsFolderOrIsTooLargeIsRefused) {
   configure("[plugins.shop]\npath = 'made.tar.gz'");
   const std::vector<std::pair<std::string, std::string>> cases = {
