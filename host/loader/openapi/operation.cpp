@@ -172,8 +172,8 @@ class OperationReader {
     const bool is_text = rank > 3 && (parameter.style.find('*') == std::string::npos ||
                                       types::isOnly(types::resolved(*type), types::Kind::string));
     if (is_text && !types::isOnly(types::resolved(*type), types::Kind::string)) {
-      type = arena_->share(
-          arena_->add({.description = "As " + parameter.style, .kinds = {types::Kind::string}}));
+      type = std::make_shared<types::Type>(
+          types::Type{.description = "As " + parameter.style, .kinds = {types::Kind::string}});
     }
     if (parameter.style.find('*') != std::string::npos)
       parameter.style = is_text ? "text/plain" : "application/json";
@@ -240,7 +240,7 @@ class OperationReader {
 
   types::TypePtr typeOf(const Json& holder, const std::string& place) {
     if (const Json* schema = findField(holder, "schema")) return schemas_.read(*schema, place);
-    return arena_->share(arena_->add());
+    return std::make_shared<types::Type>();  // not the arena's, which would then borrow from itself
   }
 
   void add(HttpParameter parameter, const types::TypePtr& type, std::string_view description,
