@@ -1,16 +1,21 @@
-"""Starts `mortise serve`, and times requests to it."""
+"""Starts `mortise serve` and a model for it, and times requests to it."""
 
+import asyncio
 import http.client
 import json
 import os
+import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from multiprocessing import Process
 from pathlib import Path
 from typing import Any
 
 from sampling import BUILD
+
+Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
 class Client:
@@ -29,6 +34,21 @@ class Client:
         data = response.read()
         took = (time.perf_counter() - began) * 1000
         return response.status, json.loads(data) if data.startswith(b"{") else data, took
+
+
+def serve_forever(handler: Handler, listener: socket.socket) -> None:
+    async def forever() -> None:
+        server = await asyncio.start_server(handler, sock=listener, backlog=4096)
+        await server.serve_forever()
+
+    asyncio.run(forever())
+
+
+def start_model(handler: Handler) -> int:
+    """Serves on loopback, from a process that ends with this one. Gives the port."""
+    listener = socket.create_server(("127.0.0.1", 0))
+    Process(target=serve_forever, args=[handler, listener], daemon=True).start()
+    return int(listener.getsockname()[1])
 
 
 @contextmanager

@@ -8,15 +8,13 @@ import argparse
 import asyncio
 import re
 import resource
-import socket
 import tempfile
 import time
-from multiprocessing import Process
 from pathlib import Path
 
 from model_server import encode
 from sampling import figure, print_table
-from service import serving
+from service import serving, start_model
 
 SECONDS_BETWEEN_TOKENS = 0.2
 SECONDS_BETWEEN_STARTS = 0.004
@@ -40,14 +38,6 @@ async def play_model(reader: asyncio.StreamReader, writer: asyncio.StreamWriter)
     send({}, "stop")
     writer.write(b"data: [DONE]\n\n")
     writer.close()
-
-
-def serve_model(listener: socket.socket) -> None:
-    async def forever() -> None:
-        server = await asyncio.start_server(play_model, sock=listener, backlog=4096)
-        await server.serve_forever()
-
-    asyncio.run(forever())
 
 
 async def delays_of_one(address: str, tokens: int, start: float) -> list[float]:
@@ -78,9 +68,7 @@ async def row(name: str, address: str, runs: int, tokens: int) -> list[str]:
 def measure(runs: int, tokens: int) -> list[list[str]]:
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    listener = socket.create_server(("127.0.0.1", 0))
-    Process(target=serve_model, args=[listener], daemon=True).start()
-    model = f"127.0.0.1:{listener.getsockname()[1]}"
+    model = f"127.0.0.1:{start_model(play_model)}"
     with tempfile.TemporaryDirectory() as folder:
         manifest = Path(folder, "desk.toml")
         manifest.write_text(f'model = {{ url = "http://{model}/v1", name = "m" }}')

@@ -6,7 +6,6 @@ import asyncio
 import json
 import random
 import re
-import socket
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,7 @@ from multiprocessing import Process
 from pathlib import Path
 
 from sampling import BUILD, figure, print_table
-from service import Client, serving
+from service import Client, serving, start_model
 
 TENANTS = 50
 MODEL_SECONDS = 0.1
@@ -45,14 +44,6 @@ async def play_model(reader: asyncio.StreamReader, writer: asyncio.StreamWriter)
             writer.write(f"{head} {len(body)}\r\n\r\n{body}".encode())
     except (asyncio.IncompleteReadError, ConnectionError):
         writer.close()
-
-
-def serve_model(listener: socket.socket) -> None:
-    async def forever() -> None:
-        server = await asyncio.start_server(play_model, sock=listener, backlog=2048)
-        await server.serve_forever()
-
-    asyncio.run(forever())
 
 
 def key_of(tenant: int) -> str:
@@ -104,12 +95,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=20, help="for each row")
     seconds = parser.parse_args().seconds
-    listener = socket.create_server(("127.0.0.1", 0))
-    Process(target=serve_model, args=[listener], daemon=True).start()
+    model_port = start_model(play_model)
     keys = {f"KEY{tenant}": key_of(tenant) for tenant in range(TENANTS)}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_files(folder, listener.getsockname()[1])
+        write_files(folder, model_port)
         flags = [f"--tokens={folder}/tokens.toml", f"--store={folder}/store.db"]
         with serving(folder / "desk.toml", *flags, **keys) as address:
             rows = [row("quiet", address, seconds)]
