@@ -1,11 +1,9 @@
 // The commands that fix what an agent runs: pack and lock.
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 
 #include <mortise/suggest.hpp>
@@ -20,7 +18,7 @@
 #include "loader/packages/archive.hpp"
 #include "loader/packages/digest.hpp"
 #include "loader/packages/search_path.hpp"
-#include "store/sqlite/format.hpp"
+#include "store/sqlite/open.hpp"
 
 namespace mortise::cli {
 namespace {
@@ -58,19 +56,10 @@ loader::Pins earlierPins(const std::filesystem::path& file) try {
   return {};
 }
 
-bool isStoreFile(const std::filesystem::path& file) {
-  constexpr std::size_t application_at = 68;  // in SQLite's header
-  std::string header(application_at + 4, '\0');
-  std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
-  const auto* id = reinterpret_cast<const unsigned char*>(&header[application_at]);
-  return header.starts_with("SQLite format 3") &&
-         boost::endian::load_big_u32(id) == store::sqlite::application_id;
-}
-
 /// Trying a plugin out may leave people's conversations, or keys, in its folder.
 void refusePrivateFiles(const std::filesystem::path& folder) {
   for (const std::string& name : loader::filesOfPlugin(folder)) {
-    if (!name.ends_with(".env") && !isStoreFile(folder / name)) continue;
+    if (!name.ends_with(".env") && !store::sqlite::isStoreFile(folder / name)) continue;
     throw Error(ErrorKind::usage,
                 "{} holds runs or keys, which must not be shipped; move it out of {}, or start its "
                 "name with a dot",

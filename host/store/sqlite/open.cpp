@@ -1,6 +1,7 @@
 #include "store/sqlite/open.hpp"
 
 #include <cerrno>
+#include <fstream>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -98,25 +99,30 @@ void refuseIfNewer(const fs::path& file, std::int64_t version, Migrations steps)
       "upgrade Mortise, or name another file with --store");
 }
 
+constexpr std::size_t header_size = 100;
+constexpr std::size_t version_at = 60;
+constexpr std::size_t application_at = 68;
+
+bool isDatabaseHeader(std::string_view header) {
+  return header.size() >= header_size && header.starts_with("SQLite format 3");
+}
+
+std::int64_t headerField(std::string_view header, std::size_t at) {
+  std::int64_t value = 0;
+  for (const char byte : header.substr(at, 4)) value = value * 256 + (byte & 0xFF);
+  return value;
+}
+
 /// Judges the file by its first bytes, since SQLite may write to a database even to read it.
 void checkHeader(Connection& connection, Migrations steps) {
-  constexpr std::size_t header_size = 100;
-  constexpr std::size_t version_at = 60;
-  constexpr std::size_t application_at = 68;
-
   const std::string header = connection.readHeader(header_size);
-  const auto field = [&](std::size_t at) {
-    std::int64_t value = 0;
-    for (const char byte : header.substr(at, 4)) value = value * 256 + (byte & 0xFF);
-    return value;
-  };
-  if (header.size() < header_size || !header.starts_with("SQLite format 3")) {
+  if (!isDatabaseHeader(header)) {
     throw unusable(connection.file(), "it is not a database", name_another);
   }
-  if (field(application_at) != application_id) {
+  if (headerField(header, application_at) != application_id) {
     throw unusable(connection.file(), "it is another program's database", name_another);
   }
-  refuseIfNewer(connection.file(), field(version_at), steps);
+  refuseIfNewer(connection.file(), headerField(header, version_at), steps);
 }
 
 std::int64_t versionOf(Connection& connection) {
@@ -213,6 +219,12 @@ OpenFile openFile(const fs::path& location, Migrations steps) {
 
 fs::path logOf(const fs::path& file) {
   return file.string() + "-wal";
+}
+
+bool isStoreFile(const std::filesystem::path& file) {
+  std::string header(header_size, '\0');
+  return std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header)) &&
+         isDatabaseHeader(header) && headerField(header, application_at) == application_id;
 }
 
 }  // namespace mortise::store::sqlite

@@ -22,4 +22,7 @@ OpenFile openFile(const std::filesystem::path& location, Migrations steps);
 /// Where SQLite keeps the write-ahead log of a database.
 std::filesystem::path logOf(const std::filesystem::path& file);
 
+/// Not for a store that this process has open, since closing a file drops SQLite's locks on it.
+bool isStoreFile(const std::filesystem::path& file);
+
 }  // namespace mortise::store::sqlite
