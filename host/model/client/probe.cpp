@@ -128,7 +128,14 @@ class ProbeRound {
 }  // namespace
 
 Capabilities Probe::ask(const Endpoint& endpoint, const Cancellation& cancellation) const {
-  if (const std::scoped_lock lock(mutex_); Clock::now() < fresh_until_) return known_;
+  const auto began = Clock::now();
+  if (const std::scoped_lock lock(mutex_); began < fresh_until_) return known_;
+
+  const CancellableMutex::Lock asking = asking_.lock(cancellation);
+  if (!asking) cancellation.check();
+  // Even an answer that is to be asked for again serves those who waited for it. Otherwise they
+  // would find out one after another that a server is down.
+  if (const std::scoped_lock lock(mutex_); began < fresh_until_) return known_;
 
   ProbeRound round(endpoint, cancellation);
   std::optional<Capabilities> found = round.ollama();
@@ -137,7 +144,7 @@ Capabilities Probe::ask(const Endpoint& endpoint, const Cancellation& cancellati
 
   const std::scoped_lock lock(mutex_);
   if (found) known_ = *found;  // silence may only mean that the server is busy
-  if (!round.shouldRepeat()) fresh_until_ = Clock::now() + answer_lifetime;
+  fresh_until_ = Clock::now() + (round.shouldRepeat() ? Duration() : answer_lifetime);
   return known_;
 }
 

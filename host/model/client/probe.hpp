@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/concurrency/cancellable_mutex.hpp"
 #include "base/concurrency/cancellation.hpp"
 
 namespace mortise::model {
@@ -26,7 +27,8 @@ class Probe {
   Capabilities ask(const Endpoint& endpoint, const Cancellation& cancellation) const;
 
  private:
-  mutable std::mutex mutex_;  // guards all below, and is not held while the server is asked
+  mutable CancellableMutex asking_;  // so that runs which start together share one round
+  mutable std::mutex mutex_;         // guards all below, and is not held while the server is asked
   mutable Capabilities known_;
   mutable Clock::time_point fresh_until_ = Clock::time_point::min();
 };

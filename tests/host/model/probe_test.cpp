@@ -1,6 +1,10 @@
 // Asking a server what its model can do. The answers are cut down from those of the real servers.
+#include <latch>
+
 #include <fmt/format.h>
 
+#include "base/concurrency/threads.hpp"
+#include "model/client/endpoint.hpp"
 #include "model_rig.hpp"
 
 namespace mortise::model {
@@ -72,6 +76,19 @@ TEST(Probe, AServerThatKnowsNoneOfTheQuestionsIsAskedOnce) {
   for (int step = 0; step < 2; ++step) model.complete(rig.transcript, rig.request, rig.session, {});
   EXPECT_TRUE(rig.sent("tools"));
   EXPECT_THAT(rig.server.probes(), ElementsAre("/api/show", "/props", "/v1/models"));
+}
+
+TEST(Probe, RunsThatStartTogetherShareOneRound) {
+  constexpr std::size_t runs = 16;
+  Rig rig;
+  actAsOllama(rig, R"(["completion"])", 4096);
+  const Endpoint endpoint(rig.settings, {});
+  std::latch ready(runs);
+  runTogether(runs, [&](std::size_t /*index*/) {
+    ready.arrive_and_wait();
+    EXPECT_TRUE(endpoint.capabilities({}).lacks_tools);
+  });
+  EXPECT_THAT(rig.server.probes(), ElementsAre("/api/show", "/api/generate", "/api/ps"));
 }
 
 TEST(Probe, KeepsWithinTheWindowInForce) {
