@@ -50,22 +50,45 @@ bool isLeftOut(const std::filesystem::path& path, int depth) {
   return is_lock || (depth == 0 && name.ends_with(".tar.gz"));
 }
 
+/// OpenSSL's newer interface would first set up its providers, which takes a tenth of a cold start.
+class Sha256 {
+ public:
+  Sha256() { SHA256_Init(&state_); }
+
+  void add(std::string_view bytes) { SHA256_Update(&state_, bytes.data(), bytes.size()); }
+
+  std::string finish() {
+    std::string digest(SHA256_DIGEST_LENGTH, '\0');
+    SHA256_Final(reinterpret_cast<unsigned char*>(digest.data()), &state_);
+    return digest;
+  }
+
+ private:
+  SHA256_CTX state_{};
+};
+
+std::string inHex(const std::string& digest) {
+  return fmt::format("{:02x}",
+                     fmt::join(std::vector<std::uint8_t>(digest.begin(), digest.end()), ""));
+}
+
+/// A library may be far larger than the memory that the host otherwise needs.
+std::string hashOfFile(const std::filesystem::path& path, std::size_t max_bytes) {
+  Sha256 hash;
+  readInBlocks(path, max_bytes, [&](std::string_view block) { hash.add(block); });
+  return inHex(hash.finish());
+}
+
 }  // namespace
 
 std::string sha256(std::string_view bytes) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  // SHA256() would first set up OpenSSL's providers, which takes a tenth of a cold start.
-  SHA256_CTX state;
-  SHA256_Init(&state);
-  SHA256_Update(&state, bytes.data(), bytes.size());
-  SHA256_Final(reinterpret_cast<unsigned char*>(digest.data()), &state);
-  return digest;
+  Sha256 hash;
+  hash.add(bytes);
+  return hash.finish();
 }
 
 std::string hexSha256(std::string_view bytes) {
-  const std::string digest = sha256(bytes);
-  return fmt::format("{:02x}",
-                     fmt::join(std::vector<std::uint8_t>(digest.begin(), digest.end()), ""));
+  return inHex(sha256(bytes));
 }
 
 std::string hashOfJson(const Json& value) {
@@ -107,7 +130,7 @@ std::vector<std::string> filesOfPlugin(const std::filesystem::path& folder,
 std::string hashOfPlugin(const std::filesystem::path& folder, std::size_t max_bytes) {
   std::string list;
   for (const std::string& name : filesOfPlugin(folder, max_bytes)) {
-    list += hexSha256(readFile(folder / name, max_bytes));
+    list += hashOfFile(folder / name, max_bytes);
     list.append(isExecutable(folder / name) ? " x " : " - ").append(name).push_back('\0');
   }
   return hexSha256(list);

@@ -17,10 +17,11 @@
 namespace mortise {
 namespace {
 
-std::string readWith(decltype(readTextUpTo) read, const std::filesystem::path& path,
-                     std::size_t max_bytes) {
+/// `read` gives false if the file has more than `max_bytes`.
+void readOrThrow(const std::filesystem::path& path, std::size_t max_bytes,
+                 const std::function<bool()>& read) {
   try {
-    if (auto text = read(path, max_bytes)) return std::move(*text);
+    if (read()) return;
   } catch (const FileError& error) {
     throw Error(ErrorKind::usage, "{}", error.what());
   }
@@ -31,11 +32,20 @@ std::string readWith(decltype(readTextUpTo) read, const std::filesystem::path& p
 }  // namespace
 
 std::string readTextFile(const std::filesystem::path& path, std::size_t max_bytes) {
-  return readWith(readTextUpTo, path, max_bytes);
+  std::optional<std::string> text;
+  readOrThrow(path, max_bytes, [&] { return (text = readTextUpTo(path, max_bytes)).has_value(); });
+  return std::move(*text);
 }
 
 std::string readFile(const std::filesystem::path& path, std::size_t max_bytes) {
-  return readWith(readBytesUpTo, path, max_bytes);
+  std::string bytes;
+  readInBlocks(path, max_bytes, [&](std::string_view block) { bytes += block; });
+  return bytes;
+}
+
+void readInBlocks(const std::filesystem::path& path, std::size_t max_bytes,
+                  const std::function<void(std::string_view)>& take) {
+  readOrThrow(path, max_bytes, [&] { return readBlocksUpTo(path, max_bytes, take); });
 }
 
 void replaceFile(const std::filesystem::path& path, std::string_view bytes, unsigned permissions) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,10 @@ std::string readTextFile(const std::filesystem::path& path, std::size_t max_byte
 
 /// The bytes as they are. Throws likewise.
 std::string readFile(const std::filesystem::path& path, std::size_t max_bytes);
+
+/// The same, handed to `take` a block at a time.
+void readInBlocks(const std::filesystem::path& path, std::size_t max_bytes,
+                  const std::function<void(std::string_view)>& take);
 
 /// Gives `path` these bytes, in one step, so that a reader or a crash finds the old or the new.
 /// `permissions` hold from the start. Throws an Error of kind `usage` that names the file.

@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace mortise {
 
@@ -22,5 +24,9 @@ std::optional<std::string> readTextUpTo(const std::filesystem::path& path, std::
 
 /// The same, with every byte as it is.
 std::optional<std::string> readBytesUpTo(const std::filesystem::path& path, std::size_t max_bytes);
+
+/// The same, handed to `take` a block at a time. Gives false if the file has more than `max_bytes`.
+bool readBlocksUpTo(const std::filesystem::path& path, std::size_t max_bytes,
+                    const std::function<void(std::string_view)>& take);
 
 }  // namespace mortise

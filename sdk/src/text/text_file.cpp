@@ -29,19 +29,28 @@ std::optional<std::string> fromUtf16(std::string bytes) {
 }  // namespace
 
 /// Stops once it has more than `max_bytes`, since a device or a pipe may never end.
-std::optional<std::string> readBytesUpTo(const std::filesystem::path& path, std::size_t max_bytes) {
+bool readBlocksUpTo(const std::filesystem::path& path, std::size_t max_bytes,
+                    const std::function<void(std::string_view)>& take) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
                                                              std::fclose);
-  std::string bytes;
   std::array<char, 16'384> block;
-  while (file && (!std::ferror(file.get()) || errno == EINTR)) {
+  for (std::size_t total = 0; file && (!std::ferror(file.get()) || errno == EINTR);) {
     std::clearerr(file.get());
-    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (bytes.size() > max_bytes) return std::nullopt;
-    if (std::feof(file.get())) return bytes;
+    const std::size_t size = std::fread(block.data(), 1, block.size(), file.get());
+    total += size;
+    if (total > max_bytes) return false;
+    take({block.data(), size});
+    if (std::feof(file.get())) return true;
   }
   const std::string cause = std::generic_category().message(errno);
   throw FileError("cannot read " + path.string() + ": " + cause);
+}
+
+std::optional<std::string> readBytesUpTo(const std::filesystem::path& path, std::size_t max_bytes) {
+  std::string bytes;
+  if (readBlocksUpTo(path, max_bytes, [&](std::string_view block) { bytes += block; }))
+    return bytes;
+  return std::nullopt;
 }
 
 std::optional<std::string> readTextUpTo(const std::filesystem::path& path, std::size_t max_bytes) {
