@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <utility>
 
 #include "base/concurrency/threads.hpp"
@@ -19,7 +20,7 @@ class Handover final : public Services {
     const std::scoped_lock one_at_a_time(asking_);
     std::unique_lock lock(mutex_);
     asked_ = {operation, &input};
-    changed_.notify_all();
+    wakeOtherSide(lock);
     changed_.wait(lock, [&] { return answer_ || abandoned_; });
     if (!answer_) return Outcome::failure(Status::stopped, "the run is stopping");
     return *std::exchange(answer_, std::nullopt);
@@ -28,34 +29,50 @@ class Handover final : public Services {
   bool cancelled() const override { return cancellation_.requested(); }
 
   void finish(Outcome outcome) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     outcome_ = std::move(outcome);
-    changed_.notify_all();
+    wakeOtherSide(lock);
   }
 
   /// Answers requests until the strategy has returned, or the run is cancelled.
   Outcome serve(Services& services) {
+    // Not Cancellation::wait, which wakes a waiter while an inner lock is still held.
+    const std::stop_callback on_stop(cancellation_.token, [&] {
+      std::unique_lock lock(mutex_);
+      wakeOtherSide(lock);
+    });
+    const auto has_news = [&] {
+      return asked_ || outcome_ || cancellation_.token.stop_requested();
+    };
     std::unique_lock lock(mutex_);
-    while (cancellation_.wait(changed_, lock, [&] { return asked_ || outcome_; })) {
+    do {
+      changed_.wait_until(lock, cancellation_.deadline, has_news);
       if (outcome_) return std::move(*outcome_);
+      if (!asked_) break;
       const auto [operation, input] = *std::exchange(asked_, std::nullopt);
       lock.unlock();
       Outcome answer = answerRequest(services, operation, *input);
       lock.lock();
       answer_ = std::move(answer);
-      changed_.notify_all();
-      if (cancellation_.requested()) break;
-    }
+      wakeOtherSide(lock);
+    } while (!cancellation_.requested());
     abandoned_ = true;
-    changed_.notify_all();
+    wakeOtherSide(lock);
     return Outcome::failure(Status::lost, "it was given up on");
   }
 
  private:
+  /// Without the lock, or the woken thread would go straight back to sleep on it.
+  void wakeOtherSide(std::unique_lock<std::mutex>& lock) {
+    lock.unlock();
+    changed_.notify_all();
+    lock.lock();
+  }
+
   const Cancellation cancellation_;
   std::mutex asking_;
   std::mutex mutex_;  // guards all below
-  std::condition_variable_any changed_;
+  std::condition_variable changed_;
   std::optional<std::pair<std::string_view, const Json*>> asked_;
   std::optional<Outcome> answer_;
   std::optional<Outcome> outcome_;
