@@ -4,9 +4,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -38,6 +40,18 @@ constexpr bool isRequired(std::string_view key) {
   }
   return false;
 }
+
+/// A member's name in quotes, and a colon.
+template <typename Member>
+inline constexpr auto key_bytes = [] {
+  constexpr std::string_view name = Member::name;
+  std::array<char, name.size() + 3> bytes{'"'};
+  std::ranges::copy(std::string_view("\":"), std::ranges::copy(name, bytes.begin() + 1).out);
+  return bytes;
+}();
+
+template <typename Member>
+inline constexpr std::string_view key_of{key_bytes<Member>.data(), key_bytes<Member>.size()};
 
 template <typename T>
 bool hasDefault(const T& member, const T& initial) {
@@ -108,7 +122,8 @@ void appendEncoded(std::string& out, const T& value) {
     boost::mp11::mp_for_each<codec::Members<T>>([&](auto member) {
       constexpr bool required = codec::isRequired<T>(decltype(member)::name);
       if (!required && codec::hasDefault(value.*member.pointer, initial.*member.pointer)) return;
-      out.append(out.back() == '{' ? "\"" : ",\"").append(member.name).append("\":");
+      if (out.back() != '{') out += ',';
+      out += codec::key_of<decltype(member)>;
       appendEncoded(out, value.*member.pointer);
     });
     out += '}';

@@ -43,6 +43,29 @@ const Json& firstChoice(const Json& message) {
   return none;
 }
 
+/// The chunks of a stream begin with the same id, time and model, which are about half of their
+/// bytes. Those need be parsed only once.
+class RepeatedHead {
+ public:
+  /// `chunk` without the members that it shares with the last one. Valid until the next call.
+  std::string_view strip(std::string_view chunk) {
+    if (!head_.empty() && chunk.starts_with(head_)) {
+      return rest_.assign("{").append(chunk.substr(head_.size() - choices.size() + 1));
+    }
+    // With no other bracket before it, the key is the chunk's own, and the head has no usage.
+    const std::size_t key = chunk.find(choices);
+    const bool is_flat = key != std::string_view::npos && chunk.find_first_of("{[", 1) > key;
+    head_ = is_flat && chunk.starts_with('{') ? chunk.substr(0, key + choices.size()) : "";
+    return chunk;
+  }
+
+ private:
+  static constexpr std::string_view choices = R"(,"choices":)";
+
+  std::string head_;  // ends with `choices`
+  std::string rest_;
+};
+
 class ChatDecoder final : public Decoder {
  public:
   explicit ChatDecoder(ReplyText& text) : text_(text) {}
@@ -54,7 +77,7 @@ class ChatDecoder final : public Decoder {
       markEnded();
       return true;
     }
-    return read(EventMessage(event).json(), data);
+    return read(EventMessage({event.name, head_.strip(data)}).json(), data);
   }
 
   void readWhole(std::string_view body) override {
@@ -152,6 +175,7 @@ class ChatDecoder final : public Decoder {
   }
 
   ReplyText& text_;
+  RepeatedHead head_;
   ChatCalls calls_;
   Reply reply_;
   JsonObject signature_;  // Gemini's, when it came beside the calls

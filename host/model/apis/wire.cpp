@@ -64,7 +64,8 @@ JsonObject& objectAt(JsonObject& parent, std::string_view key) {
 }
 
 std::string openBody(const JsonObject& options, const Prompt& prompt, std::string_view tools) {
-  std::size_t size = kibibyte + prompt.instructions.size() + prompt.tool_guide.size() +
+  constexpr std::size_t usual_options = 512;
+  std::size_t size = usual_options + prompt.instructions.size() + prompt.tool_guide.size() +
                      tools.size() + prompt.format.schema.size();
   for (const std::string_view step : prompt.steps) size += step.size() + 1;
 
@@ -153,6 +154,7 @@ bool Diagnosis::blames(std::string_view field) const {
 }
 
 void readFinishReason(std::string_view reason, Reply& reply) {
+  if (reason == "stop" || reason == "tool_calls") return;  // the usual ones need no search
   const auto has = [&](const auto&... words) {
     return (containsIgnoringCase(reason, words) || ...);
   };

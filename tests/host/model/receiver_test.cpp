@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include <fmt/format.h>
+
 #include <mortise/text.hpp>
 
 #include "model/apis/chat.hpp"
@@ -70,6 +72,32 @@ Texts textEvents(const Texts& pieces) {
   std::ranges::transform(pieces, std::back_inserter(events), textEvent);
   events.push_back(endEvents());
   return events;
+}
+
+std::string chunk(std::string_view head, std::string_view text, std::string_view tail = "") {
+  return fmt::format(R"(data: {{{},"choices":[{{"delta":{{"content":"{}"}}}}]{}}})", head, text,
+                     tail) +
+         "\n\n";
+}
+
+TEST(Receiver, ReadsAllThatMattersOfChunksThatBeginAlike) {
+  const std::string usage = R"("usage":{"prompt_tokens":7,"completion_tokens":2})";
+  const std::string later_usage = R"("usage":{"prompt_tokens":7,"completion_tokens":5})";
+  for (const std::string head : {R"("id":"c","created":1,"usage":null)", R"("id":"{[")",
+                                 R"("id":"a,\"choices\":")", R"("x":{"y":1,"choices":2})"}) {
+    const Reply reply = receive({chunk(head, "a"), chunk(head, "b"), chunk(R"("id":"d")", "c"),
+                                 chunk(head, "d"), chunk(head, "e", "," + usage), endEvents()})
+                            .reply;
+    EXPECT_EQ(reply.text, "abcde") << head;
+    EXPECT_EQ(reply.usage.output_tokens, 2) << head;
+  }
+  const Reply reply = receive({chunk(usage, "a"), chunk(usage, "b", "," + later_usage),
+                               chunk(usage, "c"), endEvents()})
+                          .reply;
+  EXPECT_EQ(reply.usage.output_tokens, 2);
+  EXPECT_THROW(receive({chunk(R"("id":"c")", "a"), chunk(R"("id":"c")", "b", R"(,"error":"down")"),
+                        endEvents()}),
+               ApiError);
 }
 
 TEST(Receiver, GivesTheSameReplyHoweverTheBytesAreSplit) {
