@@ -286,8 +286,7 @@ agent::AgentPtr Host::currentAgent(const store::RunRecord& record) {
 }
 
 Json Host::start(const Json& input, const Callback& listener) {
-  run::Request request = requestIn(input);
-  return submit(run::RunJob::start(findAgent(input), std::move(request)), input, listener);
+  return submit(run::RunJob::start(findAgent(input), requestIn(input)), input, listener);
 }
 
 Json Host::resume(const Json& input, const Callback& listener) {

@@ -10,6 +10,7 @@ mortise_add_layer(
           context/ledger.cpp
           context/summary.cpp
           conversation.cpp
+          effects/answer.cpp
           effects/completion.cpp
           effects/effects.cpp
           effects/execution.cpp

@@ -104,7 +104,7 @@ class EventMessage {
   const Json& json() const { return json_; }
 
  private:
-  std::array<unsigned char, 4 * kibibyte> room_;
+  std::array<unsigned char, 2 * kibibyte> room_;
   boost::json::monotonic_resource memory_{room_.data(), room_.size()};
   Json json_;
 };

@@ -59,24 +59,26 @@ Completion::Completion(const Endpoint& endpoint, const Transcript& transcript,
 
 Reply Completion::run() {
   Reply reply = obtain(request_);
-  if (protocol() != Protocol::constrained || !offered_tools_ || request_.tools_off) {
-    return finish(std::move(reply));
+  if (protocol() == Protocol::constrained && offered_tools_ && !request_.tools_off) {
+    dropRepeatedCalls(reply, transcript_, request_);
+    if (reply.calls.empty() && reply.text.empty() && reply.refusal.empty() && !reply.blocked) {
+      replaceWithAnswer(reply);
+    }
   }
-  dropRepeatedCalls(reply, transcript_, request_);
-  if (!reply.calls.empty() || !reply.text.empty() || !reply.refusal.empty() || reply.blocked) {
-    return finish(std::move(reply));
-  }
+  finish(reply);
+  return reply;
+}
 
-  // The constrained model has no new call to make, so a second request asks for its answer.
+void Completion::replaceWithAnswer(Reply& reply) {
   Request for_answer = request_;
   for_answer.tools_off = true;
-  Reply answer = obtain(for_answer);
+  Reply answer = obtain(std::move(for_answer));
   answer.repairs.insert(answer.repairs.begin(), reply.repairs.begin(), reply.repairs.end());
   addUsage(reply.usage, answer.usage);
   // Session::learn divides bytes by tokens, so the sums are of use only if the server counted both.
   const bool counted = answer.counted_bytes != 0 && reply.counted_bytes != 0;
   answer.counted_bytes = counted ? answer.counted_bytes + reply.counted_bytes : 0;
-  return finish(std::move(answer));
+  reply = std::move(answer);
 }
 
 // Only failures count against `retries`. The other ways round the loop end too: a quirk or a
@@ -344,12 +346,11 @@ void Completion::fillUsage(Reply& reply, std::size_t prompt_bytes, std::size_t t
   if (settings_.price) usage.cost = costOf(usage, *settings_.price);
 }
 
-Reply Completion::finish(Reply reply) {
+void Completion::finish(Reply& reply) {
   transcript_.assignIds(reply.calls);
   markOrigin(reply, endpoint_.origin());
   if (trim_ != transcript_.trim()) adjustments_.trim = trim_;
   reply.adjustments = adjustments_;
-  return reply;
 }
 
 }  // namespace mortise::model

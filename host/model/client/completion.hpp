@@ -33,6 +33,9 @@ class Completion {
   /// The reply to one request, which is the caller's or the same with its tools off.
   Reply obtain(Request request);
 
+  /// A constrained model that has no new call to make is asked for its answer in a second request.
+  void replaceWithAnswer(Reply& reply);
+
   /// Moves `auto` to the constrained protocol, and returns whether that changed anything.
   bool constrain();
 
@@ -58,7 +61,7 @@ class Completion {
 
   /// Estimates the token counts that the server left out, and works out the cost.
   void fillUsage(Reply& reply, std::size_t prompt_bytes, std::size_t text_bytes) const;
-  Reply finish(Reply reply);
+  void finish(Reply& reply);
 
   const Endpoint& endpoint_;
   const manifest::ModelSettings& settings_;

@@ -168,15 +168,14 @@ class TransferGroup {
     poll_ends_ =
         std::clamp(std::min(timer_, self.transfer.deadline()), now, now + std::chrono::hours(1));
     const auto timeout = std::chrono::ceil<Duration>(poll_ends_ - now).count();
-    std::array<epoll_event, 2 * group_capacity> events;
     poller_ = &self;
     lock.unlock();
-    const int count =
-        ::epoll_wait(epoll_.get(), events.data(), events.size(), static_cast<int>(timeout));
+    const int count = ::epoll_wait(epoll_.get(), ready_.data(), static_cast<int>(ready_.size()),
+                                   static_cast<int>(timeout));
     lock.lock();
     poller_ = nullptr;
     if (const ExitGuard guard; guard) {
-      advance(std::span(events).first(static_cast<std::size_t>(std::max(count, 0))));
+      advance(std::span(ready_).first(static_cast<std::size_t>(std::max(count, 0))));
     }
   }
 
@@ -215,6 +214,8 @@ class TransferGroup {
 
   Descriptor epoll_{::epoll_create1(EPOLL_CLOEXEC)};
   Descriptor wakeup_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+
+  std::array<epoll_event, 2 * group_capacity> ready_{};  // used only by the thread that polls
 
   WakingMutex mutex_;  // guards all below, and each transfer while its handle is in the multi
   std::vector<Waiter*> waiters_;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 #include <stop_token>
@@ -56,7 +56,7 @@ class ActiveRuns {
     std::string scope;
     bool working = false;
     std::stop_source cancel;
-    std::deque<Task> queued;
+    std::list<Task> queued;  // mostly empty, and an empty deque allocates
   };
 
   /// Null if no job has the run. A job that is just taking the run up, or letting it go, would give

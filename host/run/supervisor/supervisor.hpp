@@ -8,6 +8,7 @@
 
 #include "agent/registry.hpp"
 #include "run/conversation.hpp"
+#include "run/policy/quotas.hpp"
 #include "run/supervisor/active_runs.hpp"
 #include "run/supervisor/job.hpp"
 #include "run/supervisor/recovery.hpp"
@@ -117,6 +118,11 @@ class Supervisor {
   std::shared_ptr<const agent::AgentSpec> editedSpec(const store::RunRecord& record,
                                                      const agent::Agent& stored) const;
   Prepared prepareResume(const RunJob& job, const store::RunRecord& record);
+
+  /// False if the run would only pause again. Throws if it has ended, or has an owner.
+  bool hasWorkFor(const RunJob& job, const store::RunRecord& seen) const;
+  std::unique_ptr<store::Claim> claimFor(Prepared& prepared, const store::RunRecord* seen,
+                                         const Quotas& quotas);
   Report execute(Run& run, const Prepared& prepared, const RunJob& job, store::Claim& claim,
                  const Turn& turn);
 

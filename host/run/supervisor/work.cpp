@@ -44,23 +44,23 @@ Observer observerOf(JobMonitor* monitor, const Observer& callers, const Turn& tu
   };
 }
 
-/// Gives nothing, and keeps the claim, if a message has just come which may change the report.
-std::optional<Report> released(Report report, Run& run, store::Claim& claim,
-                               const std::string& agent) try {
+/// Gives false, and keeps the claim, if a message has just come which may change the report.
+bool tryRelease(Report& report, Run& run, store::Claim& claim, const std::string& agent) try {
   const bool may_change =
       report.status == store::Status::done || report.status == store::Status::paused;
   for (;;) {
     try {
       release(claim, report, run.handle()->request(), agent, run.inbox().size());
-      return report;
+      return true;
     } catch (const store::UnseenPostError&) {
       run.inbox().collect();  // so that at least the next turn has it
-      if (may_change) return std::nullopt;
+      if (may_change) return false;
     }
   }
 } catch (const Error& error) {
   // An answer or a pause that is not on disk must not be acknowledged.
-  return report.stoppedBy(store::Status::failed, failureOf(error));
+  report = report.stoppedBy(store::Status::failed, failureOf(error));
+  return true;
 }
 
 /// Turns may have come while the run was being worked on, or before it was resumed.
@@ -201,34 +201,39 @@ Supervisor::Prepared Supervisor::prepareResume(const RunJob& job, const store::R
           std::move(edited)};
 }
 
+bool Supervisor::hasWorkFor(const RunJob& job, const store::RunRecord& seen) const {
+  const Report before = reportOf(seen);
+  checkNotEnded(before);
+  if (seen.status == store::Status::running) {
+    throw Error(ErrorKind::conflict, "run {} is being worked on elsewhere; wait, or cancel it",
+                seen.id);
+  }
+  return seen.status != store::Status::paused || !job.decisions.empty() ||
+         std::ranges::any_of(before.pending, hasExpired) || hasNewMessage(seen.id);
+}
+
+/// It fails if the run has moved on since it was seen, so a decision is used at most once.
+std::unique_ptr<store::Claim> Supervisor::claimFor(Prepared& prepared, const store::RunRecord* seen,
+                                                   const Quotas& quotas) {
+  if (seen) return store_->claim(*seen, prepared.added);
+  const agent::Agent& agent = *prepared.bindings.agent();
+  return quotas.create(newRunFor(prepared.request, agent.manifest().name, agent.snapshot(),
+                                 std::move(prepared.attached)),
+                       agent.manifest().limits.per_scope);
+}
+
 Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   const std::string& id = job.request.id;
   const LogFields in_log({{"run", id}});
-  std::optional<store::RunRecord> seen;
-  if (!job.isStart()) {
-    seen = find(id);
-    const Report before = reportOf(*seen);
-    checkNotEnded(before);
-    if (seen->status == store::Status::running) {
-      throw Error(ErrorKind::conflict, "run {} is being worked on elsewhere; wait, or cancel it",
-                  id);
-    }
-    const bool has_news = !job.decisions.empty() || std::ranges::any_of(before.pending, hasExpired);
-    if (seen->status == store::Status::paused && !has_news && !hasNewMessage(id))
-      return currentReport(*store_, *seen);
-  }
+  const auto seen = job.isStart() ? nullptr : std::make_unique<store::RunRecord>(find(id));
+  if (seen && !hasWorkFor(job, *seen)) return currentReport(*store_, *seen);
   Prepared prepared = seen ? prepareResume(job, *seen) : prepareStart(job);
   const Request& request = prepared.request;
   const agent::AgentPtr& agent = prepared.bindings.agent();
 
   const manifest::AgentManifest& manifest = agent->manifest();
   const Quotas quotas(*store_, request.scope, manifest.name);
-  // The claim fails if the run has moved on since it was seen, so a decision is used at most once.
-  const std::unique_ptr<store::Claim> claim =
-      seen ? store_->claim(*seen, prepared.added)
-           : quotas.create(
-                 newRunFor(request, manifest.name, agent->snapshot(), std::move(prepared.attached)),
-                 manifest.limits.per_scope);
+  const std::unique_ptr<store::Claim> claim = claimFor(prepared, seen.get(), quotas);
   const Turn turn(*store_, request, !seen);
   if (began && !seen) claim->append({}, store::Durability::machine);
 
@@ -246,19 +251,16 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   take_up(std::move(prepared.records));
   if (began) began();
 
-  std::optional<Report> report;
-  while (true) {
-    Report reached = execute(*run, prepared, job, *claim, turn);
+  for (;; take_up(journal::readRecords(*store_, id))) {
+    Report report = execute(*run, prepared, job, *claim, turn);
     if (agent->releases() != releases_before)
       recordReplacedPlugins(*store_, *claim, *agent, request);
-    report = released(std::move(reached), *run, *claim, manifest.name);
-    if (report) break;
-    take_up(journal::readRecords(*store_, id));
+    if (!tryRelease(report, *run, *claim, manifest.name)) continue;
+    showLaterTurns(*store_, request, report);
+    if (report.ended()) announceEnd(*run, agent, report.status);
+    if (monitor) monitor->finish(report);
+    return report;
   }
-  showLaterTurns(*store_, request, *report);
-  if (report->ended()) announceEnd(*run, agent, report->status);
-  if (monitor) monitor->finish(*report);
-  return std::move(*report);
 }
 
 Report Supervisor::execute(Run& run, const Prepared& prepared, const RunJob& job,

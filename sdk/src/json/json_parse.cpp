@@ -1,3 +1,7 @@
+// The size of the parser's buffer for a string with escapes. A thread keeps all the stack that it
+// has ever touched, and every run has a thread.
+#define BOOST_JSON_STACK_BUFFER_SIZE 512
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -157,7 +161,7 @@ class ValueBuilder {
 
   bool exact_;
   // Spares most messages an allocation. Boost builds values in it without aligning them.
-  alignas(Json) std::array<unsigned char, 2048> scratch_;
+  alignas(Json) std::array<unsigned char, 1024> scratch_;
   boost::json::value_stack stack_{{}, scratch_.data(), scratch_.size()};
   std::string token_;              // the parts so far of a key or a number
   std::vector<std::string> keys_;  // of every object that is open
