@@ -8,7 +8,6 @@
 #include "manifest/embedding.hpp"
 #include "model/client/scripted.hpp"
 #include "net/http.hpp"
-#include "types/schema/from_schema.hpp"
 
 namespace mortise::api {
 namespace {

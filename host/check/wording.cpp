@@ -8,6 +8,8 @@
 #include <mortise/language.hpp>
 #include <mortise/text.hpp>
 
+#include "base/words.hpp"
+
 namespace mortise::check {
 namespace {
 
@@ -50,37 +52,32 @@ constexpr std::string_view source_words =
 constexpr std::size_t longest_short_text = 2000;
 constexpr std::size_t longest_single_line = 20000;
 
-bool isAmong(std::string_view word, std::string_view list) {
+bool isListed(std::string_view word, std::string_view list) {
   return std::ranges::count(split(list, ' '), word) > 0;
 }
 
-bool anyAmong(const std::vector<std::string>& candidates, std::string_view list) {
-  return std::ranges::any_of(candidates, [&](const auto& word) { return isAmong(word, list); });
+bool anyListed(const std::vector<std::string>& candidates, std::string_view list) {
+  return std::ranges::any_of(candidates, [&](const auto& word) { return isListed(word, list); });
 }
 
 bool hasPhrase(std::string_view text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](auto part) { return containsIgnoringCase(text, part); });
 }
 
-/// The words of a name in camelCase, snake_case or kebab-case, in lower case and without digits.
-std::vector<std::string> wordsOfName(std::string_view name) {
-  std::string spaced;
-  unsigned char before = ' ';
-  for (const unsigned char letter : name) {
-    if (std::isupper(letter) && std::islower(before)) spaced += ' ';
-    spaced += std::isalpha(letter) ? static_cast<char>(letter) : ' ';
-    before = letter;
-  }
-  return words(spaced);
+/// The words of a name, without its digits.
+std::vector<std::string> plainWordsOf(std::string_view name) {
+  std::string letters(name);
+  std::ranges::replace_if(letters, [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
+  return wordsOfName(letters);
 }
 
 /// Drops filler words, and replaces each synonym by its group, so that synonyms compare equal.
 std::vector<std::string> meaningOf(const std::vector<std::string>& said) {
   std::vector<std::string> meaning;
   for (const std::string& word : said) {
-    if (isAmong(word, "a an the of for given")) continue;
+    if (isListed(word, "a an the of for given")) continue;
     const auto* group =
-        std::ranges::find_if(synonyms, [&](auto list) { return isAmong(word, list); });
+        std::ranges::find_if(synonyms, [&](auto list) { return isListed(word, list); });
     meaning.emplace_back(group == synonyms.end() ? std::string_view(word) : *group);
   }
   return meaning;
@@ -98,19 +95,19 @@ std::string descriptionOf(const types::Property& parameter) {
 }  // namespace
 
 bool isVague(std::string_view name) {
-  return std::ranges::all_of(wordsOfName(name), [](const std::string& word) {
-    return word.size() == 1 || isAmong(word, vague_words);
+  return std::ranges::all_of(plainWordsOf(name), [](const std::string& word) {
+    return word.size() == 1 || isListed(word, vague_words);
   });
 }
 
 std::optional<std::string> splitRunTogether(std::string_view name) {
-  const std::vector<std::string> parts = wordsOfName(name);
+  const std::vector<std::string> parts = plainWordsOf(name);
   if (parts.size() != 1) return std::nullopt;
   const std::string& whole = parts.front();
   for (const std::string_view verb : split(leading_verbs, ' ')) {
     if (!whole.starts_with(verb) || whole.size() < verb.size() + 3) continue;
     std::string rest = whole.substr(verb.size());
-    if (isAmong(rest, word_endings)) continue;
+    if (isListed(rest, word_endings)) continue;
     rest[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(rest[0])));
     return std::string(verb) + rest;
   }
@@ -118,7 +115,7 @@ std::optional<std::string> splitRunTogether(std::string_view name) {
 }
 
 bool namesOverlap(std::string_view left, std::string_view right) {
-  return meaningOf(wordsOfName(left)) == meaningOf(wordsOfName(right));
+  return meaningOf(plainWordsOf(left)) == meaningOf(plainWordsOf(right));
 }
 
 bool descriptionsOverlap(std::string_view left, std::string_view right) {
@@ -132,17 +129,17 @@ bool descriptionsOverlap(std::string_view left, std::string_view right) {
 
 bool soundsDangerous(const types::Signature& tool, bool reads) {
   const std::vector<std::string> name =
-      wordsOfName(splitRunTogether(tool.name).value_or(tool.name));
-  if (reads) return !name.empty() && isAmong(name.front(), dangerous_verbs);
-  return anyAmong(name, dangerous_verbs) ||
+      plainWordsOf(splitRunTogether(tool.name).value_or(tool.name));
+  if (reads) return !name.empty() && isListed(name.front(), dangerous_verbs);
+  return anyListed(name, dangerous_verbs) ||
          hasPhrase(tool.description, {"irreversibl", "permanently", "be undone", "for good"});
 }
 
 bool asksToConfirm(std::string_view description) {
   const std::vector<std::string> said = words(description);
-  const bool seeks_consent = anyAmong(said, "approval confirm confirmation consent permission") ||
+  const bool seeks_consent = anyListed(said, "approval confirm confirmation consent permission") ||
                              hasPhrase(description, {"ask the user", "check with the user"});
-  return (seeks_consent && anyAmong(said, "always before first only must require requires")) ||
+  return (seeks_consent && anyListed(said, "always before first only must require requires")) ||
          hasPhrase(description, {"confirm with", "to confirm", "for confirmation", "ask first",
                                  "ask before", "has confirmed"});
 }
@@ -153,24 +150,24 @@ bool holdsLongText(const types::Property& parameter) {
   const auto& own_limit = parameter.type->string.max_length;
   const auto limit = own_limit ? own_limit : type.string.max_length;
   if (limit && *limit <= longest_short_text) return false;
-  const std::vector<std::string> name = wordsOfName(parameter.name);
-  return limit > longest_single_line || (!name.empty() && isAmong(name.back(), long_text_names)) ||
+  const std::vector<std::string> name = plainWordsOf(parameter.name);
+  return limit > longest_single_line || (!name.empty() && isListed(name.back(), long_text_names)) ||
          hasPhrase(descriptionOf(parameter),
                    {"whole text", "full text", "entire", "source code"}) ||
-         isAmong(toLower(parameter.name), "code sourcecode source_code");
+         isListed(toLower(parameter.name), "code sourcecode source_code");
 }
 
 bool invitesInvention(const types::Property& parameter) {
   const types::Type& type = types::resolved(*parameter.type);
   if (type.choices || types::isOnly(type, types::Kind::boolean)) return false;
-  if (anyAmong(words(descriptionOf(parameter)), source_words)) return false;
-  std::vector<std::string> name = wordsOfName(parameter.name);
-  if (name.size() > 1 && isAmong(name.back(), "address key number")) {
+  if (anyListed(words(descriptionOf(parameter)), source_words)) return false;
+  std::vector<std::string> name = plainWordsOf(parameter.name);
+  if (name.size() > 1 && isListed(name.back(), "address key number")) {
     name.pop_back();
     if (name.back() == "api" || name.back() == "card") return true;
   }
-  return (!name.empty() && isAmong(name.back(), invented_names)) ||
-         isAmong(type.string.format, "email uuid");
+  return (!name.empty() && isListed(name.back(), invented_names)) ||
+         isListed(type.string.format, "email uuid");
 }
 
 }  // namespace mortise::check

@@ -10,7 +10,6 @@
 
 #include <mortise/text.hpp>
 
-#include "manifest/context.hpp"
 #include "manifest/secrets/secrets.hpp"
 #include "manifest/web.hpp"
 

@@ -1,12 +1,13 @@
 #include "net/url.hpp"
 
-#include <iterator>
 #include <new>
 
 #include <fmt/format.h>
 
 #include <mortise/text.hpp>
 
+#include "base/percent.hpp"
+#include "base/words.hpp"
 #include "net/http.hpp"
 
 namespace mortise::net {
@@ -78,17 +79,7 @@ std::string Url::part(CURLUPart which, unsigned flags) const {
 }
 
 std::string escapeUrl(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-                       c == '-' || c == '.' || c == '_' || c == '~';
-    if (plain) {
-      escaped += c;
-    } else {
-      fmt::format_to(std::back_inserter(escaped), "%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return escaped;
+  return percentEncoded(text, [](char c) { return isAmong(c, "-._~"); });
 }
 
 std::string resolveUrl(const std::string& base, const std::string& reference) {

@@ -12,6 +12,7 @@
 #include <mortise/text.hpp>
 
 #include "base/numerals.hpp"
+#include "base/words.hpp"
 
 namespace mortise::types {
 namespace {
@@ -19,9 +20,6 @@ namespace {
 constexpr std::size_t nowhere = std::string_view::npos;
 constexpr std::string_view hex_digits = "0123456789abcdefABCDEF";
 
-bool isAmong(char c, std::string_view set) {
-  return set.find(c) != nowhere;
-}
 bool isAllAmong(std::string_view text, std::string_view set) {
   return text.find_first_not_of(set) == nowhere;
 }

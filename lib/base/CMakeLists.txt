@@ -17,6 +17,7 @@ mortise_add_layer(
           system/stream.cpp
           system/user_folders.cpp
           units.cpp
-          version.cpp)
+          version.cpp
+          words.cpp)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
                                                    MORTISE_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,23 @@
 
 #include <charconv>
 
+#include "base/words.hpp"
+
 namespace mortise {
+
+std::string percentEncoded(std::string_view text, bool (*stays)(char)) {
+  constexpr std::string_view hex = "0123456789ABCDEF";
+  std::string encoded;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((c >= 'a' && c <= 'z') || isCapital(c) || (c >= '0' && c <= '9') || stays(c)) {
+      encoded += c;
+    } else {
+      encoded += {'%', hex[byte / 16], hex[byte % 16]};
+    }
+  }
+  return encoded;
+}
 
 std::string percentDecoded(std::string_view text) {
   std::string plain;

@@ -7,8 +7,6 @@
 #include <mortise/detail/json_storage.hpp>
 #include <mortise/text.hpp>
 
-#include "types/schema/to_schema.hpp"
-
 namespace mortise::model {
 namespace {
 

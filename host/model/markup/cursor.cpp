@@ -2,14 +2,12 @@
 
 #include <mortise/text.hpp>
 
+#include "base/words.hpp"
+
 namespace mortise::model::markup {
 namespace {
 
 constexpr std::size_t max_tag_bytes = 256;
-
-bool isAmong(char c, std::string_view characters) {
-  return characters.find(c) != std::string_view::npos;
-}
 
 bool isLetter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');

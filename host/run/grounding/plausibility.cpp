@@ -5,6 +5,8 @@
 #include <mortise/language.hpp>
 #include <mortise/text.hpp>
 
+#include "base/words.hpp"
+
 namespace mortise::run {
 namespace {
 
@@ -27,20 +29,6 @@ constexpr std::string_view words_of_time =
 
 bool hasDigit(std::string_view text) {
   return text.find_first_of(decimal_digits) != std::string_view::npos;
-}
-
-bool isCapital(char c) {
-  return c >= 'A' && c <= 'Z';
-}
-
-/// Of `order_id`, `orderId` and `orderID` alike.
-std::vector<std::string> wordsOfName(std::string_view name) {
-  std::string spaced;
-  for (const char c : name) {
-    if (isCapital(c) && !spaced.empty() && !isCapital(spaced.back())) spaced += ' ';
-    spaced += c;
-  }
-  return words(spaced);
 }
 
 std::string lastWordOf(std::string_view name) {

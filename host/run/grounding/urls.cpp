@@ -5,6 +5,7 @@
 
 #include <mortise/text.hpp>
 
+#include "base/words.hpp"
 #include "run/grounding/plausibility.hpp"
 
 namespace mortise::run {
@@ -13,10 +14,6 @@ namespace {
 constexpr std::string_view word_breaks = " \t\r\n";
 constexpr std::string_view marks_before_url = "\"'`<([{*";
 constexpr std::string_view marks_after_url = "\"'`>)]}*.,;:!?";
-
-bool isAmong(char c, std::string_view characters) {
-  return characters.find(c) != std::string_view::npos;
-}
 
 bool isLetterOrDigit(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0;

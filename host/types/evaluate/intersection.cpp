@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "types/constraints.hpp"
-#include "types/signature/comments.hpp"
 #include "types/values.hpp"
 
 namespace mortise::types {

@@ -12,13 +12,19 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/percent.hpp"
 #include "base/system/file.hpp"
 #include "base/system/user_folders.hpp"
+#include "base/words.hpp"
 
 namespace mortise {
 namespace {
 
 constexpr std::size_t print_digits = 16;
+
+bool mayBeginName(char c) {
+  return static_cast<unsigned char>(c) >= 0x80 || isAmong(c, "-@");
+}
 
 void eraseFile(const std::filesystem::path& file) {
   std::error_code error;
@@ -38,19 +44,9 @@ void eraseIndex(const std::filesystem::path& file) {
 
 std::string scopeComponent(std::string_view scope) {
   if (scope.empty()) return "_default";
-  constexpr std::string_view hex = "0123456789ABCDEF";
-  std::string name;
-  for (const char c : scope) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || byte >= 0x80;
-    const bool is_plain = is_letter || (c >= '0' && c <= '9') || c == '-' || c == '@';
-    if (is_plain || (!name.empty() && (c == '.' || c == '_'))) {
-      name += c;
-    } else {
-      name += {'%', hex[byte / 16], hex[byte % 16]};
-    }
-  }
-  return name;
+  return percentEncoded(scope.substr(0, 1), mayBeginName) +
+         percentEncoded(scope.substr(1),
+                        [](char c) { return mayBeginName(c) || isAmong(c, "._"); });
 }
 
 std::optional<std::filesystem::path> indexCache() {
