@@ -15,6 +15,7 @@
 #include <mortise/result.hpp>
 #include <mortise/text.hpp>
 
+#include "common/permissions.hpp"
 #include "formats/encoding.hpp"
 
 namespace mortise::common {
@@ -68,12 +69,11 @@ formats::Kind kindToRead(std::string_view path) {
   return isPacked(kind) ? kind : formats::Kind::text;
 }
 
-/// Of the file that a write would replace, if there is one.
-std::optional<struct stat> statusToKeep(int folder, const std::string& name,
-                                        const std::string& path) {
+/// Whether there is a file that a write would replace. Throws if it may not be replaced.
+bool willReplace(int folder, const std::string& name, const std::string& path) {
   struct stat status{};
   if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
-    if (errno == ENOENT) return std::nullopt;
+    if (errno == ENOENT) return false;
     failOn(path);
   }
   requireRegular(status, path);
@@ -82,14 +82,7 @@ std::optional<struct stat> statusToKeep(int folder, const std::string& name,
   if (is_locked || ::faccessat(folder, name.c_str(), W_OK, AT_EACCESS) != 0) {
     throw ToolError(fmt::format("{} is read-only. Write to another file.", path));
   }
-  return status;
-}
-
-bool copyPermissions(const struct stat& old, int file) {
-  // Only root may give a file away. If not even the group can stay, the new one gets no rights.
-  const bool same_group = ::fchown(file, old.st_uid, old.st_gid) == 0 ||
-                          ::fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0;
-  return ::fchmod(file, old.st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0))) == 0;
+  return true;
 }
 
 bool writeToDisk(std::FILE* file, std::string_view text) {
@@ -223,7 +216,9 @@ bool Root::write(const std::string& path, std::string_view text) const {
   if (name.empty()) failOn(path, EISDIR);
   const Folder folder = makeFolders(std::filesystem::path(path).parent_path());
   const int in = ::dirfd(folder.get());
-  const auto old = statusToKeep(in, name, path);
+  const int to_read = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
+  const File old =
+      willReplace(in, name, path) ? streamOf(openBeneath(path, to_read), "r", path) : nullptr;
   if (old && formats::needsReader(readBytes(path, block_bytes), kindToRead(path))) {
     throw ToolError(fmt::format(
         "{} is more than its text, and the rest would be lost. Write to another file.", path));
@@ -233,7 +228,8 @@ bool Root::write(const std::string& path, std::string_view text) const {
   const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
   const File file = streamOf(
       ::openat(in, draft.c_str(), flags, old ? S_IRUSR | S_IWUSR : DEFFILEMODE), "w", path);
-  if (!writeToDisk(file.get(), text) || (old && !copyPermissions(*old, ::fileno(file.get()))) ||
+  if (!writeToDisk(file.get(), text) ||
+      (old && !copyPermissions(::fileno(old.get()), ::fileno(file.get()))) ||
       ::renameat(in, draft.c_str(), in, name.c_str()) != 0) {
     const int failure = errno;
     ::unlinkat(in, draft.c_str(), 0);

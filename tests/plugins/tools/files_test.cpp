@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include <mortise/text.hpp>
 
@@ -160,6 +161,33 @@ TEST_F(FilesTool, ReplacesAFileWholeAndKeepsItsPermissions) {
 
   fs::permissions(root / "a.txt", fs::perms(0444));
   EXPECT_THAT(errorOf("writeFile", put("a.txt", "newer")), says("read-only"));
+}
+
+TEST_F(FilesTool, AReplacedFileKeepsItsAclAndAttributesAndGainsNoneFromItsFolder) {
+  using namespace std::string_literals;
+  // As the kernel spells "u::rw, u:7:rw, g::-, m::rw, o::-".
+  const std::string acl =
+      "\2\0\0\0\1\0\6\0\xFF\xFF\xFF\xFF\2\0\6\0\7\0\0\0\4\0\0\0\xFF\xFF\xFF\xFF"
+      "\x10\0\6\0\xFF\xFF\xFF\xFF\x20\0\0\0\xFF\xFF\xFF\xFF"s;
+  const auto give = [](const fs::path& file, const char* name, const std::string& value) {
+    return ::setxattr(file.c_str(), name, value.data(), value.size(), 0) == 0;
+  };
+  const auto read = [](const fs::path& file, const char* name) {
+    std::string value(100, '\0');
+    value.resize(std::max<ssize_t>(::getxattr(file.c_str(), name, value.data(), value.size()), 0));
+    return value;
+  };
+  const char* access = "system.posix_acl_access";
+  const fs::path plain = folder.write("root/shared/plain.txt", "");
+  if (!give(root / "a.txt", "user.tag", "blue") || !give(root / "a.txt", access, acl) ||
+      !give(root / "shared", "system.posix_acl_default", acl)) {
+    GTEST_SKIP() << "this file system has no ACLs or no extended attributes";
+  }
+  resultOf("writeFile", put("a.txt"));
+  EXPECT_EQ(read(root / "a.txt", "user.tag"), "blue");
+  EXPECT_EQ(read(root / "a.txt", access), acl);
+  resultOf("writeFile", put("shared/plain.txt"));
+  EXPECT_EQ(read(plain, access), "");
 }
 
 TEST_F(FilesTool, CanBeReadOnly) {
