@@ -67,6 +67,9 @@ struct ObjectRules {
   std::optional<std::size_t> max_properties;
   std::vector<Property> dependent;  ///< if the property is there, the whole object fits its type
   const Type* unevaluated = nullptr;
+
+  /// Refused even in an open object, and shown in no signature or schema: OpenAPI's `readOnly`.
+  std::vector<std::string> withheld;
 };
 
 /// A value fits a type if it passes every rule that is set, so an empty Type is `any`. As in JSON

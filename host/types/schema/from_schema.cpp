@@ -270,7 +270,10 @@ class SchemaReader {
   void readMembers(const SchemaSite& site, ObjectRules& rules) {
     for (const auto& member : site.node.map("properties")) {
       const std::string name(member.key());
-      if (site.read_only.contains(name)) continue;
+      if (site.read_only.contains(name)) {
+        rules.withheld.push_back(name);
+        continue;
+      }
       rules.properties.push_back({name, child(site, member.value(), "properties/" + name)});
     }
     for (const auto& member : site.node.map("patternProperties")) {

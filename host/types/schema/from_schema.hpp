@@ -14,7 +14,7 @@ TypePtr fromSchema(const Json& schema);
 class SchemaReader;
 
 /// The schemas in an OpenAPI description, as those of requests: `nullable` counts wherever it
-/// stands, and a property that is `readOnly` is left out. What several of them refer to is read
+/// stands, and a property that is `readOnly` is withheld. What several of them refer to is read
 /// once.
 class RequestSchemas {
  public:

@@ -139,7 +139,8 @@ bool Checker::checkContains(const ArrayRules& rules, const Subject& subject) {
 bool Checker::checkObject(const Type& type, const Subject& subject) {
   const ObjectRules& rules = type.object;
   const JsonObject& object = subject.value.get_object();
-  effort_.spend(rules.properties.size() + rules.required.size() + rules.dependent.size());
+  effort_.spend(rules.properties.size() + rules.required.size() + rules.dependent.size() +
+                rules.withheld.size());
 
   bool fit = true;
   const bool went_on = subject.goesOn(fit, checkRequired(rules, subject)) &&
@@ -178,12 +179,20 @@ bool Checker::checkMembers(const Type& type, const Subject& subject) {
   };
 
   Positions declared;
-  for (const Property& property : rules.properties) {
-    const auto* member = object.find(property.name);
-    if (member == object.end()) continue;
+  const auto goes_on_after = [&](const std::string& name, const Type& wanted) {
+    const auto* member = object.find(name);
+    if (member == object.end()) return true;
     const auto position = static_cast<std::size_t>(member - object.begin());
     declared.add(position);
-    if (!goes_on(*property.type, position)) return false;
+    return goes_on(wanted, position);
+  };
+  for (const Property& property : rules.properties) {
+    if (!goes_on_after(property.name, *property.type)) return false;
+  }
+  for (const std::string& name : rules.withheld) {
+    static const Type& nothing =
+        *new Type{.never = true};  // never destroyed: runs may outlive main
+    if (!goes_on_after(name, nothing)) return false;
   }
   if (!rules.others && rules.patterns.empty()) return fit;
 

@@ -162,6 +162,16 @@ TEST_F(OpenApi, ABodyIsCheckedAsARequestAndSentAsItsType) {
                   boundary));
 }
 
+TEST_F(OpenApi, AReadOnlyPropertyIsRefusedEvenInAnOpenBody) {
+  EXPECT_THAT(errorOf("replace", R"({"id": "1", "body": {"total": 5, "id": "7"}})"),
+              says("body.id"));
+  EXPECT_THAT(errorOf("replace", R"({"id": "1", "body": {"total": 5, "parent": {"id": "7"}}})"),
+              says("body.parent.id"));
+  EXPECT_THAT(api.requests(), testing::IsEmpty());
+  EXPECT_THAT(sent("replace", R"({"id": "1", "body": {"total": 5, "more": 1}})").body,
+              says("more"));
+}
+
 TEST_F(OpenApi, ACallersKeyIsSentAndMaskedAndNeverLeftOut) {
   set("plugins.shop.headers.Authorization='Bearer ${context.token}'");
   EXPECT_THAT(errorOf("orders_get", R"({"id": "1"})"), says("context value token"));
