@@ -139,6 +139,7 @@ Json Agent::begin(JsonObject input, const RunOptions& options) const {
   input["agent"] = handle_;
   if (!options.id.empty()) input["run"] = options.id;
   if (!options.scope.empty()) input["scope"] = options.scope;
+  if (!options.user.empty()) input["user"] = options.user;
   if (!options.conversation.empty()) input["conversation"] = options.conversation;
   if (!options.context.empty()) input["context"] = toJson(options.context);
   JsonArray attachments;

@@ -130,6 +130,7 @@ struct RunOptions {
   std::map<std::string, std::string> context;
   Watch watch;
   std::vector<Attachment> attachments;
+  std::string user;  ///< whose notes and conversations are apart from others' in the scope
 };
 
 struct ToolOptions {

@@ -43,6 +43,11 @@ class Context:
         return str(self._facts["scope"])
 
     @property
+    def user(self) -> str:
+        """Empty if the run names none."""
+        return str(self._facts.get("user", ""))
+
+    @property
     def agent(self) -> str:
         return str(self._facts["agent"])
 

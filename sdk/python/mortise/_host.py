@@ -44,10 +44,11 @@ class Agent:
         context: Mapping[str, str] | None = None,
         conversation: str = "",
         scope: str = "",
+        user: str = "",
         attachments: Sequence[Attachable] = (),
     ) -> Run:
         """Works in the background. The Run can be awaited and streamed."""
-        request = self._request(context, scope, input=text, conversation=conversation)
+        request = self._request(context, scope, user, input=text, conversation=conversation)
         request["attachments"] = [attachment_json(given) for given in attachments]
         return Run(self._host, "run", request)
 
@@ -59,10 +60,13 @@ class Agent:
         context: Mapping[str, str] | None = None,
         conversation: str = "",
         scope: str = "",
+        user: str = "",
         attachments: Sequence[Attachable] = (),
     ) -> Report:
         """Blocks until the run ends or pauses."""
-        request = self._request(context, scope, input=text, conversation=conversation, events=False)
+        request = self._request(
+            context, scope, user, input=text, conversation=conversation, events=False
+        )
         request["attachments"] = [attachment_json(given) for given in attachments]
         return Run(self._host, "run", request, blocking=True).wait()
 
@@ -73,10 +77,11 @@ class Agent:
         *,
         context: Mapping[str, str] | None = None,
         scope: str = "",
+        user: str = "",
     ) -> Report:
         """One call through the gate, with no model. If it is refused, the status is "failed"."""
         given = dict(arguments or {})
-        request = self._request(context, scope, tool=tool, arguments=given, events=False)
+        request = self._request(context, scope, user, tool=tool, arguments=given, events=False)
         return Run(self._host, "run", request, blocking=True).wait()
 
     def unload(self) -> None:
@@ -84,11 +89,12 @@ class Agent:
         output_shapes.get(self._host, {}).pop(self._handle, None)
 
     def _request(
-        self, context: Mapping[str, str] | None, scope: str, **rest: Any
+        self, context: Mapping[str, str] | None, scope: str, user: str, **rest: Any
     ) -> dict[str, Any]:
         run = secrets.token_hex(8)
         given = dict(context or {})
-        return {"agent": self._handle, "run": run, "context": given, "scope": scope, **rest}
+        whose = {"scope": scope, "user": user}
+        return {"agent": self._handle, "run": run, "context": given, **whose, **rest}
 
 
 class Host:

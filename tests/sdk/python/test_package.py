@@ -72,6 +72,16 @@ class Package(unittest.IsolatedAsyncioTestCase):
         for words in ("test_package.py", "Code 47", "Leave it."):
             self.assertIn(words, answer)
 
+    def test_a_run_may_name_its_user(self):
+        @self.host.tool(effect="read")
+        def who(context: mortise.Context) -> str:
+            return context.user
+
+        agent = load(self.host, "who")
+        self.assertEqual(agent.run("Go.", user="ann").answer, "ann")
+        self.assertEqual(agent.start("Go.", user="bob").wait().answer, "bob")
+        self.assertEqual(agent.call("who", user="cy").answer, "cy")
+
     def test_a_policy_is_a_function_and_its_exception_means_no(self):
         @self.host.tool(effect="read", trusted=False)
         def read() -> str:
