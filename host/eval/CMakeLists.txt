@@ -5,6 +5,7 @@ mortise_add_layer(
   SOURCES assistant.cpp
           evaluation.cpp
           generator.cpp
+          identity.cpp
           ledger.cpp
           questions.cpp
           reports/page.cpp

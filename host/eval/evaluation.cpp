@@ -7,6 +7,7 @@
 
 #include "base/concurrency/threads.hpp"
 #include "eval/assistant.hpp"
+#include "eval/identity.hpp"
 #include "loader/packages/search_path.hpp"
 #include "run/gate/bindings.hpp"
 
@@ -37,13 +38,14 @@ Contender loadContender(const Lineup& lineup, const std::string& path, const std
   std::vector<std::string> overrides = lineup.overrides;
   if (!strategy.empty()) overrides.insert(overrides.begin(), strategyOverride(strategy));
   if (!variant.empty()) overrides.push_back(variant);
-  auto agent = agent::Agent::load(
+  const auto agent = agent::Agent::load(
       manifest::readAgentSource(loader::findManifest(path), std::move(overrides)));
 
   std::vector<std::string> parts{lineup.manifests.size() > 1 ? path : "", strategy, variant};
   std::erase(parts, "");
   return {.label = parts.empty() ? agent->manifest().name : join(parts, ", "),
-          .agent = std::move(agent),
+          .agent = agent,
+          .identity = identityOf(*agent),
           .repeats = lineup.repeats};
 }
 
@@ -108,7 +110,7 @@ class TrialRunner {
     const run::Request request{.input = question.text,
                                .scope = evaluation_.scope.value_or(scopeOf(contender) + mark),
                                .context = evaluation_.contextFor(question)};
-    const std::string purpose = contender.label + mark + '\n' + question.id;
+    const std::string purpose = contender.identity + contender.label + mark + '\n' + question.id;
 
     Trial& trial = contender.trials[number];
     trial = readTrial(ledger_.runOnce(contender.agent, request, purpose, stopper_.get_token()),
@@ -122,7 +124,7 @@ class TrialRunner {
   }
 
   std::string scopeOf(const Contender& contender) const {
-    const std::string digest = digestOf(contender.label + contender.agent->snapshot());
+    const std::string digest = digestOf(contender.label + contender.identity);
     return fmt::format("eval-{}-{:.6}", ledger_.id(), digest);
   }
 
@@ -164,8 +166,8 @@ class TrialRunner {
   }
 
   bool judge(Trial& trial, const run::Request& request, const std::string& purpose) const {
-    const run::Report report =
-        ledger_.runOnce(evaluation_.judge, request, purpose, stopper_.get_token());
+    const run::Report report = ledger_.runOnce(evaluation_.judge, request,
+                                               judge_identity_ + purpose, stopper_.get_token());
     trial.judging.model_calls += report.usage.model_calls;
     trial.judging.input_tokens += report.usage.input_tokens;
     trial.judging.output_tokens += report.usage.output_tokens;
@@ -183,6 +185,7 @@ class TrialRunner {
   const Ledger& ledger_;
   const Progress& progress_;
   std::size_t total_;
+  std::string judge_identity_ = evaluation_.judge ? identityOf(*evaluation_.judge) : "";
   std::stop_source stopper_;
 
   std::mutex mutex_;  // guards all below
@@ -257,7 +260,7 @@ void Evaluation::check() const {
 
 std::string Evaluation::description() const {
   std::string text = scope.value_or("");
-  for (const Contender& contender : contenders) text += digestOf(contender.agent->snapshot());
+  for (const Contender& contender : contenders) text += contender.identity;
   for (const Question& question : questions) {
     text += digestOf(question.id + question.text + writeJson(contextFor(question)));
   }

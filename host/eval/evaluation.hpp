@@ -16,6 +16,7 @@ namespace mortise::eval {
 struct Contender {
   std::string label;
   agent::AgentPtr agent;
+  std::string identity;       ///< of the agent, as it was loaded
   std::size_t repeats = 1;    ///< how often it is asked each question
   std::vector<Trial> trials;  ///< once they have been run: the first question's, then the second's
 

@@ -13,8 +13,7 @@ store::NoteSpace bookmarks() {
 
 run::Report Ledger::runOnce(const agent::AgentPtr& agent, run::Request request,
                             std::string_view purpose, const std::stop_token& interrupt) const {
-  const JsonArray asked{id_,           purpose,       agent->snapshot(),
-                        request.scope, request.input, request.context};
+  const JsonArray asked{id_, purpose, request.scope, request.input, request.context};
   request.id = digestOf(writeJson(asked));
   const std::optional<store::RunRecord> earlier = store().find(request.id);
 

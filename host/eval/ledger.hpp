@@ -21,7 +21,7 @@ class Ledger {
 
   /// Finds, finishes or starts the run of `request` that is for `purpose`, and gives it once it has
   /// ended. One that waits for a person is cancelled. Throws an Error if it was interrupted or met
-  /// an outage; a later call goes on with it.
+  /// an outage; a later call goes on with it. The purpose must hold the agent's `identityOf`.
   run::Report runOnce(const agent::AgentPtr& agent, run::Request request, std::string_view purpose,
                       const std::stop_token& interrupt) const;
 
@@ -31,7 +31,7 @@ class Ledger {
 };
 
 /// Remembers the id of an evaluation for as long as it is unfinished. A finished one is reused only
-/// with --id, since prompts, plugins and documents may have changed since.
+/// with --id, since the model, and what the tools read, may have changed.
 class Bookmark {
  public:
   /// `description` tells this evaluation from others.

@@ -81,6 +81,35 @@ TEST_F(Eval, FailsUnderTheThresholdAndReusesRunsOnlyWhenAsked) {
   EXPECT_EQ(firstRow().at("right"), 0);
 }
 
+TEST_F(Eval, RunsAreNotReusedOnceAPromptAVariableOrAPluginHasChanged) {
+  configure(R"([strategy]
+name = "cot"
+prompts.instructions = "own.txt"
+[plugins.till]
+path = "till"
+env = { TILL_TOKEN = "${env.TILL_TOKEN}", MODE = "${env.MODE}" })");
+  folder.write("own.txt", "Think.");
+  folder.write("till/plugin.toml", R"(plugin.name = "till"
+tool = [{ signature = "type total = () => string;", command = ["true"] }])");
+  program.environment["MODE"] = "calm";
+  program.environment["TILL_TOKEN"] = "first-token";
+  const auto expect_runs = [&](std::size_t count) {
+    const std::size_t before = server.count();
+    server.repeat(count, say("Paris"));
+    firstRow({"--id", "a"});
+    EXPECT_EQ(server.count() - before, count);
+  };
+  expect_runs(2);
+  program.environment["TILL_TOKEN"] = "second-token";
+  expect_runs(0);
+  folder.write("own.txt", "Think harder.");
+  expect_runs(2);
+  program.environment["MODE"] = "wild";
+  expect_runs(2);
+  folder.write("till/prices.txt", "1");
+  expect_runs(2);
+}
+
 TEST_F(Eval, GoesOnAfterAnInterruptionACrashOrAnOutage) {
   set("model.retries=0");
   server.script({say("Paris"), silence(), silence(), refuse(503, "away"), say("Lima")});
