@@ -12,6 +12,7 @@
 #include "manifest/toml/file.hpp"
 #include "run/context/attachments.hpp"
 #include "run/context/files.hpp"
+#include "run/later_turns.hpp"
 
 namespace mortise::api {
 namespace {

@@ -12,6 +12,12 @@ std::shared_ptr<store::Store> openStore(const Options& options) {
   return store::openStore(storeLocation(options));
 }
 
+std::string storeName(const Options& options) {
+  const std::string location = storeLocation(options);
+  return fmt::format("the {} (--store names another)",
+                     store::isUrl(location) ? "PostgreSQL store" : "store " + location);
+}
+
 JsonObject contextFrom(const Options& options) {
   JsonObject context;
   for (const std::string_view pair : options.context) {

@@ -13,6 +13,9 @@ namespace mortise::cli {
 std::string storeLocation(const Options& options);
 std::shared_ptr<store::Store> openStore(const Options& options);
 
+/// For an error, such as "the store runs.db". It never has a URL, which may hold a password.
+std::string storeName(const Options& options);
+
 /// The values of --context.
 JsonObject contextFrom(const Options& options);
 

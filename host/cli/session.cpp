@@ -11,6 +11,7 @@
 #include "cli/terminal/interruption.hpp"
 #include "cli/terminal/narration.hpp"
 #include "cli/terminal/typing.hpp"
+#include "run/later_turns.hpp"
 
 namespace mortise::cli {
 
@@ -141,7 +142,7 @@ void Session::explainEnd(const run::Report& report) const {
                          : "To keep such files, give --save."));
   }
   if (report.status == Status::paused) explainPause(report, options_.store, console_);
-  if (report.ended() || !options_.tool.empty()) return;  // a single call is not stored
+  if (report.ended() || !options_.tool.empty()) return;  // a single call is not resumed
   if (storeLocation(options_) == "memory") {
     console_.tellLine(Tone::waiting, "The store is in memory, so the run ends with this program.");
   } else if (report.status != Status::paused) {

@@ -18,6 +18,7 @@ mortise_add_layer(
           effects/retrieval.cpp
           effects/selection.cpp
           effects/task.cpp
+          forgetting.cpp
           gate/admission.cpp
           gate/attempts.cpp
           gate/bindings.cpp
@@ -35,6 +36,7 @@ mortise_add_layer(
           grounding/phrases.cpp
           grounding/plausibility.cpp
           grounding/urls.cpp
+          later_turns.cpp
           messages.cpp
           policy/caution.cpp
           policy/exposure.cpp

@@ -16,7 +16,6 @@ namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_turns = 200;
-constexpr std::size_t max_later_turns_shown = 5;
 constexpr std::size_t max_kept_turn_bytes = 32 * mebibyte;
 
 model::ToolResult resultSoFar(const CallState& call) {
@@ -168,6 +167,13 @@ Conversation Conversations::before(const Request& request) {
   const std::size_t oldest = turns.size();
   for (const store::RunRecord& record : std::views::reverse(newest_first))
     turns.push_back(turnOf(record));
+  // Here a summary may cover turns that are out of sight, so only its erasure shows that one of
+  // them was forgotten.
+  for (std::size_t back = 0; newest_first.size() == max_turns && back < max_turns; ++back) {
+    auto& turn = turns[turns.size() - 1 - back];
+    if (turn->summary) turn = readAndKeep(newest_first[back]);
+    if (turn->summary) break;
+  }
   if (has_more) {
     ConversationTurn marked = *turns[oldest];
     marked.input = fmt::format("{}\n\n{}", model::turns_removed, marked.input);
@@ -191,10 +197,14 @@ Conversation Conversations::since(const Request& request) {
 }
 
 std::shared_ptr<const ConversationTurn> Conversations::turnOf(const store::RunRecord& record) {
-  const std::tuple key(record.id, record.number, record.created);
   std::unique_lock lock(mutex_);
-  if (const auto known = ended_.find(key); known != ended_.end()) return known->second;
+  const auto known = ended_.find({record.id, record.number, record.created});
+  if (known != ended_.end()) return known->second;
   lock.unlock();
+  return readAndKeep(record);
+}
+
+std::shared_ptr<const ConversationTurn> Conversations::readAndKeep(const store::RunRecord& record) {
   const std::optional<store::RunRecord> whole = inWhole(store_, record);
   if (!whole)
     throw Error(ErrorKind::outage,
@@ -203,13 +213,13 @@ std::shared_ptr<const ConversationTurn> Conversations::turnOf(const store::RunRe
   if (!turn->report.ended()) return turn;
 
   const std::size_t bytes = bytesOf(*turn);
-  lock.lock();
+  const std::scoped_lock lock(mutex_);
   ended_bytes_ += bytes;
   if (ended_bytes_ > max_kept_turn_bytes) {
     ended_.clear();  // those in use are soon read again
     ended_bytes_ = bytes;
   }
-  return ended_[key] = turn;
+  return ended_[{record.id, record.number, record.created}] = turn;
 }
 
 std::vector<PastTurn> turnsWithin(store::Store& store, const Request& request) {
@@ -249,40 +259,6 @@ std::vector<std::string> sourcesBehindHistory(store::Store& store, const Request
     addSources(exposure ? *exposure : exposure.emplace(), reportOf(*record).exposed_by);
   }
   return listSources(exposure.value_or(Exposure{"the chat's earlier answers"}));
-}
-
-LaterTurns::LaterTurns(store::Store& store, const store::RunRecord& run) {
-  if (run.conversation.empty()) return;
-  const auto newest_first = store.list({.scope = run.scope, .conversation = run.conversation},
-                                       max_later_turns_shown, store::Detail::brief);
-  for (const store::RunRecord& turn : std::views::reverse(newest_first)) {
-    if (turn.number <= run.number) continue;
-    latest_ = turn.number;
-    inputs_.push_back(briefOf(requestOf(turn).input));
-  }
-}
-
-void LaterTurns::showIn(Pending& pending) const {
-  if (empty()) return;
-  pending.id += fmt::format("@{}", latest_);
-  pending.later_turns = inputs_;
-}
-
-void LaterTurns::checkSeen(const std::string& id, Pending pending) const {
-  showIn(pending);
-  if (empty() || id == pending.id) return;
-  throw Error(ErrorKind::conflict,
-              "the conversation has gone on since {} began to wait, and the user last said {}; if "
-              "the decision still holds, give it with the id {}",
-              pending.tool, writeJson(Json(shorten(inputs_.back(), 200))), pending.id);
-}
-
-Report currentReport(store::Store& store, const store::RunRecord& record) {
-  Report report = reportOf(record);
-  if (report.pending.empty()) return report;
-  const LaterTurns later(store, record);
-  for (Pending& pending : report.pending) later.showIn(pending);
-  return report;
 }
 
 std::vector<TurnStart> addConversation(const Conversation& turns, const agent::Offer& tools,

@@ -49,6 +49,7 @@ class Conversations {
 
  private:
   std::shared_ptr<const ConversationTurn> turnOf(const store::RunRecord& record);
+  std::shared_ptr<const ConversationTurn> readAndKeep(const store::RunRecord& record);
 
   store::Store& store_;
   std::mutex mutex_;  // guards all below
@@ -66,29 +67,6 @@ bool hasEarlierTurn(store::Store& store, const Request& request);
 /// latest runs, this gives that run's sources. Otherwise it assumes the worst.
 std::vector<std::string> sourcesBehindHistory(store::Store& store, const Request& request,
                                               const agent::Agent& agent);
-
-/// The turns that came after a run. A call of that run which waits may no longer be wanted, so it
-/// has another id after each, and a decision that was made without seeing them is refused.
-class LaterTurns {
- public:
-  LaterTurns(store::Store& store, const store::RunRecord& run);
-
-  bool empty() const { return inputs_.empty(); }
-  void showIn(Pending& pending) const;
-
-  /// Throws an Error of kind `conflict` unless `id` is the one that `pending` has now.
-  void checkSeen(const std::string& id, Pending pending) const;
-
-  /// A call's id as the journal has it.
-  static std::string_view journalId(std::string_view id) { return id.substr(0, id.find('@')); }
-
- private:
-  std::int64_t latest_ = 0;          // the number of its run
-  std::vector<std::string> inputs_;  // of the last few, the oldest first
-};
-
-/// The run's report, whose pending calls show the later turns.
-Report currentReport(store::Store& store, const store::RunRecord& record);
 
 /// Adds what was said and done. However a turn ended, the model learns which of its calls ran.
 /// What an earlier turn has summarised stays dropped.

@@ -5,7 +5,7 @@
 
 #include <fmt/chrono.h>
 
-#include "run/conversation.hpp"
+#include "run/later_turns.hpp"
 #include "run/report.hpp"
 #include "run/request.hpp"
 

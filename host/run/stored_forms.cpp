@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <mortise/text.hpp>
+
 #include "run/record_json.hpp"
 
 namespace mortise::run {

@@ -12,7 +12,7 @@ std::string briefOf(std::string_view text);
 
 /// `snapshot` is the agent's.
 store::NewRun newRunFor(const Request& request, const std::string& agent, std::string snapshot,
-                        std::vector<store::Blob> blobs = {});
+                        std::vector<store::Blob> blobs);
 
 /// Stores the report as the run's outcome, and ends the claim.
 void release(store::Claim& claim, const Report& report, const Request& request,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "run/forgetting.hpp"
 #include "serve/telemetry/json_log.hpp"
 
 namespace mortise::serve {
@@ -19,7 +20,7 @@ void forgetOldRuns(store::Store& store, Duration keep, const std::stop_token& st
     if (store.list(old, 1, store::Detail::none).empty())
       continue;  // to forget even nothing can take long
     logWith(LogLevel::info, "old runs forgotten",
-            {{"status", nameOf(status)}, {"runs", store.forget(old, stop).runs}});
+            {{"status", nameOf(status)}, {"runs", run::forgetRuns(store, old, stop).runs}});
   }
 }
 

@@ -214,6 +214,14 @@ class MemoryStore final : public Store {
     });
   }
 
+  void redact(const std::string& id, std::size_t position, const std::string& body) override {
+    withJournal(id, [&](StoredRun& run) {
+      const bool exists = position < run.journal.size();
+      if (exists) run.journal[position].body = body;
+      return exists;
+    });
+  }
+
   std::optional<std::string> blob(const std::string& id, const std::string& name) override {
     return withJournal(id, [&](const StoredRun& run) {
       const auto found = run.blobs.find(name);
@@ -343,8 +351,7 @@ class MemoryStore final : public Store {
   /// If the run has ended, this may evict the run that ended longest ago.
   /// What `read` gives of a run's journal and what follows it, or nothing if there is no such run.
   template <typename Read>
-  std::invoke_result_t<Read, const StoredRun&> withJournal(const std::string& id,
-                                                           const Read& read) {
+  std::invoke_result_t<Read, StoredRun&> withJournal(const std::string& id, const Read& read) {
     std::unique_lock lock(mutex_);
     const std::shared_ptr<StoredRun> run = lookUp(id);
     lock.unlock();

@@ -250,6 +250,10 @@ class Store {
   /// Those with one key. It looks through the whole journal, so it is for rare use.
   virtual std::vector<Entry> entriesAt(const std::string& id, const std::string& key) = 0;
 
+  /// Replaces the body of the entry that `entries` gives at `position`, if there is one. It is only
+  /// for erasing words. The next `forget` syncs it, and removes the traces of the old body.
+  virtual void redact(const std::string& id, std::size_t position, const std::string& body) = 0;
+
   virtual std::optional<std::string> blob(const std::string& id, const std::string& name) = 0;
 
   /// Calls `changed` soon after any process appends to the run, claims it or releases it, and

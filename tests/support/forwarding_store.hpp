@@ -32,6 +32,9 @@ class ForwardingStore : public Store {
   std::vector<Entry> entriesAt(const std::string& id, const std::string& key) override {
     return real().entriesAt(id, key);
   }
+  void redact(const std::string& id, std::size_t position, const std::string& body) override {
+    real().redact(id, position, body);
+  }
   std::optional<std::string> blob(const std::string& id, const std::string& name) override {
     return real().blob(id, name);
   }

@@ -15,6 +15,7 @@
 #include "cli/terminal/table.hpp"
 #include "journal/tree.hpp"
 #include "run/context/files.hpp"
+#include "run/later_turns.hpp"
 #include "run/record_json.hpp"
 #include "run/supervisor/supervisor.hpp"
 
@@ -137,7 +138,7 @@ int runsCommand(const Options& options, Console& console) {
 }
 
 int showCommand(const Options& options, Console& console) {
-  const run::Supervisor supervisor(openStore(options));
+  const run::Supervisor supervisor(openStore(options), {.store_name = storeName(options)});
   const store::RunRecord record = supervisor.find(options.run);
   if (options.json) {
     console.printLine(writeJson(run::runWithJournalToJson(supervisor.store(), record)));
@@ -154,7 +155,8 @@ int showCommand(const Options& options, Console& console) {
 }
 
 int cancelCommand(const Options& options, Console& console) {
-  const run::Report report = run::Supervisor(openStore(options)).cancel(options.run, userName());
+  run::Supervisor supervisor(openStore(options), {.store_name = storeName(options)});
+  const run::Report report = supervisor.cancel(options.run, userName());
   if (options.json) {
     console.printLine(encodeText(report));
   } else {
@@ -164,7 +166,7 @@ int cancelCommand(const Options& options, Console& console) {
 }
 
 int forgetCommand(const Options& options, Console& console) {
-  const run::Supervisor supervisor(openStore(options));
+  const run::Supervisor supervisor(openStore(options), {.store_name = storeName(options)});
   const auto [runs, notes, still_running] = supervisor.forget(forgetFilter(options, supervisor));
   if (options.json) {
     console.printLine(

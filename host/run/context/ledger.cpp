@@ -19,6 +19,7 @@ using journal::CallState;
 using journal::Verdict;
 
 constexpr std::size_t max_deed_bytes = 300;
+constexpr std::size_t max_deed_list_bytes = 900;
 constexpr std::size_t max_argument_bytes = 60;
 
 std::string inQuotes(const Json& said) {
@@ -92,6 +93,20 @@ std::vector<std::string> deedsOf(const CallState& call, bool only_reads) {
   if (!wrote && decided.empty()) return {};
   return {fmt::format("{}({}) {}{}", call.tool, shorten(writeJson(call.arguments), max_deed_bytes),
                       whatBecameOf(call), decided)};
+}
+
+std::string listDeeds(std::span<const std::string> deeds, std::string_view handle) {
+  if (deeds.empty()) return "";
+  std::string list;
+  for (; !deeds.empty() && list.size() + deeds.back().size() < max_deed_list_bytes;
+       deeds = deeds.first(deeds.size() - 1)) {
+    list.insert(0, '\n' + deeds.back());
+  }
+  if (!deeds.empty()) {
+    list.insert(0, fmt::format("\n({} earlier calls are {}{})", deeds.size(),
+                               handle.empty() ? "not shown" : "in result ", handle));
+  }
+  return "\nWhat it had done by then, which stands:" + list;
 }
 
 void addMessage(const std::string& text, model::Transcript& transcript) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,10 @@ inline constexpr std::string_view ledger_handle = "r0";
 
 /// What must not be forgotten of a call, a line each: that it wrote, or what a person said of it.
 std::vector<std::string> deedsOf(const journal::CallState& call, bool only_reads);
+
+/// The latest that fit in an error, since a model that is told only of a failure would take it that
+/// nothing was done. `handle`, unless it is empty, is the result that has them all.
+std::string listDeeds(std::span<const std::string> deeds, std::string_view handle);
 
 /// Adds what the user sent to a run that was under way. It is a deed too.
 void addMessage(const std::string& text, model::Transcript& transcript);

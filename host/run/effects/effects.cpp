@@ -163,6 +163,7 @@ std::string Frame::call(const Batch& batch) {
 /// A strategy may make the calls of one transcript with a fork of it, or with none. So a call bears
 /// on others than `chat`.
 void Frame::takeIn(const Call& call, const Chat* chat, EvidenceLog& evidence) {
+  const std::scoped_lock lock(taking_in_);
   if (mayNeedSelection(task_)) {
     for (Chat& each : chats_) followCall(call.state, each.shortlist);
   }
@@ -222,7 +223,7 @@ std::string Frame::ask(const Batch& batch) {
   for (const Call& call : question_gate_.pass(batch.key, task_.agent().offer({&tool}), requests,
                                               Author::strategy, batch.evidence.exposure)) {
     const journal::Result& result = call.state.result;
-    addEvidence(call, batch.evidence);
+    takeIn(call, nullptr, batch.evidence);
     if (result.failed) {
       answers.emplace_back(abi::ItemError{result.text});
     } else {

@@ -2,6 +2,7 @@
 
 #include <mortise/text.hpp>
 
+#include "run/context/ledger.hpp"
 #include "run/effects/answer.hpp"
 #include "run/effects/frame.hpp"
 #include "run/policy/learning.hpp"
@@ -28,14 +29,13 @@ Report answerTask(Run& run, const Task& task, EvidenceLog& evidence) {
   return report;
 }
 
-/// Told only that an agent failed, its caller would take it that nothing was done.
-std::string describeWrites(const EvidenceLog& evidence) {
-  std::string done;
+/// With their results, which an agent's caller has no handle to read.
+std::vector<std::string> writesIn(const EvidenceLog& evidence) {
+  std::vector<std::string> lines;
   for (const abi::Evidence& seen : evidence.items) {
-    if (seen.wrote)
-      done += fmt::format("\n{}: {}", shorten(seen.origin, 200), shorten(seen.text, 200));
+    if (seen.wrote) lines.push_back(shorten(seen.origin, 200) + ": " + shorten(seen.text, 200));
   }
-  return done.empty() ? "" : "\nBefore that it made these calls, which stand:" + done;
+  return lines;
 }
 
 ShownAttachments attachmentsOf(Run& run, const agent::Agent& agent) {
@@ -99,7 +99,7 @@ loader::Outcome performForCaller(Run& run, Task task, EvidenceLog& evidence) try
   const Report report = withAnswerReviewed(run, task, evidence, answerTask(run, task, evidence));
   if (!report.answer) {
     return loader::Outcome::failure(loader::Status::failed,
-                                    report.error->message + describeWrites(evidence));
+                                    report.error->message + listDeeds(writesIn(evidence), ""));
   }
   return loader::Outcome::ofJson(report.output.value_or(Json(*report.answer)));
 } catch (const OutOfBudget& out) {

@@ -185,7 +185,8 @@ std::string Frame::performEffect(Effect effect, const Json& input) {
   return R"({"items":)" + (this->*effect)(batch) + '}';
 }
 
-/// Each effect has the key that it would have had alone. These four share nothing but the evidence.
+/// Each effect has the key that it would have had alone. These four share only the evidence, and
+/// what `takeIn` changes under its lock.
 std::string Frame::performTogether(const Json& input) {
   std::vector<std::string_view> names;
   std::vector<std::string> keys;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <exception>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -118,6 +119,7 @@ class Frame final : public RunServices {
   Gate gate_;
   Gate question_gate_;  // its own, so that questions can wait beside calls
   std::deque<Chat> chats_;
+  std::mutex taking_in_;  // the calls and the questions of `together` are on two threads
   std::size_t effects_ = 0;
   std::int64_t refused_in_a_row_ = 0;  // of calls that belong to no transcript
   bool has_listened_ = false;          // a transcript that hears messages has had a reply

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "run/conversation.hpp"
 #include "run/gate/bindings.hpp"
+#include "run/later_turns.hpp"
 #include "run/report.hpp"
 
 namespace mortise::run {

@@ -17,7 +17,6 @@ namespace mortise::run {
 namespace {
 
 constexpr std::size_t max_error_bytes = 1990;
-constexpr std::size_t max_deed_list_bytes = 900;
 constexpr std::size_t max_images = 8;
 constexpr std::string_view void_result = "Done.";
 constexpr std::size_t max_image_bytes = 3'750'000;  // in base64, the 5 MB that Anthropic allows
@@ -77,19 +76,6 @@ std::size_t textSize(const Json& value) {
 std::optional<std::size_t> cutFor(const agent::Agent& agent, const Json& value) {
   const std::size_t max_bytes = shownBytes(agent);
   return textSize(value) > max_bytes ? std::optional(max_bytes) : std::nullopt;
-}
-
-/// Told only that a program failed, a model would take it that nothing was done.
-std::string listDeeds(std::span<const std::string> deeds) {
-  std::string list;
-  for (; !deeds.empty() && list.size() + deeds.back().size() < max_deed_list_bytes;
-       deeds = deeds.first(deeds.size() - 1)) {
-    list.insert(0, '\n' + deeds.back());
-  }
-  if (!deeds.empty())
-    list.insert(0,
-                fmt::format("\n({} earlier calls are in result {})", deeds.size(), ledger_handle));
-  return "\nWhat it had done by then, which stands:" + list;
 }
 
 std::string detailOf(const CallFailure& failure) {
@@ -155,7 +141,7 @@ std::string renderForModel(std::string_view tool, const CallOutcome& outcome) {
                          outcome.misfit);
   }
   if (outcome.failure) {
-    if (!outcome.deeds.empty()) notes += listDeeds(outcome.deeds);
+    notes += listDeeds(outcome.deeds, ledger_handle);
     const std::string error = fmt::format("Error: {} {}: {}", shorten(tool, 80),
                                           describe(outcome.ran), detailOf(*outcome.failure));
     return shorten(error, max_error_bytes - notes.size()) + notes;

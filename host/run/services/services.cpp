@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <mortise/text.hpp>
+
 #include "base/log_fields.hpp"
 #include "net/http.hpp"
 #include "run/services/http_service.hpp"

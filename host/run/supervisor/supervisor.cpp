@@ -10,6 +10,7 @@
 #include "base/system/scope_files.hpp"
 #include "loader/mcp/oauth/login_file.hpp"
 #include "run/context/files.hpp"
+#include "run/forgetting.hpp"
 #include "run/policy/exposure.hpp"
 #include "run/stored_forms.hpp"
 
@@ -43,8 +44,8 @@ Supervisor::Supervisor(std::shared_ptr<store::Store> store, SupervisorOptions op
 
 store::RunRecord Supervisor::find(const std::string& id) const {
   if (auto record = store_->find(id)) return std::move(*record);
-  throw Error(ErrorKind::not_found, "there is no run {} in this store; `mortise runs` lists them",
-              shorten(id, 60));
+  throw Error(ErrorKind::not_found, "there is no run {} in {}; `mortise runs` lists them",
+              shorten(id, 60), options_.store_name);
 }
 
 bool Supervisor::enter(const RunJob& job, ActiveRuns::Task queued) {
@@ -170,12 +171,14 @@ Report Supervisor::end(const store::RunRecord& record, store::Status status, Fai
                       .files = filesIn(records),
                       .usage = usageOf(records)};
   release(*store_->claim(record, {}), report, requestOf(record), record.agent);
+  if (report.ended() && !record.conversation.empty())
+    finishForgetting(*store_, record.scope, record.id);
   if (report.ended()) announceEndOf(record, status);
   return report;
 }
 
 store::Forgotten Supervisor::forget(const store::RunFilter& filter) const {
-  const store::Forgotten gone = store_->forget(filter);
+  const store::Forgotten gone = forgetRuns(*store_, filter);
   if (filter.scope && filter == store::RunFilter{.scope = filter.scope}) {
     eraseScopeIndexes(*filter.scope);
     loader::mcp::oauth::eraseLogins(*filter.scope);

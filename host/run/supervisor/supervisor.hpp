@@ -23,6 +23,9 @@ struct SupervisorOptions {
   std::shared_ptr<store::Store> notes;  ///< where plugins' notes go, if not with the runs
   agent::Registry::EmbedderSource embedder;
 
+  /// For errors. A service keeps the default, since its clients must not learn its paths.
+  std::string store_name = "this store";
+
   /// The agent that the front end has loaded in place of a stored run's. With none, the run's
   /// manifest is read again from its file.
   std::function<agent::AgentPtr(const store::RunRecord&)> current_agent;

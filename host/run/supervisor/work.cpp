@@ -8,7 +8,9 @@
 #include "journal/tree.hpp"
 #include "run/context/attachments.hpp"
 #include "run/effects/execution.hpp"
+#include "run/forgetting.hpp"
 #include "run/gate/dispatch.hpp"
+#include "run/later_turns.hpp"
 #include "run/stored_forms.hpp"
 #include "run/supervisor/setbacks.hpp"
 #include "run/supervisor/supervisor.hpp"
@@ -257,6 +259,8 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
       recordReplacedPlugins(*store_, *claim, *agent, request);
     if (!tryRelease(report, *run, *claim, manifest.name)) continue;
     showLaterTurns(*store_, request, report);
+    if (report.ended() && !request.conversation.empty())
+      finishForgetting(*store_, request.scope, id);
     if (report.ended()) announceEnd(*run, agent, report.status);
     if (monitor) monitor->finish(report);
     return report;

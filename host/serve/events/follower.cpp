@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "run/later_turns.hpp"
+
 namespace mortise::serve {
 namespace {
 

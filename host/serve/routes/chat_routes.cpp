@@ -1,4 +1,5 @@
 // Each agent as a model of OpenAI's API.
+#include "run/later_turns.hpp"
 #include "run/stored_forms.hpp"
 #include "serve/events/follower.hpp"
 #include "serve/http/encoding.hpp"

@@ -6,6 +6,7 @@
 #include "net/http.hpp"
 #include "run/context/attachments.hpp"
 #include "run/context/files.hpp"
+#include "run/later_turns.hpp"
 #include "run/record_json.hpp"
 #include "serve/events/follower.hpp"
 #include "serve/http/encoding.hpp"
@@ -109,7 +110,7 @@ void cancelRun(Call& call) {
 
 void forgetRun(Call& call) {
   call.run_id = call.findRun(call.id).id;
-  if (call.backend.store().forget({.id = call.run_id}).still_running > 0) {
+  if (call.backend.supervisor().forget({.id = call.run_id}).still_running > 0) {
     throw Error(ErrorKind::conflict, "the run is still running; cancel it first");
   }
   call.exchange.answerJson(JsonObject{{"run", call.run_id}, {"forgotten", true}});

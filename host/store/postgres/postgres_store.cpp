@@ -179,6 +179,10 @@ class PostgresStore final : public Store {
     return entriesIn(runInStep(selectEntriesAt(id, key)));
   }
 
+  void redact(const std::string& id, std::size_t position, const std::string& body) override {
+    runInStep(updateEntry(id, position, body));
+  }
+
   std::optional<std::string> blob(const std::string& id, const std::string& name) override {
     return firstOf(textsIn(runInStep(selectBlob(id, name))));
   }

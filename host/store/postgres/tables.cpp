@@ -305,6 +305,13 @@ Statement selectEntriesAt(const std::string& id, const std::string& key) {
       id, key);
 }
 
+Statement updateEntry(const std::string& id, std::size_t position, const std::string& body) {
+  return Statement(
+      R"(UPDATE mortise_entries SET body = $3
+         WHERE run = (SELECT number FROM mortise_runs WHERE id = $1) AND position = $2)",
+      id, limitOf(position), body);
+}
+
 Statement selectBlob(const std::string& id, const std::string& name) {
   return Statement(
       "SELECT bytes FROM mortise_blobs WHERE run = (SELECT number FROM mortise_runs WHERE id = $1) "

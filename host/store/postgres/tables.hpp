@@ -57,6 +57,7 @@ std::vector<RunRecord> runsIn(const Rows& rows);
 
 Statement selectEntries(const std::string& id, std::size_t skipped);
 Statement selectEntriesAt(const std::string& id, const std::string& key);
+Statement updateEntry(const std::string& id, std::size_t position, const std::string& body);
 std::vector<Entry> entriesIn(const Rows& rows);
 
 /// It gives a row if it stored the text.

@@ -117,6 +117,10 @@ class SqliteStore final : public Store {
     return committer_.use([&](Connection& db) { return selectEntriesAt(db, id, key); });
   }
 
+  void redact(const std::string& id, std::size_t position, const std::string& body) override {
+    committer_.commit([&](Connection& db) { updateEntry(db, id, position, body); });
+  }
+
   std::optional<std::string> blob(const std::string& id, const std::string& name) override {
     return committer_.use([&](Connection& db) { return selectBlob(db, id, name); });
   }

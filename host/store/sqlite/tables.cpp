@@ -306,6 +306,14 @@ std::vector<Entry> selectEntriesAt(Connection& db, const std::string& id, const 
                id, entries_per_run, key));
 }
 
+void updateEntry(Connection& db, const std::string& id, std::size_t position,
+                 const std::string& body) {
+  if (limitOf(position) >= entries_per_run) return;
+  db.run(
+      "UPDATE entries SET body = ? WHERE position = (SELECT number FROM runs WHERE id = ?) * ? + ?",
+      body, id, entries_per_run, limitOf(position));
+}
+
 std::optional<std::string> selectBlob(Connection& db, const std::string& id,
                                       const std::string& name) {
   Query row = db.query("SELECT bytes FROM runs, blobs WHERE id = ? AND run = number AND name = ?",

@@ -51,6 +51,8 @@ std::optional<std::size_t> insertEntries(Connection& db, ClaimId claim_id,
                                          std::span<const Entry> entries);
 std::vector<Entry> selectEntries(Connection& db, const std::string& id, std::size_t skipped);
 std::vector<Entry> selectEntriesAt(Connection& db, const std::string& id, const std::string& key);
+void updateEntry(Connection& db, const std::string& id, std::size_t position,
+                 const std::string& body);
 std::optional<std::string> selectBlob(Connection& db, const std::string& id,
                                       const std::string& name);
 

@@ -6,6 +6,7 @@
 #include <mortise/base64.hpp>
 
 #include "../run/probe_run.hpp"
+#include "run/later_turns.hpp"
 
 namespace mortise::test {
 namespace {

@@ -133,5 +133,81 @@ TEST_F(Summaries, ADroppedAttachmentKeepsItsHandleAndAForgottenTurnLeavesTheSumm
   EXPECT_THAT(server.last().text(), Not(says(summary)));
 }
 
+TEST_F(Summaries, TheAnswerToAStrategysOwnQuestionStaysListed) {
+  set("strategy={ name = 'react', format = 'text', shots = 0, checkpoints = false }");
+  server.script({say("Action: askUser[Which school?]")});
+  report = run();
+  for (int note = 0; note < 60; ++note)
+    server.script({say(fmt::format("Action: echo[note {}: {:.<100}]", note, '.'))});
+  server.script({say("Action: Finish[ok]")});
+  EXPECT_EQ(decide(report, Verdict::answer, "Northgate").answer, "ok");
+  EXPECT_THAT(server.last().text(), says("Which school?", R"(the user answered "Northgate")"));
+}
+
+/// A conversation whose first turn has been summarised by later ones.
+class ForgottenTurn : public Summaries {
+ protected:
+  ForgottenTurn() {
+    request.conversation = "long";
+    server.summarise([](const ModelRequest& asked, HttpResponder& responder) {
+      const bool knows = asked.text().find("4711") != std::string::npos;
+      say(knows ? "The code is 4711." : "Nothing much.")(asked, responder);
+    });
+    server.script({call("append", R"({"line":"4711"})")});
+    first = turn();
+    while (server.summaries().size() < 2) turn();
+  }
+
+  std::string turn() {
+    server.script({say("ok")});
+    return run(std::string(900, 'x')).run;
+  }
+
+  /// Of all the journals.
+  std::string stored() {
+    std::string all;
+    for (const store::RunRecord& each : supervisor.store().list({}, 1000)) {
+      for (const store::Entry& entry : supervisor.store().entries(each.id)) all += entry.body;
+    }
+    return all;
+  }
+
+  std::string first;
+};
+
+TEST_F(ForgottenTurn, LeavesTheJournalsOfLaterTurnsWhichStillReplay) {
+  const std::string last = turn();
+  EXPECT_THAT(stored(), says("The code is 4711."));
+  supervisor.forget({.id = first});
+  EXPECT_EQ(stored().find("4711"), std::string::npos);
+  EXPECT_EQ(supervisor.replay(last).status, Status::done);
+}
+
+TEST_F(ForgottenTurn, LeavesATurnThatWaitsOnceThatHasEnded) {
+  for (const bool is_cancelled : {false, true}) {
+    takeNotes(40);
+    pausedOn({wipe_disk});
+    supervisor.forget({.id = is_cancelled ? supervisor.store().list({}, 1000).back().id : first});
+    EXPECT_THAT(entries(report, "summary"),
+                testing::Contains(testing::ResultOf(
+                    [](const Json& body) { return findField(body, "text") != nullptr; }, true)));
+    if (is_cancelled) {
+      supervisor.cancel(report.run);
+    } else {
+      resultsAfter(Verdict::approve);
+    }
+    EXPECT_EQ(stored().find("4711"), std::string::npos);
+    EXPECT_EQ(stored().find("Nothing much."), std::string::npos);
+  }
+}
+
+TEST_F(ForgottenTurn, LeavesAConversationThatIsLongerThanARunSees) {
+  for (int count = 0; count < 205; ++count) turn();
+  EXPECT_THAT(server.last().text(), says("4711"));
+  supervisor.forget({.id = first});
+  turn();
+  EXPECT_THAT(server.last().text(), Not(says("4711")));
+}
+
 }  // namespace
 }  // namespace mortise::test

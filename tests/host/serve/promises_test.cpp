@@ -5,6 +5,7 @@
 
 #include "base/system/file.hpp"
 #include "net/http.hpp"
+#include "run/later_turns.hpp"
 #include "support/matchers.hpp"
 #include "world.hpp"
 

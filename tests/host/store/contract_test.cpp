@@ -39,6 +39,20 @@ TEST_P(AnyStore, KeepsWhatARunBeganAndEndedWith) {
   EXPECT_EQ((Strings{run.start, run.outcome, run.manifest}), (Strings{"\"Go.\"", "42", ""}));
 }
 
+TEST_P(AnyStore, RedactsOneEntryOfOneRun) {
+  const std::vector<Entry> two{{"0", "reply", "first", now()}, {"1", "reply", "second", now()}};
+  for (const char* id : {"a", "b"}) store->create({.id = id})->append(two, Durability::process);
+  store->redact("a", 1, "gone");
+  store->redact("a", 2, "none");
+  store->redact("absent", 0, "none");
+  Strings bodies;
+  for (const char* id : {"a", "b"}) {
+    for (const Entry& entry : store->entries(id)) bodies.push_back(entry.body);
+  }
+  EXPECT_EQ(bodies, (Strings{"first", "gone", "first", "second"}));
+  EXPECT_EQ(store->forget({.number_below = 0}).runs, 0);
+}
+
 TEST_P(AnyStore, AListReadsOnlyTheDetailThatIsAskedFor) {
   store->create({.id = "long", .start = "whole start", .brief_start = "start"})
       ->release(Status::done, "whole outcome", {.brief_outcome = "outcome"});
