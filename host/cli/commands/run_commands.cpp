@@ -89,7 +89,14 @@ bool obeyChatCommand(std::string_view input, run::Request& request, const Consol
   return true;
 }
 
-/// `mortise call` stores no run, so a pause cannot be resumed and becomes this error. If the tool
+bool hasQuota(const agent::AgentSpec& spec) {
+  const auto is_capped = [](const manifest::ToolSettings& tool) { return tool.quota.has_value(); };
+  return spec.manifest.limits.per_scope.per > Duration() ||
+         std::ranges::any_of(spec.manifest.tools, is_capped) ||
+         std::ranges::any_of(spec.inner, [](const auto& inner) { return hasQuota(*inner.second); });
+}
+
+/// `mortise call` leaves nothing to resume, so a pause becomes this error. If the tool
 /// may have run, the message warns against calling it again.
 std::string whyCallEnded(const run::Pending& pending) {
   if (pending.kind == run::PendingKind::unknown_outcome) {
@@ -153,13 +160,13 @@ int resumeCommand(const Options& options, Console& console) {
   } else if (!options.pending_id.empty()) {
     throw Error(ErrorKind::usage, "--id goes with a decision, such as --approve");
   }
-  run::Supervisor supervisor(openStore(options));
+  run::Supervisor supervisor(openStore(options), {.store_name = storeName(options)});
   Session session(options, console, supervisor);
   return session.conclude(session.perform(run::RunJob::resume(options.run, decision)));
 }
 
 int replayCommand(const Options& options, Console& console) {
-  run::Supervisor supervisor(openStore(options));
+  run::Supervisor supervisor(openStore(options), {.store_name = storeName(options)});
   const run::Report report = supervisor.replay(options.run, options.overrides);
   const bool diverged = report.error && report.error->kind == ErrorKind::divergence;
   if (options.json) {
@@ -179,12 +186,18 @@ int callCommand(const Options& options, Console& console) {
   const auto agent = loadAgent(options, agent::Keys::optional);
   run::Request request = requestFrom(options, console);
   if (request.input.empty()) request.input = "{}";
-  // The run is kept only in memory, but the tool's notes go to the real store.
-  run::Supervisor supervisor(store::openStore("memory"), {.notes = openStore(options)});
+  // A quota is charged in the store that has the run. With none, only the tool's notes go there.
+  const auto kept = openStore(options);
+  run::Supervisor supervisor(hasQuota(*agent->spec()) ? kept : store::openStore("memory"),
+                             {.notes = kept});
   Options quietly = options;
   quietly.quiet = !options.verbose;
   Session session(quietly, console, supervisor);
   run::Report report = session.perform(run::RunJob::start(agent, request));
+  // Left open, a stored call could be approved or resumed after its caller was told that it failed.
+  if (report.status == store::Status::paused || report.status == store::Status::interrupted) {
+    supervisor.cancel(report.run);
+  }
   if (report.status == store::Status::paused) {
     report.status = store::Status::failed;
     report.error = {ErrorKind::plugin, whyCallEnded(report.pending.front())};

@@ -203,5 +203,12 @@ TEST_F(Commands, AClosedStdoutIsAnErrorAndNotASilentSuccess) {
   EXPECT_THAT(finished.err, says("cannot write to stdout"));
 }
 
+TEST_F(Commands, AMissingRunNamesTheStoreThatWasSearched) {
+  for (const char* command : {"show", "resume", "replay", "cancel", "forget"}) {
+    EXPECT_THAT(mortise({command, "abc", "--store", "other.db"}).err,
+                says("no run abc in the store other.db", "--store"));
+  }
+}
+
 }  // namespace
 }  // namespace mortise::test

@@ -101,5 +101,15 @@ TEST_F(Quota, OneThatCouldNotHoldIsAFault) {
   expect_fault("limits.per_scope={ per = '1d' }", "limits nothing");
 }
 
+TEST_F(Quota, ACallFromTheCommandLineSharesItWithRunsAndLeavesNothingToApprove) {
+  set("tools.append.quota={ max = 2, per = '1d', when_over = 'ask' }");
+  attempt({append_pay});
+  const std::vector<std::string> command{"call", "AGENT", "append", append_pay.arguments};
+  EXPECT_EQ(mortise(command).status, 0);
+  EXPECT_EQ(mortise(command).status, 1);
+  EXPECT_THAT(ran(), SizeIs(2));
+  EXPECT_THAT(supervisor.store().list({.status = Status::paused}, 1), IsEmpty());
+}
+
 }  // namespace
 }  // namespace mortise::test
