@@ -173,19 +173,31 @@ std::string ChatText::add(const FeedEvent& event) {
   const bool is_reply = entry && entry->kind == journal::Reply::entry_kind;
   if (!is_reply && !std::get_if<run::Retry>(notice)) return {};
   missed_drafts_ = false;
+  is_broken_ |= !is_reply && !trim(draft_).empty() && draft_ == paragraph_;
   const bool was_streamed = !std::exchange(draft_, {}).empty();
   if (!was_streamed || !is_reply) return {};
   return advanceTo(journal::toRecord(*entry).as<journal::Reply>()->text, true);
+}
+
+std::string ChatText::finish(std::string_view answer) {
+  std::string rest = advanceTo(answer, true);
+  if (!is_broken_) return rest;
+  throw Error(ErrorKind::outage,
+              "the model's reply broke off, and its next try said something else, so discard the "
+              "text so far; the run went on, and GET /v1/runs/ID has its outcome");
 }
 
 std::string ChatText::advanceTo(std::string_view text, bool is_whole) {
   if (text.starts_with(paragraph_)) {
     const std::string_view more = text.substr(paragraph_.size());
     paragraph_ += more;
+    is_broken_ = false;
     return std::string(more);
   }
-  const bool said_already = trim(text).empty() || trim(text) == trim(paragraph_);
-  if (said_already || (!is_whole && paragraph_.starts_with(text))) return {};
+  const bool is_same = trim(text) == trim(paragraph_);
+  if (is_same && is_whole) is_broken_ = false;
+  const bool said_already = is_same || trim(text).empty();
+  if (is_broken_ || said_already || (!is_whole && paragraph_.starts_with(text))) return {};
   paragraph_ = text;
   return "\n\n" + paragraph_;
 }

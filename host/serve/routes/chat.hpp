@@ -43,16 +43,19 @@ struct ChatAnswer {
 
 JsonObject chatUsage(const run::Usage& usage);
 
-/// Turns drafts, which may be taken back, into a text that only grows. What is taken back stays,
-/// and a new paragraph begins.
+/// Turns drafts into a text that only grows, with a paragraph for each reply. The words of a
+/// request that broke off cannot be taken back, so they must be the start of what the model says
+/// instead.
 class ChatText {
  public:
   /// Only some strategies' drafts are words for the user. For the others, all comes at the end.
   explicit ChatText(const agent::Agent& agent);
 
-  // Each gives the text to add.
+  /// Gives the text to add.
   std::string add(const FeedEvent& event);
-  std::string finish(std::string_view answer) { return advanceTo(answer, true); }
+
+  /// Likewise. Throws an Error of kind `outage` if the client has words that no reply has.
+  std::string finish(std::string_view answer);
 
  private:
   std::string advanceTo(std::string_view text, bool is_whole);
@@ -60,7 +63,8 @@ class ChatText {
   bool streams_;
   bool missed_drafts_ = false;
   std::string draft_;
-  std::string paragraph_;  // the last that was given
+  std::string paragraph_;   // the last that was given
+  bool is_broken_ = false;  // it is from a request that broke off, and no later one has repeated it
 };
 
 }  // namespace mortise::serve

@@ -231,5 +231,21 @@ TEST_F(ServedChat, AMaskedRequestCanBeSentAgainAndAScopeIsToldWhenToComeBack) {
                                               testing::MatchesRegex("3[56][0-9][0-9]"))));
 }
 
+TEST_F(ServedChat, WordsThatARetryTookBackEndTheStreamWithAnErrorAndNotAsAnAnswer) {
+  const auto break_off = [](const ModelRequest& asked, HttpResponder& out) {
+    out.pause(Duration(500));  // so that the client has the draft
+    hangUp()(asked, out);
+  };
+  server.script({rawStream({textEvent("Take four")}, break_off), say("Take two.")});
+  const Answer answer = chat(hello, true);
+  EXPECT_THAT(answer.text, AllOf(says("Take four"), testing::Not(says("[DONE]"))));
+  const Json last = answer.events().back().data;
+  EXPECT_THAT(textField(field(last, "error"), "message"), says("discard"));
+  EXPECT_EQ(get("/v1/runs/" + toText(field(last, "run")))["answer"], "Take two.");
+
+  server.script({rawStream({textEvent("Take t")}, break_off), say("Take two.")});
+  EXPECT_EQ(streamed(), "Take two.");
+}
+
 }  // namespace
 }  // namespace mortise::test
