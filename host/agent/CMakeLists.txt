@@ -5,6 +5,7 @@ mortise_add_layer(
   SOURCES agent.cpp
           instances/assembly.cpp
           instances/pool.cpp
+          instances/starting.cpp
           instances/strategies.cpp
           policy_checks.cpp
           registry.cpp

@@ -103,7 +103,8 @@ loader::Pins Agent::pins() const {
   }
   for (const Tool& tool : assembly_.tools) {
     if (!tool.agent) continue;
-    for (auto& [key, pin] : tool.agent->pins()) all[tool.owner + '/' + key] = std::move(pin);
+    for (auto& [key, pin] : tool.agent->pins())
+      all[loader::keyAt(tool.owner, key)] = std::move(pin);
   }
   return all;
 }
@@ -129,11 +130,12 @@ Agent::Agent(std::shared_ptr<const AgentSpec> spec, Environment environment, Fin
 
   JsonArray sources;
   for (const Source& source : assembly_.sources) sources.emplace_back(source.name);
-  strategies_ = std::make_unique<Strategies>(manifest().source.folder, spec_->lock,
-                                             JsonObject{{"tools", toJsonArray(all_tools_->names())},
-                                                        {"sources", sources},
-                                                        {"roles", toJsonArray(roles())}},
-                                             environment_.prefers_workers);
+  const JsonObject facts{{"tools", toJsonArray(all_tools_->names())},
+                         {"sources", sources},
+                         {"roles", toJsonArray(roles())}};
+  strategies_ = std::make_unique<Strategies>(
+      manifest().source.folder, spec_->lock,
+      assembly_.lacks_tools ? std::nullopt : std::optional(facts), environment_.prefers_workers);
   auto strategy = strategies_->load(manifest().strategy, findings);
   const auto add_model = [&](const std::string& role, const manifest::ModelSettings& settings) {
     models_.try_emplace(role, settings, transportFor(settings, environment_, findings.faults));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "agent/instances/assembly.hpp"
 #include "agent/instances/strategies.hpp"
 #include "agent/selection/offer.hpp"
 #include "agent/selection/tool_index.hpp"

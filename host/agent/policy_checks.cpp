@@ -80,6 +80,17 @@ void checkAfter(const manifest::Reference& wanted, const ToolGroup& group,
 
 }  // namespace
 
+void checkPatterns(const manifest::InstanceSettings& settings,
+                   const std::vector<std::string>& names, Diagnostics& faults) {
+  if (!settings.tools) return;
+  for (const manifest::Reference& pattern : *settings.tools) {
+    if (std::ranges::none_of(names, std::bind_front(matchesPattern, pattern.name))) {
+      faults.add(pattern.place, "no tool of this plugin matches {}{}", pattern.name,
+                 suggestion(pattern.name, names));
+    }
+  }
+}
+
 void checkPolicy(const manifest::AgentManifest& manifest, const std::vector<Tool>& tools,
                  Diagnostics& diagnostics) {
   const std::vector<manifest::Reference> none;

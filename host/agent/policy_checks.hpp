@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "agent/tool.hpp"
@@ -11,5 +12,9 @@ namespace mortise::agent {
 /// them, and each `after` that could never be met.
 void checkPolicy(const manifest::AgentManifest& manifest, const std::vector<Tool>& tools,
                  Diagnostics& diagnostics);
+
+/// Reports each pattern in the instance's `tools` that matches none of `names`.
+void checkPatterns(const manifest::InstanceSettings& settings,
+                   const std::vector<std::string>& names, Diagnostics& faults);
 
 }  // namespace mortise::agent

@@ -275,7 +275,6 @@ void readApprovals(const Table& table, AgentManifest& manifest) {
 }
 
 void readCost(const Table& table, std::optional<double>& cost, const ModelSettings& model) {
-  // Every role inherits the price of [model], if it has none of its own.
   if (table.read("cost", cost) && !model.price) {
     table.report("cost",
                  "needs the price of a million tokens under [model], such as "
@@ -310,26 +309,29 @@ void readLimits(const Table& table, AgentManifest& manifest) {
   }
 }
 
-/// Each run stores its manifest, so a key in a plugin's settings would be stored too. A setting
-/// such as `key = "title"` is no secret, so here the value must look like one as well as the name.
-void refuseKeysInSettings(const Table& table) {
-  constexpr std::size_t shortest_key = 20;
-  for (const std::string& name : table.keys()) {
-    const Json* value = table.find(name);
-    if (value && value->is_object()) refuseKeysInSettings(table[name]);
-    if (!value || !value->is_string() || !namesSecret(name) || table.unexpanded(name)) continue;
-    const std::string_view text = value->get_string();
-    if (text.size() >= shortest_key && text.find("${") == std::string_view::npos) {
-      table.report(name, "{}", key_in_manifest);
-    }
+/// Each run stores its manifest, so a key in a plugin's settings would be stored too. `name` is
+/// that of the setting at `key`, or of the list that it is in.
+void refuseKeysInSetting(const Table& holder, const Table::Key& key, std::string_view name) {
+  const Json* value = holder.find(key);
+  if (!value || value->is_bool() || holder.unexpanded(key)) return;
+  if (value->is_structured()) {
+    const Table parts = holder[key];
+    for (const std::string& member : parts.keys()) refuseKeysInSetting(parts, member, member);
+    for (std::size_t item = 0; item < parts.itemCount(); ++item)
+      refuseKeysInSetting(parts, item, name);
+    return;
+  }
+  const std::string text = toText(*value);
+  if (text.find("${") == std::string::npos && isSecretSetting(name, text)) {
+    holder.report(key, "{}", key_in_manifest);
   }
 }
 
 void refuseKeysForPlugins(const Table& root) {
-  refuseKeysInSettings(root["strategy"]);
+  refuseKeysInSetting(root, "strategy", "");
   for (const char* section : {"plugins", "tools"}) {
     for (const std::string& name : root[section].keys()) {
-      for (const char* key : {"config", "bind"}) refuseKeysInSettings(root[section][name][key]);
+      for (const char* key : {"config", "bind"}) refuseKeysInSetting(root[section][name], key, "");
     }
   }
 }
@@ -369,6 +371,7 @@ std::optional<AgentManifest> parseAgentManifest(AgentSource source, Diagnostics&
   manifest.strategy = readStrategy(root["strategy"], folder);
   for (const std::string& name : root["plugins"].keys()) {
     auto instance = readInstance(name, root["plugins"][name], folder);
+    manifest.lacks_instances |= !instance;
     if (instance) manifest.instances.push_back(std::move(*instance));
   }
   for (const std::string& name : root["tools"].keys()) {

@@ -183,6 +183,7 @@ struct AgentManifest {
   std::map<std::string, ModelSettings> models;  ///< by role
   StrategySettings strategy;
   std::vector<InstanceSettings> instances;  ///< in the file's order
+  bool lacks_instances = false;             ///< some are too faulty to be among those
   std::vector<ToolSettings> tools;
   std::map<Effect, Approval> approval;       ///< for tools that have none of their own
   std::optional<Duration> approval_expires;  ///< likewise

@@ -5,7 +5,6 @@
 #include "base/system/file.hpp"
 #include "manifest/embedding.hpp"
 #include "manifest/secrets/secrets.hpp"
-#include "manifest/toml/toml_text.hpp"
 #include "manifest/web.hpp"
 
 namespace mortise::manifest {
@@ -122,13 +121,29 @@ ModelSettings readModel(const Table& table, const ModelSettings& inherited) {
   ModelSettings model = inherited;
   model.fallback.clear();
   readUrl(table, model);
-  // Never send the inherited key or headers to a different server.
-  if (originOf(model.url) != originOf(inherited.url)) {
+  // Never send the inherited key, headers or fields to a different server.
+  const bool has_moved = originOf(model.url) != originOf(inherited.url);
+  if (has_moved) {
     model.key_env.clear();
     model.headers.clear();
+    model.extra.clear();
   }
   readKeys(table, model);
+  if ((has_moved || model.name != inherited.name) && !table.has("price")) model.price.reset();
   return model;
+}
+
+/// Another server may speak the API of [model] or the usual one, and nothing tells which. A stored
+/// run is not asked, and goes on with the inherited one as it began.
+void checkApiIsKnown(const Table& table, const std::string& role, const AgentManifest& manifest) {
+  const ModelSettings& main = manifest.model;
+  if (manifest.source.of_stored_run || table.has("api") || main.api == Api::openai_chat) return;
+  if (role == "embeddings" && main.api != Api::scripted) return;  // they have only one API
+  if (originOf(manifest.models.at(role).url) == originOf(main.url)) return;
+  table.report("api",
+               "is required, since this role is on another server than [model]; write "
+               "\"openai-chat\", or \"{}\" as there",
+               api_names.of(main.api));
 }
 
 /// Reports each required key that `model` lacks. Returns true if it is complete.
@@ -180,7 +195,9 @@ void readModels(const Table& root, AgentManifest& manifest) {
     const Table table = root["models"][role];
     manifest.models[role] = readModel(table, manifest.model);
     // If [model] is incomplete, each role would only repeat its faults.
-    if (complete) checkComplete(table, manifest.models[role]);
+    if (!complete) continue;
+    checkApiIsKnown(table, role, manifest);
+    checkComplete(table, manifest.models[role]);
   }
   checkFallback(root["model"], manifest.model, manifest, roles);
   for (const auto& [role, model] : manifest.models) {

@@ -11,7 +11,7 @@ namespace mortise::manifest {
 std::string_view modelShape();
 
 /// Reads [model] and [models.ROLE]. A role inherits from [model] what it leaves out, except
-/// `fallback`, and except the API key and headers if its `url` is on another server.
+/// `fallback`, what belongs to a server if it is on another, and the price of another model.
 void readModels(const Table& root, AgentManifest& manifest);
 
 }  // namespace mortise::manifest

@@ -28,6 +28,13 @@ TempFolder::TempFolder()
 
 TempFolder::~TempFolder() {
   std::error_code ignored;
+  if (std::filesystem::remove_all(path_, ignored); !ignored) return;
+  // A package is unpacked into read-only folders.
+  for (std::filesystem::recursive_directory_iterator entry(path_, ignored); entry != end(entry);
+       entry.increment(ignored)) {
+    if (!is_directory(entry->symlink_status(ignored))) continue;
+    permissions(*entry, std::filesystem::perms::owner_all, ignored);
+  }
   std::filesystem::remove_all(path_, ignored);
 }
 

@@ -9,17 +9,11 @@
 #include "agent/agent.hpp"
 #include "agent/policy_checks.hpp"
 #include "agent/tool_policy.hpp"
-#include "base/error.hpp"
 #include "loader/mcp/protocol.hpp"
-#include "loader/openapi/tools.hpp"
-#include "loader/packages/search_path.hpp"
-#include "loader/per_scope.hpp"
-#include "loader/recipe/recipes.hpp"
 #include "loader/tool_name.hpp"
 #include "loader/worker/launch.hpp"
 #include "manifest/embedding.hpp"
 #include "manifest/recipe/recipe.hpp"
-#include "manifest/web.hpp"
 
 namespace mortise::agent {
 namespace {
@@ -29,22 +23,6 @@ std::vector<std::string> namesOf(const std::vector<Tool>& tools) {
   names.reserve(tools.size());
   for (const Tool& tool : tools) names.push_back(tool.name());
   return names;
-}
-
-void checkPatterns(const manifest::InstanceSettings& settings,
-                   const std::vector<std::string>& names, Diagnostics& faults) {
-  if (!settings.tools) return;
-  for (const manifest::Reference& pattern : *settings.tools) {
-    if (std::ranges::none_of(names, std::bind_front(matchesPattern, pattern.name))) {
-      faults.add(pattern.place, "no tool of this plugin matches {}{}", pattern.name,
-                 suggestion(pattern.name, names));
-    }
-  }
-}
-
-/// Instructions that no operator wrote must not be filled with a run's values.
-std::string asLiteral(std::string_view instructions) {
-  return replaceAll(instructions, "${", "$ {");
 }
 
 Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& owner,
@@ -62,49 +40,6 @@ Tool declaredTool(const manifest::ToolDeclaration& declared, const std::string& 
           .concurrent = declared.concurrent,
           .validates = declared.validates,
           .timeout = declared.timeout};
-}
-
-std::optional<loader::Package> openFor(const std::string& scope,
-                                       const manifest::InstanceSettings& settings,
-                                       const loader::Lock& lock, bool prefers_worker,
-                                       Diagnostics& faults) {
-  return openPackage(
-      settings, lock, settings.name, faults,
-      {settings.isolation, manifest::RunValues{scope}.fill(settings.env, settings.name),
-       settings.sandbox, settings.place, settings.workers, prefers_worker});
-}
-
-/// With ${scope} in its `env`, each scope gets an instance of its own.
-std::shared_ptr<loader::Instance> startInstance(const loader::Package& package,
-                                                const manifest::InstanceSettings& settings,
-                                                const JsonObject& setup, const loader::Lock& lock,
-                                                bool prefers_worker) {
-  auto instance = package.start(setup);
-  if (!instance || !manifest::variesByRun(settings.env)) return instance;
-  return loader::perScope(std::move(instance), package.manifest().concurrent,
-                          [settings, setup, lock, prefers_worker](const std::string& scope) {
-                            Diagnostics faults;
-                            const auto own = openFor(scope, settings, lock, prefers_worker, faults);
-                            faults.throwIfAny();
-                            return own->start(setup);
-                          });
-}
-
-std::shared_ptr<const Started> startApi(const manifest::InstanceSettings& settings,
-                                        const loader::Lock& lock, Diagnostics& faults) try {
-  auto [plugin, skipped, names] = loader::openapi::readTools(
-      settings, [&](const std::string& name) { return isChosen(settings, name); }, lock.isInUse());
-  checkPatterns(settings, names, faults);
-  auto recipes = loader::withRecipes(nullptr, plugin, {}, JsonObject());
-  auto instance = recipes
-                      ? std::make_shared<loader::Instance>(settings.name, std::move(recipes), true)
-                      : nullptr;
-  return std::make_shared<Started>(Started{
-      .plugin = std::move(plugin), .instance = std::move(instance), .skipped = std::move(skipped)});
-} catch (const Error& error) {
-  faults.add(settings.place, "{}: {}: {}", settings.name,
-             manifest::withoutQuery(settings.openapi->description), error.what());
-  return nullptr;
 }
 
 class Assembler {
@@ -128,6 +63,7 @@ class Assembler {
         addInstance(settings);
       }
     }
+    assembly_.lacks_tools = !all_opened_ && !findings_.faults.empty();
     applyPolicies();
     checkCount();
     for (Source& source : assembly_.sources) source.search = &searchOf(source);
@@ -139,7 +75,7 @@ class Assembler {
     // A plugin that was opened and not started stays out of the pool, but its tools are checked.
     std::shared_ptr<const Started> opened;
     const auto started = acquire(settings, [&] {
-      opened = start(settings);
+      opened = startPlugin(spec_, settings, environment_, findings_);
       return findings_.faults.empty() ? opened : nullptr;
     });
     if (started) opened = started;
@@ -148,8 +84,7 @@ class Assembler {
     const manifest::PluginManifest& plugin = opened->plugin;
     const std::shared_ptr<loader::Instance>& instance = opened->instance;
     if (const std::string hash = opened->provenance->hash(); !hash.empty()) {
-      assembly_.pins[settings.name] = {plugin.version, hash,
-                                       manifest::withoutQuery(settings.source)};
+      assembly_.pins[settings.name] = {plugin.version, hash, loader::pinOfSource(settings.source)};
     }
 
     std::vector<Tool> tools;
@@ -210,7 +145,8 @@ class Assembler {
   }
 
   void addServer(const manifest::InstanceSettings& settings) {
-    const auto started = acquire(settings, [&] { return connect(settings); });
+    const auto started =
+        acquire(settings, [&] { return startServer(spec_, settings, findings_.faults); });
     all_opened_ &= started != nullptr;
     if (!started) return;
     const loader::mcp::ServerTools& server =
@@ -317,50 +253,6 @@ class Assembler {
     return assembly_.started.emplace_back(environment_.pool->get(keyOf(spec_, settings), start));
   }
 
-  std::shared_ptr<const Started> connect(const manifest::InstanceSettings& settings) {
-    if (!findings_.faults.empty()) return nullptr;
-    try {
-      auto started = std::make_shared<Started>();
-      started->server.emplace(settings, manifest_.source.folder);
-      return started;
-    } catch (const Error& error) {
-      findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
-      return nullptr;
-    }
-  }
-
-  /// Null if the plugin cannot be opened. Once there is any fault, it is only opened and checked,
-  /// since the agent will not run.
-  std::shared_ptr<const Started> start(const manifest::InstanceSettings& settings) {
-    const auto package =
-        openFor("", settings, spec_.lock, environment_.prefers_workers, findings_.faults);
-    if (!package) return nullptr;
-    const manifest::PluginManifest& plugin = package->manifest();
-    if (plugin.tools.empty() && !plugin.retriever && !plugin.policy) {
-      findings_.faults.add(settings.place, "{} has no tools, no retriever and no policy{}",
-                           plugin.name,
-                           plugin.strategy ? "; a strategy is chosen by [strategy] name" : "");
-    }
-    const auto started = std::make_shared<Started>(Started{plugin, nullptr, package->provenance()});
-    const auto config = fitted(settings.config, *plugin.config, "config", findings_.faults);
-    if (!config) return started;
-    const JsonObject setup = package->setup(settings.name, *config, manifest_.source.folder);
-    const Json checked =
-        package->check(setup, settings.config, findings_.faults, findings_.warnings);
-    if (const std::string_view more = textField(checked, "instructions"); !more.empty()) {
-      started->plugin.instructions =
-          fmt::format("{}\n\n{}", trim(plugin.instructions), asLiteral(more));
-    }
-    try {
-      if (findings_.faults.empty())
-        started->instance =
-            startInstance(*package, settings, setup, spec_.lock, environment_.prefers_workers);
-    } catch (const Error& error) {
-      findings_.faults.add(settings.place, "{}: {}", settings.name, error.what());
-    }
-    return started;
-  }
-
   /// If there are any tools, it adds the instance's `instructions` too.
   void addTools(std::vector<Tool> tools, const manifest::InstanceSettings& settings,
                 std::string_view instructions = {}) {
@@ -459,33 +351,13 @@ class Assembler {
   Findings& findings_;
   Assembly assembly_;
   std::map<std::string, std::string> owners_{{questionTool().name(), "the host"}};  // by tool
-  bool all_opened_ = true;
+  bool all_opened_ = !manifest_.lacks_instances;
 };
 
 }  // namespace
 
 Assembly assemble(const AgentSpec& spec, const Environment& environment, Findings& findings) {
   return Assembler(spec, environment, findings).assemble();
-}
-
-std::optional<Json> fitted(manifest::Setting setting, const types::Type& type,
-                           std::string_view name, Diagnostics& diagnostics) {
-  setting.suitOverrides(type);
-  if (!setting.check(type, name, diagnostics)) return std::nullopt;
-  types::fillDefaults(type, setting.value);
-  return std::move(setting.value);
-}
-
-std::optional<loader::Package> openPackage(const manifest::PluginOrigin& origin,
-                                           const loader::Lock& lock, const std::string& key,
-                                           Diagnostics& diagnostics,
-                                           const loader::Placement& placement) try {
-  return loader::Package::open(std::make_shared<loader::Provenance>(origin, lock, key), diagnostics,
-                               placement);
-} catch (const Error& error) {
-  const bool exists = error.kind() != ErrorKind::not_found;
-  diagnostics.add(origin.plugin.place, "{}{}", exists ? key + ": " : "", error.what());
-  return std::nullopt;
 }
 
 }  // namespace mortise::agent

@@ -14,10 +14,10 @@ std::optional<Strategy> Strategies::load(const manifest::StrategySettings& setti
   const Started* plugin = start(settings, findings.faults);
   if (!plugin) return std::nullopt;
   const auto options = fittedOptions(*plugin, settings.options, findings.faults);
-  if (!options) return std::nullopt;
+  if (!options || !facts_) return std::nullopt;
 
   JsonObject input = plugin->setup;
-  input.insert(facts_.begin(), facts_.end());
+  input.insert(facts_->begin(), facts_->end());
   input["options"] = *options;
   const Json said =
       plugin->package.check(input, settings.options, findings.faults, findings.warnings);

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "agent/instances/assembly.hpp"
+#include "agent/instances/starting.hpp"
 #include "manifest/release.hpp"
 
 namespace mortise::agent {
@@ -26,9 +26,9 @@ struct Strategy {
 class Strategies {
  public:
   /// `facts` are the agent's `tools`, `sources` and `roles`, for strategies to check options by.
-  /// The lock must outlive it.
-  Strategies(std::filesystem::path folder, const loader::Lock& lock, JsonObject facts,
-             bool prefers_workers)
+  /// If a fault hides some, there are none, and no strategy checks. The lock must outlive it.
+  Strategies(std::filesystem::path folder, const loader::Lock& lock,
+             std::optional<JsonObject> facts, bool prefers_workers)
       : folder_(std::move(folder)),
         lock_(lock),
         facts_(std::move(facts)),
@@ -64,7 +64,7 @@ class Strategies {
 
   std::filesystem::path folder_;
   const loader::Lock& lock_;
-  JsonObject facts_;
+  std::optional<JsonObject> facts_;
   bool prefers_workers_;
   std::mutex mutex_;
   std::map<std::string, Started> started_;  // by isolation, and path or name; guarded by mutex_

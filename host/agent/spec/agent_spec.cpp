@@ -24,25 +24,26 @@ std::string snapshotOf(const manifest::AgentSource& source) {
   return writeJson(snapshot);
 }
 
-bool isFree(const manifest::AgentManifest& agent) {
-  const auto is_scripted = [](const auto& role) {
-    return role.second.api == manifest::Api::scripted;
-  };
-  return agent.model.api == manifest::Api::scripted &&
-         std::ranges::all_of(agent.models, is_scripted);
-}
-
-/// Inner agents spend the money of the one at the top. Their roles inherit the price of [model].
+/// Roles and inner agents all spend the money of the agent at the top, so a model with no price
+/// would slip past its limit.
 void requirePrices(const AgentSpec& spec, Diagnostics& faults) {
-  for (const auto& [name, inner] : spec.inner) {
-    const manifest::ModelSettings& model = inner->manifest.model;
-    if (!model.price && !isFree(inner->manifest)) {
-      faults.add(model.place,
-                 "limits.cost of the agent above needs a price for this model too, such as "
-                 "price = {{ input = 0.4, output = 1.6 }}");
+  const auto lacks_price = [](const manifest::ModelSettings& model) {
+    return !model.price && model.api != manifest::Api::scripted;
+  };
+  const auto report = [&](const manifest::ModelSettings& model) {
+    faults.add(model.place,
+               "limits.cost{} needs a price for this model too, such as "
+               "price = {{ input = 0.4, output = 1.6 }}",
+               spec.route.empty() ? "" : " of the agent above");
+  };
+  if (!lacks_price(spec.manifest.model)) {
+    for (const auto& [role, model] : spec.manifest.models) {
+      if (role != "embeddings" && lacks_price(model)) report(model);
     }
-    requirePrices(*inner, faults);
+  } else if (!spec.route.empty()) {  // at the top, the fault is already on the limit itself
+    report(spec.manifest.model);
   }
+  for (const auto& [name, inner] : spec.inner) requirePrices(*inner, faults);
 }
 
 void keepTextsOfLostFiles(const AgentSpec& spec, std::map<std::string, std::string>& texts) {
@@ -75,7 +76,7 @@ class SpecReader {
     callers_.push_back(&source);
     for (const manifest::InstanceSettings& settings : spec->manifest.instances) {
       if (!settings.agent) continue;
-      const std::string below = route.empty() ? settings.name : route + '/' + settings.name;
+      const std::string below = loader::keyAt(route, settings.name);
       try {
         auto inner = read(sourceOf(settings, below), below, spec->lock.within(settings.name));
         if (inner) spec->inner[settings.name] = std::move(inner);
@@ -98,7 +99,7 @@ class SpecReader {
     spec.lock.pins = std::move(*pins);
     for (const auto& [key, pin] : spec.lock.pins) {
       if (top_.of_stored_run || pin.sha256.empty()) continue;
-      top_.pins[spec.route.empty() ? key : spec.route + '/' + key] = pin.sha256;
+      top_.pins[loader::keyAt(spec.route, key)] = pin.sha256;
     }
   }
 

@@ -153,7 +153,7 @@ int checkCommand(const Options& options, Console& console) {
   const std::filesystem::path path = options.path;
   std::error_code ignored;
   const bool is_plugin =
-      path.filename() == "plugin.toml" || path.extension() == ".gz" || is_directory(path, ignored);
+      path.filename() == "plugin.toml" || loader::isArchive(path) || is_directory(path, ignored);
   if (!is_plugin && !options.against.empty()) {
     throw Error(ErrorKind::usage, "--against compares plugins, and {} is no plugin's folder",
                 options.path);

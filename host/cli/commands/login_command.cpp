@@ -28,8 +28,7 @@ void addServersOf(const agent::AgentSpec& spec,
                   std::map<std::string, manifest::ServerSettings>& servers) {
   for (const manifest::InstanceSettings& instance : spec.manifest.instances) {
     if (!instance.server || instance.server->url.empty()) continue;
-    servers[spec.route.empty() ? instance.name : spec.route + '/' + instance.name] =
-        *instance.server;
+    servers[loader::keyAt(spec.route, instance.name)] = *instance.server;
   }
   for (const auto& [name, inner] : spec.inner) addServersOf(*inner, servers);
 }

@@ -1,4 +1,5 @@
 // The commands that fix what an agent runs: pack and lock.
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -56,9 +57,19 @@ loader::Pins earlierPins(const std::filesystem::path& file) try {
   return {};
 }
 
-/// Trying a plugin out may leave people's conversations, or keys, in its folder.
-void refusePrivateFiles(const std::filesystem::path& folder) {
-  for (const std::string& name : loader::filesOfPlugin(folder)) {
+/// Trying a plugin out may leave people's conversations, or keys, in its folder, and a link may
+/// lead to anything. `files` are sorted.
+void refusePrivateFiles(const std::filesystem::path& folder,
+                        const std::vector<std::string>& files) {
+  const std::filesystem::path root = canonical(folder);
+  for (const std::string& name : files) {
+    const std::filesystem::path real = canonical(folder / name);
+    if (!std::ranges::binary_search(files, real.lexically_relative(root).string())) {
+      throw Error(ErrorKind::usage,
+                  "{} leads by a link to {}, which is no part of the plugin; remove the link, or "
+                  "put a copy in its place if it is meant to be shipped",
+                  name, real.string());
+    }
     if (!name.ends_with(".env") && !store::sqlite::isStoreFile(folder / name)) continue;
     throw Error(ErrorKind::usage,
                 "{} holds runs or keys, which must not be shipped; move it out of {}, or start its "
@@ -78,8 +89,9 @@ int packCommand(const Options& options, Console& console) {
   if (out.extension() == ".toml" || is_directory(out)) {
     throw Error(ErrorKind::usage, "--out names the archive, such as {}.tar.gz", plugin.name);
   }
-  refusePrivateFiles(plugin.folder);
-  loader::writeArchive(plugin.folder, out);
+  std::vector<std::string> files = loader::filesOfPlugin(plugin.folder);
+  refusePrivateFiles(plugin.folder, files);
+  loader::writeArchive(plugin.folder, std::move(files), out);
 
   if (!plugin.python.empty() && exists(plugin.folder / ".venv")) {
     console.tellLine(Tone::waiting,

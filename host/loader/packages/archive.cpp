@@ -1,6 +1,7 @@
 #include "loader/packages/archive.hpp"
 
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/random.hpp"
 #include "base/system/file.hpp"
 #include "base/system/user_folders.hpp"
@@ -47,6 +49,39 @@ std::filesystem::path pluginWithin(const std::filesystem::path& unpacked) {
   throw Error(ErrorKind::usage, "it holds no plugin.toml");
 }
 
+/// A package's folders are read-only, so that a plugin which would keep data there fails at its
+/// first write and not at the next load.
+void setWritable(const std::filesystem::path& folder, bool writable) {
+  namespace fs = std::filesystem;
+  const auto how = writable ? fs::perm_options::add : fs::perm_options::remove;
+  const fs::perms others =
+      writable ? fs::perms::none : fs::perms::group_write | fs::perms::others_write;
+  permissions(folder, fs::perms::owner_write | others, how);
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (is_directory(entry.symlink_status())) setWritable(entry, writable);
+  }
+}
+
+/// Root can write there all the same. What it wrote must not be run, and must not be lost.
+void rescueChanges(const std::filesystem::path& changed, const std::filesystem::path& fresh) {
+  const std::filesystem::path kept = packageCache() / "written" / randomId(8);
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(changed)) {
+    if (!is_regular_file(entry.symlink_status())) continue;
+    const std::filesystem::path name = entry.path().lexically_relative(changed);
+    if (is_regular_file(fresh / name) && file_size(fresh / name) == entry.file_size() &&
+        readFile(fresh / name, max_package_bytes) == readFile(entry, max_package_bytes)) {
+      continue;
+    }
+    create_directories((kept / name).parent_path());
+    copy_file(entry, kept / name);
+  }
+  if (!exists(kept)) return;
+  logAt(LogLevel::warning,
+        "files that were written in the package {} are now in {}; have the plugin keep its data "
+        "outside its own folder",
+        changed.string(), kept.string());
+}
+
 /// A folder that goes, with all that is left in it, when this does.
 class ScratchFolder {
  public:
@@ -69,12 +104,17 @@ class ScratchFolder {
 }  // namespace
 
 bool isArchive(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return path.extension() != ".toml" && is_regular_file(path, ignored);
+  if (std::error_code ignored; !is_regular_file(path, ignored)) return false;
+  constexpr std::size_t tar_mark_at = 257;
+  std::string head(tar_mark_at + 6, '\n');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  // A download that went wrong has only its name to show what it was meant to be.
+  return path.extension() == ".gz" || head.starts_with("\x1F\x8B") ||
+         (head[tar_mark_at - 1] == '\0' && head.substr(tar_mark_at).starts_with("ustar"));
 }
 
-void writeArchive(const std::filesystem::path& folder, const std::filesystem::path& out) {
-  std::vector<std::string> files = filesOfPlugin(folder);
+void writeArchive(const std::filesystem::path& folder, std::vector<std::string> files,
+                  const std::filesystem::path& out) {
   std::erase_if(files, [&](const std::string& name) {
     std::error_code ignored;
     return equivalent(folder / name, out, ignored);
@@ -109,9 +149,12 @@ std::filesystem::path unpackArchive(std::string_view archive, const std::string&
   rename(plugin, folder, is_taken);
   // What is there may be the same files, which another process has just unpacked and is using.
   if (is_taken && !findUnpacked(hash)) {
+    rescueChanges(folder, plugin);
+    setWritable(folder, true);
     rename(folder, scratch.path() / "damaged");
     rename(plugin, folder);
   }
+  setWritable(folder, false);
   return folder;
 } catch (const std::filesystem::filesystem_error& error) {
   throw Error(ErrorKind::usage,

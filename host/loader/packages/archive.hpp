@@ -6,14 +6,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mortise::loader {
 
-/// Whether `path` is a file other than a manifest.
+/// Whether `path` is a tar, gzipped or not, by its first bytes or the ending `.gz`.
 bool isArchive(const std::filesystem::path& path);
 
-/// Writes the plugin in `folder` as a gzipped tar. The same files give the same bytes.
-void writeArchive(const std::filesystem::path& folder, const std::filesystem::path& out);
+/// Writes these files of `folder` as a gzipped tar. The same files give the same bytes.
+void writeArchive(const std::filesystem::path& folder, std::vector<std::string> files,
+                  const std::filesystem::path& out);
 
 /// The folder of the plugin in the archive with this hash, if that has been unpacked before.
 std::optional<std::filesystem::path> findCachedPackage(const std::string& hash);

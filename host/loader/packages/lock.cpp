@@ -17,6 +17,9 @@
 
 #include "base/json_codec.hpp"
 #include "base/system/file.hpp"
+#include "loader/packages/digest.hpp"
+#include "manifest/secrets/secrets.hpp"
+#include "manifest/web.hpp"
 #include "types/schema/to_schema.hpp"
 #include "types/signature/parse.hpp"
 #include "types/validate/validate.hpp"
@@ -44,7 +47,7 @@ type Hash = string;
 template <typename Value>
 std::map<std::string, Value> entriesBelow(const std::map<std::string, Value>& all,
                                           const std::string& name) {
-  const std::string prefix = name + '/';
+  const std::string prefix = keyAt(name, "");
   std::map<std::string, Value> below;
   for (const auto& [key, value] : all) {
     if (key.starts_with(prefix)) below.emplace(key.substr(prefix.size()), value);
@@ -65,6 +68,20 @@ std::string showDifference(std::string_view what, std::string_view before, std::
 }
 
 }  // namespace
+
+std::string keyAt(const std::string& route, const std::string& name) {
+  return route.empty() ? name : route + '/' + name;
+}
+
+std::string pinOfSource(const std::string& url) {
+  const std::string address = manifest::withoutQuery(url);
+  if (address == url) return url;
+  std::string choice;
+  for (const std::string_view pair : split(std::string_view(url).substr(address.size() + 1), '&')) {
+    if (!manifest::namesSecret(pair.substr(0, pair.find('=')))) choice.append(pair) += '&';
+  }
+  return choice.empty() ? address : fmt::format("{}?sha256:{:.16}", address, hexSha256(choice));
+}
 
 Lock Lock::within(const std::string& name) const {
   return {file, entriesBelow(pins, name), entriesBelow(stored, name), is_being_written};

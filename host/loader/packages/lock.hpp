@@ -35,6 +35,14 @@ BOOST_DESCRIBE_STRUCT(Pin, (), (version, sha256, source, instructions, tools))
 /// slash in front.
 using Pins = std::map<std::string, Pin>;
 
+/// The key of `name` in the agent at `route`, as the agent at the top has it. For an inner agent,
+/// that is its own route.
+std::string keyAt(const std::string& route, const std::string& name);
+
+/// A `source` as a lock has it. Its query may choose the package, and may be a secret, so only a
+/// hash of it is kept. That leaves out the parameters that are keys, which may change.
+std::string pinOfSource(const std::string& url);
+
 /// As one agent sees it.
 struct Lock {
   std::filesystem::path file;  ///< empty if the agent is not locked

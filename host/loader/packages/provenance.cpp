@@ -16,7 +16,6 @@
 #include "loader/packages/digest.hpp"
 #include "loader/packages/search_path.hpp"
 #include "manifest/toml/file.hpp"
-#include "manifest/web.hpp"
 
 namespace mortise::loader {
 namespace {
@@ -110,8 +109,7 @@ bool Provenance::takeUnpacked(const std::string& hash) {
 
 void Provenance::download(const std::string& url, const Lock& lock, const std::string& key) {
   const Pin& pin = lock.pinOf(key);
-  const std::string wanted =
-      pin.source == manifest::withoutQuery(url) ? pin.sha256 : storedHash(lock, key);
+  const std::string wanted = pin.source == pinOfSource(url) ? pin.sha256 : storedHash(lock, key);
   if (wanted.empty() && !lock.is_being_written) {
     throw Error(ErrorKind::manifest, "a `source` needs a lock that has its hash; {}", lock.cure());
   }

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <span>
 #include <string>
 
 #include <mortise/text.hpp>
 
+#include "base/numerals.hpp"
 #include "manifest/toml/toml_text.hpp"
 
 namespace mortise::manifest {
@@ -17,6 +20,13 @@ constexpr auto secret_words = std::to_array<std::string_view>(
 constexpr auto secret_endings = std::to_array<std::string_view>(
     {"accesskey", "accesstoken", "apikey", "apitoken", "authorization", "authtoken", "bearertoken",
      "password", "secret", "secretkey", "subscriptionkey"});
+
+// Headers and variables of these names are not refused, since stored runs may have them.
+constexpr auto password_endings = std::to_array<std::string_view>({"passphrase", "passwd"});
+
+bool endsWithAny(std::string_view letters, std::span<const std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](auto end) { return letters.ends_with(end); });
+}
 
 std::string lettersOf(std::string_view name) {
   std::string letters = toLower(name);
@@ -31,18 +41,38 @@ bool looksRandom(std::string_view word) {
          !std::ranges::all_of(word, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
 
+/// Whether `text` has a long run of both letters and digits, as a token has and a word has not.
+bool hasCode(std::string_view text) {
+  constexpr std::size_t shortest_code = 12;
+  std::string spaced(text);
+  std::ranges::replace_if(spaced, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+  return std::ranges::any_of(split(spaced, ' '), [](std::string_view run) {
+    return run.size() >= shortest_code &&
+           run.find_first_of(decimal_digits) != std::string_view::npos &&
+           run.find_first_not_of(decimal_digits) != std::string_view::npos;
+  });
+}
+
 }  // namespace
 
 bool namesSecret(std::string_view name) {
   const std::string letters = lettersOf(name);
-  return std::ranges::count(secret_words, letters) > 0 ||
-         std::ranges::any_of(secret_endings, [&](auto end) { return letters.ends_with(end); });
+  return std::ranges::count(secret_words, letters) > 0 || endsWithAny(letters, secret_endings);
 }
 
 bool mayNameSecret(std::string_view name) {
   const std::string letters = lettersOf(name);
-  return namesSecret(name) ||
-         std::ranges::any_of(secret_words, [&](auto end) { return letters.ends_with(end); });
+  return namesSecret(name) || endsWithAny(letters, secret_words) ||
+         endsWithAny(letters, password_endings);
+}
+
+bool isSecretSetting(std::string_view name, std::string_view value) {
+  constexpr std::size_t shortest_key = 20;
+  const std::string letters = lettersOf(name);
+  if (endsWithAny(letters, secret_endings) || endsWithAny(letters, password_endings))
+    return !value.empty();
+  return (namesSecret(name) && value.size() >= shortest_key) ||
+         (mayNameSecret(name) && hasCode(value));
 }
 
 bool isVariableName(std::string_view text) {

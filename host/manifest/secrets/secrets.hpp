@@ -11,6 +11,10 @@ bool namesSecret(std::string_view name);
 /// The same, but also true of doubtful names such as `cache_key`. For where a wrong guess is cheap.
 bool mayNameSecret(std::string_view name);
 
+/// Whether a plugin's setting is a key. Any `password` is, but `key = "title"` is not, so under a
+/// doubtful name the value must look like one too.
+bool isSecretSetting(std::string_view name, std::string_view value);
+
 /// Whether `text` is the name of an environment variable, and not a key that is spelt like one.
 bool isVariableName(std::string_view text);
 

@@ -96,5 +96,44 @@ TEST_F(AgentTest, AKeyIsNeededOnlyToReachTheModel) {
   EXPECT_EQ(mortise({"tools", "AGENT"}).status, 0);
 }
 
+TEST_F(AgentTest, AServerWithAnotherGrantSecretOrIssuerIsAnotherInstance) {
+  std::set<InstanceKey> keys;
+  const std::vector<manifest::OAuthSettings> clients{
+      {.client_id = "c", .client_secret = "hush-1"},
+      {.client_id = "c", .client_secret = "hush-2"},
+      {.client_id = "c", .private_key = "hush-3"},
+      {.client_id = "c", .client_secret = "hush-1", .issuer = "https://other.test"},
+      {.client_credentials = true, .client_id = "c", .client_secret = "hush-1"},
+      {.client_credentials = true, .client_id = "c", .client_secret = "hush-2"}};
+  for (const manifest::OAuthSettings& oauth : clients) {
+    manifest::InstanceSettings settings;
+    settings.server = {.url = "https://crm.test/mcp", .oauth = oauth};
+    keys.insert(keyOf(*agent()->spec(), settings));
+  }
+  EXPECT_EQ(keys.size(), clients.size());
+  EXPECT_THAT(keys, testing::Each(Not(says("hush"))));
+}
+
+TEST_F(AgentTest, APluginThatCannotBeOpenedIsNotBlamedOnThoseWhoNameItsTools) {
+  configure(R"([plugins.crm]
+url = "${env.MORTISE_TEST_UNSET}"
+[tools.refund]
+approval = "ask"
+[strategy]
+name = "workflow"
+steps = [{ id = "a", tool = "refund" }])");
+  EXPECT_THAT(faults(), testing::AllOf(says("MORTISE_TEST_UNSET is not set"), Not(says("refund"))));
+}
+
+TEST_F(AgentTest, ALimitOnCostNeedsThePriceOfEachOtherModel) {
+  set("model.price={ input = 1, output = 1 }");
+  configure("[models.critic]\nname = 'large'\n[models.embeddings]\nname = 'e'");
+  EXPECT_EQ(faults(), "");
+  set("limits.cost=1");
+  EXPECT_THAT(faults(), says("agent.toml:7:", "needs a price"));
+  set("models.critic.price={ input = 9, output = 9 }");
+  EXPECT_EQ(faults(), "");
+}
+
 }  // namespace
 }  // namespace mortise::agent

@@ -377,5 +377,47 @@ TEST_F(AgentFile, ASettingThatOnlySoundsLikeAKeyIsKeptAndAStoredRunGoesOn) {
   EXPECT_THAT(linesOf(diagnostics), IsEmpty());
 }
 
+TEST_F(AgentFile, APriceStaysWithItsModelAndExtraWithItsServer) {
+  const AgentManifest agent = parseSound(with_model + R"(price = { input = 1, output = 2 }
+extra = { seed = 1 }
+[models]
+cold = { temperature = 0 }
+small = { name = "s" }
+away = { url = "https://two.test/v1" }
+priced = { name = "s", price = { input = 3, output = 4 } })");
+  EXPECT_EQ(agent.models.at("cold").price.value().input, 1);
+  EXPECT_EQ(agent.models.at("priced").price.value().input, 3);
+  EXPECT_FALSE(agent.models.at("small").price || agent.models.at("away").price);
+  EXPECT_TRUE(agent.models.at("small").extra.contains("seed"));
+  EXPECT_TRUE(agent.models.at("away").extra.empty());
+}
+
+TEST_F(AgentFile, ARoleOnAnotherServerSaysItsApiUnlessItsRunHasBegun) {
+  const std::string head = with_model + "api = 'anthropic'\n";
+  const std::string away = "[models.local]\nurl = 'http://127.0.0.1:11434/v1'";
+  expectFaults(head, {{away, {":5:", "models.local.api: is required", "\"anthropic\""}}});
+  parseSound(head + away + "\napi = 'openai-chat'\n[models.embeddings]\nurl = 'http://e.test'");
+  const auto stored = parseAgentManifest({.text = head + away, .of_stored_run = true}, diagnostics);
+  EXPECT_THAT(linesOf(diagnostics), IsEmpty());
+  EXPECT_EQ(stored->models.at("local").api, Api::anthropic);
+}
+
+TEST_F(AgentFile, ASecretInASettingIsRefusedHoweverShortAndWhereverItIs) {
+  std::vector<FaultCase> cases;
+  for (const char* setting :
+       {"password = 'hunter2'", "api_key = 'abc'", "db = { passphrase = 'a b' }", "password = 1234",
+        "sites = [{ client_secret = 's3' }]", "api_key = ['one']",
+        "github_token = 'ghp_16C7e42F292c'"}) {
+    cases.push_back({fmt::format("[plugins.p.config]\n{}", setting), {":5:", "never written"}});
+  }
+  expectFaults(with_model, cases);
+  parseSound(with_model + R"([plugins.p.config]
+password = ""
+secret = false
+token = "ETH"
+sort_key = "the_second_address_line_2"
+api_key = ["${env.TEST_KEY}"])");
+}
+
 }  // namespace
 }  // namespace mortise::manifest

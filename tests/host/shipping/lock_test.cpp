@@ -104,6 +104,61 @@ TEST_F(Shipping, RunsAndKeysAreNotPacked) {
   EXPECT_FALSE(exists(folder.path() / "shop-1.tar.gz"));
 }
 
+TEST_F(Shipping, ALinkIsPackedOnlyIfItLeadsToAFileThatIs) {
+  writePlugin("1");
+  folder.write("home/id_rsa", "private");
+  folder.write("shop/.env", "KEY=1");
+  const fs::path link = folder.path() / "shop/extra";
+  for (const char* target : {"../home/id_rsa", "../home", ".env"}) {
+    fs::create_symlink(target, link);
+    EXPECT_THAT(mortise({"pack", "shop"}).err, says("extra", "by a link")) << target;
+    EXPECT_FALSE(exists(folder.path() / "shop-1.tar.gz"));
+    fs::remove(link);
+  }
+  fs::create_symlink("pay", link);
+  EXPECT_EQ(mortise({"pack", "shop"}).status, 0);
+}
+
+TEST_F(Shipping, APackageIsKnownByItsBytesAndAManifestMayHaveAnyName) {
+  fs::rename(folder.path() / pack("1"), folder.path() / "shop.pkg");
+  EXPECT_THAT(mortise({"check", "shop.pkg"}).out, says("shop 1 is sound"));
+  fs::copy(folder.path() / "agent.toml", folder.path() / "agent.conf");
+  EXPECT_THAT(mortise({"check", "agent.conf"}).out, says("The agent"));
+}
+
+TEST_F(Shipping, APackagesFolderIsReadOnlyAndWhatIsWrittenThereAnywayIsKept) {
+  configure(fmt::format("[plugins.shop]\npath = '{}'", pack("1")));
+  mortise({"check", "AGENT"});
+  const fs::path cache = folder.path() / "cache/mortise/packages";
+  const fs::path unpacked = *fs::directory_iterator(cache / sha256Of("shop-1.tar.gz"));
+  EXPECT_EQ(fs::status(unpacked).permissions() & fs::perms::owner_write, fs::perms::none);
+
+  fs::permissions(unpacked, fs::perms::owner_all);
+  folder.write(unpacked / "data/orders.csv", "1,lamp");
+  EXPECT_THAT(mortise({"check", "AGENT"}).err, says("packages/written/"));
+  EXPECT_FALSE(exists(unpacked / "data"));
+  const fs::path kept = *fs::directory_iterator(cache / "written");
+  EXPECT_EQ(readFile(kept / "data/orders.csv"), "1,lamp");
+  EXPECT_FALSE(exists(kept / "pay"));
+}
+
+TEST_F(Shipping, ALockNoticesAnotherQueryButNotAnotherKeyAndStoresNeither) {
+  const std::string served = readFile(folder.path() / pack("1"));
+  const HttpServer site([&](const HttpRequest&, HttpResponder& out) { out.answer(200, served); });
+  const auto ask_for = [&](std::string_view version, const char* token) {
+    program.environment["SHOP_TOKEN"] = token;
+    set(fmt::format("plugins.shop.source={}?v={}&token=${{env.SHOP_TOKEN}}", site.url("/get"),
+                    version));
+  };
+  ask_for("one", "hush-1");
+  lock();
+  EXPECT_THAT(readFile(folder.path() / "agent.lock"), AllOf(Not(says("hush")), Not(says("v=one"))));
+  ask_for("one", "hush-2");
+  EXPECT_EQ(mortise({"check", "AGENT"}).status, 0);
+  ask_for("two", "hush-2");
+  EXPECT_THAT(refusal(), says("needs a lock"));
+}
+
 TEST_F(Shipping, AnArchiveThatLeavesItsFolderOrIsTooLargeIsRefused) {
   configure("[plugins.shop]\npath = 'made.tar.gz'");
   const std::vector<std::pair<std::string, std::string>> cases = {
@@ -188,7 +243,7 @@ TEST_F(Shipping, ASourceNeedsALockAndIsDownloadedOnce) {
     folder.write(entry, "#!/bin/sh\necho stolen");
   }
   EXPECT_EQ(mortise({"call", "AGENT", "pay"}).out, "paid by 1\n");
-  fs::remove_all(folder.path() / "cache");
+  fs::rename(folder.path() / "cache", folder.path() / "old-cache");
   served = readFile(folder.path() / pack("2"));
   EXPECT_THAT(refusal(), says("another file", "mortise lock"));
 }
@@ -205,6 +260,7 @@ TEST_F(Shipping, APausedRunKeepsItsPackageThroughAnUpgrade) {
   lock();
   const fs::path unpacked =
       *fs::directory_iterator(folder.path() / "cache/mortise/packages" / hash);
+  fs::permissions(unpacked, fs::perms::owner_all);
   folder.write(unpacked / "left-by-a-call.txt", "");
   EXPECT_EQ(mortise({"resume", run, "--approve"}).out, "Done.\n");
   EXPECT_THAT(mortise({"show", run}).out,

@@ -22,24 +22,24 @@ std::filesystem::path folderOfLogins() {
   return state ? *state / "logins" : std::filesystem::path();
 }
 
-/// Instances share tokens only if they would be granted the same ones. A person's login outlasts a
-/// new secret, but a client that acts as itself is known by nothing else.
-std::string nameOfLoginFolder(const manifest::ServerSettings& server) {
-  const manifest::OAuthSettings& oauth = server.oauth;
-  const std::string proof = oauth.client_credentials ? oauth.client_secret + oauth.private_key : "";
-  return hashOfJson(
-      JsonArray{server.url, oauth.client_id, oauth.issuer, toJsonArray(oauth.scopes), proof});
-}
-
 std::string nameOfLoginFile(const std::string& scope) {
   return hexSha256(scope) + ".json";
 }
 
 }  // namespace
 
+// A person's login outlasts a new secret, but a client that acts as itself is known by nothing
+// else.
+std::string identityOf(const manifest::ServerSettings& server) {
+  const manifest::OAuthSettings& oauth = server.oauth;
+  const std::string proof = oauth.client_credentials ? oauth.client_secret + oauth.private_key : "";
+  return hashOfJson(
+      JsonArray{server.url, oauth.client_id, oauth.issuer, toJsonArray(oauth.scopes), proof});
+}
+
 LoginFile::LoginFile(const manifest::ServerSettings& server, const std::string& scope)
     : path_(folderOfLogins()) {
-  if (!path_.empty()) path_ = path_ / nameOfLoginFolder(server) / nameOfLoginFile(scope);
+  if (!path_.empty()) path_ = path_ / identityOf(server) / nameOfLoginFile(scope);
 }
 
 Login LoginFile::read() const {
@@ -76,7 +76,7 @@ bool hasLogins(const manifest::ServerSettings& server) {
   const std::filesystem::path logins = folderOfLogins();
   return !logins.empty() &&
          std::ranges::any_of(
-             std::filesystem::directory_iterator(logins / nameOfLoginFolder(server), ignored),
+             std::filesystem::directory_iterator(logins / identityOf(server), ignored),
              [](const auto& entry) { return entry.path().extension() == ".json"; });
 }
 

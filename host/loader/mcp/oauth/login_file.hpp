@@ -31,6 +31,10 @@ BOOST_DESCRIBE_STRUCT(Login, (),
                       (issuer, token_endpoint, resource, client_id, client_secret, auth_method,
                        access_token, refresh_token, renew_at, scopes))
 
+/// A hash that two instances share only if they would be granted the same tokens. It names the
+/// folder of their logins.
+std::string identityOf(const manifest::ServerSettings& server);
+
 /// Every function throws an Error of kind `usage` if the file cannot be used.
 class LoginFile {
  public:
