@@ -117,6 +117,7 @@ const BasicContext::Facts& BasicContext::facts() const {
     Json given = detail::requestJson(host_, "context", "{}");
     facts_ = Facts{.run = std::string(textField(given, "run")),
                    .scope = std::string(textField(given, "scope")),
+                   .user = std::string(textField(given, "user")),
                    .agent = std::string(textField(given, "agent")),
                    .conversation = std::string(textField(given, "conversation")),
                    .key = std::string(textField(given, "key")),

@@ -73,6 +73,9 @@ class BasicContext {
   const std::string& scope() const { return facts().scope; }
   const std::string& agent() const { return facts().agent; }
 
+  /// Empty if the run names none.
+  const std::string& user() const { return facts().user; }
+
   /// Empty if the run is part of none.
   const std::string& conversation() const { return facts().conversation; }
 
@@ -106,6 +109,7 @@ class BasicContext {
   struct Facts {
     std::string run;
     std::string scope;
+    std::string user;
     std::string agent;
     std::string conversation;
     std::string key;

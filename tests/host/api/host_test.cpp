@@ -68,14 +68,14 @@ TEST(Embedding, ACallbackGetsOnlyWhatPassedTheGate) {
   host.addTool("type heat = (_: { /** @maximum 90 */ temp: number, room: string }) => string;",
                [&](const Json& arguments, Context& context) {
                  seen.push_back(arguments);
-                 return "Set for " + context.scope();
+                 return "Set for " + context.user() + " of " + context.scope();
                });
   addEchoModel(host, callOf("heat", {{"temp", "76"}}));
   const Agent agent =
       host.loadText(std::string(own_model) + "[tools.heat]\nbind = { room = '${context.room}' }");
 
-  const RunOptions options{.scope = "ada", .context = {{"room", "hall"}}};
-  EXPECT_EQ(agent.run("Warmer.", options).answer, "Set for ada");
+  const RunOptions options{.scope = "acme", .context = {{"room", "hall"}}, .user = "ada"};
+  EXPECT_EQ(agent.run("Warmer.", options).answer, "Set for ada of acme");
   EXPECT_THAT(agent.call("heat", {{"temp", 120}}, options).error, says("at most 90"));
   EXPECT_THAT(seen, ElementsAre(isJson(R"({"temp": 76, "room": "hall"})")));
 }
