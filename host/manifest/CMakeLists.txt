@@ -14,6 +14,7 @@ mortise_add_layer(
           secrets/masking.cpp
           secrets/secrets.cpp
           secrets/tokens.cpp
+          secrets/written_keys.cpp
           toml/document.cpp
           toml/file.cpp
           toml/overrides.cpp

@@ -9,6 +9,7 @@
 #include "manifest/placement.hpp"
 #include "manifest/remote.hpp"
 #include "manifest/secrets/secrets.hpp"
+#include "manifest/secrets/written_keys.hpp"
 #include "manifest/toml/file.hpp"
 #include "manifest/toml/overrides.hpp"
 #include "manifest/toml/table.hpp"
@@ -309,30 +310,11 @@ void readLimits(const Table& table, AgentManifest& manifest) {
   }
 }
 
-/// Each run stores its manifest, so a key in a plugin's settings would be stored too. `name` is
-/// that of the setting at `key`, or of the list that it is in.
-void refuseKeysInSetting(const Table& holder, const Table::Key& key, std::string_view name) {
-  const Json* value = holder.find(key);
-  if (!value || value->is_bool() || holder.unexpanded(key)) return;
-  if (value->is_structured()) {
-    const Table parts = holder[key];
-    for (const std::string& member : parts.keys()) refuseKeysInSetting(parts, member, member);
-    for (std::size_t item = 0; item < parts.itemCount(); ++item)
-      refuseKeysInSetting(parts, item, name);
-    return;
-  }
-  const std::string text = toText(*value);
-  if (text.find("${") == std::string::npos && isSecretSetting(name, text)) {
-    holder.report(key, "{}", key_in_manifest);
-  }
-}
-
-void refuseKeysForPlugins(const Table& root) {
-  refuseKeysInSetting(root, "strategy", "");
-  for (const char* section : {"plugins", "tools"}) {
-    for (const std::string& name : root[section].keys()) {
-      for (const char* key : {"config", "bind"}) refuseKeysInSetting(root[section][name], key, "");
-    }
+/// A stored run may have begun when every role inherited the price. Its limit must go on holding.
+void priceRolesUnderLimit(AgentManifest& manifest) {
+  if (!manifest.limits.cost) return;
+  for (auto& [role, model] : manifest.models) {
+    if (!model.price) model.price = manifest.model.price;
   }
 }
 
@@ -380,7 +362,11 @@ std::optional<AgentManifest> parseAgentManifest(AgentSource source, Diagnostics&
   }
   readApprovals(root["approval"], manifest);
   readLimits(root["limits"], manifest);
-  if (!manifest.source.of_stored_run) refuseKeysForPlugins(root);
+  if (manifest.source.of_stored_run) {
+    priceRolesUnderLimit(manifest);
+  } else {
+    refuseKeysForPlugins(root);
+  }
   return manifest;
 }
 

@@ -32,6 +32,14 @@ bool holdsCredentials(std::string_view url) {
   });
 }
 
+bool holdsPassword(std::string_view text) {
+  if (text.find("://") == std::string_view::npos) return false;
+  const std::string_view authority = authorityOf(text);
+  const std::size_t at = authority.rfind('@');
+  if (at == std::string_view::npos || authority.find(' ') < at) return false;
+  return authority.find(':') < at && authority[at - 1] != ':';
+}
+
 std::optional<std::string> originOf(std::string_view url) {
   const std::string lower = toLower(url);
   const bool secure = lower.starts_with("https://");

@@ -13,6 +13,9 @@ namespace mortise::manifest {
 /// Whether `url` has a user and password, or a key in its query.
 bool holdsCredentials(std::string_view url);
 
+/// Whether `text` has a URL of any scheme with a password in it, as a database's address may.
+bool holdsPassword(std::string_view text);
+
 /// For a record of `url`, since a query may hold a key.
 inline std::string withoutQuery(const std::string& url) {
   return url.substr(0, url.find('?'));

@@ -43,7 +43,7 @@ bool looksRandom(std::string_view word) {
 
 /// Whether `text` has a long run of both letters and digits, as a token has and a word has not.
 bool hasCode(std::string_view text) {
-  constexpr std::size_t shortest_code = 12;
+  constexpr std::size_t shortest_code = 16;
   std::string spaced(text);
   std::ranges::replace_if(spaced, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
   return std::ranges::any_of(split(spaced, ' '), [](std::string_view run) {
@@ -51,6 +51,26 @@ bool hasCode(std::string_view text) {
            run.find_first_of(decimal_digits) != std::string_view::npos &&
            run.find_first_not_of(decimal_digits) != std::string_view::npos;
   });
+}
+
+/// Such as "none" or "8", which set how a secret is used and are none themselves.
+bool isSwitch(std::string_view value) {
+  constexpr auto words = std::to_array<std::string_view>({"true", "false", "none"});
+  return std::ranges::count(words, toLower(value)) > 0 ||
+         (value.size() < 4 && value.find_first_not_of(decimal_digits) == std::string_view::npos);
+}
+
+bool isPathOfFile(std::string_view value) {
+  constexpr std::size_t longest_ending = 5;
+  const std::size_t dot = value.rfind('.');
+  return dot != std::string_view::npos && value.find('/') < dot &&
+         value.size() - dot <= longest_ending;
+}
+
+/// Such as "customer_account_number".
+bool isJoinedWords(std::string_view value) {
+  return value.find_first_of("-_") != std::string_view::npos &&
+         value.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_") == std::string_view::npos;
 }
 
 }  // namespace
@@ -70,7 +90,8 @@ bool isSecretSetting(std::string_view name, std::string_view value) {
   constexpr std::size_t shortest_key = 20;
   const std::string letters = lettersOf(name);
   if (endsWithAny(letters, secret_endings) || endsWithAny(letters, password_endings))
-    return !value.empty();
+    return !isSwitch(value);
+  if (isPathOfFile(value) || isJoinedWords(value)) return false;
   return (namesSecret(name) && value.size() >= shortest_key) ||
          (mayNameSecret(name) && hasCode(value));
 }

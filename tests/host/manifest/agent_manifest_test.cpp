@@ -402,12 +402,23 @@ TEST_F(AgentFile, ARoleOnAnotherServerSaysItsApiUnlessItsRunHasBegun) {
   EXPECT_EQ(stored->models.at("local").api, Api::anthropic);
 }
 
+TEST_F(AgentFile, AStoredRunsLimitOnCostStillCountsARoleThatHasNoPriceOfItsOwn) {
+  const std::string text =
+      with_model + "price = { input = 3, output = 9 }\n" + "[models.critic]\nname = 'other'\n";
+  const auto critic = [&](const std::string& rest) {
+    return parseAgentManifest({.text = text + rest, .of_stored_run = true}, diagnostics)
+        ->models.at("critic");
+  };
+  EXPECT_EQ(critic("[limits]\ncost = 1").price.value_or(Price()).output, 9);
+  EXPECT_FALSE(critic("").price);
+}
+
 TEST_F(AgentFile, ASecretInASettingIsRefusedHoweverShortAndWhereverItIs) {
   std::vector<FaultCase> cases;
   for (const char* setting :
        {"password = 'hunter2'", "api_key = 'abc'", "db = { passphrase = 'a b' }", "password = 1234",
         "sites = [{ client_secret = 's3' }]", "api_key = ['one']",
-        "github_token = 'ghp_16C7e42F292c'"}) {
+        "github_token = 'ghp_16C7e42F292c6912E771'"}) {
     cases.push_back({fmt::format("[plugins.p.config]\n{}", setting), {":5:", "never written"}});
   }
   expectFaults(with_model, cases);
@@ -415,8 +426,33 @@ TEST_F(AgentFile, ASecretInASettingIsRefusedHoweverShortAndWhereverItIs) {
 password = ""
 secret = false
 token = "ETH"
+min_password = 8
+authorization = "none"
+project_key = "PROJ2024ALPHA1"
+key = ["customer_account_number"]
+credentials = "keys/shop-1a2b3c4d5e6f7a8b9c.json"
 sort_key = "the_second_address_line_2"
 api_key = ["${env.TEST_KEY}"])");
+}
+
+TEST_F(AgentFile, ASecretInAServersCommandOrADatabasesAddressIsRefused) {
+  std::vector<FaultCase> cases{
+      {"[plugins.p.config]\ndb = 'postgresql://ada:hunter2@db/shop'", {":5:", "never written"}}};
+  for (const char* words : {"'--api-key', 'abc=='", "'--env=API_KEY=abc'", "'--password=hunter2'",
+                            "'-e', 'GITHUB_TOKEN=ghp_16C7e42F292c6912E771'",
+                            "'postgresql://ada:hunter2@db/shop'", "'--url=redis://:hunter2@db'",
+                            "'--header', 'Authorization: Bearer 16C7e42F292c6912E7710'"}) {
+    cases.push_back(
+        {fmt::format("[plugins.p]\ncommand = ['server', {}]", words), {":5:", "never written"}});
+  }
+  expectFaults(with_model, cases);
+  parseSound(with_model + R"([plugins.p]
+command = ["server", "--api-key", "${env.TEST_KEY}", "--key", "/etc/ssl/private/server.pem",
+           "--no-password", "shop", "--password", "-v", "postgresql://ada@db:5432/shop",
+           "postgresql://ada:${env.TEST_KEY}@db/shop", "git@example.com:shop.git",
+           "--credentials", "config/service-account.json", "--auth", "application-default-login",
+           "--secret", "id=npm,src=x", "--use-secret=false", "--ask-password", "serve",
+           "echo no secret: here"])");
 }
 
 }  // namespace
