@@ -116,8 +116,7 @@ int Session::conclude(const run::Report& report) {
 
 void Session::printAnswer(const run::Report& report) const {
   if (!report.answer) return;
-  const bool on_screen = console_.outputIsTerminal() && console_.errorIsTerminal() &&
-                         streamed_text_ == trim(*report.answer);
+  const bool on_screen = console_.isOneStream() && streamed_text_ == trim(*report.answer);
   if (!on_screen && renders_markdown_) {
     MarkdownWriter([&](Tone tone, std::string_view text) {
       console_.print(text, tone);

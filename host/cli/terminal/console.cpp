@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <mortise/text.hpp>
 
@@ -28,6 +29,13 @@ void plugClosedDescriptors() {
   }
 }
 
+bool isSameFile(int one, int other) {
+  struct stat first{};
+  struct stat second{};
+  return ::fstat(one, &first) == 0 && ::fstat(other, &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 }  // namespace
 
 Console::Console() {
@@ -36,6 +44,7 @@ Console::Console() {
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   output_is_terminal_ = ::isatty(output_.get()) != 0;
   error_is_terminal_ = ::isatty(STDERR_FILENO) != 0;
+  is_one_stream_ = isSameFile(output_.get(), STDERR_FILENO);
   colours_ =
       environmentVariable("NO_COLOR").value_or("").empty() && environmentVariable("TERM") != "dumb";
 }

@@ -32,6 +32,9 @@ class Console {
   bool outputIsTerminal() const { return output_is_terminal_; }
   bool errorIsTerminal() const { return error_is_terminal_; }
 
+  /// Whether stdout and stderr go to one place, as on a terminal or after `2>&1`.
+  bool isOneStream() const { return is_one_stream_; }
+
   /// Whether a person can see a question and answer it.
   bool interactive() const;
 
@@ -42,6 +45,7 @@ class Console {
   Descriptor output_;
   bool output_is_terminal_ = false;
   bool error_is_terminal_ = false;
+  bool is_one_stream_ = false;
   bool colours_ = false;
   std::string input_;
   std::size_t consumed_ = 0;  // of input_

@@ -27,6 +27,19 @@ TEST_F(Commands, OnlyTheAnswerGoesToStdout) {
   EXPECT_EQ(server.request(0).lastText(), "From\nstdin.");
 }
 
+TEST_F(Commands, AStreamedAnswerIsNotPrintedAgainWhereBothStreamsGoToOnePlace) {
+  const std::string agent =
+      folder.write("plain.toml", "[model]\napi = 'scripted'\nreplies = [{ text = 'Three.' }]\n");
+  const auto run = [&](const std::string& redirection) {
+    return runProgram({"/bin/sh", "-c", R"("$0" run "$1" Go. -v --store memory )" + redirection,
+                       buildDir() / "bin/mortise", agent});
+  };
+  const Finished apart = run("");
+  EXPECT_EQ(apart.out, "Three.\n");
+  EXPECT_THAT(apart.err, says("Three."));
+  EXPECT_THAT(run("2>&1").out, testing::StartsWith("Three.\n["));
+}
+
 TEST_F(Commands, TheExitStatusSaysHowTheRunStands) {
   set("limits.corrections=0");
   server.script({refuse(400, "no"), call("wipe", R"({"target": "disk"})"), call("nothing")});
