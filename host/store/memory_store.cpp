@@ -348,18 +348,18 @@ class MemoryStore final : public Store {
     bool held_ = true;  // guarded by the run's journal_mutex
   };
 
-  /// If the run has ended, this may evict the run that ended longest ago.
-  /// What `read` gives of a run's journal and what follows it, or nothing if there is no such run.
-  template <typename Read>
-  std::invoke_result_t<Read, StoredRun&> withJournal(const std::string& id, const Read& read) {
+  /// Calls `use` with the run's journal locked. Gives nothing if there is no such run.
+  template <typename Use>
+  std::invoke_result_t<Use, StoredRun&> withJournal(const std::string& id, const Use& use) {
     std::unique_lock lock(mutex_);
     const std::shared_ptr<StoredRun> run = lookUp(id);
     lock.unlock();
     if (!run) return {};
     const std::scoped_lock journal_lock(run->journal_mutex);
-    return read(*run);
+    return use(*run);
   }
 
+  /// If the run has ended, this may evict the run that ended longest ago.
   void recordRelease(StoredRun& run, Status status, const std::string& outcome,
                      const Parting& parting) {
     const std::scoped_lock lock(mutex_);

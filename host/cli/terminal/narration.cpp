@@ -111,7 +111,7 @@ class Narrator {
   void tell(const journal::Summary& summary) {
     add(Tone::faint, "* ",
         summary.error.empty() ? "summary: " + brief(summary.text)
-                              : "old steps are dropped with no summary");
+                              : "old steps are dropped, and no summary of them is kept");
   }
 
   void tell(const journal::NewPlugins& entry) {

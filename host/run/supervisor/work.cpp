@@ -259,10 +259,10 @@ Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
       recordReplacedPlugins(*store_, *claim, *agent, request);
     if (!tryRelease(report, *run, *claim, manifest.name)) continue;
     showLaterTurns(*store_, request, report);
-    if (report.ended() && !request.conversation.empty())
-      finishForgetting(*store_, request.scope, id);
     if (report.ended()) announceEnd(*run, agent, report.status);
     if (monitor) monitor->finish(report);
+    if (report.ended() && !request.conversation.empty())
+      finishForgetting(*store_, request.scope, id);
     return report;
   }
 }

@@ -4,6 +4,8 @@
 #include <mortise/text.hpp>
 
 #include "../run/probe_run.hpp"
+#include "run/forgetting.hpp"
+#include "support/forwarding_store.hpp"
 
 namespace mortise::test {
 namespace {
@@ -181,6 +183,40 @@ TEST_F(ForgottenTurn, LeavesTheJournalsOfLaterTurnsWhichStillReplay) {
   supervisor.forget({.id = first});
   EXPECT_EQ(stored().find("4711"), std::string::npos);
   EXPECT_EQ(supervisor.replay(last).status, Status::done);
+}
+
+/// Lets something happen just before the runs are deleted.
+class StoreWithDelay : public store::ForwardingStore {
+ public:
+  StoreWithDelay(store::Store& inner, std::function<void()> meanwhile)
+      : inner_(inner), meanwhile_(std::move(meanwhile)) {}
+
+  store::Forgotten forget(const store::RunFilter& filter, const std::stop_token& hurry) override {
+    if (meanwhile_) std::exchange(meanwhile_, nullptr)();
+    return inner_.forget(filter, hurry);
+  }
+
+ private:
+  store::Store& real() const override { return inner_; }
+
+  store::Store& inner_;
+  std::function<void()> meanwhile_;
+};
+
+TEST_F(ForgottenTurn, LeavesATurnThatBeganWhileItWasBeingForgotten) {
+  StoreWithDelay delayed(supervisor.store(), [&] {
+    turn();
+    EXPECT_THAT(stored(), says("The code is 4711."));
+  });
+  EXPECT_EQ(run::forgetRuns(delayed, {.id = first}).runs, 1U);
+  EXPECT_EQ(stored().find("4711"), std::string::npos);
+}
+
+TEST_F(ForgottenTurn, StaysForTheNextTryIfThereIsNoTimeForTheLaterTurns) {
+  std::stop_source hurry;
+  hurry.request_stop();
+  EXPECT_EQ(run::forgetRuns(supervisor.store(), {.id = first}, hurry.get_token()).runs, 0U);
+  EXPECT_TRUE(supervisor.store().find(first));
 }
 
 TEST_F(ForgottenTurn, LeavesATurnThatWaitsOnceThatHasEnded) {
