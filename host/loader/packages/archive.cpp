@@ -1,5 +1,6 @@
 #include "loader/packages/archive.hpp"
 
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -9,9 +10,13 @@
 #include <utility>
 #include <vector>
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/random.hpp"
+#include "base/system/descriptor.hpp"
 #include "base/system/file.hpp"
 #include "base/system/user_folders.hpp"
 #include "loader/packages/digest.hpp"
@@ -32,12 +37,25 @@ std::filesystem::path keptArchive(const std::string& hash) {
   return packageCache() / (hash + ".tar.gz");
 }
 
-std::optional<std::filesystem::path> findUnpacked(const std::string& hash) {
+/// Keeps one process from replacing a damaged folder while another reads it. `how` is as for flock.
+Descriptor lockCache(int how) {
+  Descriptor cache(::open(packageCache().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  while (cache && ::flock(cache.get(), how) != 0 && errno == EINTR) continue;
+  return cache;
+}
+
+/// The caller holds the cache's lock.
+std::optional<std::filesystem::path> findSound(const std::string& hash) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(packageCache() / hash, ignored)) {
     if (entry.path().filename() == hashOfPlugin(entry)) return entry;
   }
   return std::nullopt;
+}
+
+std::optional<std::filesystem::path> findUnpacked(const std::string& hash) {
+  const Descriptor lock = lockCache(LOCK_SH);
+  return findSound(hash);
 }
 
 /// `tar czf` of a folder puts the files one level down.
@@ -145,10 +163,11 @@ std::filesystem::path unpackArchive(std::string_view archive, const std::string&
   std::filesystem::path folder = packageCache() / hash / hashOfPlugin(plugin);
   create_directories(folder.parent_path());
   replaceFile(keptArchive(hash), archive);
+  const Descriptor lock = lockCache(LOCK_EX);
   std::error_code is_taken;
   rename(plugin, folder, is_taken);
   // What is there may be the same files, which another process has just unpacked and is using.
-  if (is_taken && !findUnpacked(hash)) {
+  if (is_taken && !findSound(hash)) {
     rescueChanges(folder, plugin);
     setWritable(folder, true);
     rename(folder, scratch.path() / "damaged");

@@ -1,6 +1,7 @@
 // Packages and locks. The plugin is one command, so that each version is a few lines of text.
 #include <mortise/text.hpp>
 
+#include "base/concurrency/threads.hpp"
 #include "support/agent_fixture.hpp"
 #include "support/http_server.hpp"
 #include "support/matchers.hpp"
@@ -140,6 +141,21 @@ TEST_F(Shipping, APackagesFolderIsReadOnlyAndWhatIsWrittenThereAnywayIsKept) {
   const fs::path kept = *fs::directory_iterator(cache / "written");
   EXPECT_EQ(readFile(kept / "data/orders.csv"), "1,lamp");
   EXPECT_FALSE(exists(kept / "pay"));
+}
+
+TEST_F(Shipping, ProcessesThatMendOnePackageAtOnceAllLoadIt) {
+  configure(fmt::format("[plugins.shop]\npath = '{}'", pack("1")));
+  mortise({"check", "AGENT"});
+  const fs::path cache = folder.path() / "cache/mortise/packages";
+  const fs::path unpacked = *fs::directory_iterator(cache / sha256Of("shop-1.tar.gz"));
+  for (int round = 0; round < 5; ++round) {
+    fs::permissions(unpacked, fs::perms::owner_all);
+    folder.write(unpacked / "stray", "1");
+    runTogether(4, [&](std::size_t /*index*/) {
+      const Finished finished = mortise({"check", "AGENT"});
+      EXPECT_EQ(finished.status, 0) << finished.err;
+    });
+  }
 }
 
 TEST_F(Shipping, ALockNoticesAnotherQueryButNotAnotherKeyAndStoresNeither) {
