@@ -175,11 +175,12 @@ std::string ChatText::add(const FeedEvent& event) {
   missed_drafts_ = false;
   is_broken_ |= !is_reply && !trim(draft_).empty() && draft_ == paragraph_;
   const bool was_streamed = !std::exchange(draft_, {}).empty();
-  if (!was_streamed || !is_reply) return {};
+  if (!is_reply || (!was_streamed && !is_broken_)) return {};
   return advanceTo(journal::toRecord(*entry).as<journal::Reply>()->text, true);
 }
 
-std::string ChatText::finish(std::string_view answer) {
+std::string ChatText::finish(std::string_view answer, bool has_ended) {
+  is_broken_ &= has_ended;  // a client needs what the run waits for, which is no answer
   std::string rest = advanceTo(answer, true);
   if (!is_broken_) return rest;
   throw Error(ErrorKind::outage,

@@ -54,8 +54,9 @@ class ChatText {
   /// Gives the text to add.
   std::string add(const FeedEvent& event);
 
-  /// Likewise. Throws an Error of kind `outage` if the client has words that no reply has.
-  std::string finish(std::string_view answer);
+  /// Likewise. Throws an Error of kind `outage` if the run has ended, and the client has words that
+  /// no reply has.
+  std::string finish(std::string_view answer, bool has_ended);
 
  private:
   std::string advanceTo(std::string_view text, bool is_whole);

@@ -186,7 +186,7 @@ std::string textChunk(const JsonObject& head, const std::string& text) {
 std::string lastChunks(const Call& call, const JsonObject& head, const run::Report& report,
                        ChatText& text) {
   ChatAnswer answer(report);
-  std::string events = textChunk(head, text.finish(answer.text));
+  std::string events = textChunk(head, text.finish(answer.text, report.ended()));
   JsonObject delta;
   for (std::size_t index = 0; Json & tool_call : answer.tool_calls) {
     tool_call.as_object()["index"] = index++;

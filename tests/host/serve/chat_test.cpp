@@ -245,6 +245,10 @@ TEST_F(ServedChat, WordsThatARetryTookBackEndTheStreamWithAnErrorAndNotAsAnAnswe
 
   server.script({rawStream({textEvent("Take t")}, break_off), say("Take two.")});
   EXPECT_EQ(streamed(), "Take two.");
+
+  server.script(
+      {rawStream({textEvent("Take four")}, break_off), call("wipe", R"({"target":"a"})")});
+  EXPECT_THAT(chat(hello, true).text, AllOf(says("approv"), says("[DONE]")));
 }
 
 }  // namespace
