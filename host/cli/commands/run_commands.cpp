@@ -3,6 +3,7 @@
 
 #include <mortise/text.hpp>
 
+#include "base/log.hpp"
 #include "base/random.hpp"
 #include "base/system/file.hpp"
 #include "cli/files.hpp"
@@ -94,6 +95,13 @@ bool hasQuota(const agent::AgentSpec& spec) {
   return spec.manifest.limits.per_scope.per > Duration() ||
          std::ranges::any_of(spec.manifest.tools, is_capped) ||
          std::ranges::any_of(spec.inner, [](const auto& inner) { return hasQuota(*inner.second); });
+}
+
+/// Left open, a stored call could be approved or resumed after its caller was told that it failed.
+void closeCall(run::Supervisor& supervisor, const std::string& id) try {
+  supervisor.cancel(id);
+} catch (const Error& error) {  // the caller must still hear what came of the call
+  logAt(LogLevel::warning, "cannot close run {}, so cancel it: {}", id, error.what());
 }
 
 /// `mortise call` leaves nothing to resume, so a pause becomes this error. If the tool
@@ -194,10 +202,7 @@ int callCommand(const Options& options, Console& console) {
   quietly.quiet = !options.verbose;
   Session session(quietly, console, supervisor);
   run::Report report = session.perform(run::RunJob::start(agent, request));
-  // Left open, a stored call could be approved or resumed after its caller was told that it failed.
-  if (report.status == store::Status::paused || report.status == store::Status::interrupted) {
-    supervisor.cancel(report.run);
-  }
+  if (!report.ended()) closeCall(supervisor, report.run);
   if (report.status == store::Status::paused) {
     report.status = store::Status::failed;
     report.error = {ErrorKind::plugin, whyCallEnded(report.pending.front())};

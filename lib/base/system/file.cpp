@@ -38,9 +38,10 @@ std::string readTextFile(const std::filesystem::path& path, std::size_t max_byte
 }
 
 std::string readFile(const std::filesystem::path& path, std::size_t max_bytes) {
-  std::string bytes;
-  readInBlocks(path, max_bytes, [&](std::string_view block) { bytes += block; });
-  return bytes;
+  std::optional<std::string> bytes;
+  readOrThrow(path, max_bytes,
+              [&] { return (bytes = readBytesUpTo(path, max_bytes)).has_value(); });
+  return std::move(*bytes);
 }
 
 void readInBlocks(const std::filesystem::path& path, std::size_t max_bytes,
