@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -21,6 +22,16 @@ void awaitExitGuards() {
   // The wait is bounded because a guard may be held by a thread that is stuck in the resolver.
   const auto deadline = Clock::now() + std::chrono::seconds(2);
   while (exit_guards > 0 && Clock::now() < deadline) std::this_thread::sleep_for(Duration(1));
+}
+
+/// glibc's calloc takes nothing from the thread's cache of small blocks, though free adds to it. So
+/// libcurl's would fill that cache on every run's thread, and take the slow path each time.
+void* allocateZeroed(std::size_t count, std::size_t size) {
+  if (count > kibibyte || size > kibibyte || count * size > kibibyte)
+    return std::calloc(count, size);
+  void* const block = std::malloc(count * size);
+  if (block) ::explicit_bzero(block, count * size);  // a compiler would make a calloc of a memset
+  return block;
 }
 
 /// Starts libcurl, which is never stopped, and keeps the handles that are not in use.
@@ -50,7 +61,8 @@ class Library {
   static constexpr std::size_t most_idle = 1024;
 
   Library() {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+    if (curl_global_init_mem(CURL_GLOBAL_DEFAULT, std::malloc, std::free, std::realloc, ::strdup,
+                             allocateZeroed) != CURLE_OK) {
       throw TransferError("libcurl could not start", false);
     }
     std::atexit(awaitExitGuards);  // registered after the TLS library's own, so it runs before

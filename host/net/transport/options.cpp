@@ -132,9 +132,7 @@ void setConstants(CURL* handle) {
   curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   // A model may think for minutes, and routers forget a connection that stays silent.
   curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-  // Small buffers, since each run that waits for its model holds both, and streamed events are
-  // small.
-  curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, long{4 * kibibyte});
+  // The smallest there is, since each run that waits for its model may hold it.
   curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, long{16 * kibibyte});
 }
 

@@ -42,6 +42,8 @@ Transfer::Transfer(const Request& request, const Url& url, const Cancellation& c
       response_{.url = request.url} {
   CURL* const easy = handle();
   header_list_ = setOptions(easy, request, url);
+  // Streamed events are small, and each run that waits for its model holds this buffer.
+  curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, static_cast<long>((reader ? 2 : 16) * kibibyte));
   curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, detail_.data());
   curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, onHeader);
   curl_easy_setopt(easy, CURLOPT_HEADERDATA, this);
