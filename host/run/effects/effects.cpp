@@ -23,7 +23,8 @@ using journal::itemKey;
 constexpr std::int64_t max_hits = 1000;
 constexpr std::size_t seed_length = 32;
 
-abi::OrError<abi::Reply> replyItem(Completed completed) {
+/// It moves the parts out of `completed`.
+abi::OrError<abi::Reply> replyItem(Completed& completed) {
   if (!completed.error.empty()) return abi::ItemError{std::move(completed.error)};
   abi::Reply item{completed.value ? writeJson(*completed.value) : std::move(completed.reply.text)};
   for (model::ToolCall& call : completed.reply.calls) {
@@ -99,7 +100,7 @@ std::string Frame::complete(const Batch& batch) {
   for (Completed& completed : outcomes) {
     if (!completed.reply.calls.empty()) constrained_ = completed.reply.constrained;
     if (!completed.error.empty()) model_failure_ = completed.error;
-    replies.push_back(replyItem(std::move(completed)));
+    replies.push_back(replyItem(completed));
   }
   return encodeText(replies);
 }
