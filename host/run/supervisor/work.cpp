@@ -227,6 +227,7 @@ std::unique_ptr<store::Claim> Supervisor::claimFor(Prepared& prepared, const sto
 Report Supervisor::work(const RunJob& job, const std::function<void()>& began) {
   const std::string& id = job.request.id;
   const LogFields in_log({{"run", id}});
+  // On the heap, since every waiting run keeps this frame and only a resume has a record.
   const auto seen = job.isStart() ? nullptr : std::make_unique<store::RunRecord>(find(id));
   if (seen && !hasWorkFor(job, *seen)) return currentReport(*store_, *seen);
   Prepared prepared = seen ? prepareResume(job, *seen) : prepareStart(job);
